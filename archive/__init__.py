@@ -1,0 +1,1 @@
+"""The Django project: importing, storing and showing Apache list mail."""

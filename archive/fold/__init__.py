@@ -1,0 +1,1 @@
+"""Pure functions from all the copies of an item, in any order, to the item."""

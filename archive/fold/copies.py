@@ -1,0 +1,142 @@
+"""A copy is an observation, filed under the item it is about."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, Generic, TypeVar
+
+from archive.fold import keys
+from archive.parsers.observations import (
+    CommentKind,
+    CommentSeen,
+    CommitSeen,
+    EventSeen,
+    Fidelity,
+    MailSeen,
+    Moment,
+    Observation,
+    Precision,
+    PushSeen,
+    Seen,
+    ThreadSeen,
+)
+from archive.parsers.subjects import without_reply_prefix
+from archive.parsers.wording import essence, short_digest
+
+S = TypeVar("S", bound=Seen)
+
+NEVER = datetime.max.replace(tzinfo=UTC)
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+# A page's day is in the reader's zone, and Pony Mail's clock has been hours out.
+PAGE_SLACK = timedelta(hours=38)
+DELIVERY_SLACK = timedelta(minutes=10)
+RELAY_SLACK = timedelta(hours=6)
+
+
+@dataclass(slots=True)
+class Copy(Generic[S]):
+    seen: S
+    source: int
+    # The repository after aliases, or "".
+    repo: str
+    # Copies with one `item` are folded together.
+    item: int
+    key: str = ""
+    # Copies that share a `likeness` start with the same words. A `loose` one has no id of its own,
+    # and may be a copy of any of them.
+    likeness: int | None = None
+    loose: bool = False
+    _wording: str | None = field(default=None, repr=False)
+
+    @property
+    def wording(self) -> str:
+        if self._wording is None:
+            self._wording = essence(getattr(self.seen, "body", ""))
+        return self._wording
+
+
+def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Copy[Any]:
+    repo = aliases.get(seen.repo.lower(), seen.repo) if seen.repo else ""
+    copy: Copy[Any] = Copy(seen, source, repo, item=0)
+    match seen:
+        case ThreadSeen():
+            copy.item = keys.thread_id(repo, seen.number)
+        case CommentSeen():
+            copy.key = _comment_key(seen, copy)
+            copy.item = keys.comment_id(repo, seen.number, copy.key)
+            copy.likeness = keys.id_of(repo.lower(), seen.number, seen.author.lower(), _opening(seen.body))
+            copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
+        case EventSeen():
+            copy.item = keys.history_id(repo, seen.number)
+        case CommitSeen():
+            copy.item = keys.commit_family_id(repo, seen.sha)
+        case PushSeen():
+            copy.key = short_digest(seen.ref, seen.action, (seen.old or "")[:7], (seen.new or "")[:7])
+            copy.item = keys.id_of("push", repo.lower(), copy.key)
+        case MailSeen():
+            topic = essence(without_reply_prefix(seen.subject))
+            content = (seen.author, topic, copy.wording, _stamp(seen), seen.occurrence)
+            copy.key = seen.message_id or f"{short_digest(*content)}@content.invalid"
+            copy.item = keys.mail_id(copy.key)
+            copy.likeness = keys.id_of(topic, (seen.author or "")[:2].lower(), _opening(seen.body))
+            copy.loose = seen.message_id is None
+    return copy
+
+
+def _comment_key(seen: CommentSeen, copy: Copy[CommentSeen]) -> str:
+    if seen.kind is CommentKind.DESCRIPTION:
+        return keys.DESCRIPTION
+    if seen.anchor:
+        return seen.anchor
+    if seen.follows:
+        # An edited first comment is sent again with other comments behind it.
+        place = short_digest(seen.path, (seen.hunk or "").split()[:3])[:4]
+        return f"{seen.follows}-{seen.position + 1}-{place}"
+    return f"comment-{short_digest(seen.author.lower(), copy.wording, _stamp(seen), seen.occurrence)}"
+
+
+def _opening(body: str) -> str:
+    return essence(body[:600])[:40]
+
+
+def _stamp(seen: Seen) -> int | None:
+    return int(seen.when.at.timestamp()) if seen.when else None
+
+
+def grouped(copies: Iterable[Copy[S]], by: Callable[[Copy[S]], Any]) -> dict[Any, list[Copy[S]]]:
+    groups: dict[Any, list[Copy[S]]] = {}
+    for copy in copies:
+        groups.setdefault(by(copy), []).append(copy)
+    return groups
+
+
+def slack(seen: Seen) -> timedelta:
+    """How far this copy's time may be from that of another copy of the same item."""
+    if seen.when and seen.when.precision is Precision.ABOUT:
+        return RELAY_SLACK
+    trusted = seen.fidelity in (Fidelity.MAIL, Fidelity.RENDERED)
+    return DELIVERY_SLACK if trusted and seen.when and seen.when.precision is Precision.EXACT else PAGE_SLACK
+
+
+def gap(one: Seen, other: Seen) -> timedelta | None:
+    return abs(one.when.at - other.when.at) if one.when and other.when else None
+
+
+def near_in_time(one: Seen, other: Seen) -> bool:
+    between = gap(one, other)
+    return between is None or between <= max(slack(one), slack(other))
+
+
+def earliest(seens: Iterable[Seen]) -> Moment | None:
+    """The first time given by the copies whose times are the most trustworthy."""
+    dated = [(slack(seen), -seen.when.precision, seen.when) for seen in seens if seen.when]
+    return min(dated)[2] if dated else None
+
+
+def lists_of(copies: Iterable[Copy[S]]) -> list[str]:
+    return sorted({address for copy in copies for address in copy.seen.lists})
+
+
+def first_name_used(copies: Iterable[Copy[S]]) -> str:
+    """The repository as the earliest copy named it. Feed GUIDs use it, so an alias changes none."""
+    return min((copy.seen.when.at if copy.seen.when else NEVER, copy.seen.repo or "") for copy in copies)[1]

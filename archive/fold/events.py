@@ -1,0 +1,142 @@
+"""A thread's history from all the copies of its events, and the state that follows from it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, slack
+from archive.parsers.observations import EventKind, EventSeen, Moment
+from archive.parsers.wording import short_digest
+
+EventCopy = Copy[EventSeen]
+
+_OPENINGS = (EventKind.OPENED, EventKind.REOPENED)
+_STATE_CHANGES = (*_OPENINGS, EventKind.CLOSED, EventKind.MERGED)
+_ORDER = list(EventKind)
+
+
+@dataclass(slots=True)
+class FoldedEvent:
+    key: str
+    copies: list[EventCopy]
+    kind: EventKind
+    actor: str | None
+    when: Moment | None
+    detail: str
+
+
+@dataclass(slots=True)
+class History:
+    events: list[FoldedEvent]
+    author: str | None
+    state: str
+    created: Moment | None
+
+
+def fold_history(copies: Iterable[EventCopy]) -> History:
+    copies = sorted(copies, key=_chronology)
+    groups: list[list[EventCopy]] = []
+    # The most trustworthy times lay the history out; vaguer copies then look for their place in it.
+    for tier in sorted({_vagueness(copy.seen) for copy in copies}):
+        firmer = groups.copy()
+        unmatched = [c for c in copies if _vagueness(c.seen) == tier and not _join(c, firmer)]
+        groups += _without_repeats(unmatched)
+    events = _label(groups)
+    openers = [copy.seen.opener for copy in copies if copy.seen.opener]
+    opening = next((event for event in events if event.kind is EventKind.OPENED), None)
+    author = (opening.actor if opening else None) or (openers[0] if openers else None)
+    return History(events, author, _state(events), opening.when if opening else None)
+
+
+def _vagueness(seen: EventSeen) -> timedelta:
+    return slack(seen) if seen.when else timedelta.max
+
+
+def _chronology(copy: EventCopy) -> tuple[object, ...]:
+    seen = copy.seen
+    at = seen.when.at if seen.when else NEVER
+    return at, _ORDER.index(seen.kind), seen.actor is None, seen.actor or "", seen.detail, seen.opener or ""
+
+
+def _alike(one: EventSeen, other: EventSeen) -> bool:
+    if one.kind in _OPENINGS and other.kind in _OPENINGS:
+        # Mail names the author for a reopening, and a page the person who did it.
+        return one.kind is not other.kind or _agree(one.actor, other.actor)
+    if one.kind is not other.kind:
+        return False
+    return one.kind is EventKind.MERGED or (_agree(one.actor, other.actor) and _agree(one.detail, other.detail))
+
+
+def _agree(one: str | None, other: str | None) -> bool:
+    return not one or not other or one.lower() == other.lower()
+
+
+def _join(copy: EventCopy, groups: list[list[EventCopy]]) -> bool:
+    seen = copy.seen
+    matches = [group for group in groups if _alike(seen, group[0].seen) and near_in_time(seen, group[0].seen)]
+    if seen.kind is EventKind.REOPENED and matches and matches[0] is groups[0]:
+        matches = [group for group in matches if group is not groups[0] or group[0].seen.kind is seen.kind]
+    if matches:
+        min(matches, key=lambda group: gap(seen, group[0].seen) or timedelta()).append(copy)
+    return bool(matches)
+
+
+def _without_repeats(copies: list[EventCopy]) -> list[list[EventCopy]]:
+    """One close may be mailed twice. But close, reopen, close within a minute is how people rerun CI."""
+    groups: list[list[EventCopy]] = []
+    last_change: list[EventCopy] | None = None
+    others: dict[tuple[object, ...], list[EventCopy]] = {}
+    for copy in copies:
+        seen = copy.seen
+        changes_state = seen.kind in _STATE_CHANGES
+        slot = (seen.kind, seen.actor, seen.detail)
+        last = last_change if changes_state else others.get(slot)
+        if last and _alike(seen, last[-1].seen) and (gap(seen, last[-1].seen) or timedelta()) <= DELIVERY_SLACK:
+            last.append(copy)
+            continue
+        groups.append([copy])
+        if changes_state:
+            last_change = groups[-1]
+        else:
+            others[slot] = groups[-1]
+    return groups
+
+
+def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
+    """Tells reopenings from openings, which the mail does not, and keeps one opening and one merge."""
+    events: dict[str, FoldedEvent] = {}
+    was_closed = False
+    for group in sorted(groups, key=_position):
+        seens = [copy.seen for copy in group]
+        kind, when = seens[0].kind, earliest(seens)
+        says_reopened = any(seen.kind is EventKind.REOPENED for seen in seens)
+        if kind is EventKind.OPENED and (says_reopened or (was_closed and when)):
+            kind = EventKind.REOPENED
+        was_closed = was_closed or kind is EventKind.CLOSED
+        actor = next((seen.actor for seen in seens if seen.actor and seen.kind is kind), None)
+        detail = max((seen.detail for seen in seens), key=lambda text: (len(text), text))
+        key = str(kind)
+        if kind not in (EventKind.OPENED, EventKind.MERGED):
+            key += f"-{short_digest(when and int(when.at.timestamp()), actor, detail)[:8]}"
+        if key in events:
+            events[key].copies += group
+        else:
+            events[key] = FoldedEvent(key, group, kind, actor, when, detail)
+    return list(events.values())
+
+
+def _position(group: list[EventCopy]) -> tuple[datetime, tuple[object, ...]]:
+    when = earliest(copy.seen for copy in group)
+    undated = LONG_AGO if group[0].seen.kind is EventKind.OPENED else NEVER
+    return when.at if when else undated, _chronology(group[0])[1:]
+
+
+def _state(events: list[FoldedEvent]) -> str:
+    """The last known state: merged beats all, then the last close or reopening."""
+    if any(event.kind is EventKind.MERGED for event in events):
+        return "merged"
+    changes = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
+    if changes:
+        last = ([event for event in changes if event.when] or changes)[-1]
+        return "closed" if last.kind is EventKind.CLOSED else "open"
+    return "open" if any(event.kind is EventKind.OPENED for event in events) else "unknown"

@@ -1,0 +1,42 @@
+"""Identities. A key is text built from what the mail says; an id is the same key as a number.
+
+Ids are the primary keys of the derived tables and the keys of the search index. They follow from
+the item alone, so a row can be written without looking anything up, and a rebuild changes none.
+"""
+
+from hashlib import blake2b
+
+DESCRIPTION = "description"
+SHORT_SHA = 7
+
+
+def id_of(*parts: object) -> int:
+    """63 bits: an archive of 50 million items has a 1 in 7,000 chance that any two share an id."""
+    digest = blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def repository_id(repo: str) -> int:
+    return id_of("repository", repo.lower())
+
+
+def thread_id(repo: str, number: int) -> int:
+    return id_of("thread", repo.lower(), number)
+
+
+def comment_id(repo: str, number: int, key: str) -> int:
+    return id_of("comment", repo.lower(), number, key)
+
+
+def history_id(repo: str, number: int) -> int:
+    """All the events of a thread are folded together."""
+    return id_of("events", repo.lower(), number)
+
+
+def commit_family_id(repo: str | None, sha: str) -> int:
+    """Hashes that begin alike are folded together, since a short one may stand for a long one."""
+    return id_of("commits", repo.lower(), sha[:SHORT_SHA]) if repo else id_of("revisions", sha)
+
+
+def mail_id(key: str) -> int:
+    return id_of("mail", key)

@@ -1,0 +1,100 @@
+"""One mail from its copies on several lists, in several archives and on pages."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from archive.fold.copies import NEVER, Copy, earliest, grouped, near_in_time
+from archive.fold.joining import join_loose, same_words
+from archive.parsers.observations import Fidelity, MailSeen, Moment
+from archive.parsers.subjects import without_reply_prefix
+from archive.parsers.wording import essence, short_digest
+
+MailCopy = Copy[MailSeen]
+
+
+@dataclass(slots=True)
+class FoldedMail:
+    key: str
+    copies: list[MailCopy]
+    best: MailCopy
+    message_id: str | None
+    when: Moment | None
+    references: list[str]
+
+
+def fold_mails(copies: Iterable[MailCopy]) -> list[FoldedMail]:
+    named = {
+        id(group): (key, group)
+        for same_id in grouped(copies, lambda copy: copy.key).values()
+        for key, group in _tell_apart(same_id)
+    }
+    groups = join_loose([group for _, group in named.values()], _same)
+    return [_fold(named[id(group)][0], group) for group in groups]
+
+
+def _tell_apart(copies: list[MailCopy]) -> Iterator[tuple[str, list[MailCopy]]]:
+    """Different mails under one Message-ID are all kept. The first has the bare ID as its key."""
+    if len(copies) == 1 or copies[0].loose:
+        yield copies[0].key, copies
+        return
+    groups: list[list[MailCopy]] = []
+    for copy in sorted(copies, key=_rank, reverse=True):
+        if same := next((group for group in groups if _same_under_one_id(copy, group[0])), None):
+            same.append(copy)
+        else:
+            groups.append([copy])
+    groups.sort(key=lambda group: earliest(copy.seen for copy in group) or Moment(NEVER))
+    for position, group in enumerate(groups):
+        lead = group[0]
+        variant = short_digest(lead.seen.author, lead.seen.subject, lead.seen.body)
+        yield f"{lead.key}~{variant}" if position else lead.key, group
+
+
+def _same_under_one_id(one: MailCopy, other: MailCopy) -> bool:
+    a, b = one.seen, other.seen
+    # A list may put its tag in the subject and a footer that we do not know under the text.
+    subjects = sorted((essence(without_reply_prefix(seen.subject)) for seen in (a, b)), key=len)
+    if not _same_author(a, b) or not subjects[1].endswith(subjects[0]):
+        return False
+    shorter, longer = sorted((one.wording, other.wording), key=len)
+    return same_words(one, other) or (bool(shorter) and a.when == b.when and longer.startswith(shorter))
+
+
+def _same(loose: MailCopy, other: MailCopy) -> bool:
+    a, b = loose.seen, other.seen
+    if a.fidelity is Fidelity.MAIL and b.fidelity is Fidelity.MAIL and a.when != b.when:
+        return False
+    return _same_author(a, b) and same_words(loose, other) and near_in_time(a, b)
+
+
+def _same_author(one: MailSeen, other: MailSeen) -> bool:
+    """Pages show a sender who has no name as `so...`."""
+    a, b = (one.author or "").lower(), (other.author or "").lower()
+    return a == b or any(x.endswith("...") and y.startswith(x[:-3]) for x, y in ((a, b), (b, a)))
+
+
+def _fold(key: str, copies: list[MailCopy]) -> FoldedMail:
+    ranked = sorted(copies, key=_rank, reverse=True)
+    return FoldedMail(
+        key=key,
+        copies=copies,
+        best=ranked[0],
+        message_id=copies[0].seen.message_id,
+        when=earliest(copy.seen for copy in copies),
+        references=list(dict.fromkeys(reference for copy in ranked for reference in copy.seen.references)),
+    )
+
+
+def _rank(copy: MailCopy) -> tuple[object, ...]:
+    seen = copy.seen
+    return (
+        not seen.truncated,
+        seen.fidelity,
+        len(seen.attachments),
+        # Of two whole copies, the longer has a list's additions.
+        len(seen.body) if seen.truncated else -len(seen.body),
+        -len(seen.subject),
+        seen.body,
+        repr((seen.subject, seen.author, seen.references, seen.attachments, seen.bot, seen.when, seen.repo)),
+        -copy.source,
+    )

@@ -1,0 +1,38 @@
+"""One change to a branch or tag, from the copies of its summary mail."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+from archive.fold.copies import NEVER, Copy, earliest, grouped, near_in_time
+from archive.parsers.observations import Moment, PushSeen
+
+PushCopy = Copy[PushSeen]
+
+
+@dataclass(slots=True)
+class FoldedPush:
+    key: str
+    copies: list[PushCopy]
+    best: PushCopy
+    when: Moment | None
+
+
+def fold_pushes(copies: Iterable[PushCopy]) -> list[FoldedPush]:
+    folded = []
+    for alike in grouped(copies, lambda copy: (copy.item, copy.key)).values():
+        # A tag can be made, deleted and made again at the same commit.
+        occasions: list[list[PushCopy]] = []
+        for copy in sorted(alike, key=_firmness):
+            if same := next((group for group in occasions if near_in_time(copy.seen, group[0].seen)), None):
+                same.append(copy)
+            else:
+                occasions.append([copy])
+        for position, group in enumerate(occasions):
+            key = f"{group[0].key}-{position + 1}" if position else group[0].key
+            folded.append(FoldedPush(key, group, group[0], earliest(copy.seen for copy in group)))
+    return folded
+
+
+def _firmness(copy: PushCopy) -> tuple[object, ...]:
+    seen = copy.seen
+    return -seen.fidelity, seen.when.at if seen.when else NEVER, -len(seen.added), repr(astuple(seen)), copy.source

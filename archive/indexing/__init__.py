@@ -1,0 +1,1 @@
+"""Connects the models to the search library."""

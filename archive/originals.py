@@ -1,0 +1,56 @@
+"""What an import is made of: an original mail or page, or the reason an input gave none."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Form(StrEnum):
+    MAIL = "mail"
+    PAGE = "page"
+    REMNANT = "remnant"  # What is left of an original after part of it was purged.
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """What was known about an original besides its bytes."""
+
+    repo: str = ""
+    mailing_list: str = ""
+    arrived: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    name: str
+    form: Form
+    data: bytes
+    hints: Hints = Hints()
+
+    def digest(self) -> str:
+        """Names this copy. Hints count, since they change what it yields; line endings do not."""
+        hints = self.hints
+        arrived = int(hints.arrived.timestamp()) if hints.arrived else ""
+        head = f"{self.form}\0{hints.repo}\0{hints.mailing_list}\0{arrived}\0".encode()
+        return hashlib.sha256(head + with_unix_newlines(self.data).strip(b"\n")).hexdigest()[:32]
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    name: str
+    reason: str
+
+
+class UnreadableError(Exception):
+    """An input cannot be read. The message is the cause, worded for the admin."""
+
+
+def with_unix_newlines(data: bytes) -> bytes:
+    if b"\r" not in data:
+        return data
+    if b"\n" not in data:
+        return data.replace(b"\r", b"\n")
+    data = data.replace(b"\r\n", b"\n")
+    # Converting a file that already had some CRLF doubles those carriage returns.
+    return b"\n".join(line.rstrip(b"\r") for line in data.split(b"\n")) if b"\r\n" in data else data

@@ -1,0 +1,1 @@
+"""Pure functions from an original's bytes to observations. No Django, no clock."""

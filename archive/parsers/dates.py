@@ -1,0 +1,64 @@
+"""Dates as mail, git and archive pages write them, in UTC."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_tz
+
+# Parsers have no clock, so "the far future" is fixed. Outside these years a date is a broken
+# clock or a converter's placeholder.
+_YEARS = range(1980, 2050)
+# Converters also write made-up mbox separators, so one overrules `Date` only from this year on.
+_DOUBTED_FROM_YEAR = 2030
+_CLOCK_SKEW = timedelta(days=2)
+
+
+def read_date(text: str) -> datetime | None:
+    """RFC 5322, asctime, git's default or ISO 8601. Without a zone it is UTC."""
+    text = text[:200].strip()
+    try:
+        if text[:4].isdigit():
+            moment = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        elif parts := parsedate_tz(_year_before_zone(text)):
+            year, month, day, hour, minute, second = parts[:6]
+            moment = datetime(year, month, day, hour, minute, min(second, 59), tzinfo=UTC)
+            moment -= timedelta(seconds=parts[9] or 0)
+        else:
+            return None
+    except (ValueError, OverflowError, IndexError):
+        return None
+    return moment.replace(microsecond=0) if moment.year in _YEARS else None
+
+
+def from_epoch(seconds: float) -> datetime | None:
+    try:
+        moment = datetime.fromtimestamp(int(seconds), UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment if moment.year in _YEARS else None
+
+
+def sending_time(date: str, stamps: Iterable[str], separator: datetime | None) -> datetime | None:
+    """The `Date` header, unless it is unreadable or later than the mail's arrival.
+
+    `stamps` are the times that servers wrote on it, the most trusted first.
+    """
+    claimed = read_date(date)
+    stamped = filter(None, map(read_date, stamps))
+    arrived = next(stamped, None)
+    if claimed is None:
+        return arrived or separator
+    if arrived:
+        early = claimed - _CLOCK_SKEW
+        return arrived if arrived < early and all(other < early for other in stamped) else claimed
+    if separator and claimed.year >= _DOUBTED_FROM_YEAR and claimed > separator + _CLOCK_SKEW:
+        return separator
+    return claimed
+
+
+def _year_before_zone(text: str) -> str:
+    """Rewrites `Sun Jul 31 15:57:20 2016 -0700`, whose zone `parsedate_tz` would drop."""
+    words = text.split()
+    if len(words) >= 6 and words[1].isalpha() and ":" in words[3] and words[4].isdigit():
+        return " ".join((words[2], words[1], words[4], words[3], words[5]))
+    return text

@@ -1,0 +1,70 @@
+"""The files that a git diff or diffstat names."""
+
+import codecs
+import re
+
+from archive.parsers.charsets import decode
+from archive.parsers.observations import FileChange
+
+_STARTS = ("diff --git ", "diff --cc ", "diff --combined ")
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_QUOTED_PAIR = re.compile(rf"({_QUOTED}|\S+) ({_QUOTED}|\S+)")
+_STAT_VALUE = re.compile(r" *(?:[0-9]+ ?[+-]*|Bin\b.*)")
+_RENAME = re.compile(r"([^{]*)\{([^{}]*) => ([^{}]*)\}(.*)")
+
+
+def files_in(lines: list[str]) -> tuple[FileChange, ...]:
+    """One change for each `diff` section, and one without text for any other file of the diffstat."""
+    starts = [index for index, line in enumerate(lines) if line.startswith(_STARTS)]
+    ends = [*starts[1:], len(lines)]
+    changes = [_section(lines[start:end]) for start, end in zip(starts, ends, strict=False)]
+    known = {path for change in changes for path in (change.path, change.old_path)}
+    listed = filter(None, map(_stat_line, lines[: starts[0] if starts else None]))
+    return (*changes, *(change for change in listed if change.path not in known))
+
+
+def _section(lines: list[str]) -> FileChange:
+    names: dict[str, str] = {}
+    for line in lines[1:8]:
+        if line.startswith("@@"):
+            break
+        for label in ("rename from ", "rename to ", "copy to "):
+            if line.startswith(label):
+                names[label] = _unquoted(line.removeprefix(label))
+    path = names.get("rename to ") or names.get("copy to ") or _path_in_header(lines)
+    return FileChange(path, names.get("rename from "), "\n".join(lines).rstrip("\n"))
+
+
+def _path_in_header(lines: list[str]) -> str:
+    _, kind, names = [*lines[0][:4000].rstrip().split(" ", 2), ""][:3]
+    if kind != "--git":
+        return _unquoted(names)
+    # Both names are the same here, which settles where a name with spaces ends.
+    half = len(names) // 2
+    if names[2:half] == names[half + 3 :] and names.startswith("a/"):
+        return names[2:half]
+    if found := _QUOTED_PAIR.fullmatch(names):
+        return _unquoted(found[2]).removeprefix("b/")
+    # A page wrapped the line, so the second name is on the next one.
+    return (names or "".join(lines[1:2]).strip()).partition(" b/")[0].removeprefix("a/")
+
+
+def _stat_line(line: str) -> FileChange | None:
+    name, bar, value = line[:2000].rpartition(" |")
+    name = name.strip()
+    # A diffstat shortens long paths to `.../name`, which cannot be undone.
+    if not bar or not name or name.startswith("...") or not _STAT_VALUE.fullmatch(value):
+        return None
+    if found := _RENAME.fullmatch(name):
+        old, new = (f"{found[1]}{middle}{found[4]}".replace("//", "/") for middle in (found[2], found[3]))
+        return FileChange(new, old)
+    old, arrow, new = name.partition(" => ")
+    return FileChange(new, old) if arrow else FileChange(_unquoted(name))
+
+
+def _unquoted(name: str) -> str:
+    """Git writes a name with unusual bytes as a C string."""
+    if len(name) < 2 or name[0] != '"' or name[-1] != '"':
+        return name
+    escapes = re.compile(rb'\\(?:[0-3][0-7]{2}|[tn"\\])')
+    return decode(escapes.sub(lambda m: codecs.decode(m[0], "unicode_escape").encode("latin-1"), name[1:-1].encode()))

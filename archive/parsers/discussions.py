@@ -1,0 +1,65 @@
+"""GitHub Discussions notifications, whose text is not indented and comes before the link."""
+
+import re
+
+from archive.parsers import text
+from archive.parsers.github import LOGIN, place_of
+from archive.parsers.letter import Letter
+from archive.parsers.observations import (
+    Action,
+    CommentKind,
+    CommentSeen,
+    EventKind,
+    EventSeen,
+    Observation,
+    ThreadSeen,
+)
+
+FIRST_LINE = re.compile(
+    rf"GitHub user (?P<user>{LOGIN}) (?P<verb>created|edited|closed|reopened|added|deleted) "
+    r"(?P<object>a discussion|a comment (?:to|on) the discussion|the discussion with a comment):"
+)
+_HEAD = re.compile(rf"\s*+{FIRST_LINE.pattern}(?P<title>[^\n]*)")
+_LINK = "\nGitHub link:"
+_ACTIONS = {"edited": Action.EDITED, "deleted": Action.REMOVED}
+_EVENTS = {"created": EventKind.OPENED, "closed": EventKind.CLOSED, "reopened": EventKind.REOPENED}
+
+
+def parse(letter: Letter) -> list[Observation] | None:
+    head = _HEAD.match(letter.body)
+    if not head or not letter.could_be_from_notifier(head["user"]):
+        return None
+    content, link, url = letter.body[head.end() :].rpartition(_LINK)
+    place = place_of(url) if link else None
+    if not place:
+        return None
+    user, verb, on_thread = head["user"], head["verb"], head["object"] == "a discussion"
+    title = " ".join(head["title"].split()) or None
+    seen: list[Observation] = [
+        ThreadSeen(repo=place.repo, number=place.number, kind=place.kind, title=title, **letter.provenance)
+    ]
+    # "Closed the discussion with a comment" is sent for any comment on a closed one, so it is no event.
+    if on_thread and (event := _EVENTS.get(verb)):
+        # The mail names the discussion's author, whoever closed or reopened it.
+        actor = user if event is EventKind.OPENED else None
+        seen.append(
+            EventSeen(
+                repo=place.repo, number=place.number, kind=event, actor=actor, opener=user, **letter.provenance
+            )
+        )
+    body = text.joined(content.split("\n"))
+    if not on_thread or (body and verb in ("created", "edited")):
+        seen.append(
+            CommentSeen(
+                repo=place.repo,
+                number=place.number,
+                kind=CommentKind.DESCRIPTION if on_thread else CommentKind.COMMENT,
+                author=user,
+                body=body,
+                action=_ACTIONS.get(verb, Action.WROTE),
+                anchor=None if on_thread else place.anchor,
+                truncated=not body,
+                **letter.provenance,
+            )
+        )
+    return seen

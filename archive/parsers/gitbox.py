@@ -1,0 +1,146 @@
+"""GitBox notifications, 2017 to today: `USER VERB #N:`, a `URL:` line, then indented text."""
+
+import re
+from collections.abc import Iterator
+
+from archive.parsers import gitbox_review, text
+from archive.parsers.github import LOGIN, NUMBER, Place, place_of
+from archive.parsers.letter import Letter
+from archive.parsers.observations import (
+    Action,
+    CommentKind,
+    CommentSeen,
+    EventKind,
+    EventSeen,
+    Fidelity,
+    Observation,
+    ThreadSeen,
+)
+from archive.parsers.subjects import title_in_subject
+
+FIRST_LINE = re.compile(
+    rf"(?P<user>{LOGIN}) (?P<verb>opened a new|reopened(?: a)?|closed|merged|edited a comment on"
+    r"|(?:removed|deleted) a comment on|commented on(?P<review> a change in| code in| a diff in)?)"
+    rf" (?:pull request|PR|issue),? #(?P<number>{NUMBER}):"
+)
+_HEAD = re.compile(
+    rf"\s*+{FIRST_LINE.pattern}(?P<title>[^\n]*+(?:\n(?!URL:)[^\n]*+){{0,5}})\nURL:\s{{0,5}}(?P<url>\S+)[^\n]*"
+)
+_NOTICE = "This is an automated message from the Apache Git Service."
+_FOOTER_TEXT = f"{_NOTICE} To respond to the message, please log on to GitHub and use the URL above to go to"
+_FOREIGN_DIFF = ("This is a PR merged from a forked repository.", "As this is a foreign pull request")
+_UNSUBSCRIBE = re.compile(r"To unsubscribe, e-mail: ([\w.-]{1,64})-unsubscribe(@[\w.-]{1,99}?\.apache\.org)")
+_EVENTS = {
+    "opened": EventKind.OPENED,
+    "reopened": EventKind.REOPENED,
+    "closed": EventKind.CLOSED,
+    "merged": EventKind.MERGED,
+}
+_ACTIONS = {"edited": Action.EDITED, "removed": Action.REMOVED, "deleted": Action.REMOVED}
+_INDENT = 3
+
+
+def parse(letter: Letter) -> list[Observation] | None:
+    head = _HEAD.match(letter.body)
+    place = place_of(head["url"]) if head else None
+    if not head or not place or not letter.could_be_from_notifier(head["user"]):
+        return None
+    if letter.snippet and head.end("url") == len(letter.body.rstrip()) and not _is_whole(place, head):
+        return None
+    rest = letter.body[head.end() :]
+    lines, ended = _without_footer(rest, letter.snippet)
+    if not letter.lists and ended and (found := _UNSUBSCRIBE.search(rest[-600:])):
+        letter.lists = ((found[1] + found[2]).lower(),)
+    cut = not ended and (letter.snippet or (letter.fidelity is Fidelity.RELAYED and _cut_by_relay(rest)))
+    title, title_is_cut = " ".join(head["title"].split()), False
+    if not title:
+        title, title_is_cut = title_in_subject(letter.subject, place, head["user"])
+    thread = ThreadSeen(
+        repo=place.repo,
+        number=place.number,
+        kind=place.kind,
+        title=title or None,
+        title_is_cut=title_is_cut,
+        **letter.provenance,
+    )
+    return [thread, *_contents(letter, head, place, lines, cut)]
+
+
+def _contents(
+    letter: Letter, head: re.Match[str], place: Place, lines: list[str], cut: bool
+) -> Iterator[Observation]:
+    user, verb = head["user"], head["verb"].partition(" ")[0]
+
+    def comment(kind: CommentKind, lines: list[str], cut: bool) -> CommentSeen:
+        seen = CommentSeen(
+            repo=place.repo,
+            number=place.number,
+            kind=kind,
+            author=user,
+            body="",
+            action=_ACTIONS.get(verb, Action.WROTE),
+            **letter.provenance,
+        )
+        if letter.fidelity is not Fidelity.MAIL and text.lost_indent(lines, _INDENT):
+            seen.fidelity, lines = Fidelity.REFLOWED, text.unwrapped(lines)
+        seen.body = text.joined(text.unindented(lines, _INDENT))
+        # GitHub has no empty comments, so the text of an empty one was lost on the way.
+        seen.truncated = cut or not seen.body
+        return seen
+
+    if event := _EVENTS.get(verb):
+        opener = user if event is EventKind.OPENED else None
+        yield EventSeen(
+            repo=place.repo, number=place.number, kind=event, actor=user, opener=opener, **letter.provenance
+        )
+        if event in (EventKind.OPENED, EventKind.REOPENED):
+            description = comment(CommentKind.DESCRIPTION, _without_foreign_diff(lines), cut)
+            if description.body not in ("", "(no comment)"):
+                yield description
+        return
+
+    is_review = bool(head["review"]) or (place.anchor or "").startswith("discussion_r")
+    blocks = gitbox_review.blocks(lines, reflowed=letter.fidelity is Fidelity.REFLOWED) if is_review else []
+    for position, block in enumerate(blocks):
+        seen = comment(CommentKind.REVIEW, block.text, cut and position == len(blocks) - 1)
+        seen.path, seen.hunk, seen.position = block.path, block.hunk, position
+        seen.anchor, seen.follows = (None, place.anchor) if position else (place.anchor, None)
+        yield seen
+    if not blocks:
+        seen = comment(CommentKind.REVIEW if is_review else CommentKind.COMMENT, lines, cut)
+        seen.anchor = place.anchor
+        yield seen
+
+
+def _is_whole(place: Place, head: re.Match[str]) -> bool:
+    """Whether the URL that a snippet ends with can be trusted. A cut one names another item."""
+    needs_anchor = head["verb"].partition(" ")[0] not in _EVENTS
+    return place.number == int(head["number"]) and not head["url"].endswith("...") and (
+        not needs_anchor or place.anchor is not None
+    )
+
+
+def _without_footer(rest: str, snippet: bool) -> tuple[list[str], bool]:
+    """The lines before the footer, and whether it was there. What people wrote is indented; it is not."""
+    start = rest.rfind(f"\n{_NOTICE}")
+    if start < 0 and snippet:
+        last = rest.rfind("\nThis")
+        if last >= 0 and _FOOTER_TEXT.startswith(" ".join(rest[last:].split()).removesuffix("...").rstrip()):
+            start = last
+    if start < 0:
+        return text.without_list_footer(rest).split("\n"), False
+    lines = rest[:start].split("\n")
+    if lines[-1].startswith("--") and not lines[-1].strip("- "):
+        lines.pop()
+    return lines, True
+
+
+def _without_foreign_diff(lines: list[str]) -> list[str]:
+    end = next((index for index, line in enumerate(lines) if line.startswith(_FOREIGN_DIFF)), len(lines))
+    return lines[:end]
+
+
+def _cut_by_relay(rest: str) -> bool:
+    """Jira relays stop at the first `-- `, such as the one in `<!-- ` or in a table's rule."""
+    last_line = rest.rpartition("\n")[2]
+    return bool(last_line) and last_line.endswith(("<!", "-", " ")) and bool(last_line.strip())

@@ -1,0 +1,36 @@
+"""GitHub's names: logins, repositories and the addresses of threads."""
+
+import re
+from typing import NamedTuple
+
+from archive.parsers.observations import ThreadKind
+
+LOGIN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?:\[bot\])?"
+REPO_NAME = r"(?!\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
+REPO = rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,38}}/{REPO_NAME}"
+NUMBER = r"[0-9]{1,9}(?![0-9])"
+SHA = r"[0-9a-f]{7,40}"
+
+THREAD_URL = re.compile(
+    rf"https?://(?:www\.|redirect\.)?github\.com/({REPO})/(pull|issues|discussions)/({NUMBER})"
+    r"(?:[/?][^\s#<>()\[\]]{0,200})?(?:#([A-Za-z][A-Za-z0-9_-]{0,60}))?"
+)
+COMMIT_URL = re.compile(rf"https?://(?:www\.)?github\.com/({REPO})/(?:pull/[0-9]+/)?commits?/({SHA})\b")
+KINDS = {"pull": ThreadKind.PULL, "issues": ThreadKind.ISSUE, "discussions": ThreadKind.DISCUSSION}
+
+
+class Place(NamedTuple):
+    repo: str
+    kind: ThreadKind
+    number: int
+    anchor: str | None
+
+
+def place_of(url: str) -> Place | None:
+    """The thread, and the comment in it, that `url` starts with."""
+    found = THREAD_URL.match(url.strip())
+    if not found:
+        return None
+    # The "Files changed" tab shortens the anchor of a review comment.
+    anchor = re.sub(r"^r(?=[0-9]+$)", "discussion_r", found[4]) if found[4] else None
+    return Place(found[1], KINDS[found[2]], int(found[3]), anchor)

@@ -1,0 +1,94 @@
+"""The values of mail headers: encoded words, addresses, message IDs and list names."""
+
+import base64
+import binascii
+import re
+from collections.abc import Mapping
+
+from archive.parsers.charsets import decode
+
+_ENCODED_WORD = r"=\?([^?\s]{1,60})\?([qQbB])\?([^?]{0,2000})\?="
+_ONE_WORD = re.compile(_ENCODED_WORD)
+_RUN_OF_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_BRACKETED = re.compile(r"<([^<>]{1,500})>")
+_NAME_IN_COMMENT = re.compile(r"(\S+(?: at \S+)?) \((.*)\)")
+_LIST = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
+LIST_ADDRESS = re.compile(_LIST, re.ASCII)
+_EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
+_APACHE_LIST = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!git\.|gitbox\.)[\w.-]{1,100}\.apache\.org", re.ASCII)
+_LONGEST_VALUE = 8000
+_MOST_REFERENCES = 50
+
+
+def text_of(value: str, charset: str | None = None) -> str:
+    """A header as one line of text. Raw 8-bit bytes are read in the body's `charset`."""
+    value = value[:_LONGEST_VALUE]
+    if not value.isascii() or "\0" in value:
+        value = decode(value.encode("utf-8", "surrogateescape"), charset)
+    if "=?" in value:
+        value = _RUN_OF_WORDS.sub(_decode_run, value)
+    return " ".join(value.split())
+
+
+def _decode_run(run: re.Match[str]) -> str:
+    """Joins the words' bytes first, since encoders split characters between words."""
+    pieces: list[tuple[str, bytes]] = []
+    for charset, encoding, payload in _ONE_WORD.findall(run[0]):
+        raw = payload.encode()
+        try:
+            data = binascii.a2b_qp(raw, header=True) if encoding in "qQ" else base64.b64decode(raw + b"==")
+        except binascii.Error:
+            return run[0]
+        charset = charset.partition("*")[0].lower()
+        if pieces and pieces[-1][0] == charset:
+            data = pieces.pop()[1] + data
+        pieces.append((charset, data))
+    return "".join(decode(data, charset) for charset, data in pieces)
+
+
+def split_sender(text: str) -> tuple[str, str]:
+    """The name and address in `Name <a@b>`, `a@b (Name)` or pipermail's `a at b (Name)`.
+
+    `email.utils.parseaddr` gives up on names like `dependabot[bot]` and on obscured addresses.
+    """
+    text = text[:500].strip()
+    if "<" in text and ">" in text[text.rindex("<") :]:
+        name, _, rest = text.rpartition("<")
+        address = rest.partition(">")[0]
+    elif (found := _NAME_IN_COMMENT.fullmatch(text)) and ("@" in found[1] or " at " in found[1]):
+        address, name = found.groups()
+    elif "@" in text or re.fullmatch(r"\S+ at \S+", text):
+        name, address = "", text
+    else:
+        name, address = text, ""
+    return name.strip().strip("\"'").replace('\\"', '"').strip(), address.replace(" at ", "@").strip()
+
+
+def message_ids(value: str) -> tuple[str, ...]:
+    """The IDs in a header, without brackets. A very long list keeps its root and its end."""
+    if not value.isascii() or "\0" in value:
+        value = decode(value.encode("utf-8", "surrogateescape"))
+    found = ["".join(inner.split()) for inner in _BRACKETED.findall(value)]
+    if not found and len(words := value.split()) == 1 and "<" not in value:
+        found = [words[0][:500]]
+    found = [identifier for identifier in dict.fromkeys(found) if identifier]
+    return tuple(found if len(found) <= _MOST_REFERENCES else found[:1] + found[1 - _MOST_REFERENCES :])
+
+
+def list_from_id(list_id: str) -> str | None:
+    """`<dev.ant.apache.org>` is dev@ant.apache.org."""
+    name = (_BRACKETED.findall(list_id[:500]) or [list_id.strip()])[-1].lower()
+    address = name if "@" in name else name.replace(".", "@", 1)
+    return address if LIST_ADDRESS.fullmatch(address) else None
+
+
+def lists_of(headers: Mapping[str, str]) -> set[str]:
+    """The list that delivered a mail, or else the Apache lists it was addressed to."""
+    if found := LIST_ADDRESS.search(headers.get("list-post", "")[:500]):
+        return {found[0].lower()}
+    if address := list_from_id(headers.get("list-id", "")):
+        return {address}
+    if found := _EZMLM.search(headers.get("mailing-list", "")[:500]):
+        return {(found[1] + found[2]).lower()}
+    recipients = f"{headers.get('to', '')} {headers.get('cc', '')}"[:_LONGEST_VALUE]
+    return {address.lower() for address in _APACHE_LIST.findall(recipients)}

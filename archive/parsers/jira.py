@@ -1,0 +1,43 @@
+"""Jira's mails about a notification that "ASF GitHub Bot" posted on a ticket."""
+
+import re
+from dataclasses import replace
+
+from archive.parsers.letter import Letter
+from archive.parsers.observations import Fidelity, Moment, Precision
+
+_WRAPPER = re.compile(r"^ASF GitHub Bot (?:commented|logged work) on [A-Z][A-Z0-9_]*-[0-9]+:\s{0,3}-{3,}", re.M)
+_WORK_DESCRIPTION = "Work Description: "
+_TIME_TRACKING = "\nIssue Time Tracking\n"
+_FOOTER = "\nThis message was sent by Atlassian"
+
+
+def relayed(letter: Letter) -> Letter | None:
+    """The notification inside, as a letter of its own."""
+    wrapper = _WRAPPER.search(letter.body, 0, 2000)
+    if not wrapper or not letter.body.lstrip().startswith(("[", "ASF GitHub Bot")):
+        return None
+    body = letter.body[wrapper.end() :]
+    if "logged work" in wrapper[0]:
+        body = body.partition(_WORK_DESCRIPTION)[2]
+    return replace(
+        letter,
+        body=_without_ticket(body),
+        subject="",
+        sender_name="",
+        sender_address="",
+        when=Moment(letter.when.at, Precision.ABOUT) if letter.when else None,
+        fidelity=min(letter.fidelity, Fidelity.RELAYED),
+    )
+
+
+def _without_ticket(body: str) -> str:
+    """Drops what Jira adds: time tracking, the quoted ticket and a footer, all flush left."""
+    for ending in (_TIME_TRACKING, _FOOTER):
+        if ending in body:
+            body = body.rpartition(ending)[0]
+            break
+    lines = body.split("\n")
+    while lines and (not lines[-1].strip() or lines[-1].startswith(">") or lines[-1].rstrip() == "--"):
+        lines.pop()
+    return "\n".join(lines)

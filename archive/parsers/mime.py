@@ -1,0 +1,184 @@
+"""From a mail's bytes to a `Letter`."""
+
+import re
+from collections.abc import Iterator
+from email.errors import HeaderParseError
+from email.message import Message
+from email.parser import BytesParser
+from typing import Any
+
+from archive import limits
+from archive.originals import Hints, UnreadableError, with_unix_newlines
+from archive.parsers import headers
+from archive.parsers.charsets import decode
+from archive.parsers.dates import sending_time
+from archive.parsers.letter import Letter
+from archive.parsers.observations import Attachment, Moment
+
+_SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
+_ENRICHED_MARKUP = re.compile(r"<param>[^<]{0,200}</param>|<(<)|</?[A-Za-z][\w-]{0,60}>")
+_BOUNDARY_LINE = re.compile(rb"^--(\S[^\n]{0,200})\nContent-", re.MULTILINE | re.IGNORECASE)
+_MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
+
+
+class Part(Message):
+    """A `Message` that stops the parser at the MIME limits."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.depth = 0
+        self.family = [self]
+
+    def attach(self, payload: Any) -> None:
+        payload.depth, payload.family = self.depth + 1, self.family
+        self.family.append(payload)
+        if payload.depth > limits.MIME_DEPTH:
+            raise UnreadableError(f"MIME parts are nested deeper than the limit of {limits.MIME_DEPTH}")
+        if len(self.family) > limits.MIME_PARTS:
+            raise UnreadableError(f"it has more MIME parts than the limit of {limits.MIME_PARTS}")
+        super().attach(payload)
+
+    def set_raw(self, name: str, value: str) -> None:
+        # The standard library splits parameters in quadratic time.
+        super().set_raw(name, value[:4000] if name.lower().startswith("content-") else value)
+
+
+def parse_message(data: bytes) -> Message:
+    data = with_unix_newlines(data).lstrip(b"\n")
+    if len(data) > limits.HEADER_BYTES and data.find(b"\n\n", 0, limits.HEADER_BYTES) < 0:
+        raise UnreadableError(f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}")
+    parser = BytesParser(Part)
+    message: Message = parser.parsebytes(data)
+    # A multipart whose declared boundary never occurs is split at the one that does.
+    unsplit = message.get_content_maintype() == "multipart" and not message.is_multipart()
+    if unsplit and (found := _BOUNDARY_LINE.search(data)):
+        subtype = message.get_content_subtype().encode("ascii", "ignore")
+        head = b'Content-Type: multipart/%s; boundary="%s"\n' % (subtype, found[1].strip())
+        mended: Message = parser.parsebytes(head + data)
+        return mended if mended.is_multipart() else message
+    return message
+
+
+def read_letter(data: bytes, hints: Hints) -> Letter:
+    message = parse_message(data)
+    fields: dict[str, str] = {}
+    stamps = []
+    for name, value in message.raw_items():
+        name = name.lower()
+        fields.setdefault(name, value)
+        if name == "received":
+            stamps.append(value.rpartition(";")[2])
+    charset = charset_of(message)
+    sender_name, sender_address = headers.split_sender(headers.text_of(fields.get("from", ""), charset))
+    # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
+    stamps = [*reversed(stamps), fields.get("archived-at", "")]
+    sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
+    texts, files = split_parts(message)
+    parents = f"{fields.get('references', '')} {fields.get('in-reply-to', '')}"
+    return Letter(
+        body="\n\n".join(map(text_of, texts)),
+        subject=headers.text_of(fields.get("subject", ""), charset),
+        sender_name=sender_name,
+        sender_address=sender_address,
+        when=Moment(sent) if sent else None,
+        message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
+        references=headers.message_ids(parents),
+        lists=tuple(sorted(headers.lists_of(fields) | {hints.mailing_list} - {""})),
+        attachments=tuple(describe(part, position) for position, part in enumerate(files, 1)),
+        automatic=fields.get("auto-submitted", "no").strip().lower() != "no",
+    )
+
+
+def split_parts(message: Message) -> tuple[list[Message], list[Message]]:
+    """The parts that make the text, and the attachments."""
+    texts: list[Message] = []
+    files: list[Message] = []
+    for part in _leaves(message):
+        if _is_text(part) or (part is message and part.get_content_maintype() == "multipart"):
+            texts.append(part)
+        elif part.get_content_type() not in _SIGNATURES:
+            files.append(part)
+    return texts, files
+
+
+def describe(part: Message, position: int) -> Attachment:
+    kind = part.get_content_type()
+    fallback = f"attachment-{position}{'.eml' if kind == 'message/rfc822' else ''}"
+    name = headers.text_of(_filename(part)).replace("\\", "/").rpartition("/")[2][:200]
+    return Attachment(
+        name or fallback,
+        kind if _MEDIA_TYPE.fullmatch(kind) else "application/octet-stream",
+        len(content_of(part)),
+    )
+
+
+def content_of(part: Message) -> bytes:
+    if part.is_multipart():
+        return b"\n".join(map(_flattened, _children(part)))
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""
+
+
+def charset_of(part: Message) -> str | None:
+    try:
+        return part.get_content_charset()
+    except (ValueError, TypeError):
+        return None
+
+
+def text_of(part: Message) -> str:
+    text = decode(content_of(part), charset_of(part))
+    if "\r" in text:
+        text = with_unix_newlines(text.encode()).decode()
+    match part.get_content_subtype():
+        case "html":
+            from archive.parsers import html  # BeautifulSoup is slow to load, and seldom needed.
+
+            return html.plain_text(html.soup_of(text))
+        case "enriched":
+            return _ENRICHED_MARKUP.sub(r"\1", text)
+    return text.removeprefix("\ufeff")
+
+
+def _flattened(message: Message) -> bytes:
+    try:
+        return message.as_bytes()
+    except (UnicodeError, HeaderParseError, ValueError, TypeError):
+        return "\n\n".join(map(text_of, split_parts(message)[0])).encode()
+
+
+def _children(part: Message) -> list[Message]:
+    payload = part.get_payload()
+    return [child for child in payload if isinstance(child, Message)] if isinstance(payload, list) else []
+
+
+def _leaves(part: Message) -> Iterator[Message]:
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+    elif part.get_content_subtype() == "alternative" and (children := _children(part)):
+        choices = [list(_leaves(child)) for child in children]
+        best = max(choices, key=_readability)
+        yield from best
+        # Some programs hang the attachments on the HTML alternative.
+        yield from (leaf for leaves in choices if leaves is not best for leaf in leaves if not _is_text(leaf))
+    else:
+        for child in _children(part):
+            yield from _leaves(child)
+
+
+def _readability(leaves: list[Message]) -> tuple[bool, bool]:
+    filled = [leaf for leaf in leaves if _is_text(leaf) and content_of(leaf).strip()]
+    return any(leaf.get_content_subtype() == "plain" for leaf in filled), bool(filled)
+
+
+def _is_text(part: Message) -> bool:
+    if part.get_content_type() not in ("text/plain", "text/html", "text/enriched"):
+        return False
+    return part.get_content_disposition() != "attachment" and not _filename(part)
+
+
+def _filename(part: Message) -> str:
+    try:
+        return part.get_filename() or ""
+    except (ValueError, TypeError):
+        return ""

@@ -1,0 +1,168 @@
+"""What parsers return: each observation is what one copy says about one item."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+
+class Precision(IntEnum):
+    DAY = 1
+    ABOUT = 2  # When a relay passed the item on, usually seconds after it happened.
+    EXACT = 3
+
+
+class Moment(NamedTuple):
+    at: datetime
+    precision: Precision = Precision.EXACT
+
+
+class Fidelity(IntEnum):
+    """How close a copy's text is to what its author typed."""
+
+    RENDERED = 1  # Recovered from GitHub's rendering of the Markdown.
+    REFLOWED = 2  # Wrapped, or stripped of indentation and blank lines.
+    RELAYED = 3  # Verbatim, but a relay may have cut the end off.
+    PAGE = 4  # Verbatim, but for obscured addresses.
+    MAIL = 5
+
+
+class ThreadKind(StrEnum):
+    ISSUE = "issue"
+    DISCUSSION = "discussion"
+    PULL = "pull"
+
+
+class CommentKind(StrEnum):
+    DESCRIPTION = "description"
+    COMMENT = "comment"
+    REVIEW = "review_comment"
+
+
+class Action(StrEnum):
+    WROTE = "wrote"
+    EDITED = "edited"
+    REMOVED = "removed"
+
+
+class EventKind(StrEnum):
+    OPENED = "opened"
+    CLOSED = "closed"
+    REOPENED = "reopened"
+    MERGED = "merged"
+    APPROVED = "approved"
+    CHANGES_REQUESTED = "changes_requested"
+    REFERENCED = "referenced"
+
+
+@dataclass(slots=True, kw_only=True)
+class Seen:
+    repo: str | None = None
+    when: Moment | None = None
+    lists: tuple[str, ...] = ()
+    fidelity: Fidelity = Fidelity.MAIL
+
+
+@dataclass(slots=True, kw_only=True)
+class ThreadSeen(Seen):
+    number: int
+    kind: ThreadKind
+    title: str | None = None
+    title_is_cut: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class CommentSeen(Seen):
+    number: int
+    kind: CommentKind
+    author: str
+    body: str
+    action: Action = Action.WROTE
+    anchor: str | None = None
+    # Only the first review comment of a mail has its anchor given; the others are placed after it.
+    follows: str | None = None
+    position: int = 0
+    path: str | None = None
+    hunk: str | None = None
+    truncated: bool = False
+    # A saved page shows the latest text under the original date.
+    was_edited: bool = False
+    # Which of the identical comments on one page this is.
+    occurrence: int = 0
+
+
+@dataclass(slots=True, kw_only=True)
+class EventSeen(Seen):
+    number: int
+    kind: EventKind
+    actor: str | None
+    # The thread's author, where the copy names them.
+    opener: str | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    old_path: str | None = None
+    diff: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class CommitSeen(Seen):
+    """`when` is the time of the push; `authored` is the commit's own date."""
+
+    sha: str
+    author: str | None = None
+    authored: Moment | None = None
+    message: str = ""
+    # The message is only a subject line, or the start of one.
+    partial: bool = False
+    files: tuple[FileChange, ...] = ()
+    truncated: bool = False
+    branch: str | None = None
+    pusher: str | None = None
+    merged: int | None = None
+    proposed_in: int | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class PushSeen(Seen):
+    """A branch or tag was created, moved or deleted."""
+
+    ref_type: str
+    ref: str
+    action: str
+    pusher: str | None = None
+    old: str | None = None
+    new: str | None = None
+    forced: bool = False
+    added: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    content_type: str
+    size: int
+
+
+@dataclass(slots=True, kw_only=True)
+class MailSeen(Seen):
+    """Any other mail. `repo` and `number` name the thread whose notification it quotes."""
+
+    subject: str
+    author: str | None
+    body: str
+    message_id: str | None = None
+    references: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    bot: bool = False
+    truncated: bool = False
+    number: int | None = None
+    occurrence: int = 0
+
+
+Observation = ThreadSeen | CommentSeen | EventSeen | CommitSeen | PushSeen | MailSeen

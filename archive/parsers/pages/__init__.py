@@ -1,0 +1,1 @@
+"""Parsers for saved and copied web pages."""

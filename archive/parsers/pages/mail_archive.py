@@ -1,0 +1,129 @@
+"""mail-archive.com: message pages and search results, as HTML or text."""
+
+import re
+from datetime import UTC, datetime
+
+from bs4 import BeautifulSoup, Tag
+
+from archive.parsers import discussions, gitbox, gitwip, headers, html, mirror, plain, push, svn, text
+from archive.parsers.dates import read_date
+from archive.parsers.letter import Letter
+from archive.parsers.observations import Fidelity, Moment, Precision
+
+_FIRST_LINES = (
+    gitbox.FIRST_LINE,
+    push.FIRST_LINE,
+    mirror.FIRST_LINE,
+    discussions.FIRST_LINE,
+    gitwip.FIRST_LINE,
+    plain.ACTIONS_RUN,
+    svn.HEAD,
+)
+# A first line may itself be wrapped, at any of its spaces.
+_RECORD_START = re.compile(
+    "|".join(
+        "^" + re.sub(r"\?P<\w+>", "?:", start.pattern).replace(" *", "[ ]*").replace(" ", r"\s")
+        for start in _FIRST_LINES
+    ),
+    re.MULTILINE,
+)
+_PAGER = re.compile(r"^(?:[0-9]+ - [0-9]+ of )?[0-9]+ match(?:es)? *$", re.MULTILINE)
+_PAGE_END = re.compile(rf"{_PAGER.pattern}|^Mail list logo *$", re.MULTILINE)
+_BYLINE = re.compile(r"(.{0,200}?) ?(\w{3}, [0-9]{1,2} \w{3} [0-9]{4} [0-9:]{8} [+-][0-9]{4})")
+_NAVIGATION = re.compile(r"^[ *•]{0,6}(?:Previous message|View by thread|Reply via email to) *$", re.MULTILINE)
+_LIST_IN_URL = re.compile(rf"(?:mail-archive\.com/|^/|[?&]l=)({headers.LIST_ADDRESS.pattern})", re.ASCII)
+
+
+def is_search_page(page: str) -> bool:
+    """Search results begin like a lone notification does, so the pager or a second record decides."""
+    if _PAGE_END.search(page):
+        return True
+    records = _RECORD_START.finditer(page)
+    first, second = next(records, None), next(records, None)
+    # The text of a Discussions mail or a commit log is flush left too, and may quote a notification.
+    return first is not None and second is not None and "\n\n" not in page[first.start() : second.start()]
+
+
+def from_text(page: str) -> list[Letter]:
+    return _message_text(page) or (_search_text(page) if is_search_page(page) else [])
+
+
+def _search_text(page: str) -> list[Letter]:
+    """A copy keeps neither subjects nor dates: a record starts at a first line that we know."""
+    starts = list(_RECORD_START.finditer(page))
+    found = []
+    for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(page)], strict=False):
+        opening = start[0] if start[0].startswith("Author:") else " ".join(start[0].split())
+        body = opening + _PAGE_END.split(page[start.end() : end])[0]
+        found.append(Letter(body=body.rstrip(), fidelity=Fidelity.REFLOWED, snippet=True))
+    return found
+
+
+def _message_text(page: str) -> list[Letter]:
+    """The subject, a line with the sender and date, the body, then the site's navigation."""
+    lines = _NAVIGATION.split(page)[0].split("\n")
+    filled = [index for index, line in enumerate(lines[:40]) if line.strip()]
+    for before, subject, index in zip([0, *filled], filled, filled[1:], strict=False):
+        byline = _BYLINE.fullmatch(lines[index].strip())
+        if byline and not byline[1].startswith(("Date", "On", ">")):
+            # Some browsers put the sender and the date on lines of their own.
+            sender, title = (byline[1], lines[subject]) if byline[1] else (lines[subject], lines[before])
+            return [_letter(title, sender, read_date(byline[2]), text.joined(lines[index + 1 :]))]
+    return []
+
+
+def from_html(soup: BeautifulSoup) -> list[Letter]:
+    head, body = soup.select_one("div.msgHead"), soup.select_one("div.msgBody")
+    if head and body:
+        subject, sender, date = (html.line_of(head.select_one(f".{n}")) for n in ("subject", "sender", "date"))
+        found = [_letter(subject, sender, read_date(date), _body_text(body))]
+        found[0].message_id = next(
+            iter(headers.message_ids(html.attribute(soup.select_one("input[name=msgid]"), "value"))), None
+        )
+    else:
+        found = [letter for heading in soup.find_all("h3") if (letter := _search_hit(heading))]
+    addresses = (html.attribute(link, "href").replace("%40", "@") for link in soup.select("link[href], a[href]"))
+    if named := next(filter(None, map(_LIST_IN_URL.search, addresses)), None):
+        for letter in found:
+            letter.lists = (named[1].lower(),)
+    return found
+
+
+def _search_hit(heading: Tag) -> Letter | None:
+    byline = []
+    for sibling in heading.next_siblings:
+        if not isinstance(sibling, Tag):
+            byline.append(str(sibling))
+        elif sibling.name == "h3":
+            break
+        elif sibling.name == "blockquote" and "/msg" in html.attribute(heading.a, "href"):
+            line = " ".join(" ".join(byline).split())
+            day = re.search(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", line)
+            sender = line[day.end() :].strip().removeprefix("Thread").strip() if day else line
+            letter = _letter(html.line_of(heading), sender, None, _body_text(sibling))
+            if day and (date := read_date(day[0])):
+                letter.when = Moment(datetime.combine(date, datetime.min.time(), UTC), Precision.DAY)
+            letter.snippet = True
+            return letter
+        else:
+            byline.append(sibling.get_text(" "))
+    return None
+
+
+def _body_text(tag: Tag) -> str:
+    blocks = tag.find_all("pre")
+    if blocks:
+        return "\n".join(block.get_text() for block in blocks)
+    return html.plain_text(tag) if tag.find(["br", "p", "div"]) else tag.get_text().strip()
+
+
+def _letter(subject: str, sender: str, sent: datetime | None, body: str) -> Letter:
+    name, address = headers.split_sender(sender)
+    return Letter(
+        body=body,
+        subject=" ".join(subject.split()),
+        sender_name=name,
+        sender_address=address,
+        when=Moment(sent) if sent else None,
+        fidelity=Fidelity.REFLOWED,
+    )

@@ -1,0 +1,54 @@
+"""The parsers' one entry point."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from archive.originals import Form, Original, UnreadableError
+from archive.parsers import letters, mime
+from archive.parsers.observations import CommentSeen, MailSeen, Observation
+from archive.parsers.wording import essence
+
+# Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
+PARSER_VERSION = 1
+
+
+@dataclass(slots=True)
+class Parsed:
+    observations: list[Observation] = field(default_factory=list)
+    message_id: str | None = None
+    # Why there are no observations.
+    problem: str = ""
+
+
+def parse(original: Original) -> Parsed:
+    try:
+        if original.form is Form.MAIL:
+            return _mail(original)
+        # BeautifulSoup and pydantic are slow to load, and most imports are only mail.
+        if original.form is Form.REMNANT:
+            from archive.parsers import remnant
+
+            return Parsed(remnant.load(original.data))
+        from archive.parsers.pages import detect
+
+        return Parsed(_number_repeats(detect.parse(original.data, original.hints)))
+    except UnreadableError as error:
+        return Parsed(problem=str(error))
+
+
+def _mail(original: Original) -> Parsed:
+    letter = mime.read_letter(original.data, original.hints)
+    if not (letter.body.strip() or letter.subject or letter.sender_address or letter.attachments):
+        raise UnreadableError("the mail has no sender, subject or text")
+    return Parsed(letters.observe(letter), letter.message_id)
+
+
+def _number_repeats(observations: list[Observation]) -> list[Observation]:
+    """Two "+1"s on one page are two items, though nothing else tells them apart."""
+    repeats: Counter[tuple[object, ...]] = Counter()
+    for seen in observations:
+        if isinstance(seen, CommentSeen | MailSeen):
+            alike = (seen.repo, seen.number, seen.author, seen.when, essence(seen.body))
+            seen.occurrence = repeats[alike]
+            repeats[alike] += 1
+    return observations

@@ -1,0 +1,1 @@
+"""Turns untrusted text into safe HTML."""

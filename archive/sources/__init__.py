@@ -1,0 +1,1 @@
+"""Finds the original mails and pages in files, folders, archives and on servers."""

@@ -1,0 +1,82 @@
+"""The arguments of `import_mail`: files, folders, URLs and standard input."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from archive.originals import Hints, SetAside
+from archive.sources import content, streams
+from archive.sources.content import Found
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+
+
+def read(arguments: Sequence[str], hints: Hints, advance: Callable[[int], None]) -> Found:
+    """Every original in the inputs. `advance` is told of each stretch of bytes read."""
+    for argument in arguments:
+        if argument == "-":
+            chunks = streams.counted(streams.chunks_of(sys.stdin.buffer), advance)
+            yield from content.read("standard input", chunks, hints)
+        elif _URL.match(argument):
+            from archive.sources import urls  # Loading httpx would slow every other import's start.
+
+            yield from urls.read(argument, hints, advance)
+        else:
+            for file in _files(Path(argument)):
+                if isinstance(file, SetAside):
+                    yield file
+                else:
+                    yield from content.read(str(file), streams.counted(_chunks(file), advance), hints)
+
+
+def total_size(arguments: Sequence[str]) -> int | None:
+    """The bytes that `read` will go through, if that can be known beforehand."""
+    if any(argument == "-" or _URL.match(argument) for argument in arguments):
+        return None
+    files = (file for argument in arguments for file in _files(Path(argument)) if isinstance(file, Path))
+    return sum(file.stat().st_size for file in files if os.path.isfile(file)) or None  # noqa: PTH113
+
+
+def _chunks(path: Path) -> streams.Chunks:
+    with path.open("rb") as file:
+        yield from streams.chunks_of(file)
+
+
+def _files(path: Path) -> Iterator[Path | SetAside]:
+    if not os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long.)
+        yield path
+        return
+    empty = True
+    for file in _walk(path, set()):
+        empty = False
+        yield file
+    if empty and not _is_maildir(path):
+        yield SetAside(str(path), "the folder holds no files")
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path | SetAside]:
+    if (real := folder.resolve()) in visited:
+        return
+    visited.add(real)
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((entry.name, entry.is_dir(), entry.is_file()) for entry in listing)
+    except OSError as error:
+        yield SetAside(str(folder), error.strerror or str(error))
+        return
+    pages = {name.rpartition(".")[0] for name, _, _ in entries if name.endswith((".htm", ".html"))}
+    for name, is_folder, is_file in entries:
+        path = folder / name
+        if is_folder:
+            # Mail still being delivered, and the scripts and images that a browser saves beside a page.
+            unwanted = (name == "tmp" and _is_maildir(folder)) or name.rpartition("_files")[0] in pages
+            if not unwanted and (not content.is_housekeeping(name) or _is_maildir(path)):
+                yield from _walk(path, visited)
+        elif not content.is_housekeeping(name):
+            yield path if is_file else SetAside(str(path), "not a regular file")
+
+
+def _is_maildir(folder: Path) -> bool:
+    return (folder / "cur").is_dir() or (folder / "new").is_dir()

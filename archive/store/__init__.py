@@ -1,0 +1,1 @@
+"""Writes the archive: keeps originals and derives everything else from them."""
