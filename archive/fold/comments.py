@@ -164,7 +164,13 @@ def _faithfulness(copy: CommentCopy) -> tuple[bool, int]:
 def _age(copy: CommentCopy) -> tuple[object, ...]:
     seen = copy.seen
     rendered = seen.fidelity is Fidelity.RENDERED
-    return seen.action is not Action.WROTE, rendered, seen.when.at if seen.when else NEVER, seen.author, seen.body
+    return (
+        seen.action is not Action.WROTE,
+        rendered,
+        seen.when.at if seen.when else NEVER,
+        seen.author,
+        seen.body,
+    )
 
 
 def _code_rank(copy: CommentCopy) -> tuple[object, ...]:

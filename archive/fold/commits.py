@@ -123,7 +123,13 @@ def _files(seens: list[CommitSeen]) -> list[FileChange]:
     best: dict[str, tuple[tuple[object, ...], FileChange]] = {}
     for seen in seens:
         for file in seen.files:
-            rank = (bool(file.diff), seen.fidelity > Fidelity.REFLOWED, len(file.diff), file.diff, file.old_path or "")
+            rank = (
+                bool(file.diff),
+                seen.fidelity > Fidelity.REFLOWED,
+                len(file.diff),
+                file.diff,
+                file.old_path or "",
+            )
             if file.path not in best or rank > best[file.path][0]:
                 best[file.path] = rank, file
     return [best[path][1] for path in sorted(best)]

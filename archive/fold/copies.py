@@ -64,7 +64,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
         case CommentSeen():
             copy.key = _comment_key(seen, copy)
             copy.item = keys.comment_id(repo, seen.number, copy.key)
-            copy.likeness = keys.id_of(repo.lower(), seen.number, seen.author.lower(), _opening(seen.body))
+            copy.likeness = keys.id_of(repo.lower(), seen.number, seen.author.lower(), opening_of(seen.body))
             copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
         case EventSeen():
             copy.item = keys.history_id(repo, seen.number)
@@ -78,7 +78,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             content = (seen.author, topic, copy.wording, _stamp(seen), seen.occurrence)
             copy.key = seen.message_id or f"{short_digest(*content)}@content.invalid"
             copy.item = keys.mail_id(copy.key)
-            copy.likeness = keys.id_of(topic, (seen.author or "")[:2].lower(), _opening(seen.body))
+            copy.likeness = keys.id_of(topic, (seen.author or "")[:2].lower(), opening_of(seen.body))
             copy.loose = seen.message_id is None
     return copy
 
@@ -95,7 +95,7 @@ def _comment_key(seen: CommentSeen, copy: Copy[CommentSeen]) -> str:
     return f"comment-{short_digest(seen.author.lower(), copy.wording, _stamp(seen), seen.occurrence)}"
 
 
-def _opening(body: str) -> str:
+def opening_of(body: str) -> str:
     return essence(body[:600])[:40]
 
 

@@ -4,6 +4,7 @@ Ids are the primary keys of the derived tables and the keys of the search index.
 the item alone, so a row can be written without looking anything up, and a rebuild changes none.
 """
 
+from functools import lru_cache
 from hashlib import blake2b
 
 DESCRIPTION = "description"
@@ -16,10 +17,12 @@ def id_of(*parts: object) -> int:
     return int.from_bytes(digest) >> 1
 
 
+@lru_cache(maxsize=1000)
 def repository_id(repo: str) -> int:
     return id_of("repository", repo.lower())
 
 
+@lru_cache(maxsize=1000)
 def thread_id(repo: str, number: int) -> int:
     return id_of("thread", repo.lower(), number)
 

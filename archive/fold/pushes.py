@@ -35,4 +35,10 @@ def fold_pushes(copies: Iterable[PushCopy]) -> list[FoldedPush]:
 
 def _firmness(copy: PushCopy) -> tuple[object, ...]:
     seen = copy.seen
-    return -seen.fidelity, seen.when.at if seen.when else NEVER, -len(seen.added), repr(astuple(seen)), copy.source
+    return (
+        -seen.fidelity,
+        seen.when.at if seen.when else NEVER,
+        -len(seen.added),
+        repr(astuple(seen)),
+        copy.source,
+    )

@@ -13,7 +13,23 @@ PATTERN = re.compile(
     r"|(?P<ticket>[A-Z][A-Z0-9]{1,19}-[1-9][0-9]{0,6})(?![.-][0-9])"
     r"|(?P<sha>[0-9a-f]{7,40}))(?![\w@])"
 )
-_NOT_TICKETS = {"AES", "CVE", "CWE", "GPL", "IEEE", "ISO", "JDK", "JEP", "JSR", "PEP", "RFC", "SHA", "TLS", "UTF", "X86"}
+_NOT_TICKETS = {
+    "AES",
+    "CVE",
+    "CWE",
+    "GPL",
+    "IEEE",
+    "ISO",
+    "JDK",
+    "JEP",
+    "JSR",
+    "PEP",
+    "RFC",
+    "SHA",
+    "TLS",
+    "UTF",
+    "X86",
+}
 _CODE = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]{1,500}`", re.MULTILINE | re.DOTALL)
 
 

@@ -44,7 +44,12 @@ def parse(letter: Letter) -> list[Observation] | None:
         actor = user if event is EventKind.OPENED else None
         seen.append(
             EventSeen(
-                repo=place.repo, number=place.number, kind=event, actor=actor, opener=user, **letter.provenance
+                repo=place.repo,
+                number=place.number,
+                kind=event,
+                actor=actor,
+                opener=user,
+                **letter.provenance,
             )
         )
     body = text.joined(content.split("\n"))

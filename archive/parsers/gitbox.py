@@ -115,8 +115,10 @@ def _contents(
 def _is_whole(place: Place, head: re.Match[str]) -> bool:
     """Whether the URL that a snippet ends with can be trusted. A cut one names another item."""
     needs_anchor = head["verb"].partition(" ")[0] not in _EVENTS
-    return place.number == int(head["number"]) and not head["url"].endswith("...") and (
-        not needs_anchor or place.anchor is not None
+    return (
+        place.number == int(head["number"])
+        and not head["url"].endswith("...")
+        and (not needs_anchor or place.anchor is not None)
     )
 
 

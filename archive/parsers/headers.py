@@ -15,7 +15,9 @@ _NAME_IN_COMMENT = re.compile(r"(\S+(?: at \S+)?) \((.*)\)")
 _LIST = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
 LIST_ADDRESS = re.compile(_LIST, re.ASCII)
 _EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
-_APACHE_LIST = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!git\.|gitbox\.)[\w.-]{1,100}\.apache\.org", re.ASCII)
+_APACHE_LIST = re.compile(
+    r"(?<![\w.+-])(?:[\w.+-]{1,64}@(?!git\.|gitbox\.)[\w.-]{1,100}\.|security@)apache\.org", re.ASCII
+)
 _LONGEST_VALUE = 8000
 _MOST_REFERENCES = 50
 

@@ -46,7 +46,9 @@ class Part(Message):
 def parse_message(data: bytes) -> Message:
     data = with_unix_newlines(data).lstrip(b"\n")
     if len(data) > limits.HEADER_BYTES and data.find(b"\n\n", 0, limits.HEADER_BYTES) < 0:
-        raise UnreadableError(f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}")
+        raise UnreadableError(
+            f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}"
+        )
     parser = BytesParser(Part)
     message: Message = parser.parsebytes(data)
     # A multipart whose declared boundary never occurs is split at the one that does.

@@ -10,6 +10,7 @@ from archive.parsers.wording import essence
 
 # Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
 PARSER_VERSION = 1
+PARSER_FAULT = "a fault in the parser; please report it"
 
 
 @dataclass(slots=True)
@@ -34,6 +35,9 @@ def parse(original: Original) -> Parsed:
         return Parsed(_number_repeats(detect.parse(original.data, original.hints)))
     except UnreadableError as error:
         return Parsed(problem=str(error))
+    except Exception as error:
+        # One strange mail must not stop an import. It is kept, and `rebuild` reads it after a fix.
+        return Parsed(problem=f"{PARSER_FAULT} ({type(error).__name__}: {error})")
 
 
 def _mail(original: Original) -> Parsed:

@@ -22,13 +22,18 @@ def read(arguments: Sequence[str], hints: Hints, advance: Callable[[int], None])
         elif _URL.match(argument):
             from archive.sources import urls  # Loading httpx would slow every other import's start.
 
-            yield from urls.read(argument, hints, advance)
+            yield from urls.read(argument, public_name(argument), hints, advance)
         else:
             for file in _files(Path(argument)):
                 if isinstance(file, SetAside):
                     yield file
                 else:
                     yield from content.read(str(file), streams.counted(_chunks(file), advance), hints)
+
+
+def public_name(argument: str) -> str:
+    """Names are stored and shown; the password in a URL is not."""
+    return re.sub(r"://[^/]*@", "://", argument, count=1)
 
 
 def total_size(arguments: Sequence[str]) -> int | None:

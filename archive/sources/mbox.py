@@ -72,7 +72,10 @@ def _original(name: str, data: bytes, hints: Hints) -> Original:
         data = payload if isinstance(payload, bytes) else b""
     repo, mailing_list = (hint[group].decode("ascii", "ignore") for group in (2, 3))
     return Original(
-        name, form, data, replace(hints, repo=repo or hints.repo, mailing_list=mailing_list or hints.mailing_list)
+        name,
+        form,
+        data,
+        replace(hints, repo=repo or hints.repo, mailing_list=mailing_list or hints.mailing_list),
     )
 
 
@@ -109,7 +112,9 @@ def _separates(line: bytes, before: bytearray, of_patches: bool) -> bool:
         return True
     # Some writers leave the date out; then nothing but a sender may stand there, after a blank line.
     words = line.split()
-    is_sender = not words or (len(words) == 1 and (b"@" in line or words[0] in (b"-", b"MAILER-DAEMON", b"nobody")))
+    is_sender = not words or (
+        len(words) == 1 and (b"@" in line or words[0] in (b"-", b"MAILER-DAEMON", b"nobody"))
+    )
     return is_sender and before.rstrip(b"\r").endswith(b"\n")
 
 

@@ -13,13 +13,14 @@ from archive.sources.http import Downloader
 _PIPERMAIL_MONTH = re.compile(rb'href="([0-9]{4}(?:-[A-Za-z]+|q[1-4])?\.txt(?:\.gz)?)"', re.IGNORECASE)
 
 
-def read(url: str, hints: Hints, advance: Callable[[int], None]) -> Found:
+def read(url: str, name: str, hints: Hints, advance: Callable[[int], None]) -> Found:
     with closing(Downloader()) as downloader:
-        yield from _read(downloader, url, hints, advance, follow=True)
+        yield from _read(downloader, url, name, hints, advance, follow=True)
 
 
-def _read(downloader: Downloader, url: str, hints: Hints, advance: Callable[[int], None], follow: bool) -> Found:
-    name = re.sub(r"//[^/@]*@", "//", url, count=1)  # Names are stored and shown; a password is not.
+def _read(
+    downloader: Downloader, url: str, name: str, hints: Hints, advance: Callable[[int], None], follow: bool
+) -> Found:
     try:
         file = downloader.fetch(url)
     except UnreadableError as error:
@@ -31,6 +32,9 @@ def _read(downloader: Downloader, url: str, hints: Hints, advance: Callable[[int
         if not months:
             file.seek(0)
             yield from content.read(name, streams.counted(streams.chunks_of(file), advance), hints)
-    folder = url if url.endswith(("/", ".html")) else f"{url}/"
-    for month in reversed(dict.fromkeys(months)):
-        yield from _read(downloader, urljoin(folder, month.decode()), hints, advance, follow=False)
+    for month in reversed(dict.fromkeys(map(bytes.decode, months))):
+        yield from _read(downloader, _beside(url, month), _beside(name, month), hints, advance, follow=False)
+
+
+def _beside(index: str, file: str) -> str:
+    return urljoin(index if index.endswith(("/", ".html")) else f"{index}/", file)

@@ -28,7 +28,11 @@ def without_secrets(data: bytes) -> bytes:
     text = decode(data)
     if not _HTML.match(text) or not github_html.is_from_github(text):
         return data
-    return github_html.conversation_only(html.soup_of(text)).encode()
+    try:
+        return github_html.conversation_only(html.soup_of(text)).encode()
+    except UnreadableError:
+        # Nothing of a page that is over a limit can be told from its tokens.
+        return github_html.conversation_only(html.soup_of("")).encode()
 
 
 def _html(text: str, hints: Hints) -> list[Observation]:

@@ -34,7 +34,9 @@ def _phrase(pattern: str) -> re.Pattern[str]:
 _TITLE = re.compile(rf"^(?P<title>.{{1,500}}?) ?#(?P<number>{NUMBER}) *$", re.MULTILINE)
 _SUMMARY = _phrase(rf"(?P<user>{LOGIN}) (?P<verb>wants to merge|merged) [0-9,]+ commits? into")
 _STATE = re.compile(r"^(Open|Draft|Closed|Merged) *$", re.MULTILINE)
-_COMMENT = _phrase(rf"{_WHO} (?:commented(?: {_DAY})?|left a comment)(?: •)?(?P<edited> edited(?: by {LOGIN})?)?[\x20]*$")
+_COMMENT = _phrase(
+    rf"{_WHO} (?:commented(?: {_DAY})?|left a comment)(?: •)?(?P<edited> edited(?: by {LOGIN})?)?[\x20]*$"
+)
 _EVENTS = {
     EventKind.MERGED: _phrase(rf"{_WHO} merged commit (?P<detail>{SHA}) into\s?(?P<base>\S+) {_DAY}"),
     EventKind.CLOSED: _phrase(rf"{_WHO} closed this(?: in (?P<detail>{SHA}))? {_DAY}"),
@@ -51,7 +53,9 @@ _OTHER_ENTRY = _phrase(
 )
 _COMMIT = re.compile(rf"^(?:@{LOGIN} ?){{1,9}}\n(?P<subject>[^\n]{{1,500}})\n(?P<sha>[0-9a-f]{{7}}) *$", re.M)
 _COMMENT_START = re.compile(rf"^(?:@{LOGIN}\n)?Copy link *$", re.MULTILINE)
-_PAGE_END = _phrase(r"^(?:Sign up for free to (?:join|subscribe)|Add this suggestion to a batch|[0-9]+ participants?$)")
+_PAGE_END = _phrase(
+    r"^(?:Sign up for free to (?:join|subscribe)|Add this suggestion to a batch|[0-9]+ participants?$)"
+)
 _FURNITURE = {
     "Loading",
     "Choose a reason for hiding this comment",

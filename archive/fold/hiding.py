@@ -1,0 +1,92 @@
+"""Recognises the copies of a redacted item, including copies that arrive later in another form."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from archive.fold.copies import Copy, opening_of
+from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
+from archive.parsers.wording import short_digest
+
+
+@dataclass(frozen=True, slots=True)
+class Ban:
+    kind: str
+    repo: str
+    number: int | None
+    # The keys of the copies known when the item was redacted; for a commit, its hash.
+    keys: frozenset[str]
+    # Digests of their author and first words, to catch a copy that has another key or none.
+    fingerprints: frozenset[str]
+    # What those copies had that tells an item from another with the same words: an id, a mail's date.
+    proofs: frozenset[str]
+    purged: bool = False
+
+    def names(self, copy: Copy[Any]) -> bool:
+        seen = copy.seen
+        if self.kind == "mail":
+            return isinstance(seen, MailSeen) and copy.key in self.keys
+        if copy.repo.lower() != self.repo:
+            return False
+        if self.kind == "commit":
+            return isinstance(seen, CommitSeen) and any(_same_commit(copy, key) for key in self.keys)
+        if self.kind == "thread":
+            return isinstance(seen, ThreadSeen | CommentSeen | EventSeen) and seen.number == self.number
+        return isinstance(seen, CommentSeen) and seen.number == self.number and copy.key in self.keys
+
+    def resembles(self, copy: Copy[Any]) -> bool:
+        seen = copy.seen
+        in_thread = isinstance(seen, CommentSeen) and (copy.repo.lower(), seen.number) == (
+            self.repo,
+            self.number,
+        )
+        if not (in_thread if self.kind == "comment" else self.kind == "mail" and isinstance(seen, MailSeen)):
+            return False
+        return not self.proofs & proofs_of(copy) and fingerprint_of(copy) in self.fingerprints
+
+    def covers(self, copies: Sequence[Copy[Any]]) -> bool:
+        """Whether the item folded from `copies` is the redacted one."""
+        if self.kind == "mail" and any(map(self.names, copies)):
+            # Another mail may have the same Message-ID.
+            return any(fingerprint_of(copy) in self.fingerprints for copy in copies)
+        return any(map(self.names, copies)) or all(map(self.resembles, copies))
+
+
+class Bans:
+    """Finds the bans that could concern a copy without trying them all."""
+
+    def __init__(self, bans: Iterable[Ban]) -> None:
+        self._by_place: dict[tuple[str, int | None], list[Ban]] = {}
+        for ban in bans:
+            self._by_place.setdefault((ban.repo, ban.number), []).append(ban)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_place)
+
+    def covering(self, copies: Sequence[Copy[Any]]) -> list[Ban]:
+        seen = copies[0].seen
+        place = (
+            ("", None)
+            if isinstance(seen, MailSeen)
+            else (copies[0].repo.lower(), getattr(seen, "number", None))
+        )
+        return [ban for ban in self._by_place.get(place, ()) if ban.covers(copies)]
+
+
+def fingerprint_of(copy: Copy[Any]) -> str:
+    author = (copy.seen.author or "").lower()
+    # Pages obscure a mail's sender after two letters.
+    return short_digest(author[:2] if isinstance(copy.seen, MailSeen) else author, opening_of(copy.seen.body))
+
+
+def proofs_of(copy: Copy[Any]) -> set[str]:
+    dated_mail = copy.seen.fidelity is Fidelity.MAIL and copy.seen.when is not None
+    return {proof for proof, holds in (("id", not copy.loose), ("date", dated_mail)) if holds}
+
+
+def _same_commit(copy: Copy[CommitSeen], key: str) -> bool:
+    seen = copy.seen
+    if copy.repo:
+        return key.startswith(seen.sha) or seen.sha.startswith(key)
+    revision, _, author = key.partition("/")
+    return seen.sha == revision and (not author or seen.author in (None, author))

@@ -1,0 +1,163 @@
+"""From rows to the search library's documents."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from django.conf import settings
+
+from archive.fold.references import references_in
+from archive.indexing import prose
+from archive.models import Alias, Comment, Commit, Mail, Outbox, Repository, Thread
+from archive.models.fields import Among
+from archive.store import bulk
+from search.documents import Document, Role
+
+Kind = Outbox.Kind
+
+KINDS = {"pull": "pr", "issue": "issue", "discussion": "discussion"}
+_ROLES = {"description": Role.BODY, "comment": Role.COMMENT, "review_comment": Role.REVIEW}
+_COMMENT_COLUMNS = (
+    "id",
+    "thread_id",
+    "kind",
+    "author",
+    "bot",
+    "created",
+    "lists",
+    "path",
+    "body",
+    "hunk",
+    "earlier",
+)
+_ROWS_AT_ONCE = 1000
+
+
+class Stale:
+    """The documents that some outbox rows name."""
+
+    def __init__(self, tasks: Iterable[tuple[str, int]]) -> None:
+        self._keys: dict[str, set[int]] = defaultdict(set)
+        for kind, key in tasks:
+            self._keys[kind].add(key)
+        if threads := self._keys.pop(Kind.THREAD, None):
+            self._keys[Kind.HEAD] |= threads
+            self._keys[Kind.COMMENT].update(
+                Comment.objects.filter(Among("thread_id", threads)).values_list("id", flat=True)
+            )
+
+    def keys(self) -> Collection[int]:
+        return set().union(*self._keys.values())
+
+    def documents(self) -> Iterator[Document]:
+        """Those that still exist, as they are now."""
+        names = _repository_names()
+        for kind, load in (
+            (Kind.HEAD, _heads),
+            (Kind.COMMENT, _comments),
+            (Kind.COMMIT, _commits),
+            (Kind.MAIL, _mails),
+        ):
+            for batch in bulk.batched(self._keys[kind], _ROWS_AT_ONCE // (10 if kind == Kind.COMMIT else 1)):
+                yield from load(batch, names)
+
+
+def everything() -> Iterator[tuple[str, int]]:
+    """Tasks for the whole archive."""
+    for model, kind in ((Thread, Kind.THREAD), (Commit, Kind.COMMIT), (Mail, Kind.MAIL)):
+        ids, last = model.objects.order_by("id").values_list("id", flat=True), -1
+        while page := list(ids.filter(id__gt=last)[:10_000]):
+            yield from ((kind.value, key) for key in page)
+            last = page[-1]
+
+
+Names = dict[int | None, tuple[str, ...]]
+
+
+def _repository_names() -> Names:
+    earlier = defaultdict(list)
+    for old, new in Alias.objects.values_list("old", "new"):
+        earlier[new.lower()].append(old)
+    return {key: (name, *earlier[name.lower()]) for key, name in Repository.objects.values_list("id", "name")}
+
+
+def _of_thread(thread: Any, names: Names) -> dict[str, Any]:
+    return {
+        "conversation": thread.id,
+        "kind": KINDS[thread.kind],
+        "state": thread.state,
+        "title": thread.title or "",
+        "repos": names.get(thread.repository_id, ()),
+    }
+
+
+def _of_author(row: Any) -> dict[str, Any]:
+    return {"key": row.id, "author": row.author, "bot": row.bot, "created": row.created, "lists": row.lists}
+
+
+def _heads(ids: list[int], names: Names) -> Iterator[Document]:
+    for thread in Thread.objects.filter(Among("id", ids)):
+        yield Document(role=Role.TITLE, head=True, **_of_thread(thread, names), **_of_author(thread))
+
+
+def _comments(ids: list[int], names: Names) -> Iterator[Document]:
+    comments = Comment.objects.filter(Among("id", ids))
+    shown = comments if settings.ARCHIVE_SHOW_REMOVED else comments.filter(deleted=False)
+    rows = list(shown.values_list(*_COMMENT_COLUMNS, named=True))
+    threads = Thread.objects.filter(Among("id", {row.thread_id for row in rows}))
+    shared = {
+        thread.id: _of_thread(thread, names)
+        for thread in threads.values_list("id", "kind", "state", "title", "repository_id", named=True)
+    }
+    for row in rows:
+        if row.thread_id in shared:
+            own, aside = prose.split_markdown(row.body, row.kind == "description")
+            yield Document(
+                role=_ROLES[row.kind],
+                body=own,
+                aside="\n".join([aside, *(wording["body"] for wording in row.earlier)]),
+                diff=row.hunk or "",
+                paths=(row.path,) if row.path else (),
+                mentions=_mentions(own),
+                **shared[row.thread_id],
+                **_of_author(row),
+            )
+
+
+def _commits(ids: list[int], names: Names) -> Iterator[Document]:
+    for commit in Commit.objects.filter(Among("id", ids)):
+        yield Document(
+            conversation=commit.id,
+            role=Role.BODY,
+            head=True,
+            kind="commit",
+            repos=names.get(commit.repository_id, ()),
+            title=commit.subject,
+            body=commit.description,
+            diff="\n".join(file["diff"] for file in commit.files),
+            paths=tuple(commit.paths),
+            mentions=_mentions(commit.message),
+            **_of_author(commit),
+        )
+
+
+def _mails(ids: list[int], names: Names) -> Iterator[Document]:
+    for mail in Mail.objects.filter(Among("id", ids)):
+        own, aside = prose.split_mail(mail.body)
+        yield Document(
+            conversation=mail.thread_id,
+            role=Role.BODY if mail.is_first else Role.COMMENT,
+            head=mail.is_first,
+            kind="mail",
+            title=mail.subject,
+            body=own,
+            aside=" ".join([aside, *(attachment["name"] for attachment in mail.attachments)]),
+            mentions=_mentions(own),
+            **_of_author(mail),
+        )
+
+
+def _mentions(text: str) -> tuple[str, ...]:
+    if "@" not in text:
+        return ()
+    return tuple({reference.name for reference in references_in(text, None) if reference.kind == "person"})

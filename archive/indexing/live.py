@@ -1,0 +1,69 @@
+"""The live index: which one it is, and whether it can be searched."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
+
+from archive.fold.keys import id_of
+from archive.models import IndexState
+from search.documents import SCHEMA_VERSION
+from search.engines import registry
+from search.engines.base import Engine
+from search.errors import UnavailableError
+
+DEFAULT_ENGINE = "whoosh"
+_REINDEX = "An admin can build it with: gitbox-archive reindex"
+
+
+def state() -> IndexState | None:
+    return IndexState.objects.first()
+
+
+def wanted_engine(current: IndexState | None) -> str:
+    name = settings.ARCHIVE_SEARCH or (current.engine if current else DEFAULT_ENGINE)
+    if not registry.is_engine(name):
+        raise ImproperlyConfigured(f"ARCHIVE_SEARCH must be {registry.CHOICES}.")
+    return str(name)
+
+
+def fault(current: IndexState | None) -> str | None:
+    """Why the index has to be built before it can be used."""
+    if current is None:
+        return "The search index has not been built yet."
+    if current.schema_version != SCHEMA_VERSION:
+        return "The search index was built by another version of this program."
+    if current.engine != registry.public_name(wanted_engine(current)):
+        return "The search index was built with another engine than ARCHIVE_SEARCH names."
+    if current.shows_removed != settings.ARCHIVE_SHOW_REMOVED:
+        return "The search index was built before ARCHIVE_SHOW_REMOVED changed."
+    if not engine_of(current).exists():
+        return "The search index is missing."
+    return None
+
+
+def engine() -> Engine:
+    current = state()
+    if (problem := fault(current)) or current is None:
+        raise UnavailableError(f"{problem} {_REINDEX}")
+    return engine_of(current)
+
+
+def engine_of(current: IndexState) -> Engine:
+    # The setting has the cluster's password, which the database is never told.
+    same = registry.public_name(settings.ARCHIVE_SEARCH) == current.engine
+    return open_index(settings.ARCHIVE_SEARCH if same else current.engine, folder(), current.name)
+
+
+@lru_cache(maxsize=2)
+def open_index(engine_name: str, where: Path, name: str) -> Engine:
+    return registry.open_engine(engine_name, where, name)
+
+
+def folder() -> Path:
+    """One for each database, since two may share a data folder."""
+    database = connection.settings_dict
+    owner = "sqlite" if connection.vendor == "sqlite" else f"{id_of(database['HOST'], database['NAME']):x}"
+    return Path(settings.ARCHIVE_DATA_DIR) / "index" / owner

@@ -1,0 +1,211 @@
+"""A search as pages, feeds, the API and the terminal show it.
+
+The index gives only keys. Every text comes from the database, so a lagging index never shows
+something that has since been hidden.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.conf import settings
+
+from archive import addresses
+from archive.fold.keys import DESCRIPTION, comment_id
+from archive.indexing import live, prose
+from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Outbox, Push, Source, Thread
+from archive.models.fields import Among
+from archive.rendering.text import shown
+from search import planner, related, suggestions, syntax
+from search.errors import SearchError
+from search.finder import PAGE_SIZE, Finder, Found
+from search.highlight import Fragment, Highlighter
+from search.suggestions import Suggestion
+
+Conversation = Thread | Commit | MailThread
+
+HITS_IN_A_RESULT = 3
+_RELATED_SECONDS = 0.5
+_RELATED = 5
+
+
+@dataclass(slots=True)
+class Hit:
+    item: Comment | Commit | Mail
+    snippet: list[Fragment]
+    # Where the words are, if not in the text itself: "a quotation", "an earlier wording", "the diff".
+    place: str = ""
+
+    @property
+    def is_marked(self) -> bool:
+        return any(fragment.marked for fragment in self.snippet)
+
+    @property
+    def text(self) -> str:
+        return "".join(fragment.text for fragment in self.snippet)
+
+
+@dataclass(slots=True)
+class Result:
+    conversation: Conversation
+    title: list[Fragment]
+    hits: list[Hit]
+    scattered: bool = False
+
+
+@dataclass(slots=True)
+class Results:
+    found: Found | None = None
+    total: int = 0
+    results: list[Result] = field(default_factory=list)
+    # For each facet, its values and their counts.
+    facets: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
+    suggestions: list[Suggestion] = field(default_factory=list)
+
+    @property
+    def exact(self) -> bool:
+        return self.found is None or self.found.exact
+
+
+def search(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False) -> Results:
+    """Raises `SearchError`, with a message for the person who searched."""
+    finder = _finder(query)
+    if finder is None:
+        return Results()
+    found = finder.find(query, offset, limit, count_all)
+    examples = [value.example for values in found.facets.values() for value in values if value.example]
+    rows = _load({*examples, *(key for group in found.groups for key in (group.conversation, *group.keys))})
+    highlighter = Highlighter(found.plan.texts)
+    results = []
+    for group in found.groups:
+        items = [rows[key] for key in group.keys if key in rows]
+        conversation = next((_conversation_of(item) for item in items), None)
+        if conversation:
+            hits = [_hit(item, highlighter, found) for item in items if not isinstance(item, Thread)]
+            marked = [hit for hit in hits if hit.is_marked] or [hit for hit in hits if hit.snippet][:1]
+            title = highlighter.whole(shown(conversation.heading))
+            results.append(Result(conversation, title, marked[:HITS_IN_A_RESULT], group.scattered))
+    _add_descriptions(results, highlighter, found)
+    total = found.total - (len(found.groups) - len(results))
+    advice = suggestions.suggest(finder, query) if not found.total and not found.plan.is_empty else []
+    return Results(found, total, results, _facets(found, rows), advice)
+
+
+def search_or_jump(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False) -> Results:
+    """For callers that cannot redirect: a number, URL, hash or Message-ID gives what it names."""
+    targets = [target for target in addresses.resolve(query) if not isinstance(target, Push)]
+    if not targets:
+        return search(query, offset, limit, count_all)
+    plain, results = Highlighter(()), {}
+    for target in targets:
+        conversation = target.thread if isinstance(target, Event) else _conversation_of(target)
+        result = results.setdefault(
+            conversation, Result(conversation, plain.whole(shown(conversation.heading)), [])
+        )
+        if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
+            result.hits.append(Hit(target, plain.snippet(shown(target.body))))
+    return Results(total=len(results), results=list(results.values())[offset : offset + limit])
+
+
+def newest_items(query: str, limit: int) -> list[Any]:
+    finder = _finder(query)
+    keys = finder.newest(query, limit) if finder else []
+    rows = _load(set(keys))
+    return [rows[key] for key in keys if key in rows]
+
+
+def related_threads(thread: Thread) -> list[Thread]:
+    """None when the index is away: a thread's page does not depend on it."""
+    try:
+        finder = Finder(live.engine(), _RELATED_SECONDS)
+        keys = related.related(finder, thread.title or "", thread.id, thread.repository.name, _RELATED)
+    except SearchError:
+        return []
+    found = Thread.objects.select_related("repository").in_bulk(keys) if keys else {}
+    return [found[key] for key in keys if key in found]
+
+
+def _finder(query: str) -> Finder | None:
+    """None for an archive into which nothing has been imported yet."""
+    try:
+        return Finder(live.engine(), settings.ARCHIVE_SEARCH_SECONDS)
+    except SearchError:
+        if Source.objects.exists() or Outbox.objects.exists():
+            raise
+        planner.plan(syntax.parse(query), lambda node: frozenset())  # A wrong query is still told so.
+        return None
+
+
+def _load(keys: set[int]) -> dict[int, Any]:
+    """A mail's thread shares its id with its first mail, so it is reached through the mail."""
+    tables: tuple[Any, ...] = (
+        Thread.objects.select_related("repository"),
+        Comment.objects.select_related("thread__repository"),
+        Commit.objects.select_related("repository"),
+        Mail.objects.select_related("thread"),
+    )
+    rows: dict[int, Any] = {}
+    for table in tables:
+        if missing := keys - rows.keys():
+            rows.update((row.id, row) for row in table.filter(Among("id", missing)))
+    return {key: row for key, row in rows.items() if not (isinstance(row, Comment) and row.is_withheld)}
+
+
+def _conversation_of(row: Item | Thread) -> Any:
+    return row.thread if isinstance(row, Comment | Mail) else row
+
+
+def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Found) -> None:
+    """A thread found by its title alone is shown with the start of its description."""
+    bare = {
+        comment_id(thread.repository.name, thread.number, DESCRIPTION): result
+        for result in results
+        if isinstance(thread := result.conversation, Thread) and not result.hits
+    }
+    for comment in Comment.objects.filter(Among("id", bare), deleted=False) if bare else ():
+        result = bare[comment.id]
+        if isinstance(result.conversation, Thread) and not (comment.bot and found.hides_bots):
+            comment.thread = result.conversation
+            result.hits.append(_hit(comment, highlighter, found))
+
+
+def _hit(item: Comment | Commit | Mail, highlighter: Highlighter, found: Found) -> Hit:
+    texts = list(_texts(item))
+    searched = found.plan.scopes if found.plan.texts else ()
+    for place, text in texts:
+        wanted = "diff" in searched if place == "the diff" else "body" in searched or "comments" in searched
+        if text and wanted and (hit := Hit(item, highlighter.snippet(shown(text)), place)).is_marked:
+            return hit
+    return Hit(item, Highlighter(()).snippet(shown(texts[0][1][:2000])))
+
+
+def _texts(item: Comment | Commit | Mail) -> Iterator[tuple[str, str]]:
+    if isinstance(item, Commit):
+        yield "", item.description
+        yield from (
+            ("the diff", text) for text in (" ".join(item.paths), *(f["diff"] for f in item.files[:50]))
+        )
+        return
+    if isinstance(item, Mail):
+        own, aside = prose.split_mail(item.body)
+    else:
+        own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
+    yield "", own
+    yield "a quotation or template", aside
+    if isinstance(item, Comment):
+        yield from (("an earlier wording", wording["body"]) for wording in reversed(item.earlier))
+        yield from (("the diff", text or "") for text in (item.path, item.hunk))
+
+
+def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int]]]:
+    def named(facet: str, values: Iterable[Any]) -> Iterator[tuple[str, int]]:
+        for value in values:
+            if value.example is None:
+                yield value.value, value.count
+            elif row := rows.get(value.example):
+                yield (
+                    (row.author or "") if facet == "author" else _conversation_of(row).repository.name,
+                    value.count,
+                )
+
+    return {facet: list(named(facet, values)) for facet, values in found.facets.items()}

@@ -1,0 +1,145 @@
+"""What all the commands share: a ready database, safe output, progress, and errors in plain words."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import Error as DatabaseError
+
+from archive import status
+from archive.indexing import updating
+from archive.originals import SetAside
+from archive.rendering import text
+from archive.store.importer import Summary
+from archive.store.schema import ensure_schema
+from search.errors import UnavailableError
+
+FAILED, WRONG_CALL = 1, 2
+_RESUME = "Nothing stored earlier is lost; mend the cause and run the same command again."
+
+
+def matching(pattern: str, expected: str) -> Callable[[str], str]:
+    """An argparse type."""
+
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value, re.ASCII):
+            raise argparse.ArgumentTypeError(f"expected {expected}, not {value!r}")
+        return value
+
+    return check
+
+
+def count_of(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+class ArchiveCommand(BaseCommand):
+    requires_system_checks: list[str] = []  # They would load the whole site for every delivery.
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            ensure_schema()
+            with text.addresses_shown():
+                return super().execute(*args, **options)
+        except ValidationError as error:
+            raise CommandError(text.inert(" ".join(error.messages))) from error
+        except UnavailableError as error:
+            raise CommandError(text.inert(str(error))) from error
+        except DatabaseError as error:
+            cause = " ".join(str(error).split())
+            raise CommandError(f"The database failed: {text.inert(cause)}. {_RESUME}") from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f" ({error.filename})" if error.filename else ""
+            raise CommandError(text.inert(f"{error.strerror or error}{place}. {_RESUME}")) from error
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        for stream in (sys.stdout, sys.stderr):
+            if hasattr(stream, "reconfigure"):
+                stream.reconfigure(errors="backslashreplace")
+        super().run_from_argv(argv)
+
+    def say(self, line: str = "") -> None:
+        """A result. Mail text in it cannot drive the terminal."""
+        self.stdout.write(text.inert_line(line))
+
+    def tell(self, line: str) -> None:
+        """Progress, or a message."""
+        self.stderr.write(text.inert_line(line), style_func=str)
+
+    def say_json(self, value: Any) -> None:
+        self.stdout.write(json.dumps(value, indent=2))
+
+    @contextmanager
+    def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        if not sys.stderr.isatty():
+            yield lambda done: None
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=total)
+            yield lambda done: bar.advance(task, done)
+
+    def update_index(self) -> bool:
+        """What is stored stays stored when the index fails, and the outbox remembers what it lacks."""
+        try:
+            with self.progress("Indexing", updating.backlog() or None) as advance:
+                updating.update(advance)
+        except UnavailableError as error:
+            self.tell(f"Stored, but not searchable yet. {error} The next import or reindex catches up.")
+            return False
+        for line in status.engine_advice(status.index_status()):
+            self.tell(line)
+        return True
+
+    def report_import(self, summary: Summary, as_json: bool, dry_run: bool = False) -> None:
+        if as_json:
+            self.say_json(
+                {
+                    "read": summary.read,
+                    "new": summary.new,
+                    "duplicate": summary.duplicate,
+                    "set_aside": [
+                        {"input": problem.name, "reason": problem.reason} for problem in summary.set_aside
+                    ],
+                    "added": dict(sorted(summary.new_items.items())),
+                    "dry_run": dry_run,
+                }
+            )
+        else:
+            self.say(
+                f"Read {count_of(summary.read, 'mail or page', 'mails and pages')}: {summary.new:,} new, "
+                f"{summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
+            )
+            if added := [
+                count_of(n, kind, "pushes" if kind == "push" else "") for kind, n in summary.new_items.items()
+            ]:
+                self.say(f"{'Would add' if dry_run else 'Added'} {', '.join(added)}.")
+        self.fail_if_any(summary.set_aside)
+
+    def fail_if_any(self, problems: Sequence[SetAside]) -> None:
+        for problem in problems:
+            self.tell(f"Set aside: {problem.name}: {problem.reason}")
+        if problems:
+            raise SystemExit(FAILED)

@@ -1,0 +1,71 @@
+import getpass
+import sys
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
+from archive.models import Redaction
+from archive.store import purging, redaction
+
+
+class Command(ArchiveCommand):
+    help = "Hides a comment, thread, commit or mail for good: it stays hidden whatever is imported later."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "target", metavar="TARGET", help="its address on this site, its GitHub URL or its Message-ID"
+        )
+        action = parser.add_mutually_exclusive_group()
+        action.add_argument("--purge", action="store_true", help="also erase its text; this cannot be undone")
+        action.add_argument("--undo", action="store_true", help="show it again")
+        parser.add_argument("--reason", default="", metavar="TEXT", help="recorded for the other admins")
+        parser.add_argument("--no-input", "--noinput", action="store_true", help="do not ask before purging")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        target = options["target"]
+        redactions = redaction.existing(target)
+        if options["undo"]:
+            self._undo(target, redactions)
+            return
+        items = [] if redactions else redaction.find(target)
+        if options["purge"] and not options["no_input"]:
+            self._confirm(
+                [hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items]
+            )
+        redactions += [redaction.hide(item, target, _user(), options["reason"]) for item in items]
+        quoting = (
+            [item for hidden in redactions for item in redaction.purge(hidden)] if options["purge"] else []
+        )
+        indexed = self.update_index()
+        if options["purge"]:
+            purging.wipe_free_space()
+        for hidden in redactions:
+            self.say(f"{'Purged' if hidden.purged else 'Hid'} {hidden.address}")
+        for item in dict.fromkeys(quoting):
+            self.say(f"Still quoted in {item.get_absolute_url()}")
+        if options["purge"] and not indexed:
+            self.tell("The index still holds its words. Run this command again when the index is back.")
+            raise SystemExit(FAILED)
+
+    def _undo(self, target: str, redactions: list[Redaction]) -> None:
+        if not redactions:
+            raise CommandError(f"{target!r} is not redacted.")
+        for hidden in redactions:
+            redaction.unhide(hidden)
+            self.say(f"Brought back {hidden.address}")
+        self.update_index()
+
+    def _confirm(self, addresses: list[str]) -> None:
+        if not sys.stdin.isatty():
+            raise CommandError("A purge cannot be undone. Confirm it with --no-input.", returncode=WRONG_CALL)
+        self.tell(f"This erases {', '.join(addresses)} and cannot be undone. Type yes to go on.")
+        if sys.stdin.readline().strip().lower() != "yes":
+            raise CommandError("Nothing was changed.")
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "command line"

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from archive.management.base import ArchiveCommand, count_of
+from archive.models import Source
+from archive.store.backup import restore
+
+
+class Command(ArchiveCommand):
+    help = "Fills an empty archive from a backup, which may come from either kind of database."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        path = Path(options["file"])
+        if not path.is_file():
+            raise CommandError(f"{path} is not a file.")
+        with self.progress("Restoring") as advance:
+            restore(path, advance)
+        self.update_index()
+        self.say(f"Restored {count_of(Source.objects.count(), 'original')}.")

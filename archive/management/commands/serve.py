@@ -1,0 +1,100 @@
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+from django.db import connections
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from archive.demo import story
+from archive.indexing import updating
+from archive.management.base import WRONG_CALL, ArchiveCommand, matching
+from archive.store.importer import Importer
+
+_BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
+_LOG_TO_STDERR = {
+    "handlers": {
+        name: {"class": "logging.StreamHandler", "formatter": formatter, "stream": "ext://sys.stderr"}
+        for name, formatter in (("console", "generic"), ("access", "access"))
+    }
+}
+
+
+class Command(ArchiveCommand):
+    help = "Serves the site with a production server."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--bind",
+            type=matching(_BIND, "HOST:PORT"),
+            default="127.0.0.1:8000",
+            metavar="HOST:PORT",
+            help="(127.0.0.1:8000)",
+        )
+        parser.add_argument(
+            "--workers",
+            type=matching("[1-9][0-9]?", "1 to 99"),
+            default="2",
+            metavar="N",
+            help="processes (2)",
+        )
+        parser.add_argument(
+            "--demo", action="store_true", help="serve an invented project from a temporary folder"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, _, port = options["bind"].rpartition(":")
+        address, port = self._claim(host, int(port))
+        if options["demo"]:
+            self._import_demo()
+        if address not in ("0.0.0.0", "::"):
+            # For workers that are forked, and for those that read the settings anew.
+            settings.ALLOWED_HOSTS.append(host)
+            os.environ["ARCHIVE_ALLOWED_HOSTS"] = " ".join(settings.ALLOWED_HOSTS)
+        elif not settings.ARCHIVE_BASE_URL:
+            self.tell("Only requests for localhost are answered until ARCHIVE_BASE_URL is set.")
+        self.tell(
+            f"Serving {'the demo' if options['demo'] else 'the archive'} at http://{host}:{port}/ (Ctrl-C stops it)"
+        )
+        connections.close_all()
+        Granian(
+            "archive.site.wsgi:application",
+            address=address,
+            port=port,
+            interface=Interfaces.WSGI,
+            workers=int(options["workers"]),
+            blocking_threads=4,
+            backpressure=256,
+            websockets=False,
+            log_level=LogLevels.warning,
+            log_dictconfig=_LOG_TO_STDERR,
+            respawn_failed_workers=True,
+            workers_kill_timeout=5,
+        ).serve()
+
+    def _claim(self, host: str, port: int) -> tuple[str, int]:
+        """Granian would share a port that is in use, and so answer only some of its requests."""
+        if port > 65535:
+            raise CommandError(f"{port} is not a port.", returncode=WRONG_CALL)
+        try:
+            family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+            with socket.create_server((host.strip("[]"), port), family=family) as probe:
+                address, port = probe.getsockname()[:2]
+        except OSError as error:
+            raise CommandError(
+                f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --bind."
+            ) from error
+        return address, port
+
+    def _import_demo(self) -> None:
+        folder = os.environ.get("ARCHIVE_DEMO_DIR")
+        if not folder or Path(folder).resolve() != settings.ARCHIVE_DATA_DIR:
+            raise CommandError("Start the demo with: gitbox-archive serve --demo", returncode=WRONG_CALL)
+        importer = Importer("demo")
+        importer.add(story.originals())
+        importer.finish()
+        updating.update()

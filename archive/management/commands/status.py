@@ -1,0 +1,53 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.db import connection
+
+from archive import status
+from archive.management.base import ArchiveCommand, count_of
+
+_MOST_SHOWN = 50
+
+
+class Command(ArchiveCommand):
+    help = "Shows counts, the inputs set aside and why, the index's lag, and advice."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print the status as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        index = status.index_status()
+        report: dict[str, Any] = {
+            "data_dir": str(settings.ARCHIVE_DATA_DIR),
+            "database": connection.vendor,
+            "counts": status.counts(),
+            "index": asdict(index),
+            "lists": status.synced_lists(),
+            "set_aside": status.set_aside(),
+            "advice": status.advice(index),
+        }
+        if options["json"]:
+            self.say_json(report)
+            return
+        self.say(f"{'Data folder':<14}{report['data_dir']}")
+        self.say(f"{'Database':<14}{connection.display_name}")
+        for name, count in report["counts"].items():
+            self.say(f"{name.capitalize():<14}{count:,}")
+        built = (
+            f"{index.engine}, {count_of(index.documents, 'document')}"
+            if index.documents is not None
+            else "none"
+        )
+        self.say(f"{'Index':<14}{built}; {count_of(index.lag, 'change')} waiting")
+        for synced in report["lists"]:
+            self.say(
+                f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}"
+            )
+        for problem in report["set_aside"][:_MOST_SHOWN]:
+            self.say(f"{'Set aside':<14}{problem['input']}: {problem['reason']}")
+        if (more := len(report["set_aside"]) - _MOST_SHOWN) > 0:
+            self.say(f"{'':<14}and {more:,} more; status --json lists them all")
+        for line in report["advice"]:
+            self.say(f"{'Advice':<14}{line}")

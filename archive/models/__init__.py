@@ -1,0 +1,50 @@
+"""Truth (what cannot be derived), the items derived from it, and the bookkeeping between the two."""
+
+from archive.models.bookkeeping import (
+    IndexState,
+    Link,
+    MailName,
+    Outbox,
+    Reading,
+    Sighting,
+    Tally,
+    Touch,
+    Withheld,
+)
+from archive.models.commits import Commit, Push
+from archive.models.items import Item, Repository
+from archive.models.mail import Mail, MailThread
+from archive.models.operations import ImportRun, SetAsideInput, SyncedList, SyncedMonth
+from archive.models.threads import Comment, Event, Issue, PullRequest, Thread
+from archive.models.truth import Alias, BotRule, Redaction, Source
+
+__all__ = [
+    "Alias",
+    "BotRule",
+    "Comment",
+    "Commit",
+    "Event",
+    "ImportRun",
+    "IndexState",
+    "Issue",
+    "Item",
+    "Link",
+    "Mail",
+    "MailName",
+    "MailThread",
+    "Outbox",
+    "PullRequest",
+    "Push",
+    "Reading",
+    "Redaction",
+    "Repository",
+    "SetAsideInput",
+    "Sighting",
+    "Source",
+    "SyncedList",
+    "SyncedMonth",
+    "Tally",
+    "Thread",
+    "Touch",
+    "Withheld",
+]

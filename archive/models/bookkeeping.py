@@ -1,0 +1,134 @@
+"""Derived rows that are not items: what came from where, links, counts, and the index's to-do list."""
+
+from django.db import models
+
+from archive.models.commits import Commit
+from archive.models.fields import BytewiseField, unchecked
+from archive.models.items import UNDATED, Repository
+from archive.models.mail import Mail
+from archive.models.threads import Comment
+from archive.models.truth import Source
+
+
+class Bookkeeping(models.Model):
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__} {self.pk}"
+
+
+class Reading(Bookkeeping):
+    """A source has been parsed."""
+
+    source = models.OneToOneField(Source, primary_key=True, related_name="reading", **unchecked())
+    parser_version = models.PositiveSmallIntegerField()
+    # Its Message-ID as a number, and the thread it notifies of: a reply to it belongs there.
+    message = models.BigIntegerField(null=True, db_index=True)
+    thread = models.BigIntegerField(null=True)
+
+
+class Sighting(Bookkeeping):
+    """A source holds a copy of an item. The copy itself is parsed again when it is needed."""
+
+    item = models.BigIntegerField(db_index=True)
+    source = models.ForeignKey(Source, related_name="+", **unchecked())
+    likeness = models.BigIntegerField(null=True)
+    loose = models.BooleanField()
+    # Only aliases and redactions look for these, so they go without an index.
+    repository = models.BigIntegerField(null=True)
+    number = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["likeness", "loose"], name="sighting_by_likeness")]
+
+
+class Belonging(Bookkeeping):
+    """A row that is replaced whenever its item is folded again."""
+
+    item = models.BigIntegerField(db_index=True)
+
+    class Meta:
+        abstract = True
+
+
+class Withheld(Belonging):
+    """A source that holds the text of a redacted item, or of a comment removed on GitHub."""
+
+    source = models.ForeignKey(Source, related_name="withheld", **unchecked() | {"db_index": True})
+    redacted = models.BooleanField()
+
+
+class Link(Belonging):
+    """From an item to a thread or commit that the archive may not have yet."""
+
+    class Relation(models.TextChoices):
+        MENTIONS = "mentions"
+        CLOSES = "closes"
+        PROPOSED = "proposed"
+
+    # A thread's id or a commit family's, under the repository name that the text used.
+    target = models.BigIntegerField(db_index=True)
+    relation = models.CharField(max_length=10, choices=Relation)
+    comment = models.ForeignKey(Comment, null=True, related_name="+", **unchecked())
+    commit = models.ForeignKey(Commit, null=True, related_name="+", **unchecked())
+    mail = models.ForeignKey(Mail, null=True, related_name="+", **unchecked())
+
+
+class Touch(Belonging):
+    """A review comment or a commit is about a file."""
+
+    LONGEST_PATH = 500
+
+    repository = models.ForeignKey(Repository, related_name="+", **unchecked())
+    path = BytewiseField()
+    at = models.DateTimeField()
+    comment = models.ForeignKey(Comment, null=True, related_name="+", **unchecked())
+    commit = models.ForeignKey(Commit, null=True, related_name="+", **unchecked())
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "path", "at"], name="touch_by_path")]
+
+
+class MailName(Belonging):
+    """A Message-ID or ticket that a mail has or refers to, as a number."""
+
+    name = models.BigIntegerField(db_index=True)
+    mail = models.ForeignKey(Mail, related_name="names", **unchecked())
+
+
+class Tally(Bookkeeping):
+    """A stored count, so that no page has to count rows. See `archive.store.tallies`."""
+
+    id = models.BigIntegerField(primary_key=True)
+    scope = models.BigIntegerField()
+    label = models.TextField()
+    count = models.IntegerField()
+    latest = models.DateTimeField(default=UNDATED)
+
+    class Meta:
+        indexes = [models.Index(fields=["scope", "count"], name="tally_by_scope")]
+
+
+class Outbox(Bookkeeping):
+    """Something that the search index has yet to learn."""
+
+    class Kind(models.TextChoices):
+        COMMENT = "comment"
+        COMMIT = "commit"
+        MAIL = "mail"
+        HEAD = "head", "a thread without its comments"
+        THREAD = "thread", "a thread with its comments"
+        EVERYTHING = "everything"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.BigIntegerField(default=0)
+
+
+class IndexState(Bookkeeping):
+    """The one row that names the live index. Changing it swaps the index for every process at once."""
+
+    engine = models.TextField()
+    name = models.TextField()
+    schema_version = models.PositiveIntegerField()
+    shows_removed = models.BooleanField()

@@ -1,0 +1,61 @@
+"""Fields and lookups that behave the same on SQLite and PostgreSQL."""
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.sql.compiler import SQLCompiler
+
+_TextField = models.TextField[str, str] if TYPE_CHECKING else models.TextField
+
+
+class BytewiseField(_TextField):
+    """Text ordered by its bytes, so that a range finds all the values with a prefix, through an index."""
+
+    def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, Any]:
+        return super().db_parameters(connection) | {
+            "collation": "C" if connection.vendor == "postgresql" else None
+        }
+
+
+def starting_with(field: str, prefix: str) -> models.Q:
+    return models.Q(**{f"{field}__gte": prefix, f"{field}__lt": prefix + "\U0010ffff"})
+
+
+class Among(models.Expression):
+    """`column IN values`, with all the values in one parameter: no limit on them, and no cost for each."""
+
+    conditional = True
+
+    def __init__(self, column: str, values: Iterable[int] | Iterable[str]) -> None:
+        super().__init__(output_field=models.BooleanField())
+        self.column: Any = models.F(column)
+        self.values = list(values)
+
+    def get_source_expressions(self) -> list[Any]:
+        return [self.column]
+
+    def set_source_expressions(self, exprs: Any) -> None:
+        (self.column,) = exprs
+
+    @property
+    def identity(self) -> tuple[Any, ...]:  # type: ignore[override]
+        return type(self), id(self.values)
+
+    def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
+        column, params = compiler.compile(self.column)
+        if connection.vendor == "postgresql":
+            kind = self.column.output_field.cast_db_type(connection)
+            return f"{column} = ANY(%s::{kind}[])", (*params, "{" + ",".join(map(str, self.values)) + "}")
+        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, json.dumps(self.values))
+
+
+def unchecked() -> dict[str, Any]:
+    """Options for a foreign key between derived rows.
+
+    The store writes and removes those together, in bulk, so the database need not check each one;
+    and every index is declared where it is used.
+    """
+    return {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": False}

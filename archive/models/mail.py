@@ -1,0 +1,84 @@
+"""Mail that is not a notification, and its threads."""
+
+from django.db import models
+
+from archive.models.fields import unchecked
+from archive.models.items import Dated, Item
+from archive.models.threads import Thread
+
+
+def mail_address(mail_id: int) -> str:
+    """Made from the Message-ID, which itself may hold slashes, dots or someone's address."""
+    return f"/mail/{mail_id:016x}"
+
+
+class MailThread(Dated):
+    """Its id is that of the mail that began it, whether or not we have that mail."""
+
+    key = models.TextField()
+    subject = models.TextField(blank=True)
+    mail_count = models.PositiveIntegerField()
+    ticket = models.CharField(max_length=50, null=True, db_index=True)
+    # The pull request or issue whose notification it replies to.
+    about = models.ForeignKey(Thread, null=True, related_name="replies", **unchecked())
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["about"], name="mail_thread_by_subject"),
+            models.Index(fields=["at"], name="mail_thread_by_time"),
+        ]
+
+    def __str__(self) -> str:
+        return self.heading
+
+    def get_absolute_url(self) -> str:
+        return mail_address(self.id)
+
+    @property
+    def heading(self) -> str:
+        return self.subject or "(no subject)"
+
+
+class Mail(Item):
+    thread = models.ForeignKey(MailThread, related_name="mails", **unchecked())
+    is_first = models.BooleanField(default=False)
+    message_id = models.TextField(null=True)
+    references = models.JSONField(default=list)
+    # For threading by subject: the subject as a number, and whether nothing else can place this mail.
+    topic = models.BigIntegerField()
+    orphan = models.BooleanField(default=False)
+    # The thread whose notification it quotes.
+    quotes = models.BigIntegerField(null=True)
+    truncated = models.BooleanField(default=False)
+    subject = models.TextField(blank=True)
+    # [{"name": ..., "content_type": ..., "size": ...}]
+    attachments = models.JSONField(default=list)
+    body = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["thread", "at"], name="mail_by_thread"),
+            models.Index(fields=["topic", "orphan"], name="mail_by_topic"),
+        ]
+
+    def __str__(self) -> str:
+        return self.subject
+
+    def get_absolute_url(self) -> str:
+        return f"{mail_address(self.id)}#{self.anchor}"
+
+    @property
+    def anchor(self) -> str:
+        return f"mail-{self.id:016x}"
+
+    @property
+    def heading(self) -> str:
+        return self.subject or "(no subject)"
+
+    @property
+    def conversation_id(self) -> int:
+        return self.thread_id
+
+    @property
+    def guid(self) -> str:
+        return f"gitbox:mail/{self.id:016x}"

@@ -1,0 +1,88 @@
+"""Records of imports and of the lists that are kept in step with Pony Mail."""
+
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from archive.models.truth import Source
+from archive.parsers.headers import LIST_ADDRESS
+
+PONY_MAIL_URL = "https://lists.apache.org"
+MONTH = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])"
+
+
+class ImportRun(models.Model):
+    inputs = models.TextField()
+    started = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True)
+    read = models.PositiveIntegerField(default=0)
+    new = models.PositiveIntegerField(default=0)
+    duplicate = models.PositiveIntegerField(default=0)
+    set_aside = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Import of {self.started:%Y-%m-%d %H:%M} UTC"
+
+
+class SetAsideInput(models.Model):
+    """Stays until the same input is imported successfully."""
+
+    name = models.TextField()
+    reason = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+    # Text that no parser understands is kept, for a later version to read.
+    source = models.OneToOneField(Source, null=True, on_delete=models.CASCADE, related_name="+")
+
+    class Meta:
+        verbose_name = "input set aside"
+        verbose_name_plural = "inputs set aside"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SyncedList(models.Model):
+    address = models.CharField(
+        max_length=254,
+        unique=True,
+        validators=[
+            RegexValidator(rf"\A{LIST_ADDRESS.pattern}\Z", "Expected an address such as dev@ant.apache.org.")
+        ],
+    )
+    base_url = models.CharField(
+        "server",
+        max_length=500,
+        default=PONY_MAIL_URL,
+        validators=[RegexValidator(r"\Ahttps?://\S+\Z", "Expected an http or https address.")],
+    )
+    since = models.CharField(
+        max_length=7,
+        blank=True,
+        help_text="The first month to fetch, as YYYY-MM. Empty for all.",
+        validators=[RegexValidator(rf"\A{MONTH}\Z", "Expected a month such as 2020-06.")],
+    )
+    allow_private = models.BooleanField(
+        default=False, help_text="Accept mail of private@ and security@ lists."
+    )
+    last_synced = models.DateTimeField(null=True, editable=False)
+    last_error = models.TextField(blank=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.address
+
+    def clean(self) -> None:
+        self.address = self.address.lower()
+
+
+class SyncedMonth(models.Model):
+    """A month that arrived whole, and how many mails the server had for it then."""
+
+    synced_list = models.ForeignKey(SyncedList, on_delete=models.CASCADE, related_name="months")
+    month = models.CharField(max_length=7)
+    count = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["synced_list", "month"], name="one_row_a_month")]
+
+    def __str__(self) -> str:
+        return self.month

@@ -1,0 +1,85 @@
+"""What cannot be derived: the originals, and the admin's decisions about them."""
+
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from archive import packing
+from archive.originals import Form, Hints, Original
+from archive.parsers.github import LOGIN, REPO
+
+_is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
+
+
+class Source(models.Model):
+    """One original mail or page, compressed. Ids are in order of arrival."""
+
+    digest = models.UUIDField(unique=True)
+    form = models.CharField(max_length=10, choices=[(form.value, form.value) for form in Form])
+    name = models.TextField()
+    repo_hint = models.TextField(blank=True)
+    list_hint = models.TextField(blank=True)
+    arrived = models.DateTimeField(null=True)
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def original(self) -> Original:
+        hints = Hints(self.repo_hint, self.list_hint, self.arrived)
+        return Original(self.name, Form(self.form), packing.unpack(bytes(self.packed)), hints)
+
+
+class Alias(models.Model):
+    """A repository's earlier name. `new` is never itself an earlier name."""
+
+    old = models.CharField(max_length=140, unique=True, validators=[_is_repository])
+    new = models.CharField(max_length=140, validators=[_is_repository])
+
+    class Meta:
+        verbose_name_plural = "aliases"
+
+    def __str__(self) -> str:
+        return f"{self.old} → {self.new}"
+
+
+class BotRule(models.Model):
+    """Overrules the built-in guess at whether a login is a bot."""
+
+    login = models.CharField(
+        max_length=70, unique=True, validators=[RegexValidator(rf"\A{LOGIN}\Z", "Expected a GitHub login.")]
+    )
+    is_bot = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return f"{self.login} is {'a bot' if self.is_bot else 'a person'}"
+
+    def clean(self) -> None:
+        self.login = self.login.lower()
+
+
+class Redaction(models.Model):
+    """An item that must not be shown. It is named by what the mail says, so every copy is caught."""
+
+    class Kind(models.TextChoices):
+        THREAD = "thread"
+        COMMENT = "comment"
+        COMMIT = "commit"
+        MAIL = "mail"
+
+    target = models.TextField(help_text="An address on this site, a GitHub URL or a Message-ID.")
+    address = models.TextField(editable=False)
+    kind = models.CharField(max_length=10, choices=Kind, editable=False)
+    repo = models.TextField(blank=True, editable=False)
+    number = models.PositiveIntegerField(null=True, editable=False)
+    # See `archive.fold.hiding.Ban`.
+    keys = models.JSONField(default=list, editable=False)
+    fingerprints = models.JSONField(default=list, editable=False)
+    proofs = models.JSONField(default=list, editable=False)
+    purged = models.BooleanField(default=False, help_text="Also erase the text. This cannot be undone.")
+    reason = models.TextField(blank=True)
+    who = models.TextField(editable=False)
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.address

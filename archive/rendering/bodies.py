@@ -1,0 +1,70 @@
+"""Renders all the texts of one page together, so that their references cost a fixed number of queries."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+
+from django.utils.safestring import SafeString, mark_safe
+
+from archive.fold.references import references_in
+from archive.indexing import prose
+from archive.models import Comment, Commit, Item, Mail
+from archive.rendering import links, markdown
+from archive.rendering.code import Colourer, language_of
+from archive.rendering.markdown import Decorator
+from archive.rendering.text import shown
+
+_URL = re.compile(r"(https?://[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
+_LINES_IN_AN_OPEN_QUOTE = 6
+
+
+class Bodies:
+    def __init__(self, items: Iterable[Item], base_url: str = "") -> None:
+        self.colourer, self._base_url = Colourer(), base_url
+        self._html: dict[int, str] = {}
+        references = []
+        for item in items:
+            if isinstance(item, Comment) and not item.is_withheld:
+                html = self._html[item.id] = markdown.to_html(item.body)
+                references += markdown.references_in(html, _repo_of(item))
+            elif isinstance(item, Commit | Mail):
+                references += references_in(
+                    item.message if isinstance(item, Commit) else item.body, _repo_of(item)
+                )
+        self._destinations = links.destinations(references)
+
+    def html(self, item: Item) -> SafeString:
+        decorator = Decorator(_repo_of(item), self._destinations, self.colourer, base_url=self._base_url)
+        if isinstance(item, Comment) and not item.is_withheld:
+            decorator.origin = item.thread.github_url
+            if item.path and "```suggestion" in item.body:
+                last = (item.hunk or "").rpartition("\n")[2]
+                decorator.language = language_of(item.path)
+                decorator.replaced_line = shown(last[1:]) if last[:1] in ("+", " ") else None
+            return mark_safe(decorator.decorate(self._html[item.id]))
+        if isinstance(item, Commit) and item.description:
+            return mark_safe(f'<pre class="plain">{_plain(item.description, decorator)}</pre>')
+        if isinstance(item, Mail):
+            return mark_safe(
+                "".join(_mail_block(kind, text, decorator) for kind, text in prose.mail_blocks(item.body))
+            )
+        return mark_safe("")
+
+
+def _repo_of(item: Item) -> str | None:
+    repository = item.thread.repository if isinstance(item, Comment) else getattr(item, "repository", None)
+    return repository.name if repository else None
+
+
+def _plain(text: str, decorator: Decorator) -> str:
+    return "".join(
+        f"{decorator.opening_tag(piece)}{escape(piece)}</a>" if index % 2 else decorator.linked(escape(piece))
+        for index, piece in enumerate(_URL.split(shown(text)))
+    )
+
+
+def _mail_block(kind: str, text: str, decorator: Decorator) -> str:
+    html = f'<pre class="plain {kind}">{_plain(text, decorator)}</pre>'
+    if kind == "quote" and (lines := text.count("\n") + 1) > _LINES_IN_AN_OPEN_QUOTE:
+        return f'<details class="quoted"><summary>{lines:,} quoted lines</summary>{html}</details>'
+    return html

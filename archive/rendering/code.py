@@ -1,0 +1,108 @@
+"""Syntax colours, within a budget: Pygments is slow, and slowest on text made to hurt it."""
+
+import time
+from functools import lru_cache
+from html import escape
+from pathlib import PurePosixPath
+
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_by_name, get_all_lexers
+from pygments.token import Token, _TokenType
+from pygments.util import ClassNotFound
+
+_SECONDS_FOR_A_PAGE = 0.5
+_LONGEST_TEXT = 20_000
+_LONGEST_LINE = 300
+_CLASSES = (
+    (Token.Comment.Preproc, "k"),
+    (Token.Comment, "c"),
+    (Token.Keyword, "k"),
+    (Token.Literal.String, "s"),
+    (Token.Literal.Number, "n"),
+    (Token.Name.Function, "f"),
+    (Token.Name.Class, "f"),
+    (Token.Name.Decorator, "f"),
+    (Token.Name.Tag, "k"),
+    (Token.Name.Builtin, "n"),
+    (Token.Generic.Inserted, "gi"),
+    (Token.Generic.Deleted, "gd"),
+    (Token.Generic.Subheading, "f"),
+)
+# Extensions that several lexers claim.
+_USUAL = {
+    ".h": "cpp",
+    ".m": "objective-c",
+    ".pl": "perl",
+    ".sql": "sql",
+    ".xml": "xml",
+    ".html": "html",
+    ".r": "r",
+}
+
+
+class Colourer:
+    """One for each page. Once its time is spent, the rest of the code is plain."""
+
+    def __init__(self) -> None:
+        self._seconds_left = _SECONDS_FOR_A_PAGE
+
+    def lines(self, lines: list[str], language: str | None) -> list[str]:
+        """Each line as HTML."""
+        lexer = _lexer(language.lower()[:40]) if language and lines else None
+        lengths = list(map(len, lines))
+        if (
+            lexer
+            and self._seconds_left > 0
+            and sum(lengths) <= _LONGEST_TEXT
+            and max(lengths) <= _LONGEST_LINE
+        ):
+            started = time.monotonic()
+            coloured = _colour(lexer, lines, started + self._seconds_left)
+            self._seconds_left -= time.monotonic() - started
+            if len(coloured) == len(lines):
+                return coloured
+        return [escape(line) for line in lines]
+
+
+def language_of(path: str) -> str | None:
+    file = PurePosixPath(path)
+    known = _languages()
+    return _USUAL.get(file.suffix.lower()) or known.get(file.name) or known.get(f"*{file.suffix}")
+
+
+def _colour(lexer: Lexer, lines: list[str], deadline: float) -> list[str]:
+    pieces = []
+    for _, kind, text in lexer.get_tokens_unprocessed("\n".join([*lines, ""])):
+        if time.monotonic() > deadline:
+            return []
+        text = escape(text)
+        if name := _class_of(kind):
+            text = "\n".join(
+                f'<span class="{name}">{part}</span>' if part else "" for part in text.split("\n")
+            )
+        pieces.append(text)
+    return "".join(pieces).split("\n")[:-1]
+
+
+@lru_cache(maxsize=500)
+def _class_of(kind: _TokenType) -> str | None:
+    return next((name for family, name in _CLASSES if kind in family), None)
+
+
+@lru_cache(maxsize=200)
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return find_lexer_class_by_name(language)() if language not in ("text", "raw") else None
+    except ClassNotFound:
+        return None
+
+
+@lru_cache(maxsize=1)
+def _languages() -> dict[str, str]:
+    """By file name pattern. A lexer named after the extension wins, as `js` does over `js+jinja`."""
+    known: dict[str, str] = {}
+    for _, names, patterns, _ in get_all_lexers(plugins=False):
+        for pattern in patterns if names else ():
+            if pattern not in known or pattern.removeprefix("*.") in names:
+                known[pattern] = names[0]
+    return known

@@ -1,0 +1,248 @@
+"""GitHub's Markdown as safe HTML: cmark-gfm renders it, nh3 cleans it, and `Decorator` finishes it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from html import escape, unescape
+from urllib.parse import urljoin
+
+import cmarkgfm
+import nh3
+from cmarkgfm.cmark import Options
+
+from archive.fold import references
+from archive.fold.references import Reference
+from archive.rendering.code import Colourer
+from archive.rendering.links import Destination
+from archive.rendering.text import inert, shown
+
+# GitHub takes comments of up to 65,536 characters. Past these limits a text is shown as it was typed.
+LONGEST_MARKDOWN = 200_000
+DEEPEST_NESTING = 100
+LONG_LOG_LINES = 30
+
+_OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_GITHUB_PRE_LANG
+_CONTAINERS = {
+    "a",
+    "b",
+    "blockquote",
+    "code",
+    "dd",
+    "del",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "em",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "i",
+    "ins",
+    "kbd",
+    "li",
+    "ol",
+    "p",
+    "pre",
+    "s",
+    "strong",
+    "sub",
+    "summary",
+    "sup",
+    "table",
+    "tbody",
+    "td",
+    "th",
+    "thead",
+    "tr",
+    "tt",
+    "ul",
+}
+_cleaner = nh3.Cleaner(
+    tags=_CONTAINERS | {"br", "hr", "img", "input"},
+    attributes={
+        "*": set(),
+        "a": {"href"},
+        "details": {"open"},
+        "img": {"src", "alt"},
+        "input": {"checked"},
+        "ol": {"start"},
+        "pre": {"lang"},
+        "td": {"align"},
+        "th": {"align"},
+    },
+    url_schemes={"http", "https"},
+    link_rel=None,
+)
+# Only ever applied to nh3's output, which is well-formed and quotes every attribute with `"`.
+_TAG = re.compile(r'(<pre\b(?: lang="[^"]*")?>.*?</pre>|</?[a-z][a-z0-9]*(?: [a-z]+="[^"]*")*>)', re.DOTALL)
+_NAME = re.compile(r"</?[a-z0-9]+")
+_ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
+_ANY_TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*)")
+_VOID = {"br", "hr", "img", "input", "p", "li", "td", "th", "tr"}
+_EMOJI_CODE = re.compile(r":[a-z0-9_+-]{1,40}:")
+
+
+def to_html(markdown: str) -> str:
+    """Clean HTML, not yet decorated."""
+    text = shown(markdown)
+    if len(text) <= LONGEST_MARKDOWN:
+        html = cmarkgfm.github_flavored_markdown_to_html(text, options=_OPTIONS)
+        if len(html) <= 10 * LONGEST_MARKDOWN and not _too_deep(html):
+            return inert(_cleaner.clean(html))  # An entity such as `&#27;` may have made a control character.
+    return f"<pre>{escape(text, quote=False)}</pre>"
+
+
+def _too_deep(html: str) -> bool:
+    """The cleaner takes quadratic time over elements that are never closed."""
+    if html.count("<") <= DEEPEST_NESTING:
+        return False
+    unclosed: dict[str, int] = {}
+    depth = 0
+    for slash, name in _ANY_TAG.findall(html):
+        if (name := name.lower()) in _VOID or (slash and not unclosed.get(name)):
+            continue
+        step = -1 if slash else 1
+        unclosed[name] = unclosed.get(name, 0) + step
+        if (depth := depth + step) > DEEPEST_NESTING:
+            return True
+    return False
+
+
+def references_in(html: str, repo: str | None) -> Iterator[Reference]:
+    """All that `Decorator` might link, and a few more."""
+    for found in references.PATTERN.finditer(html):
+        if reference := references.reference_of(found, repo):
+            yield reference
+
+
+@dataclass(slots=True)
+class Decorator:
+    """Adds links, emoji, colours and folds to the clean HTML of one text."""
+
+    repo: str | None
+    destinations: Mapping[Reference, Destination]
+    colourer: Colourer
+    # Where the text stood on GitHub, which its relative links start from.
+    origin: str = "https://github.com/"
+    # For a `suggestion` block: its language, and the line that it would replace.
+    language: str | None = None
+    replaced_line: str | None = None
+    # Put before the archive's own addresses.
+    base_url: str = ""
+
+    def decorate(self, html: str) -> str:
+        pieces = _TAG.split(html)
+        in_code = 0
+        # For each open `a`: whether it was kept.
+        links: list[bool] = []
+        for index, piece in enumerate(pieces):
+            if index % 2 == 0:
+                pieces[index] = piece if in_code else _with_emoji(piece if links else self.linked(piece))
+                continue
+            name = _NAME.match(piece)[0]  # type: ignore[index]
+            in_code += (name == "<code") - (name == "</code")
+            if name == "<a":
+                pieces[index] = "" if pieces[index + 1 : index + 3] == ["", "</a>"] else self._link(piece)
+                links.append(bool(pieces[index]))
+            elif name == "</a":
+                pieces[index] = piece if links and links.pop() else ""
+            else:
+                pieces[index] = self._element(name, piece, in_link=any(links))
+        return "".join(pieces)
+
+    def linked(self, text: str) -> str:
+        """`text` is escaped HTML with no tags in it."""
+
+        def link(found: re.Match[str]) -> str:
+            reference = None if found["url"] else references.reference_of(found, self.repo)
+            destination = self.destinations.get(reference) if reference else None
+            return f"{self._anchor(destination)}{found[0]}</a>" if destination else found[0]
+
+        return references.PATTERN.sub(link, text) if len(text) > 1 else text
+
+    def opening_tag(self, url: str) -> str:
+        found = references.PATTERN.fullmatch(url)
+        reference = references.reference_of(found, self.repo) if found else None
+        destination = self.destinations.get(reference) if reference else None
+        return self._anchor(
+            destination if destination and destination.url.startswith("/") else Destination(url)
+        )
+
+    def _anchor(self, destination: Destination) -> str:
+        url, title = destination
+        if not url.startswith("/"):
+            return f'<a href="{escape(url)}" rel="nofollow ugc noopener noreferrer">'
+        return f'<a href="{escape(self.base_url + url)}"' + (f' title="{escape(title)}">' if title else ">")
+
+    def _link(self, tag: str, attribute: str = "href") -> str:
+        address = _attributes(tag).get(attribute)
+        try:
+            url = urljoin(self.origin, address) if address else ""
+        except ValueError:
+            return ""
+        return self.opening_tag(url) if url.startswith(("http://", "https://")) else ""
+
+    def _element(self, name: str, tag: str, in_link: bool) -> str:
+        match name:
+            case "<pre":
+                return self._block(tag)
+            case "<img":
+                # Loading it would tell its host who reads what.
+                label = f'<span class="image">Image: {escape(_attributes(tag).get("alt") or "no description")}</span>'
+                link = "" if in_link else self._link(tag, "src")
+                return f"{link}{label}</a>" if link else label
+            case "<input":
+                done = "checked" in _attributes(tag)
+                return f'<input type="checkbox" disabled aria-label="{"Done" if done else "To do"}"{" checked" * done}>'
+            case "<table":
+                return '<table tabindex="0">'
+        # A comment's headings rank below the page's own.
+        return (
+            re.sub("[1-6]", lambda level: str(min(int(level[0]) + 2, 6)), tag)
+            if re.fullmatch("</?h[1-6]", name)
+            else tag
+        )
+
+    def _block(self, block: str) -> str:
+        found = re.match(r'<pre(?: lang="([^"]*)")?>', block)
+        language = found[1] if found else None
+        inner = _TAG.sub("", block[found.end() if found else 0 :].replace("<br>", "\n").replace("<pre>", ""))
+        lines = unescape(inner).removesuffix("\n").split("\n")
+        if language == "suggestion":
+            removed = (
+                [] if self.replaced_line is None else self.colourer.lines([self.replaced_line], self.language)
+            )
+            added = self.colourer.lines(lines, self.language) if inner else []
+            rows = [
+                f"<{tag}>{line or ' '}</{tag}>"
+                for tag, group in (("del", removed), ("ins", added))
+                for line in group
+            ]
+            return f'<figure class="suggestion"><figcaption>Suggested change</figcaption><pre>{"".join(rows)}</pre></figure>'
+        html = '<pre tabindex="0"><code>{}</code></pre>'.format(
+            "\n".join(self.colourer.lines(lines, language))
+        )
+        if len(lines) > LONG_LOG_LINES:
+            first = escape(next((line for line in lines if line.strip()), "")[:80])
+            return f'<details class="log"><summary>{len(lines):,} lines: <code>{first}</code></summary>{html}</details>'
+        return html
+
+
+def _attributes(tag: str) -> dict[str, str]:
+    return {name: unescape(value) for name, value in _ATTRIBUTE.findall(tag)}
+
+
+def _with_emoji(text: str) -> str:
+    return _EMOJI_CODE.sub(lambda found: _emoji(found[0]), text) if text.count(":") > 1 else text
+
+
+@lru_cache(maxsize=2000)
+def _emoji(code: str) -> str:
+    import emoji  # Its table is slow to load.
+
+    return emoji.emojize(code, language="alias")

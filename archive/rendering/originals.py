@@ -1,0 +1,72 @@
+"""An original mail as a reader may have it. An anonymous one gets it with addresses masked."""
+
+from dataclasses import replace
+
+from archive.models import Source
+from archive.originals import Form, Original, UnreadableError
+from archive.parsers import headers, mime
+from archive.rendering.text import is_masking, masked
+
+_IDS = ("message-id", "in-reply-to", "references")
+# These describe an encoding that the masked copy no longer has, or hold addresses in a coded form.
+_DROPPED = (
+    "content-",
+    "mime-",
+    "dkim-",
+    "arc-",
+    "autocrypt",
+    "x-gm-",
+    "x-google-",
+    "x-microsoft-",
+    "x-ms-",
+    "x-ymail-",
+)
+
+
+def why_withheld(source: Source, redacted: bool, removed: bool) -> str | None:
+    if source.form == Form.PAGE:
+        return "This came from a saved web page. Those are not served, since one may hold private details."
+    if redacted or source.form == Form.REMNANT:
+        return "The original also holds something that was taken out of this archive."
+    return "The original holds a comment that was removed on GitHub." if removed else None
+
+
+def for_reader(original: Original) -> Original:
+    return replace(original, data=readable(original.data)) if is_masking() else original
+
+
+def readable(data: bytes) -> bytes:
+    """The mail as UTF-8 text. Encoded words and base64 would hide an address from the mask."""
+    message = mime.parse_message(data)
+    texts, files = mime.split_parts(message)
+    lines = []
+    for name, raw in message.raw_items():
+        if not name.lower().startswith(_DROPPED):
+            value = headers.text_of(raw, mime.charset_of(message))
+            lines.append(f"{name}: {value if name.lower() in _IDS else masked(value)}")
+    lines += [
+        f"X-Attachment-Left-Out: {masked(mime.describe(part, n).name)}" for n, part in enumerate(files, 1)
+    ]
+    lines += [
+        "MIME-Version: 1.0",
+        "Content-Type: text/plain; charset=utf-8",
+        "Content-Transfer-Encoding: 8bit",
+        "",
+    ]
+    return "\n".join([*lines, masked("\n\n".join(map(mime.text_of, texts)))]).encode("utf-8", "replace")
+
+
+def attachment(data: bytes, position: int) -> bytes | None:
+    """Addresses are masked in text and in enclosed mail. Other files cannot be looked into."""
+    files = mime.split_parts(mime.parse_message(data))[1]
+    if not 1 <= position <= len(files):
+        return None
+    content = mime.content_of(files[position - 1])
+    if not is_masking() or b"\0" in content or content.startswith(b"%PDF"):
+        return content
+    if files[position - 1].get_content_maintype() == "message":
+        try:
+            return readable(content)
+        except UnreadableError:
+            return None
+    return masked(content.decode("latin-1")).encode("latin-1")

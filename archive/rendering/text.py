@@ -1,0 +1,66 @@
+"""Mail text as it may be shown: addresses masked, and nothing in it that a screen would obey."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+# Masked unless someone says otherwise, so that forgetting is the safe mistake.
+_addresses_shown = ContextVar("addresses_shown", default=False)
+
+_ADDRESS = re.compile(r"(?<![\w.+=-])([\w.+=-]{1,200})(@|%40)((?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w-])")
+# Nobody's mailbox: a clone address, an image for sharp screens, or an Apache list.
+_IMPERSONAL = re.compile(
+    r"git@github\.com|.*@[0-9.]+x\.(?:png|jpe?g|gif|svg|webp)"
+    r"|(?:dev|users?|commits|issues|notifications|github|general|announce|reviews|builds|private|security)"
+    r"(?:-(?:help|subscribe|unsubscribe))?@[a-z0-9.-]+\.apache\.org"
+)
+_COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@contextmanager
+def addresses_shown(shown: bool = True) -> Iterator[None]:
+    token = _addresses_shown.set(shown)
+    try:
+        yield
+    finally:
+        _addresses_shown.reset(token)
+
+
+def is_masking() -> bool:
+    return not _addresses_shown.get()
+
+
+def shown(text: str) -> str:
+    return masked(inert(text))
+
+
+def masked(text: str) -> str:
+    """For an anonymous reader, `alice@example.org` is `al...@example.org`."""
+    if not ("@" in text or "%40" in text) or _addresses_shown.get():
+        return text
+    return _ADDRESS.sub(_mask, text)
+
+
+def inert(text: str) -> str:
+    """Colour codes are dropped. Other control characters, and those that reorder text, become visible."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return _CONTROLS.sub(_picture, _COLOURS.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
+
+
+def inert_line(text: str) -> str:
+    return inert(text).replace("\n", " ")
+
+
+def _mask(found: re.Match[str]) -> str:
+    local, at, domain = found.groups()
+    if local.endswith("...") or _IMPERSONAL.fullmatch(f"{local}@{domain}"):
+        return found[0]
+    return f"{local[: min(2, len(local) - 1)]}...{at}{domain}"
+
+
+def _picture(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return chr(0x2400 + code) if code < 0x20 else f"⟨U+{code:04X}⟩"

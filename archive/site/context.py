@@ -1,0 +1,16 @@
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.encoding import escape_uri_path
+
+
+def base_url(request: HttpRequest) -> str:
+    """The site's public address. Behind a proxy the request itself does not tell."""
+    return str(settings.ARCHIVE_BASE_URL or f"{request.scheme}://{request.get_host()}")
+
+
+def site(request: HttpRequest) -> dict[str, str]:
+    return {
+        "site_name": settings.ARCHIVE_NAME,
+        "base_url": base_url(request),
+        "here": escape_uri_path(request.path),
+    }

@@ -1,0 +1,111 @@
+"""The one settings module. Everything that varies comes from the environment: see docs/settings.md."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from archive.site import environment as env
+
+ARCHIVE_DATA_DIR = env.data_dir()
+ARCHIVE_BASE_URL = env.base_url()
+ARCHIVE_NAME = env.text("ARCHIVE_NAME", "GitBox Archive")
+ARCHIVE_SEARCH = env.text("ARCHIVE_SEARCH")
+ARCHIVE_SEARCH_SECONDS = env.number("ARCHIVE_SEARCH_SECONDS", 10)
+ARCHIVE_SEARCHES_PER_MINUTE = env.number("ARCHIVE_SEARCHES_PER_MINUTE", 300)
+ARCHIVE_REQUIRE_LOGIN = env.flag("ARCHIVE_REQUIRE_LOGIN")
+ARCHIVE_SHOW_REMOVED = env.flag("ARCHIVE_SHOW_REMOVED")
+ARCHIVE_JIRA_URL = env.text("ARCHIVE_JIRA_URL", "https://issues.apache.org/jira").rstrip("/")
+
+_HTTPS = ARCHIVE_BASE_URL.startswith("https:")
+# This server speaks plain HTTP, so an https address means that a proxy stands before it.
+ARCHIVE_PROXIES = env.number("ARCHIVE_PROXIES", int(_HTTPS))
+
+DEBUG = env.flag("ARCHIVE_DEBUG")
+SECRET_KEY = env.text("ARCHIVE_SECRET_KEY") or env.secret_key(ARCHIVE_DATA_DIR)
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *env.text("ARCHIVE_ALLOWED_HOSTS").replace(",", " ").split(),
+]
+if _host := urlsplit(ARCHIVE_BASE_URL).hostname:
+    ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
+    CSRF_TRUSTED_ORIGINS = [ARCHIVE_BASE_URL]
+if _HTTPS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(ARCHIVE_BASE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+DATABASES = {"default": env.database(ARCHIVE_DATA_DIR)}
+
+INSTALLED_APPS = [
+    "archive",
+    "archive.site.admin.AdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "archive.site.middleware.security_policy",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "archive.site.middleware.ReaderMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "archive.site.urls"
+WSGI_APPLICATION = "archive.site.wsgi.application"
+
+# A wheel carries the templates inside the app. In a checkout they are at the top.
+_PACKAGE = Path(__file__).resolve().parent.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [] if (_PACKAGE / "templates").is_dir() else [_PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "archive.site.context.site",
+            ],
+            "builtins": ["archive.rendering.filters", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+
+# WhiteNoise serves straight from the apps, so there is no `collectstatic` step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 3600
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+AUTHENTICATION_BACKENDS = ["archive.site.authentication.ThrottledBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}

@@ -1,0 +1,123 @@
+"""Collects what one fold adds and removes, with all that follows from it, and writes it in bulk."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Model
+
+from archive.fold import keys
+from archive.fold.copies import Copy
+from archive.fold.references import references_in
+from archive.models import Comment, Commit, Event, Item, Link, Mail, MailName, Outbox, Push, Touch, Withheld
+from archive.models.fields import Among
+from archive.store import bulk
+from archive.store.tallies import Tallies
+
+ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
+_BELONGINGS: dict[type[Model], tuple[str, ...]] = {
+    Link: ("item", "target", "relation", "comment_id", "commit_id", "mail_id"),
+    Touch: ("item", "repository_id", "path", "at", "comment_id", "commit_id"),
+    MailName: ("item", "name", "mail_id"),
+    Withheld: ("item", "source_id", "redacted"),
+}
+_INDEXED: dict[type[Item], str] = {Comment: "comment", Commit: "commit", Mail: "mail"}
+_LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
+_MOST_MENTIONS = 200
+
+
+class Changes:
+    def __init__(self) -> None:
+        self.removed: dict[type[Item], list[Any]] = defaultdict(list)
+        self.added: dict[type[Item], dict[int, Any]] = defaultdict(dict)
+        self.tallies = Tallies()
+        self._belongings: dict[type[Model], list[tuple[Any, ...]]] = defaultdict(list)
+        self._outbox: dict[tuple[str, int], None] = {}
+
+    def remove(self, items: set[int]) -> None:
+        """Deletes all that was derived for these items."""
+        for model in ITEM_MODELS if items else ():
+            large = [field.name for field in model._meta.fields if field.name in _LARGE_FIELDS]
+            if rows := list(model._default_manager.filter(Among("item", items)).defer(*large)):
+                self.removed[model] += rows
+                bulk.delete(model, "id", (row.id for row in rows))
+            for row in rows:
+                self.count(row, -1)
+        for belonging in _BELONGINGS:
+            bulk.delete(belonging, "item", items)
+
+    def add(self, row: Item, repo: str) -> None:
+        self.added[type(row)][row.id] = row
+        if isinstance(row, Comment):
+            if not row.deleted:
+                self._mention(row, row.body, repo)
+            self._touch(row, [row.path] if row.path else [])
+        elif isinstance(row, Commit):
+            self._mention(row, row.message, repo)
+            self._touch(row, row.paths)
+            for relation, numbers in (
+                (Link.Relation.CLOSES, row.closes),
+                (Link.Relation.PROPOSED, row.proposed_in),
+            ):
+                self._link(row, relation, (keys.thread_id(repo, number) for number in numbers))
+        elif isinstance(row, Mail):
+            self._mention(row, "\n".join(line for line in row.body.split("\n") if line[:1] != ">"), None)
+
+    def name_mail(self, mail: Mail, names: Iterable[int]) -> None:
+        self._belongings[MailName] += [(mail.item, name, mail.id) for name in names]
+
+    def withhold(self, copies: list[Copy[Any]], redacted: bool) -> None:
+        self._belongings[Withheld] += {(copy.item, copy.source, redacted) for copy in copies}
+
+    def count(self, row: Item, step: int) -> None:
+        """A row comes or goes: the counts and the search index have to follow."""
+        self.tallies.count(row, step)
+        if kind := _INDEXED.get(type(row)):
+            self.reindex(kind, row.id)
+
+    def reindex(self, kind: str, key: int) -> None:
+        self._outbox[kind, key] = None
+
+    def new_items(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for model, rows in self.added.items():
+            known = {row.item for row in self.removed[model]} if model is Commit else set()
+            fresh = rows.keys() - {row.id for row in self.removed[model]}
+            counts[str(model._meta.verbose_name)] += sum(rows[key].item not in known for key in fresh)
+        return counts
+
+    def write_items(self) -> None:
+        for rows in self.added.values():
+            bulk.insert(list(rows.values()))
+            for row in rows.values():
+                self.count(row, +1)
+        for model, belongings in self._belongings.items():
+            bulk.insert_values(model, _BELONGINGS[model], belongings)
+
+    def write_consequences(self, index: bool = True) -> None:
+        self.tallies.save()
+        if index:
+            bulk.insert_values(Outbox, ("kind", "key"), self._outbox)
+
+    def _mention(self, row: Item, text: str, repo: str | None) -> None:
+        targets: dict[int, None] = {}
+        for kind, name, where, _ in references_in(text, repo):
+            if where and kind == "thread":
+                targets[keys.thread_id(where, int(name))] = None
+            elif where and kind == "commit":
+                targets[keys.commit_family_id(where, name)] = None
+        targets.pop(row.conversation_id, None)
+        targets.pop(row.item, None)
+        self._link(row, Link.Relation.MENTIONS, list(targets)[:_MOST_MENTIONS])
+
+    def _link(self, row: Item, relation: str, targets: Iterable[int]) -> None:
+        for target in targets:
+            owners = (row.id if isinstance(row, model) else None for model in (Comment, Commit, Mail))
+            self._belongings[Link].append((row.item, target, str(relation), *owners))
+
+    def _touch(self, row: Comment | Commit, paths: list[str]) -> None:
+        owners = (row.id, None) if isinstance(row, Comment) else (None, row.id)
+        for path in paths if row.repository_id else ():
+            self._belongings[Touch].append(
+                (row.item, row.repository_id, path[: Touch.LONGEST_PATH], row.at, *owners)
+            )

@@ -1,0 +1,62 @@
+"""The part of an import that needs no database, and so can run in another process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from archive import packing
+from archive.originals import Form, Hints, Original
+from archive.parsers.charsets import storable
+from archive.parsers.parse import Parsed, parse
+
+_PRIVATE = ("private", "security")
+
+
+@dataclass(slots=True)
+class Prepared:
+    digest: str
+    name: str
+    form: Form
+    hints: Hints
+    packed: bytes
+    parsed: Parsed
+    # The digest that this page had if it was set aside for want of `--repo`.
+    completes: str | None = None
+
+    @property
+    def private_list(self) -> str | None:
+        lists = {
+            self.hints.mailing_list,
+            *(address for seen in self.parsed.observations for address in seen.lists),
+        }
+        return next(filter(is_private, sorted(lists)), None)
+
+
+def is_private(address: str) -> bool:
+    return address.partition("@")[0].rpartition("-")[2] in _PRIVATE
+
+
+def prepare_all(originals: Sequence[tuple[str, Original]]) -> list[Prepared]:
+    return [prepare(digest, original) for digest, original in originals]
+
+
+def prepare(digest: str, original: Original) -> Prepared:
+    completes = None
+    if original.form is Form.PAGE:
+        if original.hints.repo:
+            completes = replace(original, hints=replace(original.hints, repo="")).digest()
+        original = _without_secrets(original)
+    return Prepared(
+        digest=digest,
+        name=storable(original.name),
+        form=original.form,
+        hints=original.hints,
+        packed=packing.pack(original.data),
+        parsed=parse(original),
+        completes=completes,
+    )
+
+
+def _without_secrets(page: Original) -> Original:
+    from archive.parsers.pages import detect  # BeautifulSoup is slow to load, and most imports are only mail.
+
+    return replace(page, data=detect.without_secrets(page.data))

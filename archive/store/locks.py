@@ -1,0 +1,64 @@
+"""Writers take turns. With PostgreSQL they do so through the database, so they may be on any machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import IntEnum
+
+from django.conf import settings
+from django.db import Error, connection, transaction
+from filelock import FileLock
+
+_NAMESPACE = 0x47424F58  # "GBOX"
+
+
+class Lock(IntEnum):
+    """A process that needs two takes them in this order."""
+
+    SCHEMA = 1
+    INDEX = 2
+    WRITE = 3
+
+
+@contextmanager
+def holding(lock: Lock) -> Iterator[None]:
+    """Waits as long as it takes. The lock is reentrant, and a killed process lets go of it."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.ARCHIVE_DATA_DIR / f"{lock.name.lower()}.lock", is_singleton=True):
+            yield
+        return
+    _call("pg_advisory_lock", lock)
+    try:
+        yield
+    finally:
+        with suppress(Error):  # A lost connection has let go already, and its error is the one to report.
+            _call("pg_advisory_unlock", lock)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction in which no other process changes the archive."""
+    with holding(Lock.WRITE), transaction.atomic():
+        yield
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Reads the archive as it was at one moment, without making any writer wait."""
+    if connection.in_atomic_block:
+        yield
+        return
+    connection.ensure_connection()
+    mode = getattr(connection, "transaction_mode", None)
+    connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]
+    try:
+        with transaction.atomic():
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    finally:
+        connection.transaction_mode = mode  # type: ignore[attr-defined]
+
+
+def _call(function: str, lock: Lock) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s, %s)", [_NAMESPACE, int(lock)])

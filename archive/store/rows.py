@@ -1,0 +1,138 @@
+"""From folded items to model rows."""
+
+from dataclasses import asdict
+from typing import Any
+
+from archive.fold import keys
+from archive.fold.comments import FoldedComment
+from archive.fold.commits import FoldedCommit
+from archive.fold.conversations import topic_of
+from archive.fold.copies import Copy, first_name_used, lists_of
+from archive.fold.events import FoldedEvent
+from archive.fold.mails import FoldedMail
+from archive.fold.pushes import FoldedPush
+from archive.models import Comment, Commit, Event, Mail, Push
+from archive.models.items import UNDATED
+from archive.parsers.observations import Moment, Precision
+from archive.store.rules import Rules
+
+
+def dating(created: Moment | None) -> dict[str, Any]:
+    return {
+        "created": created.at if created else None,
+        "only_day": created is not None and created.precision is Precision.DAY,
+    }
+
+
+def _common(
+    key: str, copies: list[Copy[Any]], best: Copy[Any], created: Moment | None, placed: Moment | None
+) -> dict[str, Any]:
+    origin = first_name_used(copies)
+    return dating(created) | {
+        "key": key,
+        "item": copies[0].item,
+        "source_id": best.source,
+        "at": placed.at if placed else UNDATED,
+        "lists": lists_of(copies),
+        "origin": "" if origin == best.repo else origin,
+    }
+
+
+def comment(folded: FoldedComment, rules: Rules) -> Comment:
+    lead, best = folded.copies[0], folded.best
+    repo, number = best.repo, best.seen.number
+    return Comment(
+        id=lead.item if folded.key == lead.key else keys.comment_id(repo, number, folded.key),
+        repository_id=keys.repository_id(repo),
+        thread_id=keys.thread_id(repo, number),
+        kind=folded.kind.value,
+        anchor=lead.seen.anchor,
+        author=folded.author,
+        bot=rules.is_bot(folded.author),
+        body=best.seen.body,
+        path=folded.path,
+        hunk=folded.hunk,
+        edited=folded.edited,
+        deleted=folded.deleted,
+        truncated=best.seen.truncated,
+        earlier=[
+            {"body": body, "at": when.at.isoformat() if when else None} for body, when in folded.earlier
+        ],
+        **_common(folded.key, folded.copies, best, folded.created, folded.placed),
+    )
+
+
+def event(folded: FoldedEvent, rules: Rules) -> Event:
+    best = max(folded.copies, key=lambda copy: (copy.seen.fidelity, -copy.source))
+    repo, number = best.repo, best.seen.number
+    return Event(
+        id=keys.id_of(best.item, folded.key),
+        repository_id=keys.repository_id(repo),
+        thread_id=keys.thread_id(repo, number),
+        kind=folded.kind.value,
+        author=folded.actor,
+        bot=rules.is_bot(folded.actor),
+        detail=folded.detail,
+        **_common(folded.key, folded.copies, best, folded.when, folded.when),
+    )
+
+
+def commit(folded: FoldedCommit, rules: Rules) -> Commit:
+    best = folded.best
+    return Commit(
+        id=keys.id_of(best.item, folded.key),
+        repository_id=keys.repository_id(best.repo) if best.repo else None,
+        sha=folded.sha,
+        author=folded.author,
+        bot=rules.is_bot(folded.author),
+        pusher=folded.pusher,
+        pushed=folded.pushed,
+        truncated=folded.truncated,
+        branches=folded.branches,
+        closes=folded.closes,
+        proposed_in=folded.proposed_in,
+        subject=folded.subject,
+        message=folded.message,
+        paths=folded.paths,
+        files=[{"path": file.path, "old_path": file.old_path, "diff": file.diff} for file in folded.files],
+        **_common(folded.key, folded.copies, best, folded.created, folded.placed),
+    )
+
+
+def push(folded: FoldedPush, rules: Rules) -> Push:
+    best, seen = folded.best, folded.best.seen
+    return Push(
+        id=keys.id_of(best.item, folded.key),
+        repository_id=keys.repository_id(best.repo),
+        author=seen.pusher,
+        bot=rules.is_bot(seen.pusher),
+        ref_type=seen.ref_type,
+        ref=seen.ref,
+        action=seen.action,
+        old=seen.old,
+        new=seen.new,
+        forced=seen.forced,
+        added=list(seen.added),
+        dropped=list(seen.dropped),
+        note=seen.note,
+        **_common(folded.key, folded.copies, best, folded.when, folded.when),
+    )
+
+
+def mail(folded: FoldedMail, rules: Rules) -> Mail:
+    """Its thread is set later, once its neighbours are known."""
+    best, seen = folded.best, folded.best.seen
+    return Mail(
+        id=keys.mail_id(folded.key),
+        message_id=folded.message_id,
+        references=folded.references,
+        topic=keys.id_of("topic", topic_of(seen.subject)),
+        quotes=keys.thread_id(best.repo, seen.number) if best.repo and seen.number is not None else None,
+        author=seen.author,
+        bot=rules.bots.get((seen.author or "").lower(), seen.bot),
+        truncated=seen.truncated,
+        subject=seen.subject,
+        attachments=[asdict(attachment) for attachment in seen.attachments],
+        body=seen.body,
+        **_common(folded.key, folded.copies, best, folded.when, folded.when),
+    )

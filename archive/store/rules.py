@@ -1,0 +1,35 @@
+"""The admin's decisions, which every fold obeys."""
+
+from dataclasses import dataclass
+
+from archive.fold.hiding import Ban, Bans
+from archive.models import Alias, BotRule, Redaction
+from archive.parsers.bots import is_bot
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    aliases: dict[str, str]
+    bots: dict[str, bool]
+    bans: Bans
+
+    @classmethod
+    def load(cls) -> "Rules":
+        aliases = dict(Alias.objects.values_list("old", "new"))
+        bans = Bans(ban_of(redaction, aliases) for redaction in Redaction.objects.all())
+        return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), bans)
+
+    def is_bot(self, login: str | None) -> bool:
+        return self.bots.get(login.lower(), is_bot(login)) if login else False
+
+
+def ban_of(redaction: Redaction, aliases: dict[str, str]) -> Ban:
+    return Ban(
+        kind=redaction.kind,
+        repo=aliases.get(redaction.repo.lower(), redaction.repo).lower(),
+        number=redaction.number,
+        keys=frozenset(redaction.keys),
+        fingerprints=frozenset(redaction.fingerprints),
+        proofs=frozenset(redaction.proofs),
+        purged=redaction.purged,
+    )

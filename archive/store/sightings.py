@@ -1,0 +1,83 @@
+"""Finds the stored copies that have to be folded together with some new ones."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from archive.fold import keys
+from archive.fold.copies import Copy, file_copy
+from archive.models import Sighting, Source
+from archive.models.fields import Among
+from archive.parsers.observations import MailSeen, ThreadSeen
+from archive.parsers.parse import Parsed, parse
+from archive.store import bulk
+
+_COLUMNS = ("item", "source_id", "likeness", "loose")
+
+
+@dataclass(slots=True)
+class Circle:
+    """Items that cannot be folded apart from one another, and where their stored copies are."""
+
+    items: set[int]
+    stored: set[tuple[int, int]] = field(default_factory=set)
+
+    @property
+    def known_items(self) -> set[int]:
+        return {item for item, _ in self.stored}
+
+
+def circle_around(copies: Sequence[Copy[Any]]) -> Circle:
+    """A copy brings in the other copies of its item. A loose one also brings in all that resemble it."""
+    circle = Circle({copy.item for copy in copies})
+    next_items = set(circle.items)
+    unchecked = {copy.likeness for copy in copies if copy.likeness is not None}
+    loose = {copy.likeness for copy in copies if copy.loose and copy.likeness is not None}
+    checked: set[int] = set()
+    while next_items or unchecked:
+        with_loose = Sighting.objects.filter(Among("likeness", unchecked - loose), loose=True)
+        active = (unchecked & loose) | set(with_loose.values_list("likeness", flat=True) if unchecked else ())
+        rows = [*_rows("item", next_items), *_rows("likeness", active)]
+        checked |= unchecked
+        circle.stored.update((item, source) for item, source, _, _ in rows)
+        next_items = {item for item, _, _, _ in rows} - circle.items
+        circle.items |= next_items
+        unchecked = {likeness for _, _, likeness, _ in rows if likeness is not None} - checked
+    return circle
+
+
+def stored_copies(circle: Circle, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
+    for source_id, parsed in parse_sources({source for _, source in circle.stored} - skip):
+        for seen in parsed.observations:
+            if (
+                not isinstance(seen, ThreadSeen)
+                and (copy := file_copy(seen, source_id, aliases)).item in circle.items
+            ):
+                yield copy
+
+
+def parse_sources(ids: Iterable[int]) -> Iterator[tuple[int, Parsed]]:
+    for batch in bulk.batched(sorted(ids), 200):
+        for source in Source.objects.filter(Among("id", batch)).order_by("id"):
+            yield source.id, parse(source.original())
+
+
+def record(copies: Iterable[Copy[Any]], circle: Circle) -> None:
+    # A page may hold several wordings of one item, and each has a row.
+    rows = {
+        (copy.item, copy.source, copy.likeness): (
+            copy.loose,
+            keys.repository_id(copy.repo) if copy.repo and not isinstance(copy.seen, MailSeen) else None,
+            getattr(copy.seen, "number", None),
+        )
+        for copy in copies
+        if (copy.item, copy.source) not in circle.stored
+    }
+    bulk.insert_values(
+        Sighting, (*_COLUMNS, "repository", "number"), (key + rest for key, rest in rows.items())
+    )
+
+
+def _rows(column: str, values: Iterable[int | None]) -> list[tuple[int, int, int | None, bool]]:
+    wanted = [value for value in values if value is not None]
+    return list(Sighting.objects.filter(Among(column, wanted)).values_list(*_COLUMNS)) if wanted else []

@@ -1,0 +1,110 @@
+"""Keeps the Thread and Repository rows in step with the items that a fold wrote."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy as duplicate
+from typing import Any
+
+from django.db.models import Count, Max
+
+from archive.fold import keys
+from archive.fold.copies import Copy, grouped, lists_of
+from archive.fold.events import History
+from archive.fold.threads import Heading, fold_headings, heading_of
+from archive.models import Comment, Commit, Event, Outbox, Push, Repository, Thread
+from archive.models.fields import Among
+from archive.models.items import UNDATED
+from archive.parsers.observations import ThreadKind, ThreadSeen
+from archive.store import bulk, rows
+from archive.store.changes import Changes
+from archive.store.rules import Rules
+
+
+def update_threads(
+    copies: list[Copy[ThreadSeen]], histories: Mapping[int, History], changes: Changes, rules: Rules
+) -> int:
+    """Returns how many threads are new."""
+    seen = grouped(copies, lambda copy: copy.item)
+    items = [
+        row for model in (Comment, Event) for row in (*changes.added[model].values(), *changes.removed[model])
+    ]
+    touched = seen.keys() | {row.thread_id for row in items}
+    stored = {thread.id: thread for thread in Thread.objects.filter(Among("id", touched))}
+    threads = {key: duplicate(thread) for key, thread in stored.items()}
+    for key, sightings in seen.items():
+        if rules.bans and rules.bans.covering(sightings):
+            threads.pop(key, None)
+        else:
+            threads[key] = _with_heading(threads.get(key), sightings)
+    for key, history in histories.items():
+        if key in threads:
+            _take_history(threads[key], history, rules)
+    _count(threads, changes)
+    for thread in stored.values():
+        changes.tallies.count(thread, -1)
+    for key in stored.keys() | threads.keys():
+        before, after = stored.get(key), threads.get(key)
+        if after:
+            changes.tallies.count(after, +1)
+        # Every comment is indexed with its thread's title and state.
+        if before and after and _inherited(before) != _inherited(after):
+            changes.reindex(Outbox.Kind.THREAD.value, key)
+        elif not before or not after or key in histories:
+            changes.reindex(Outbox.Kind.HEAD.value, key)
+    bulk.replace(Thread, stored, list(threads.values()))
+    return len(threads.keys() - stored.keys())
+
+
+def update_repositories(names: Iterable[str], changes: Changes) -> None:
+    """A repository has a row while it has a thread, a commit or a push."""
+    spellings = {keys.repository_id(name): name for name in sorted(names, reverse=True)}
+    stored = dict(Repository.objects.filter(Among("id", spellings)).values_list("id", "name"))
+    # GitHub ignores case. Of two spellings the same one is kept, whichever came first.
+    better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
+    bulk.replace(
+        Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()]
+    )
+    models: tuple[Any, ...] = (Comment, Event, Commit, Push)
+    lost = (
+        {row.repository_id for model in models for row in changes.removed[model]} - {None} - spellings.keys()
+    )
+    for key in lost:
+        if not any(model.objects.filter(repository_id=key).exists() for model in (Thread, Commit, Push)):
+            Repository.objects.filter(id=key).delete()
+
+
+def _with_heading(thread: Thread | None, copies: list[Copy[ThreadSeen]]) -> Thread:
+    headings = [heading_of(copy.seen) for copy in copies]
+    if thread:
+        headings.append(Heading(ThreadKind(thread.kind), thread.title, thread.title_rank))
+    else:
+        first = copies[0]
+        thread = Thread(id=first.item, repository_id=keys.repository_id(first.repo), number=first.seen.number)
+    kind, thread.title, thread.title_rank = fold_headings(headings)
+    thread.kind, thread.state = kind.value, str(thread.state)
+    return thread
+
+
+def _take_history(thread: Thread, history: History, rules: Rules) -> None:
+    thread.author, thread.bot, thread.state = history.author, rules.is_bot(history.author), history.state
+    thread.created, thread.only_day = rows.dating(history.created).values()
+    thread.lists = lists_of(copy for event in history.events for copy in event.copies)
+
+
+def _count(threads: dict[int, Thread], changes: Changes) -> None:
+    """Comments and last activity. Only a thread that lost a row is counted from the database."""
+    shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]} & threads.keys()
+    for key in shrunk:
+        threads[key].comment_count, threads[key].at = 0, UNDATED
+    for model in (Comment, Event):
+        totals = model.objects.filter(Among("thread_id", shrunk)).values_list("thread_id")
+        added = [
+            (row.thread_id, 1, row.at) for row in changes.added[model].values() if row.thread_id not in shrunk
+        ]
+        for key, count, latest in (*(totals.annotate(Count("at"), Max("at")) if shrunk else ()), *added):
+            if thread := threads.get(key):
+                thread.comment_count += count if model is Comment else 0
+                thread.at = max(thread.at, latest)
+
+
+def _inherited(thread: Thread) -> tuple[object, ...]:
+    return thread.title, thread.kind, thread.state

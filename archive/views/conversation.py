@@ -1,0 +1,88 @@
+"""Gathers all that belongs on a thread's timeline, in a fixed number of queries."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from archive import activity, addresses
+from archive.fold import keys
+from archive.models import Comment, Commit, Event, Item, Link, Mail, Thread
+from archive.models.fields import Among
+from archive.timeline import in_order
+
+_MOST_MENTIONS = 50
+
+
+@dataclass(slots=True)
+class Conversation:
+    thread: Thread
+    items: list[Item]
+    # The commits that merged or closed it, and those that it only proposed.
+    landed: list[Commit]
+    proposed: list[Commit]
+    mentions: list[Item]
+
+    @property
+    def comments(self) -> list[Comment]:
+        return [item for item in self.items if isinstance(item, Comment)]
+
+    @property
+    def state(self) -> str:
+        """Before GitBox, a committer pushed the change, and `asfgit` then closed the pull request."""
+        closes = [item for item in self.items if isinstance(item, Event) and item.kind == "closed"]
+        by_commit = (
+            closes and closes[-1].author == "asfgit" and self.landed and self.thread.kind == Thread.Kind.PULL
+        )
+        return "landed" if self.thread.state == Thread.State.CLOSED and by_commit else self.thread.state
+
+    @property
+    def has_opening(self) -> bool:
+        return any(item.key == "opened" for item in self.items)
+
+    @property
+    def participants(self) -> list[str]:
+        people = (item.author for item in self.items if isinstance(item, Comment | Event) and not item.bot)
+        return list(dict.fromkeys(filter(None, people)))
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(comment.path for comment in self.comments if comment.path))
+
+
+def gather(thread: Thread) -> Conversation:
+    own: list[Comment | Event] = [*thread.comments.all(), *thread.events.all()]
+    targets = [keys.thread_id(name, thread.number) for name in addresses.all_names(thread.repository)]
+    links = Link.objects.filter(Among("target", targets)).exclude(relation=Link.Relation.MENTIONS)
+    commits = sorted(activity.commits().filter(id__in=links.values("commit_id")), key=lambda c: (c.at, c.sha))
+    landed = [commit for commit in commits if thread.number in commit.closes]
+    replies = list(Mail.objects.filter(thread__about=thread).select_related("thread"))
+    return Conversation(
+        thread=thread,
+        items=in_order([*own, *landed, *replies]),
+        landed=landed,
+        proposed=[commit for commit in commits if commit not in landed],
+        mentions=[
+            item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies
+        ],
+    )
+
+
+def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
+    """The first mention in each other conversation, whichever was imported first."""
+    links = Link.objects.filter(Among("target", targets), relation=Link.Relation.MENTIONS)
+    tables: dict[str, Any] = {
+        "comment_id": activity.comments().defer("body", "hunk", "earlier"),
+        "commit_id": activity.commits(),
+        "mail_id": Mail.objects.defer("body"),
+    }
+    owners = list(links.values_list(*tables)[: 10 * _MOST_MENTIONS])
+    found = [
+        row
+        for table, ids in zip(tables.values(), zip(*owners, strict=True), strict=False)
+        if any(ids)
+        for row in table.filter(Among("id", filter(None, ids)))
+    ]
+    first = {
+        row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)
+    }
+    first.pop(own_conversation, None)
+    return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]

@@ -1,0 +1,1 @@
+"""A search library: the query language, tokens made for code, and interchangeable engines."""

@@ -1,0 +1,147 @@
+"""What is indexed. A `Document` is an item as the caller knows it; an `Entry` is what an engine stores."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import quote
+
+from search.tokens import analyse
+
+# Raise this when tokens, tags or columns change: an index of another version is not searched.
+SCHEMA_VERSION = 1
+
+KINDS = ("pr", "issue", "discussion", "commit", "mail")
+STATES = ("unknown", "open", "closed", "merged")
+LONGEST_TEXT = 300_000
+HEAD = "head"
+
+_TIE_BITS = 28
+_LONGEST_TAG = 1000
+
+
+class Role(StrEnum):
+    TITLE = "title"
+    BODY = "body"
+    COMMENT = "comment"
+    REVIEW = "review"
+
+
+@dataclass(slots=True, kw_only=True)
+class Document:
+    key: int
+    conversation: int
+    role: Role
+    # Each conversation has exactly one head, which stands for it when only its own traits are asked for.
+    head: bool = False
+    kind: str
+    state: str = "unknown"
+    # The current name first, then any earlier ones.
+    repos: tuple[str, ...] = ()
+    author: str | None = None
+    bot: bool = False
+    created: datetime | None = None
+    title: str = ""
+    body: str = ""
+    aside: str = ""
+    diff: str = ""
+    lists: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+
+
+class Entry(NamedTuple):
+    key: int
+    conversation: int
+    # The date in the high bits and part of the key in the low ones, so that all engines order ties alike.
+    moment: int
+    # Facet values, as numbers: repository, kind and state; author and whether it is a bot.
+    place: int
+    writer: int
+    title: str
+    body: str
+    aside: str
+    diff: str
+    tags: str
+
+
+COLUMNS = Entry._fields[:5]
+
+
+def entry_of(document: Document) -> Entry:
+    seconds = int(document.created.timestamp()) if document.created else 0
+    repo = _number(document.repos[0]) if document.repos else 0
+    body, aside = document.body[:LONGEST_TEXT], document.aside[:LONGEST_TEXT]
+    if document.bot:
+        body, aside = "", f"{body} {aside}"
+    return Entry(
+        key=document.key,
+        conversation=document.conversation,
+        moment=moment_of(seconds) | document.key & ((1 << _TIE_BITS) - 1),
+        place=repo << 8 | KINDS.index(document.kind) << 4 | STATES.index(document.state),
+        writer=(_number(document.author) if document.author else 0) << 1 | document.bot,
+        title=_analyse_title(document.title),
+        body=analyse(body),
+        aside=analyse(aside),
+        diff=analyse(" ".join((*document.paths, document.diff))[:LONGEST_TEXT]),
+        tags=" ".join(_tags(document)),
+    )
+
+
+def moment_of(seconds: int) -> int:
+    return seconds << _TIE_BITS
+
+
+def seconds_of(moment: int) -> int:
+    return moment >> _TIE_BITS
+
+
+def read_place(place: int) -> tuple[int, str, str]:
+    return place >> 8, KINDS[place >> 4 & 15], STATES[place & 15]
+
+
+@lru_cache(maxsize=50_000)
+def tag(name: str, value: str) -> str:
+    return f"{name}:{encode(value)}"[:_LONGEST_TAG]
+
+
+def encode(value: str) -> str:
+    """Leaves only characters that are safe in a token and in every engine's regular expressions."""
+    return quote(value.casefold(), safe="/", errors="replace").replace("~", "%7E")
+
+
+_analyse_title = lru_cache(maxsize=1000)(analyse)
+
+
+@lru_cache(maxsize=50_000)
+def _number(name: str) -> int:
+    return int.from_bytes(blake2b(name.casefold().encode(), digest_size=6).digest()) or 1
+
+
+def _tags(document: Document) -> list[str]:
+    tags = [*_shared_tags(document.repos, document.kind, document.state), f"role:{document.role}"]
+    if document.head:
+        tags.append(HEAD)
+    if document.bot:
+        tags.append("is:bot")
+    if document.author:
+        tags.append(tag("author", document.author))
+    for name, values in (("list", document.lists), ("path", document.paths), ("mentions", document.mentions)):
+        tags += [tag(name, value) for value in values]
+    return tags
+
+
+@lru_cache(maxsize=10_000)
+def _shared_tags(repos: tuple[str, ...], kind: str, state: str) -> tuple[str, ...]:
+    names = [repo.partition("/")[2] for repo in repos]
+    tags = [tag("repo", name) for name in (*repos, *names, *(n.removeprefix("incubator-") for n in names))]
+    tags.append(f"is:{kind}")
+    if state != "unknown":
+        tags.append(f"is:{state}")
+    if state == "merged":
+        tags.append("is:closed")
+    elif kind == "pr":
+        tags.append("is:unmerged")
+    return tuple(dict.fromkeys(tags))

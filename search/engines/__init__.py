@@ -1,0 +1,1 @@
+"""Each engine stores entries and answers a query tree. See `base.Engine`."""

@@ -1,0 +1,29 @@
+"""Opens an engine by its name. Each is loaded only when it is used."""
+
+import re
+from pathlib import Path
+
+from search.engines.base import Engine
+
+LOCAL_ENGINES = ("whoosh", "tantivy")
+CHOICES = "whoosh, tantivy or the URL of an OpenSearch cluster"
+
+
+def is_engine(name: str) -> bool:
+    return name in LOCAL_ENGINES or name.startswith(("http://", "https://"))
+
+
+def public_name(name: str) -> str:
+    """Without the user and password that a cluster's URL may hold."""
+    return re.sub(r"//[^/]*@", "//", name, count=1).rstrip("/")
+
+
+def open_engine(name: str, folder: Path, index: str) -> Engine:
+    """The index called `index`, which a local engine keeps in `folder`. It need not exist yet."""
+    if name == "whoosh":
+        from search.engines.whoosh import WhooshEngine
+
+        return WhooshEngine(folder / index)
+    from search.engines.tantivy import TantivyEngine
+
+    return TantivyEngine(folder / index)

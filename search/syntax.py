@@ -1,0 +1,171 @@
+"""Reads a query as it was typed. Whatever only looks like syntax is text, so this seldom refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from search.errors import QueryError
+
+QUALIFIERS = ("repo", "list", "author", "commenter", "mentions", "is", "path", "created", "in", "sort")
+LONGEST_QUERY = 1000
+MOST_TERMS = 64
+DEEPEST_NESTING = 16
+
+_QUOTED = '["\u201c\u201e]([^"\u201c\u201d]*)["\u201c\u201d]'
+_TOKEN = re.compile(
+    rf"(?P<minus>-(?![-\s]|[0-9.]+(?:\s|$)))?(?:(?P<open>\()|(?P<close>\))"
+    rf"|(?P<name>{'|'.join(QUALIFIERS)}):(?:{_QUOTED}|(?![:/]/|:)(?P<value>[^\s)]\S*))"
+    rf"|{_QUOTED}|(?P<word>\S+))",
+    re.IGNORECASE,
+)
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    quoted: bool
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Qualifier:
+    name: str
+    value: str
+    # Where it stands in the query, with its minus sign.
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    clause: Clause
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    clauses: tuple[Clause, ...]
+
+
+Clause = Text | Qualifier | Not | And | Or
+_Token = Text | Qualifier | str
+
+
+def parse(query: str) -> And:
+    if len(query) > LONGEST_QUERY:
+        raise QueryError(f"The query is longer than the limit of {LONGEST_QUERY} characters.")
+    tokens = _balanced(list(_tokens(query)))
+    if sum(not isinstance(token, str) for token in tokens) > MOST_TERMS:
+        raise QueryError(f"The query has more than the limit of {MOST_TERMS} words and filters.")
+    clause = _Parser(tokens).either(depth=0)
+    return clause if isinstance(clause, And) else And((clause,))
+
+
+def leaves(clause: Clause, negated: bool = False) -> Iterator[tuple[Text | Qualifier, bool]]:
+    """Each word and filter, and whether it is negated."""
+    match clause:
+        case Not():
+            yield from leaves(clause.clause, not negated)
+        case And() | Or():
+            for inner in clause.clauses:
+                yield from leaves(inner, negated)
+        case _:
+            yield clause, negated
+
+
+def without(query: str, span: Span) -> str:
+    before = re.sub(r"\b(?:NOT|AND)\s+$", "", query[: span[0]])
+    return " ".join(f"{before} {query[span[1] :]}".split())
+
+
+def narrowed(query: str, qualifier: str) -> str:
+    """The query with one more filter, which applies to the whole of it."""
+    is_either = any(isinstance(clause, Or) for clause in parse(query).clauses[:1]) and not query.startswith(
+        "("
+    )
+    return f"({query}) {qualifier}" if is_either else f"{query} {qualifier}".strip()
+
+
+def _tokens(query: str) -> Iterator[_Token]:
+    position = 0
+    while found := _TOKEN.search(query, position):
+        position = found.end()
+        if bare := found["value"] or found["word"]:
+            # A closing bracket belongs to the word only if the word opened it, as in `f(x)`.
+            extra = min(len(bare) - len(bare.rstrip(")")), max(bare.count(")") - bare.count("("), 0))
+            position -= extra
+            bare = bare[: len(bare) - extra]
+        span = (found.start(), position)
+        if found["minus"] and not found["close"]:
+            yield "-"
+        if found["open"] or found["close"]:
+            yield found["open"] or found["close"]
+        elif found["name"]:
+            yield Qualifier(found["name"].lower(), bare or found[5], span)
+        else:
+            yield Text(bare or found[7], quoted=not bare, span=span)
+
+
+def _balanced(tokens: list[_Token]) -> list[_Token]:
+    opened, stray = [], set()
+    for index, token in enumerate(tokens):
+        if token == "(":
+            opened.append(index)
+        elif token == ")" and opened:
+            opened.pop()
+        elif token == ")":
+            stray.add(index)
+    stray.update(opened)
+    return [token for index, token in enumerate(tokens) if index not in stray]
+
+
+class _Parser:
+    """OR binds more loosely than the space between words, as on GitHub."""
+
+    def __init__(self, tokens: list[_Token]) -> None:
+        self._tokens = tokens[::-1]
+
+    def either(self, depth: int) -> Clause:
+        if depth > DEEPEST_NESTING:
+            raise QueryError(f"Brackets are nested deeper than the limit of {DEEPEST_NESTING}.")
+        options: list[list[Clause]] = [[]]
+        while self._tokens and self._tokens[-1] != ")":
+            if options[-1] and self._operator("OR"):
+                options.append([])
+            elif not (options[-1] and self._operator("AND")):
+                clause = self._single(depth)
+                options[-1] += clause.clauses if isinstance(clause, And) else [clause]
+        clauses = tuple(option[0] if len(option) == 1 else And(tuple(option)) for option in options)
+        return clauses[0] if len(clauses) == 1 else Or(clauses)
+
+    def _single(self, depth: int) -> Clause:
+        negated = False
+        while self._operator("NOT") or self._take("-"):
+            negated = not negated
+        clause: Clause = And(())
+        if self._take("("):
+            clause = self.either(depth + 1)
+            self._take(")")
+        elif self._tokens and not isinstance(token := self._tokens[-1], str):
+            clause = token
+            self._tokens.pop()
+        return Not(clause) if negated else clause
+
+    def _take(self, symbol: str) -> bool:
+        return bool(self._tokens) and self._tokens[-1] == symbol and bool(self._tokens.pop())
+
+    def _operator(self, word: str) -> bool:
+        """Takes the operator, unless nothing follows it: then it is a word."""
+        if len(self._tokens) < 2 or self._tokens[-2] == ")":
+            return False
+        token = self._tokens[-1]
+        return (
+            isinstance(token, Text) and not token.quoted and token.text == word and bool(self._tokens.pop())
+        )

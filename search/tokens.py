@@ -1,0 +1,108 @@
+"""Tokens made for code, defined once for all engines. An engine only ever splits on spaces.
+
+A text gives its words in order, with case and accents folded, for phrases to match. After them
+come the derived tokens, marked so that no phrase can match one:
+
+    ~stem       of a word, of each part of a camelCase word, and of each two neighbouring parts joined
+    =a_b.c      a compound exactly as it was written, which only adds to a score
+
+So `MXKVStoreUpdater` has `~kvstore` and `~storeupdat`, and `test_adaptive_pool` has `~adaptivepool`.
+"""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+DERIVED = "~"
+EXACT = "="
+LONGEST_TOKEN = 64
+
+# These scripts have no spaces between words, so each character is a word and a word is a phrase.
+_UNSPACED = (
+    "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0002ffff"
+)
+_WORD = rf"[A-Za-z](?:\+\+|#(?!\w))|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+"
+UNSPACED = re.compile(f"[{_UNSPACED}]")
+WORD = re.compile(rf"[{_UNSPACED}]|{_WORD}")
+COMPOUND = re.compile(rf"[{_UNSPACED}]|(?:{_WORD})(?:(?:_{{1,3}}|\._{{0,2}}|[/-]|::|->)(?:{_WORD}))*")
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_+[^\W_]+)+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
+_LONGEST_ACRONYM = 8
+_LONGEST_CACHED = 100
+_local = threading.local()
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return "".join(unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS).split())
+
+
+def stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):  # A stemmer must not be shared between threads.
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    return str(_local.stemmer.stemWord(word)) if word.isalpha() else word
+
+
+def words_of(text: str) -> list[str]:
+    return [word for found in WORD.findall(text) if (word := fold(found)[:LONGEST_TOKEN])]
+
+
+def parts_of(compound: str) -> list[str]:
+    """As written: `np.padArray` gives np, pad, Array."""
+    return [part for word in WORD.findall(compound) for part in _HUMP.split(word) if fold(part)]
+
+
+def join(*parts: str) -> str:
+    """Parts as one word. Numbers keep a dot between them, or 1.4 would be 14."""
+    text = parts[0]
+    for part in parts[1:]:
+        text += f".{part}" if text[-1].isdigit() and part[0].isdigit() else part
+    return fold(text)[:LONGEST_TOKEN]
+
+
+def analyse(text: str) -> str:
+    """All the tokens of a text, separated by spaces."""
+    pieces = [_cached(chunk) if len(chunk) <= _LONGEST_CACHED else _analyse(chunk) for chunk in text.split()]
+    if not pieces:
+        return ""
+    words, derived = zip(*pieces, strict=True)
+    return ("".join(words) + "".join(derived)).rstrip()
+
+
+def _analyse(chunk: str) -> tuple[str, str]:
+    words: list[str] = []
+    derived: list[str] = []
+    for compound in COMPOUND.findall(chunk):
+        own = words_of(compound)
+        words += own
+        derived += [DERIVED + root for word in own if (root := stem(word)) != word]
+        if len(compound) <= 4 * LONGEST_TOKEN and len(parts := parts_of(compound)) > 1:
+            derived += _of_compound(compound, own, parts)
+    return " ".join([*words, ""]) if words else "", " ".join([*derived, ""]) if derived else ""
+
+
+_cached = lru_cache(maxsize=200_000)(_analyse)
+
+
+def _of_compound(compound: str, words: list[str], parts: list[str]) -> list[str]:
+    forms = [fold(part)[:LONGEST_TOKEN] for part in parts]
+    for left, right in pairwise(parts):
+        forms.append(join(left, right))
+        # Nothing shows where MXKV divides, so each ending of an acronym may begin a name.
+        if left.isupper() and left.isalpha() and len(left) <= _LONGEST_ACRONYM:
+            forms += [join(left[start:], right) for start in range(1, len(left) - 1)]
+    exact = [compound] if len(words) > 1 else []
+    for identifier in _IDENTIFIER.findall(compound) if "_" in compound else ():
+        forms.append(join(*parts_of(identifier)) if parts_of(identifier) else "")
+        exact.append(identifier)
+    tokens = [DERIVED + stem(form) for form in forms if form and form not in words]
+    tokens += [EXACT + fold(text) for text in exact if len(text) <= LONGEST_TOKEN]
+    return list(dict.fromkeys(tokens))

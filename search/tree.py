@@ -1,0 +1,92 @@
+"""The query tree that every engine answers. It names tokens, never words as they were typed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Field(StrEnum):
+    TITLE = "title"
+    BODY = "body"
+    # Quotations, template text, earlier wordings and whatever bots write.
+    ASIDE = "aside"
+    # Paths, hunks and diffs.
+    DIFF = "diff"
+    # Filters. They never add to a score.
+    TAGS = "tags"
+
+
+TEXT_FIELDS = (Field.TITLE, Field.BODY, Field.ASIDE, Field.DIFF)
+
+
+class Order(StrEnum):
+    RELEVANCE = "relevance"
+    NEWEST = "newest"
+    OLDEST = "oldest"
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    field: Field
+    token: str
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    field: Field
+    tokens: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """Any token that is `prefix` and then a match of `rest`, a regular expression all engines read alike."""
+
+    field: Field
+    prefix: str
+    rest: str = ".*"
+
+
+@dataclass(frozen=True, slots=True)
+class Between:
+    """Dated from `start` up to but not including `end`, in seconds since 1970."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Among:
+    conversations: frozenset[int]
+
+
+@dataclass(frozen=True, slots=True)
+class All:
+    """Matches all of `of` and none of `without`; `bonus` only adds to the score. Empty, it matches all."""
+
+    of: tuple[Node, ...] = ()
+    without: tuple[Node, ...] = ()
+    bonus: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Either:
+    """Scores add up. Empty, it matches nothing."""
+
+    of: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Best:
+    """Like `Either`, but only the best score counts."""
+
+    of: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Boost:
+    node: Node
+    factor: float
+
+
+Node = Term | Phrase | Pattern | Between | Among | All | Either | Best | Boost

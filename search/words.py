@@ -1,0 +1,108 @@
+"""Which tokens a typed word, phrase or prefix asks for, in one field."""
+
+import re
+from itertools import pairwise
+
+from search import tokens
+from search.syntax import Text
+from search.tokens import DERIVED, EXACT
+from search.tree import All, Best, Boost, Either, Field, Node, Pattern, Phrase, Term
+
+# Another form of the word is worth a little less than the form that was typed.
+_OTHER_FORM = 0.8
+_EXACT_BONUS = 2.0
+_POSSESSIVE = re.compile("(?<=\\w)['\u2019]s\\b")
+
+
+def node_for(text: Text, field: Field) -> Node | None:
+    """None for a text with nothing in it to look for, such as `=>`."""
+    if text.quoted:
+        return _quoted(text.text, field)
+    *whole, last = compounds_of(text.text) or [""]
+    if not last:
+        return None
+    nodes = [_compound(compound, field) for compound in whole]
+    nodes.append(_prefix(last, field) if is_prefix(text) else _compound(last, field))
+    return nodes[0] if len(nodes) == 1 else All(tuple(nodes))
+
+
+def is_prefix(text: Text) -> bool:
+    return not text.quoted and text.text.endswith("*") and not text.text.startswith("*")
+
+
+def compounds_of(word: str) -> list[str]:
+    """The word's compounds, with each run of Chinese or Japanese characters as one."""
+    runs: list[str] = []
+    end = -1
+    for found in tokens.COMPOUND.finditer(_POSSESSIVE.sub("", word)):
+        if found.start() == end and is_unspaced(found[0]) and is_unspaced(runs[-1]):
+            runs[-1] += found[0]
+        elif tokens.words_of(found[0]):
+            runs.append(found[0])
+        else:
+            continue
+        end = found.end()
+    return runs
+
+
+def is_unspaced(compound: str) -> bool:
+    return bool(tokens.UNSPACED.match(compound))
+
+
+def forms_of(word: str) -> list[str]:
+    """The tokens that a folded word matches outside quotes, the word itself first."""
+    root = tokens.stem(word)
+    return list(dict.fromkeys((word, root, DERIVED + root)))
+
+
+def joints_of(compound: str) -> list[str]:
+    return [tokens.join(left, right) for left, right in pairwise(tokens.parts_of(compound))]
+
+
+def prefixes_of(compound: str) -> list[str]:
+    joined = tokens.join(*tokens.parts_of(compound))
+    exact = [EXACT + tokens.fold(compound)] if len(tokens.words_of(compound)) > 1 else []
+    return [joined, DERIVED + joined, *exact]
+
+
+def sequence(words: list[str], field: Field) -> Node:
+    return Phrase(field, tuple(words)) if len(words) > 1 else Term(field, words[0])
+
+
+def _quoted(text: str, field: Field) -> Node | None:
+    words = tokens.words_of(text)
+    return sequence(words, field) if words else None
+
+
+def _word(word: str, field: Field) -> Node:
+    typed, *others = (Term(field, form) for form in forms_of(word))
+    return Best((typed, *(Boost(other, _OTHER_FORM) for other in others)))
+
+
+def _compound(compound: str, field: Field) -> Node:
+    words = tokens.words_of(compound)
+    if is_unspaced(compound):
+        return sequence(words, field)
+    joints = [_word(joint, field) for joint in joints_of(compound)]
+    if not joints:
+        return _word(words[0], field)
+    if len(words) == 1:
+        return Either((Boost(Term(field, words[0]), _EXACT_BONUS), All(tuple(joints))))
+    # The joints say that the parts were written together; the phrase, that they were in this order.
+    inner = words[1:-1] if len(tokens.parts_of(compound)) > len(words) else words
+    ordered = (Boost(Phrase(field, tuple(inner)), 0.1),) if len(inner) > 2 else ()
+    options: list[Node] = [
+        All((*joints, *ordered)),
+        Boost(Term(field, EXACT + tokens.fold(compound)), _EXACT_BONUS),
+    ]
+    if len(joints) > 1:
+        options.append(_word(tokens.join(*tokens.parts_of(compound)), field))
+    if compound.replace("-", "").isalpha():
+        options.append(Phrase(field, tuple(words)))  # Prose is loose about hyphens.
+    return Either(tuple(options))
+
+
+def _prefix(compound: str, field: Field) -> Node:
+    if is_unspaced(compound):
+        return _compound(compound, field)
+    return Best(tuple(Pattern(field, prefix) for prefix in prefixes_of(compound)))
