@@ -65,7 +65,11 @@ class Mail(Item):
         return self.subject
 
     def get_absolute_url(self) -> str:
-        return f"{mail_address(self.id)}#{self.anchor}"
+        return f"{self.address}#{self.anchor}"
+
+    @property
+    def address(self) -> str:
+        return mail_address(self.id)
 
     @property
     def anchor(self) -> str:

@@ -24,6 +24,12 @@ def shown(value: object) -> str:
 
 
 @register.filter
+def inert(value: object) -> str:
+    """For the reader's own words, which need no mask."""
+    return text.inert(str(value))
+
+
+@register.filter
 def moment(at: datetime | None, only_day: bool = False) -> SafeString:
     if at is None or at == UNDATED:
         return mark_safe('<span class="undated" title="No copy in the archive gives a date.">undated</span>')

@@ -64,7 +64,9 @@ def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     bodies = Bodies(mails)
     context = {
         "thread": thread,
-        "mails": [(mail, bodies.html(mail)) for mail in mails],
+        "mails": [
+            (mail, mail.subject if mail.topic != mails[0].topic else "", bodies.html(mail)) for mail in mails
+        ],
         "about": Thread.objects.filter(id=thread.about_id or 0).select_related("repository").first(),
     }
     return render(request, "archive/mail_thread.html", context)

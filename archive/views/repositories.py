@@ -18,6 +18,13 @@ from archive.views.streams import stream
 
 KINDS = {"pulls": Thread.Kind.PULL, "issues": Thread.Kind.ISSUE, "discussions": Thread.Kind.DISCUSSION}
 _TOP = 6
+_FEEDS = (
+    ("All activity", ""),
+    ("Without bots", "?bots=hide"),
+    ("New pull requests", "?only=pulls"),
+    ("Merges", "?only=merges"),
+    ("Commits", "?only=commits"),
+)
 
 
 def _render(
@@ -41,6 +48,7 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
         discussed=repository.threads.filter(comment_count__gt=1).order_by("-comment_count")[:_TOP],
         files=tallies.read("files", repository.id).order_by("-count")[:_TOP],
         reviewers=[tally for tally in reviewers if not rules.is_bot(tally.label)][:_TOP],
+        feed_choices=_FEEDS,
         earlier_names=addresses.all_names(repository)[1:],
     )
 

@@ -72,7 +72,8 @@ def status_for(error: SearchError) -> int:
 def jump(request: HttpRequest, typed: str, targets: Sequence[Target]) -> HttpResponse:
     if len(targets) == 1:
         return redirect(targets[0].get_absolute_url())
-    return render(request, "archive/choice.html", {"query": typed, "targets": targets})
+    choices = [(target, getattr(target, "thread", target)) for target in targets]
+    return render(request, "archive/choice.html", {"query": typed, "choices": choices})
 
 
 def _facets(query: str, found: Results) -> Iterator[tuple[str, list[Choice]]]:

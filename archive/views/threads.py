@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
+from archive.indexing import prose
 from archive.indexing.results import related_threads
 from archive.models import Comment, Item, Repository
 from archive.rendering import diffs
@@ -67,8 +68,11 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
         "tab": next(tab for tab, kind in KINDS.items() if kind == thread.kind),
         "thread": thread,
         "conversation": conversation,
-        "summary": description.body[:300] if description and not description.is_withheld else "",
+        "summary": prose.split_markdown(description.body, True)[0].strip()[:1000]
+        if description and not description.is_withheld
+        else "",
         "blocks": list(_fold_bots(_blocks(items))),
+        "commit_groups": [("Commits", conversation.landed), ("Proposed commits", conversation.proposed)],
         "bot_count": len(by_bots),
         "hides_bots": hide,
         "related": related_threads(thread),

@@ -1,0 +1,30 @@
+// Comforts only: every page works without this file.
+
+document.addEventListener("keydown", (event) => {
+  const box = document.getElementById("q");
+  const typing = event.target.closest("input, textarea, select");
+  if (event.key === "/" && box && !typing && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    event.preventDefault();
+    box.focus();
+    box.select();
+  }
+});
+
+// Not every browser opens a fold for a link into it.
+function revealTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  const fold = target?.closest("details:not([open])");
+  if (fold) {
+    fold.open = true;
+    target.scrollIntoView();
+  }
+}
+addEventListener("hashchange", revealTarget);
+revealTarget();
+
+// Times stay in UTC; the reader's own is a hover away.
+document.addEventListener("mouseover", ({ target }) => {
+  if (target.dateTime?.includes("T") && !target.title) {
+    target.title = new Date(target.dateTime).toLocaleString([], { dateStyle: "full", timeStyle: "long" });
+  }
+});
