@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import quote
@@ -85,7 +85,7 @@ def entry_of(document: Document) -> Entry:
         title=_analyse_title(document.title),
         body=analyse(body),
         aside=analyse(aside),
-        diff=analyse(" ".join((*document.paths, document.diff))[:LONGEST_TEXT]),
+        diff=_analyse_diff(" ".join((*document.paths, document.diff))[:LONGEST_TEXT]),
         tags=" ".join(_tags(document)),
     )
 
@@ -113,6 +113,8 @@ def encode(value: str) -> str:
 
 
 _analyse_title = lru_cache(maxsize=1000)(analyse)
+# Every reply to a review comment repeats its hunk.
+_analyse_diff = lru_cache(maxsize=64)(partial(analyse, repeats=False))
 
 
 @lru_cache(maxsize=50_000)

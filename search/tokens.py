@@ -14,6 +14,7 @@ import threading
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 
 import Stemmer
 
@@ -34,7 +35,7 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 _LONGEST_ACRONYM = 8
-_LONGEST_CACHED = 100
+_LONGEST_CACHED, _MOST_CACHED = 100, 200_000
 _local = threading.local()
 
 
@@ -68,28 +69,54 @@ def join(*parts: str) -> str:
     return fold(text)[:LONGEST_TOKEN]
 
 
-def analyse(text: str) -> str:
-    """All the tokens of a text, separated by spaces."""
-    pieces = [_cached(chunk) if len(chunk) <= _LONGEST_CACHED else _analyse(chunk) for chunk in text.split()]
-    if not pieces:
-        return ""
-    words, derived = zip(*pieces, strict=True)
-    return ("".join(words) + "".join(derived)).rstrip()
+def analyse(text: str, repeats: bool = True) -> str:
+    """All the tokens of a text, separated by spaces. Without `repeats`, a word is derived from only once."""
+    pieces = list(map(_cache.__getitem__, text.split()))
+    derived = map(_DERIVED, pieces)
+    return "".join([*map(_WORDS, pieces), *(derived if repeats else dict.fromkeys(derived))]).rstrip()
+
+
+class _Cache(dict[str, tuple[str, str]]):
+    """The tokens of each run of characters between spaces. A hit here costs no Python call."""
+
+    def __missing__(self, chunk: str) -> tuple[str, str]:
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        found = _analyse(chunk)
+        if len(chunk) <= _LONGEST_CACHED:
+            self[chunk] = found
+        return found
+
+
+_cache = _Cache()
+_WORDS, _DERIVED = itemgetter(0), itemgetter(1)
 
 
 def _analyse(chunk: str) -> tuple[str, str]:
-    words: list[str] = []
-    derived: list[str] = []
-    for compound in COMPOUND.findall(chunk):
-        own = words_of(compound)
-        words += own
-        derived += [DERIVED + root for word in own if (root := stem(word)) != word]
-        if len(compound) <= 4 * LONGEST_TOKEN and len(parts := parts_of(compound)) > 1:
-            derived += _of_compound(compound, own, parts)
-    return " ".join([*words, ""]) if words else "", " ".join([*derived, ""]) if derived else ""
+    pieces = [_compound(compound) for compound in COMPOUND.findall(chunk)]
+    return "".join(map(_WORDS, pieces)), "".join(map(_DERIVED, pieces))
 
 
-_cached = lru_cache(maxsize=200_000)(_analyse)
+def _compound(compound: str) -> tuple[str, str]:
+    if len(compound) > 4 * LONGEST_TOKEN:
+        return _spaced(words := words_of(compound)), _spaced(_stems(words))
+    return _short_compound(compound)
+
+
+@lru_cache(maxsize=_MOST_CACHED // 4)
+def _short_compound(compound: str) -> tuple[str, str]:
+    words, parts = words_of(compound), parts_of(compound)
+    return _spaced(words), _spaced(
+        _stems(words) + (_of_compound(compound, words, parts) if len(parts) > 1 else [])
+    )
+
+
+def _stems(words: list[str]) -> list[str]:
+    return [DERIVED + root for word in words if (root := stem(word)) != word]
+
+
+def _spaced(tokens: list[str]) -> str:
+    return " ".join([*tokens, ""]) if tokens else ""
 
 
 def _of_compound(compound: str, words: list[str], parts: list[str]) -> list[str]:

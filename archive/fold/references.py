@@ -7,12 +7,14 @@ from typing import NamedTuple
 from archive.parsers.github import COMMIT_URL, NUMBER, REPO, place_of
 
 PATTERN = re.compile(
-    r"(?P<url>https?://(?:www\.|redirect\.)?github\.com/[^\s<>()\[\]\"']{1,500})"
+    r"(?<![a-z])(?:(?P<url>https?://(?:www\.|redirect\.)?github\.com/[^\s<>()\[\]\"']{1,500})"
     rf"|(?<![\w/&#@.-])(?:(?P<repo>{REPO})?#(?P<number>{NUMBER})"
     r"|@(?P<login>[A-Za-z0-9][A-Za-z0-9-]{0,38})(?![/.]\w)"
     r"|(?P<ticket>[A-Z][A-Z0-9]{1,19}-[1-9][0-9]{0,6})(?![.-][0-9])"
-    r"|(?P<sha>[0-9a-f]{7,40}))(?![\w@])"
+    r"|(?P<sha>[0-9a-f]{7,40}))(?![\w@]))"
 )
+# Most texts refer to nothing, and this tells so much sooner.
+_ANY_SIGN = re.compile(r"[#@0-9]|[a-f]{7}")
 _NOT_TICKETS = {
     "AES",
     "CVE",
@@ -59,6 +61,8 @@ def reference_of(found: re.Match[str], repo: str | None) -> Reference | None:
 
 def references_in(text: str, repo: str | None) -> Iterator[Reference]:
     """As on GitHub, nothing inside code counts."""
+    if not _ANY_SIGN.search(text):
+        return
     for found in PATTERN.finditer(_CODE.sub(" ", text) if "`" in text else text):
         if reference := reference_of(found, repo):
             yield reference

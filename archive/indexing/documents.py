@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 from django.conf import settings
@@ -37,14 +38,14 @@ class Stale:
     """The documents that some outbox rows name."""
 
     def __init__(self, tasks: Iterable[tuple[str, int]]) -> None:
-        self._keys: dict[str, set[int]] = defaultdict(set)
+        # In the order of arrival, which is the order on disk.
+        self._keys: dict[str, dict[int, None]] = defaultdict(dict)
         for kind, key in tasks:
-            self._keys[kind].add(key)
+            self._keys[kind][key] = None
         if threads := self._keys.pop(Kind.THREAD, None):
             self._keys[Kind.HEAD] |= threads
-            self._keys[Kind.COMMENT].update(
-                Comment.objects.filter(Among("thread_id", threads)).values_list("id", flat=True)
-            )
+            comments = Comment.objects.filter(Among("thread_id", threads)).values_list("id", flat=True)
+            self._keys[Kind.COMMENT] |= dict.fromkeys(comments)
 
     def keys(self) -> Collection[int]:
         return set().union(*self._keys.values())
@@ -103,7 +104,7 @@ def _heads(ids: list[int], names: Names) -> Iterator[Document]:
 def _comments(ids: list[int], names: Names) -> Iterator[Document]:
     comments = Comment.objects.filter(Among("id", ids))
     shown = comments if settings.ARCHIVE_SHOW_REMOVED else comments.filter(deleted=False)
-    rows = list(shown.values_list(*_COMMENT_COLUMNS, named=True))
+    rows = sorted(shown.values_list(*_COMMENT_COLUMNS, named=True), key=attrgetter("thread_id"))
     threads = Thread.objects.filter(Among("id", {row.thread_id for row in rows}))
     shared = {
         thread.id: _of_thread(thread, names)

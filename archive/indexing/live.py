@@ -1,13 +1,12 @@
 """The live index: which one it is, and whether it can be searched."""
 
+import secrets
 from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection
 
-from archive.fold.keys import id_of
 from archive.models import IndexState
 from search.documents import SCHEMA_VERSION
 from search.engines import registry
@@ -31,7 +30,7 @@ def wanted_engine(current: IndexState | None) -> str:
 
 def fault(current: IndexState | None) -> str | None:
     """Why the index has to be built before it can be used."""
-    if current is None:
+    if current is None or not current.schema_version:
         return "The search index has not been built yet."
     if current.schema_version != SCHEMA_VERSION:
         return "The search index was built by another version of this program."
@@ -59,11 +58,21 @@ def engine_of(current: IndexState) -> Engine:
 
 @lru_cache(maxsize=2)
 def open_index(engine_name: str, where: Path, name: str) -> Engine:
-    return registry.open_engine(engine_name, where, name)
+    return registry.open_engine(
+        engine_name,
+        where,
+        name,
+        user=settings.ARCHIVE_SEARCH_USER,
+        password=settings.ARCHIVE_SEARCH_PASSWORD,
+        ca_file=settings.ARCHIVE_SEARCH_CA_FILE,
+    )
 
 
 def folder() -> Path:
-    """One for each database, since two may share a data folder."""
-    database = connection.settings_dict
-    owner = "sqlite" if connection.vendor == "sqlite" else f"{id_of(database['HOST'], database['NAME']):x}"
-    return Path(settings.ARCHIVE_DATA_DIR) / "index" / owner
+    return Path(settings.ARCHIVE_DATA_DIR) / "index"
+
+
+def name_for_next_build(current: IndexState | None) -> str:
+    """Its first part stays, and tells this archive's builds from another's in one folder or cluster."""
+    archive = current.name.rpartition("-")[0] if current else f"gitbox-{secrets.token_hex(4)}"
+    return f"{archive}-{secrets.token_hex(4)}"

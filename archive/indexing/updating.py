@@ -1,7 +1,5 @@
 """Brings the index up to date from the outbox, or builds a new one beside it and swaps that in."""
 
-import secrets
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -37,37 +35,58 @@ def archive_size() -> int:
 def update(advance: Advance = _quietly) -> None:
     """When this returns, all that was stored before the call is searchable."""
     with holding(Lock.INDEX):
-        current = live.state()
-        if (
-            current is None
-            or live.fault(current)
-            or Outbox.objects.filter(kind=Outbox.Kind.EVERYTHING).exists()
-        ):
+        ensure_index(advance)
+        last = _last_task()
+        while Outbox.objects.filter(id__lte=last).exists():
+            strike_off(index_some(advance))
+
+
+def ensure_index(advance: Advance = _quietly) -> None:
+    with holding(Lock.INDEX):
+        if live.fault(live.state()) or Outbox.objects.filter(kind=Outbox.Kind.EVERYTHING).exists():
             rebuild(advance=advance)
-            return
-        last = Outbox.objects.aggregate(last=Max("id"))["last"] or 0
-        waiting = Outbox.objects.filter(id__lte=last).order_by("id").values_list("id", "kind", "key")
-        while rows := list(waiting[:_TASKS_AT_ONCE]):
-            stale = documents.Stale((kind, key) for _, kind, key in rows)
-            live.engine_of(current).write(_entries(stale.documents(), advance), stale.keys())
-            # Exactly these rows: one written meanwhile may be about a later state of the same item.
-            with writing():
-                bulk.delete(Outbox, "id", (row[0] for row in rows))
+
+
+def index_some(advance: Advance = _quietly) -> list[int]:
+    """Indexes the oldest rows of the outbox, and returns their ids."""
+    with holding(Lock.INDEX):
+        rows = list(Outbox.objects.order_by("id").values_list("id", "kind", "key")[:_TASKS_AT_ONCE])
+        if any(kind == Outbox.Kind.EVERYTHING for _, kind, _ in rows):
+            rebuild(advance=advance)
+            return []
+        stale = documents.Stale((kind, key) for _, kind, key in rows)
+        live.engine().write(_entries(stale.documents(), advance), stale.keys())
+        return [row[0] for row in rows]
+
+
+def strike_off(ids: list[int]) -> None:
+    """Exactly these rows: one written meanwhile may be about a later state of the same item."""
+    if ids:
+        with writing():
+            bulk.delete(Outbox, "id", ids)
 
 
 def rebuild(engine_name: str | None = None, advance: Advance = _quietly) -> IndexState:
     with holding(Lock.INDEX):
         old = live.state()
         engine_name = engine_name or live.wanted_engine(old)
-        with writing():  # No import is halfway through, so every earlier outbox row is visible.
-            covered = Outbox.objects.aggregate(last=Max("id"))["last"] or 0
+        covered = _last_task()
         new = IndexState(
             id=1,
             engine=registry.public_name(engine_name),
-            name=f"gitbox-{secrets.token_hex(6)}",
+            name=live.name_for_next_build(old),
             schema_version=SCHEMA_VERSION,
             shows_removed=settings.ARCHIVE_SHOW_REMOVED,
         )
+        if old is None:  # If this run is killed, the next must know which leftovers are its own.
+            with writing():
+                IndexState.objects.create(
+                    id=1,
+                    engine=new.engine,
+                    name=live.name_for_next_build(new),
+                    schema_version=0,
+                    shows_removed=False,
+                )
         engine = live.open_index(engine_name, live.folder(), new.name)
         try:
             engine.create()
@@ -79,8 +98,16 @@ def rebuild(engine_name: str | None = None, advance: Advance = _quietly) -> Inde
             with suppress(UnavailableError):
                 engine.destroy()
             raise
-        _clear_away(old, new)
+        engine.publish()
+        if old:
+            with suppress(UnavailableError):  # It may have been in a cluster that is gone by now.
+                live.engine_of(old).destroy()
         return new
+
+
+def _last_task() -> int:
+    """Writers take turns, so no row with a lower id can still appear."""
+    return Outbox.objects.aggregate(last=Max("id"))["last"] or 0
 
 
 def _all_documents() -> Iterator[Document]:
@@ -92,13 +119,3 @@ def _entries(found: Iterable[Document], advance: Advance) -> Iterator[Entry]:
     for batch in bulk.batched(found, 100):
         yield from map(entry_of, batch)
         advance(len(batch))
-
-
-def _clear_away(old: IndexState | None, new: IndexState) -> None:
-    """The old index, and any that a killed run left unfinished."""
-    if old:
-        with suppress(UnavailableError):
-            live.engine_of(old).destroy()
-    for leftover in live.folder().glob("gitbox-*"):
-        if leftover.name != new.name:
-            shutil.rmtree(leftover, ignore_errors=True)

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +17,7 @@ from archive import status
 from archive.indexing import updating
 from archive.originals import SetAside
 from archive.rendering import text
+from archive.store import workers
 from archive.store.importer import Summary
 from archive.store.schema import ensure_schema
 from search.errors import UnavailableError
@@ -40,6 +42,7 @@ def count_of(number: int, noun: str, plural: str = "") -> str:
 
 
 class ArchiveCommand(BaseCommand):
+    works_in_bulk = True
     requires_system_checks: list[str] = []  # They would load the whole site for every delivery.
     suppressed_base_arguments = {
         "--force-color",
@@ -66,6 +69,10 @@ class ArchiveCommand(BaseCommand):
         except DatabaseError as error:
             cause = " ".join(str(error).split())
             raise CommandError(f"The database failed: {text.inert(cause)}. {_RESUME}") from error
+        except BrokenExecutor as error:
+            raise CommandError(
+                f"A helper process was killed, perhaps for lack of memory. {_RESUME}"
+            ) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -76,6 +83,8 @@ class ArchiveCommand(BaseCommand):
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="backslashreplace")
+        if self.works_in_bulk:
+            workers.collect_garbage_seldom()
         super().run_from_argv(argv)
 
     def say(self, line: str = "") -> None:

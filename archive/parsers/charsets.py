@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ASCII = bytes(range(128))
@@ -37,6 +38,7 @@ def storable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text.replace("\0", "\ufffd"))
 
 
+@lru_cache(maxsize=200)
 def _codec(declared: str | None) -> str | None:
     try:
         name = codecs.lookup(declared or "ascii").name

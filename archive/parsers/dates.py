@@ -1,5 +1,6 @@
 """Dates as mail, git and archive pages write them, in UTC."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_tz
@@ -9,6 +10,16 @@ from email.utils import parsedate_tz
 _YEARS = range(1980, 2050)
 # Converters also write made-up mbox separators, so one overrules `Date` only from this year on.
 _DOUBTED_FROM_YEAR = 2030
+_MONTHS = {
+    name: f"{number:02}"
+    for number, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)
+}
+_MONTH, _TIME = f"(?P<month>{'|'.join(_MONTHS)})", "(?P<time>[0-9]{2}:[0-9]{2}:[0-5][0-9])"
+_USUAL = re.compile(
+    rf"\w{{3}}, +(?P<day>\d\d?) {_MONTH} (?P<year>[12]\d{{3}}) {_TIME} (?P<zone>[+-][01]\d[0-5]\d)(?: \(\w+\))?",
+    re.ASCII,
+)
+_ASCTIME = re.compile(rf"\w{{3}} {_MONTH} +(?P<day>\d\d?) {_TIME} (?P<year>[12]\d{{3}})(?P<zone>)", re.ASCII)
 _CLOCK_SKEW = timedelta(days=2)
 
 
@@ -16,9 +27,13 @@ def read_date(text: str) -> datetime | None:
     """RFC 5322, asctime, git's default or ISO 8601. Without a zone it is UTC."""
     text = text[:200].strip()
     try:
-        if text[:4].isdigit():
+        if usual := _USUAL.fullmatch(text) or _ASCTIME.fullmatch(text):  # Several times as fast as below.
+            iso = f"{usual['year']}-{_MONTHS[usual['month']]}-{usual['day']:0>2}T{usual['time']}{usual['zone'] or 'Z'}"
+            moment = datetime.fromisoformat(iso).astimezone(UTC)
+        elif text[:4].isdigit():
             moment = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
             moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            moment = moment.replace(microsecond=0)
         elif parts := parsedate_tz(_year_before_zone(text)):
             year, month, day, hour, minute, second = parts[:6]
             moment = datetime(year, month, day, hour, minute, min(second, 59), tzinfo=UTC)
@@ -27,7 +42,7 @@ def read_date(text: str) -> datetime | None:
             return None
     except (ValueError, OverflowError, IndexError):
         return None
-    return moment.replace(microsecond=0) if moment.year in _YEARS else None
+    return moment if moment.year in _YEARS else None
 
 
 def from_epoch(seconds: float) -> datetime | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from email.errors import HeaderParseError
 from email.message import Message
 from email.parser import BytesParser
-from typing import Any
+from typing import Any, NamedTuple
 
 from archive import limits
 from archive.originals import Hints, UnreadableError, with_unix_newlines
@@ -18,7 +18,18 @@ from archive.parsers.observations import Attachment, Moment
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]{0,200}</param>|<(<)|</?[A-Za-z][\w-]{0,60}>")
 _BOUNDARY_LINE = re.compile(rb"^--(\S[^\n]{0,200})\nContent-", re.MULTILINE | re.IGNORECASE)
+_FIELD_START = re.compile(r"\n(?![ \t])")
+_FIELD = re.compile(r"([!-9;-~]+):[ \t]*(.*)", re.DOTALL)
+_PLAIN_TEXT = re.compile(r'text/plain(?:; ?charset="?([A-Za-z0-9-]{1,30})"?)?', re.IGNORECASE)
+_SIMPLE_HEADER_BYTES = 50_000
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
+
+
+class Contents(NamedTuple):
+    headers: list[tuple[str, str]]
+    charset: str | None
+    body: str
+    attachments: tuple[Attachment, ...]
 
 
 class Part(Message):
@@ -62,23 +73,21 @@ def parse_message(data: bytes) -> Message:
 
 
 def read_letter(data: bytes, hints: Hints) -> Letter:
-    message = parse_message(data)
+    pairs, charset, body, attachments = read_simply(data) or read_fully(data)
     fields: dict[str, str] = {}
     stamps = []
-    for name, value in message.raw_items():
+    for name, value in pairs:
         name = name.lower()
         fields.setdefault(name, value)
         if name == "received":
             stamps.append(value.rpartition(";")[2])
-    charset = charset_of(message)
     sender_name, sender_address = headers.split_sender(headers.text_of(fields.get("from", ""), charset))
     # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
-    texts, files = split_parts(message)
     parents = f"{fields.get('references', '')} {fields.get('in-reply-to', '')}"
     return Letter(
-        body="\n\n".join(map(text_of, texts)),
+        body=body,
         subject=headers.text_of(fields.get("subject", ""), charset),
         sender_name=sender_name,
         sender_address=sender_address,
@@ -86,8 +95,38 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
         references=headers.message_ids(parents),
         lists=tuple(sorted(headers.lists_of(fields) | {hints.mailing_list} - {""})),
-        attachments=tuple(describe(part, position) for position, part in enumerate(files, 1)),
+        attachments=attachments,
         automatic=fields.get("auto-submitted", "no").strip().lower() != "no",
+    )
+
+
+def read_fully(data: bytes) -> Contents:
+    message = parse_message(data)
+    texts, files = split_parts(message)
+    attachments = tuple(describe(part, position) for position, part in enumerate(files, 1))
+    return Contents(
+        list(message.raw_items()), charset_of(message), "\n\n".join(map(text_of, texts)), attachments
+    )
+
+
+def read_simply(data: bytes) -> Contents | None:
+    """What `read_fully` gives, five times as fast, for unencoded plain text: that is, any notification."""
+    head, blank, body = with_unix_newlines(data).partition(b"\n\n")
+    if not blank or len(head) > _SIMPLE_HEADER_BYTES or b"\r" in head or b"\r" in body:
+        return None
+    lines = _FIELD_START.split(head.decode("ascii", "surrogateescape"))
+    fields = [found.groups() for line in lines if (found := _FIELD.fullmatch(line))]
+    content = {name.lower(): value for name, value in reversed(fields) if name[:8].lower() == "content-"}
+    plain = _PLAIN_TEXT.fullmatch(content.pop("content-type", "text/plain"))
+    encoding = content.pop("content-transfer-encoding", "8bit").lower()
+    if len(fields) < len(lines) or content or not plain or encoding not in ("7bit", "8bit"):
+        return None
+    charset = plain[1].lower() if plain[1] else None
+    text = decode(body, charset)
+    return (
+        None
+        if "\r" in text
+        else Contents([(n, v) for n, v in fields], charset, text.removeprefix("\ufeff"), ())
     )
 
 

@@ -9,6 +9,9 @@ ARCHIVE_DATA_DIR = env.data_dir()
 ARCHIVE_BASE_URL = env.base_url()
 ARCHIVE_NAME = env.text("ARCHIVE_NAME", "GitBox Archive")
 ARCHIVE_SEARCH = env.text("ARCHIVE_SEARCH")
+ARCHIVE_SEARCH_USER = env.text("ARCHIVE_SEARCH_USER")
+ARCHIVE_SEARCH_PASSWORD = env.text("ARCHIVE_SEARCH_PASSWORD")
+ARCHIVE_SEARCH_CA_FILE = env.text("ARCHIVE_SEARCH_CA_FILE")
 ARCHIVE_SEARCH_SECONDS = env.number("ARCHIVE_SEARCH_SECONDS", 10)
 ARCHIVE_SEARCHES_PER_MINUTE = env.number("ARCHIVE_SEARCHES_PER_MINUTE", 300)
 ARCHIVE_REQUIRE_LOGIN = env.flag("ARCHIVE_REQUIRE_LOGIN")
@@ -107,5 +110,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "opensearch": {"level": "ERROR"}},
 }

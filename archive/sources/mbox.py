@@ -14,9 +14,10 @@ from archive.parsers.dates import read_date
 from archive.sources.streams import Chunks
 
 # A separator is a `From ` line with a header after it. Mailers do not always escape the others.
-_SEPARATOR = re.compile(rb"\n(?:\xef\xbb\xbf)?From ([^\n]{0,1000})\n(?=[!-9;-~]{1,100}:)")
+_SEPARATOR = re.compile(rb"\nFrom ([^\n]{0,1000})\n(?=[!-9;-~]{1,100}:)")
+_MARKED_SEPARATOR = b"\n" + codecs.BOM_UTF8 + b"From "
 _LOOKAHEAD = 1200
-_DATE = re.compile(rb"(?:\w{3},? +)?(?:\w{3} +\d\d?|\d\d? +\w{3} +\d{4}) +\d\d?:\d\d.*")
+_DATE = re.compile(rb"\b(?:[A-Z][a-z]{2},? +)?(?:[A-Z][a-z]{2} +\d\d?|\d\d? +\w{3} +\d{4}) +\d\d?:\d\d.*")
 # What `git format-patch` writes. People paste such patches into mail.
 _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
 _ESCAPED = re.compile(rb"\n>(>*From\s)")
@@ -87,6 +88,9 @@ def _split(chunks: Chunks) -> Iterator[tuple[bytes, bytes | None]]:
     start = scanned = 0
     for chunk in chunks:
         buffer += chunk if separator is not None else chunk.removeprefix(codecs.BOM_UTF8).lstrip(b" \t")
+        # Files that each begin with a byte order mark may have been joined into one.
+        while (mark := buffer.find(_MARKED_SEPARATOR, scanned)) >= 0:
+            del buffer[mark + 1 : mark + 1 + len(codecs.BOM_UTF8)]
         for found in _SEPARATOR.finditer(buffer, scanned):
             line = bytes(found[1])
             if separator is None:

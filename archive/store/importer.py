@@ -1,7 +1,8 @@
 """An import: keeps each new original and derives from it, one batch to a transaction."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from django.db.models import Max
@@ -12,13 +13,15 @@ from archive.models import ImportRun, SetAsideInput, Source
 from archive.models.fields import Among
 from archive.originals import Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
-from archive.store import bulk, intake, purging
+from archive.store import bulk, intake, purging, workers
 from archive.store.derive import derive
 from archive.store.intake import Prepared
 from archive.store.locks import writing
 from archive.store.rules import Rules
 
 BATCH_SIZE = 2000
+# One process writes, and two parsers are as many as it can keep up with.
+_MOST_PARSERS = 2
 _BATCH_BYTES = 24 * limits.MIB
 _SOURCE_COLUMNS = ("id", "digest", "form", "name", "repo_hint", "list_hint", "arrived", "packed")
 
@@ -38,15 +41,21 @@ class Importer:
     def __init__(self, description: str, allow_private: bool = False, batch_size: int = BATCH_SIZE) -> None:
         self.summary = Summary()
         self.allow_private, self._batch_size = allow_private, batch_size
+        self._processes = min(workers.spare_cores(), _MOST_PARSERS) if batch_size >= BATCH_SIZE else 0
         self._run = ImportRun(inputs=storable(description))
         self._refused_before = set(SetAsideInput.objects.filter(source=None).values_list("name", flat=True))
         self._to_record: list[SetAside] = []
         self._mended: set[str] = set()
 
-    def add(self, found: Iterable[Original | SetAside]) -> None:
+    def add(
+        self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None
+    ) -> None:
         """If `found` raises `UnreadableError`, all that it gave before is stored first."""
-        for batch in self._batches(found):
-            self._store(intake.prepare_all(self._unknown(batch)))
+        unknown = filter(None, map(self._unknown, self._batches(found)))
+        with closing(workers.map_ahead(intake.prepare_all, unknown, self._processes)) as prepared:
+            for batch in prepared:
+                self._store(batch)
+                after_batch()
 
     def set_aside(self, problem: SetAside) -> None:
         """For an input of which nothing is kept."""
@@ -107,8 +116,6 @@ class Importer:
         return [(digest, original) for digest, original in reversed(by_digest.items()) if digest not in known]
 
     def _store(self, batch: list[Prepared]) -> None:
-        if not batch:
-            return
         with writing():
             rules = Rules.load()
             # Another import may have stored some of them meanwhile.

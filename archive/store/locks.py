@@ -23,7 +23,8 @@ class Lock(IntEnum):
 def holding(lock: Lock) -> Iterator[None]:
     """Waits as long as it takes. The lock is reentrant, and a killed process lets go of it."""
     if connection.vendor != "postgresql":
-        with FileLock(settings.ARCHIVE_DATA_DIR / f"{lock.name.lower()}.lock", is_singleton=True):
+        path = settings.ARCHIVE_DATA_DIR / f"{lock.name.lower()}.lock"
+        with FileLock(path, is_singleton=True).acquire(poll_interval=0.005):
             yield
         return
     _call("pg_advisory_lock", lock)

@@ -1,9 +1,11 @@
 """The small protocol that every engine implements."""
 
+import shutil
 import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
+from pathlib import Path
 from typing import Protocol
 
 from search.documents import Entry, seconds_of
@@ -61,6 +63,12 @@ def in_order(rows: list[Row], order: Order) -> list[Row]:
     return sorted(rows, key=itemgetter(3) if order is Order.NEWEST else itemgetter(0, 3), reverse=True)
 
 
+def remove_other_builds(path: Path) -> None:
+    for other in path.parent.glob(f"{path.name.rpartition('-')[0]}-*"):
+        if other != path:
+            shutil.rmtree(other, ignore_errors=True)
+
+
 class Engine(Protocol):
     # How many matches it hands over in about the time that it takes to find them.
     window: int
@@ -70,6 +78,9 @@ class Engine(Protocol):
 
     def exists(self) -> bool:
         """False only if the index is known to be gone, not when its server is out of reach."""
+
+    def publish(self) -> None:
+        """This is now the live index: removes its earlier builds, and any that a killed run left."""
 
     def destroy(self) -> None:
         """Removes the index, if it is there."""

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from search.engines.base import Engine
+from search.errors import UnavailableError
 
 LOCAL_ENGINES = ("whoosh", "tantivy")
 CHOICES = "whoosh, tantivy or the URL of an OpenSearch cluster"
@@ -15,15 +16,26 @@ def is_engine(name: str) -> bool:
 
 def public_name(name: str) -> str:
     """Without the user and password that a cluster's URL may hold."""
-    return re.sub(r"//[^/]*@", "//", name, count=1).rstrip("/")
+    return re.sub(r"//[^/]*@", "//", name).rstrip("/")
 
 
-def open_engine(name: str, folder: Path, index: str) -> Engine:
-    """The index called `index`, which a local engine keeps in `folder`. It need not exist yet."""
+def open_engine(name: str, folder: Path, index: str, **access: str) -> Engine:
+    """The index called `index`, which a local engine keeps in `folder`. It need not exist yet.
+
+    `index` is `ARCHIVE-BUILD`, and `access` holds a cluster's `user`, `password` and `ca_file`.
+    """
     if name == "whoosh":
         from search.engines.whoosh import WhooshEngine
 
         return WhooshEngine(folder / index)
-    from search.engines.tantivy import TantivyEngine
+    if name == "tantivy":
+        from search.engines.tantivy import TantivyEngine
 
-    return TantivyEngine(folder / index)
+        return TantivyEngine(folder / index)
+    try:
+        from search.engines.opensearch import Cluster, OpenSearchEngine
+    except ImportError as error:
+        raise UnavailableError(
+            "Search is unavailable: install the product with its [opensearch] extra."
+        ) from error
+    return OpenSearchEngine(Cluster(name, **access), index)

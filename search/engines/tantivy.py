@@ -13,7 +13,7 @@ from tantivy import Occur, Query
 
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
-from search.engines.base import Deadline, Matches
+from search.engines.base import Deadline, Matches, remove_other_builds
 from search.errors import QueryError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order
 
@@ -50,6 +50,9 @@ class TantivyEngine:
     def exists(self) -> bool:
         return (self._path / "meta.json").exists()
 
+    def publish(self) -> None:
+        remove_other_builds(self._path)
+
     def destroy(self) -> None:
         self._opened = None
         shutil.rmtree(self._path, ignore_errors=True)
@@ -72,13 +75,7 @@ class TantivyEngine:
         if removed:
             writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", list(removed)))
         for entry in entries:
-            document = tantivy.Document()
-            for name, value in zip(Entry._fields, entry, strict=True):
-                if isinstance(value, int):
-                    document.add_integer(name, value)
-                elif value:
-                    document.add_text(name, value)
-            writer.add_document(document)
+            writer.add_document(tantivy.Document(**dict(zip(Entry._fields, entry, strict=True))))
         writer.commit()
 
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:

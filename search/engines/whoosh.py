@@ -8,52 +8,30 @@ import pickle
 import shutil
 import struct
 import threading
-import warnings
 import zlib
-from array import array
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from search.documents import COLUMNS, Entry
-from search.engines.base import Deadline, Matches, in_order
-from search.engines.whoosh_matching import ROW, Matcher, Segment
+from search.documents import Entry
+from search.engines import whoosh_writing
+from search.engines.base import Deadline, Matches, in_order, remove_other_builds
+from search.engines.whoosh_matching import Matcher, Segment
 from search.errors import UnavailableError
-from search.tree import TEXT_FIELDS, Field, Node, Order
+from search.tree import Field, Node, Order
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # Its string escapes draw warnings from Python 3.12 on.
-    from whoosh import columns, fields, formats, index, reading
-
-# A segment's postings are sorted in memory, so this bounds what a write needs.
-_ENTRIES_IN_A_SEGMENT = 4000
-_SMALL_SEGMENT = 1000
-_MOST_SMALL_SEGMENTS = 6
-_FAULTS = (index.IndexError, FileNotFoundError, EOFError, struct.error, zlib.error, pickle.UnpicklingError)
-
-
-class Tokens(fields.FieldType):  # type: ignore[misc]
-    """A field of ready-made tokens. Whoosh's analysers make an object for each, which is slow."""
-
-    def __init__(self, positions: bool) -> None:
-        super().__init__(format=formats.Positions() if positions else formats.Existence(), analyzer=None)
-        self.positions = positions
-
-    def index(self, value: str, **kwargs: Any) -> list[tuple[bytes, int, float, bytes]]:
-        tokens = value.encode().split()
-        if not self.positions:
-            return [(token, 1, 1.0, b"") for token in set(tokens)]
-        counts = Counter(tokens)
-        places = {token: array("I") for token in counts}
-        for position, token in enumerate(tokens):
-            if token[0] not in b"~=":  # Derived tokens are never part of a phrase.
-                places[token].append(position)
-        return [
-            (token, counts[token], float(counts[token]), found.tobytes()) for token, found in places.items()
-        ]
+# A segment is inverted in memory, so these bound what a write needs.
+_ENTRIES_IN_A_SEGMENT = 10_000
+_TOKENS_IN_A_SEGMENT = 2_000_000
+_FAULTS = (
+    whoosh_writing.FAULT,
+    FileNotFoundError,
+    EOFError,
+    struct.error,
+    zlib.error,
+    pickle.UnpicklingError,
+)
 
 
 class WhooshEngine:
@@ -67,36 +45,36 @@ class WhooshEngine:
 
     def create(self) -> None:
         self._path.mkdir(parents=True)
-        schema = fields.Schema(
-            row=fields.COLUMN(columns.FixedBytesColumn(ROW.size)),
-            tags=Tokens(positions=False),
-            **{str(field): Tokens(positions=True) for field in TEXT_FIELDS},
-        )
-        index.create_in(str(self._path), schema)
+        whoosh_writing.create(str(self._path))
 
     def exists(self) -> bool:
         return any(self._path.glob("*.toc"))
+
+    def publish(self) -> None:
+        remove_other_builds(self._path)
 
     def destroy(self) -> None:
         self._generation, self._segments = -1, []
         shutil.rmtree(self._path, ignore_errors=True)
 
     def write(self, entries: Iterable[Entry], removed: Collection[int]) -> None:
-        entries, removed = iter(entries), set(removed)
-        while (batch := list(islice(entries, _ENTRIES_IN_A_SEGMENT))) or removed:
-            with self._reading() as segments:
-                doomed = [number for segment in segments for number in segment.numbers_of(removed)]
-                writer = index.open_dir(str(self._path)).writer(limitmb=1024)
+        entries, keys = iter(entries), set(removed)
+        with self._reading() as segments:
+            doomed = [number for segment in segments for number in segment.numbers_of(keys)]
+        while (first := next(entries, None)) or doomed:
+            writer = whoosh_writing.Writer(str(self._path))
             try:
-                for number in doomed:
-                    writer.delete_document(number)
-                for entry in batch:
-                    _add(writer, entry)
+                while doomed:
+                    writer.delete_document(doomed.pop())
+                for entry in chain([first], entries) if first else ():
+                    writer.add_entry(entry)
+                    if writer.docnum >= _ENTRIES_IN_A_SEGMENT or writer.tokens >= _TOKENS_IN_A_SEGMENT:
+                        break
+                writer.finish()
             except BaseException:
-                writer.cancel()
+                if not writer.is_closed:
+                    writer.writelock.release()  # The next commit clears the files away.
                 raise
-            writer.commit(mergetype=_merge_small_segments)
-            removed = set()
 
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
         with self._reading() as segments:
@@ -116,7 +94,7 @@ class WhooshEngine:
         """The current segments. Their readers share file positions, so threads take turns."""
         with self._lock:
             try:
-                opened = index.open_dir(str(self._path))
+                opened = whoosh_writing.open_index(str(self._path))
                 if (generation := opened.latest_generation()) != self._generation:
                     known = {segment.name: segment for segment in self._segments}
                     leaves = [
@@ -129,22 +107,3 @@ class WhooshEngine:
                 yield self._segments
             except _FAULTS as error:
                 raise UnavailableError(f"The search index cannot be used: {error}") from error
-
-
-def _add(writer: Any, entry: Entry) -> None:
-    texts = {str(field): getattr(entry, field) for field in TEXT_FIELDS}
-    lengths = (text.count(" ") + 1 if text else 0 for text in texts.values())
-    row = ROW.pack(*entry[: len(COLUMNS)], *lengths)
-    writer.add_document(row=row, tags=entry.tags, **{name: text for name, text in texts.items() if text})
-
-
-def _merge_small_segments(writer: Any, segments: list[Any]) -> list[Any]:
-    """Merging costs as much as indexing did, so only the crumbs left by small imports are merged."""
-    segments = [segment for segment in segments if segment.doc_count()]
-    small = [segment for segment in segments if segment.doc_count() < _SMALL_SEGMENT]
-    if len(small) <= _MOST_SMALL_SEGMENTS:
-        return segments
-    for segment in small:
-        with reading.SegmentReader(writer.storage, writer.schema, segment) as reader:
-            writer.add_reader(reader)
-    return [segment for segment in segments if segment not in small]

@@ -10,6 +10,7 @@ import re
 import struct
 from array import array
 from collections.abc import Iterator, Mapping, Set
+from itertools import chain
 from typing import Any
 
 from search import tree
@@ -134,16 +135,15 @@ class Matcher:
         for token in set(tokens):
             if not (within := _constant(_numbers(segment.postings(node.field, token)), within, 0.0)):
                 return {}
-        starts: dict[int, set[int]] = {}
+        starts: dict[int, Set[int]] = {}
         for offset, token in enumerate(tokens):
             self._deadline.remaining()
-            postings, remaining = segment.postings(node.field, token), {}
-            for n in sorted(starts if offset else within or ()):
-                postings.skip_to(n)
-                here = {position - offset for position in array("I", postings.value())}
-                if still := here & starts[n] if offset else here:
-                    remaining[n] = still
-            starts = remaining
+            places = _positions(segment.postings(node.field, token))
+            if not offset:
+                starts = {n: set(places[n]) for n in within or ()}
+                continue
+            following = ((n, found & {place - offset for place in places[n]}) for n, found in starts.items())
+            starts = {n: found for n, found in following if found}
         return {n: len(found) for n, found in starts.items()}
 
     def _pattern(self, node: tree.Pattern, segment: Segment) -> Iterator[int]:
@@ -170,8 +170,16 @@ class Matcher:
         return self._rarities[field, token]
 
 
+def _blocks(postings: Any) -> Iterator[Any]:
+    """The matcher at each of its blocks, with the ids read. Stepping through postings one by one is slow."""
+    while postings and postings.is_active():
+        postings.id()
+        yield postings
+        postings._next_block()
+
+
 def _numbers(postings: Any) -> Iterator[int]:
-    return iter(postings.all_ids() if postings else ())
+    return chain.from_iterable(block._ids for block in _blocks(postings))
 
 
 def _constant(numbers: Iterator[int], within: Scores | None, score: float) -> Scores:
@@ -180,8 +188,15 @@ def _constant(numbers: Iterator[int], within: Scores | None, score: float) -> Sc
 
 def _counts(postings: Any, within: Scores | None) -> Scores:
     counts: Scores = {}
-    while postings and postings.is_active():
-        if within is None or postings.id() in within:
-            counts[postings.id()] = postings.weight()
-        postings.next()
-    return counts
+    for block in _blocks(postings):
+        block.weight()
+        counts.update(zip(block._ids, block._weights, strict=True))
+    return counts if within is None else {n: counts[n] for n in counts.keys() & within.keys()}
+
+
+def _positions(postings: Any) -> dict[int, tuple[int, ...]]:
+    places: dict[int, tuple[int, ...]] = {}
+    for block in _blocks(postings):
+        block.value()
+        places.update(zip(block._ids, block._values, strict=True))
+    return places

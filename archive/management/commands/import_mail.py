@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
+from archive.indexing.beside import IndexingBeside
 from archive.management.base import ArchiveCommand, matching
 from archive.originals import Hints
 from archive.parsers.github import REPO
@@ -56,7 +57,7 @@ class Command(ArchiveCommand):
         arguments = options["inputs"]
         hints = Hints(repo=options["repo"] or "", mailing_list=(options["list"] or "").lower())
         importer = Importer(", ".join(map(inputs.public_name, arguments))[:2000], options["allow_private"])
-        with self.progress("Importing", inputs.total_size(arguments)) as advance:
-            importer.add(inputs.read(arguments, hints, advance))
+        with self.progress("Importing", inputs.total_size(arguments)) as advance, IndexingBeside() as index:
+            importer.add(inputs.read(arguments, hints, advance), after_batch=index)
         importer.finish()
         return importer.summary

@@ -26,6 +26,7 @@ _LOG_TO_STDERR = {
 
 class Command(ArchiveCommand):
     help = "Serves the site with a production server."
+    works_in_bulk = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

@@ -1,0 +1,248 @@
+"""OpenSearch: one index that any number of web and import processes share."""
+
+import json
+import re
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException
+
+from search import tree
+from search.documents import COLUMNS, Entry, moment_of
+from search.engines.base import Deadline, Matches
+from search.errors import TimeLimitError, UnavailableError
+from search.tree import TEXT_FIELDS, Field, Node, Order
+
+Json = dict[str, Any]
+
+ATTEMPTS = 5
+FIRST_BACKOFF_SECONDS = 0.5
+_BULK_SIZE = 1000
+_PAGE_SIZE = 10_000
+_WRITE_SECONDS = 120
+_TRY_AGAIN = {429, 502, 503, 504}
+_SORTS: dict[Order, list[Any]] = {
+    Order.RELEVANCE: ["_score", {"moment": "desc"}],
+    Order.NEWEST: [{"moment": "desc"}],
+    Order.OLDEST: [{"undated": "asc"}, {"moment": "asc"}],
+}
+_MAPPINGS = {
+    "dynamic": "strict",
+    "_source": {"enabled": False},
+    "properties": {
+        **{column: {"type": "long"} for column in COLUMNS},
+        **{field.value: {"type": "text", "analyzer": "whitespace"} for field in TEXT_FIELDS},
+        "tags": {"type": "keyword", "doc_values": False},
+        "undated": {"type": "boolean"},
+    },
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    # One node's URL, or several separated by commas. A URL may hold a user and a password.
+    urls: str
+    user: str = ""
+    password: str = ""
+    ca_file: str = ""
+
+
+class OpenSearchEngine:
+    window = 500
+
+    def __init__(self, cluster: Cluster, index: str) -> None:
+        first = urlsplit(cluster.urls.split(",")[0])
+        user, password = (
+            cluster.user or unquote(first.username or ""),
+            cluster.password or unquote(first.password or ""),
+        )
+        # `gitbox-ARCHIVE-BUILD` is known by the alias `gitbox-ARCHIVE` while it is the live one.
+        self._index, self._alias = index, index.rpartition("-")[0]
+        self._client = OpenSearch(
+            [re.sub(r"//[^/]*@", "//", url.strip()) for url in cluster.urls.split(",")],
+            http_auth=(user, password) if user else None,
+            ca_certs=cluster.ca_file or None,
+            timeout=10,
+            max_retries=cluster.urls.count(",") + 1,
+        )
+
+    def create(self) -> None:
+        settings = {"auto_expand_replicas": "0-1", "max_terms_count": 1_000_000, "max_regex_length": 4000}
+        with _faults():
+            self._client.indices.create(index=self._index, body={"settings": settings, "mappings": _MAPPINGS})
+
+    def exists(self) -> bool:
+        try:
+            return bool(self._client.indices.exists(index=self._index))
+        except OpenSearchException:
+            return True
+
+    def publish(self) -> None:
+        with _faults():
+            others = [
+                name
+                for name in self._client.indices.get_alias(index=f"{self._alias}-*")
+                if name != self._index
+            ]
+            # One request, so the alias is never without an index.
+            actions = [{"add": {"index": self._index, "alias": self._alias}}]
+            actions += [{"remove_index": {"index": name}} for name in others]
+            self._client.indices.update_aliases(body={"actions": actions})
+
+    def destroy(self) -> None:
+        with _faults(), suppress(NotFoundError):
+            self._client.indices.delete(index=self._index)
+
+    def write(self, entries: Iterable[Entry], removed: Collection[int]) -> None:
+        gone = set(removed)
+
+        def additions() -> Iterator[str]:
+            for entry in entries:
+                gone.discard(entry.key)
+                source = entry._asdict() | {
+                    "tags": entry.tags.split(),
+                    "undated": entry.moment < moment_of(1),
+                }
+                yield f'{{"index":{{"_id":"{entry.key}"}}}}\n{json.dumps(source)}\n'
+
+        def deletions() -> Iterator[str]:
+            yield from (f'{{"delete":{{"_id":"{key}"}}}}\n' for key in gone)
+
+        actions = chain(additions(), deletions())
+        with _faults():
+            # A bulk request would make a missing index anew, with the wrong mappings.
+            self._client.indices.get_alias(index=self._index)
+            while batch := list(islice(actions, _BULK_SIZE)):
+                self._bulk(batch)
+            self._client.indices.refresh(index=self._index, request_timeout=_WRITE_SECONDS)
+
+    def _bulk(self, actions: list[str]) -> None:
+        """The request succeeds even when its items fail, so each is checked, and the refused are sent again."""
+        for attempt in range(ATTEMPTS):
+            time.sleep(FIRST_BACKOFF_SECONDS * (2**attempt - 1))
+            try:
+                reply = self._client.bulk(
+                    body="".join(actions), index=self._index, request_timeout=_WRITE_SECONDS
+                )
+            except OpenSearchException as error:
+                if getattr(error, "status_code", None) in _TRY_AGAIN:
+                    continue
+                raise
+            results = (next(iter(item.values())) for item in reply["items"])
+            failed = [
+                (action, result) for action, result in zip(actions, results, strict=True) if "error" in result
+            ]
+            if fatal := next((result for _, result in failed if result["status"] not in _TRY_AGAIN), None):
+                raise UnavailableError(
+                    f"The search cluster refused a document: {fatal['error'].get('reason')}."
+                )
+            if not (actions := [action for action, _ in failed]):
+                return
+        raise UnavailableError(f"The search cluster was too busy, {ATTEMPTS} times in a row.")
+
+    def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
+        body: Json = {
+            "query": _compile(query),
+            "sort": _SORTS[order],
+            "docvalue_fields": list(COLUMNS),
+            "stored_fields": "_none_",
+            "track_total_hits": True,
+        }
+        rows: list[Any] = []
+        while True:
+            hits = self._search(body | {"size": min(limit - len(rows), _PAGE_SIZE)}, deadline)["hits"]
+            page = hits.get("hits", [])
+            rows += [
+                (hit.get("_score") or 0.0, *(hit["fields"][name][0] for name in COLUMNS)) for hit in page
+            ]
+            if len(page) < _PAGE_SIZE or len(rows) >= limit:
+                return Matches.of(rows, max(hits["total"]["value"], len(rows)))
+            body["search_after"] = page[-1]["sort"]
+
+    def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
+        terms = {str(position): {"term": {field.value: token}} for position, token in enumerate(tokens)}
+        body = {
+            "size": 0,
+            "query": {"terms": {field.value: list(tokens)}},
+            "aggs": {"each": {"filters": {"filters": terms}}},
+        }
+        counts = self._search(body, Deadline.after(10))["aggregations"]["each"]["buckets"] if tokens else {}
+        return [counts[position]["doc_count"] for position in terms]
+
+    def size(self) -> int:
+        return self.search(tree.All(), Order.NEWEST, 0, Deadline.after(10)).count
+
+    def _search(self, body: Json, deadline: Deadline) -> Any:
+        seconds = deadline.remaining()
+        with _faults():
+            try:
+                reply = self._client.search(
+                    index=self._index,
+                    body=body | {"timeout": f"{int(seconds * 1000) + 1}ms"},
+                    # Replicas score a little differently. One choice of them keeps the pages in step.
+                    preference=self._alias,
+                    request_timeout=seconds + 1,
+                    allow_partial_search_results=True,
+                )
+            except ConnectionTimeout as error:
+                raise TimeLimitError from error
+        if reply["timed_out"]:
+            raise TimeLimitError
+        if reply["_shards"]["failed"]:
+            raise UnavailableError("Search is unavailable: part of the cluster did not answer.")
+        return reply
+
+
+@contextmanager
+def _faults() -> Iterator[None]:
+    """The message may reach any reader, so it names neither hosts nor users."""
+    try:
+        yield
+    except OpenSearchException as error:
+        status = getattr(error, "status_code", None)
+        cause = (
+            f"answered {status}" if isinstance(status, int) else f"cannot be reached ({type(error).__name__})"
+        )
+        raise UnavailableError(f"Search is unavailable: the cluster {cause}.") from error
+
+
+def _compile(node: Node) -> Json:
+    match node:
+        case tree.Term(field=Field.TAGS):
+            return _unscored({"term": {"tags": node.token}})
+        case tree.Term():
+            return {"term": {node.field.value: node.token}}
+        case tree.Phrase():
+            return {"match_phrase": {node.field.value: " ".join(node.tokens)}}
+        case tree.Pattern(field=Field.TAGS):
+            return _unscored({"regexp": {"tags": {"value": f'"{node.prefix}"{node.rest}', "flags": "NONE"}}})
+        case tree.Pattern():
+            return {"prefix": {node.field.value: node.prefix}}
+        case tree.Between():
+            return _unscored({"range": {"moment": {"gte": moment_of(node.start), "lt": moment_of(node.end)}}})
+        case tree.Among():
+            return _unscored({"terms": {"conversation": list(node.conversations)}})
+        case tree.All():
+            must = [_compile(inner) for inner in node.of] or [_unscored({"match_all": {}})]
+            return {
+                "bool": {
+                    "must": must,
+                    "must_not": list(map(_compile, node.without)),
+                    "should": list(map(_compile, node.bonus)),
+                }
+            }
+        case tree.Either():
+            return {"bool": {"should": list(map(_compile, node.of))}} if node.of else {"match_none": {}}
+        case tree.Best():
+            return {"dis_max": {"queries": list(map(_compile, node.of))}}
+        case tree.Boost():
+            return {"bool": {"must": _compile(node.node), "boost": node.factor}}
+
+
+def _unscored(query: Json) -> Json:
+    return {"bool": {"filter": query}}
