@@ -1,6 +1,7 @@
 """What happened in a repository, on a path, by a person or on a list. Pages and feeds both ask here."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
@@ -10,18 +11,25 @@ from archive.models import Comment, Commit, Event, Mail, MailThread, Push, Repos
 from archive.models.fields import Among, starting_with
 from archive.store import tallies
 
+R = TypeVar("R")
 Sources = list[QuerySet[Any]]
 
 REPOSITORY_FILTERS = ("pulls", "issues", "merges", "commits")
 PERSON_FILTERS = ("opened", "reviews", "comments")
 
 
-def comments() -> QuerySet[Comment]:
-    return Comment.objects.select_related("thread__repository")
-
-
-def events() -> QuerySet[Event]:
-    return Event.objects.select_related("thread__repository")
+def with_threads(rows: list[R]) -> list[R]:
+    """Loads each thread of these comments and events once. A join would build it again for every row."""
+    items = [row for row in rows if isinstance(row, Comment | Event)]
+    if items:
+        found = Thread.objects.filter(Among("id", {item.thread_id for item in items})).select_related(
+            "repository"
+        )
+        threads = {thread.id: thread for thread in found}
+        for item in items:
+            if item.thread_id in threads:
+                item.thread = threads[item.thread_id]
+    return rows
 
 
 def commits() -> QuerySet[Commit]:
@@ -30,11 +38,11 @@ def commits() -> QuerySet[Commit]:
 
 def _said() -> QuerySet[Comment]:
     """A description comes with its thread's opening, not as an item of its own."""
-    return comments().exclude(kind=Comment.Kind.DESCRIPTION)
+    return Comment.objects.exclude(kind=Comment.Kind.DESCRIPTION)
 
 
 def in_repository(repository: Repository, only: str | None = None) -> Sources:
-    happened = events().filter(repository=repository)
+    happened = Event.objects.filter(repository=repository)
     pushed = commits().filter(repository=repository, pushed=True)
     choices: dict[str | None, Sources] = {
         "pulls": [happened.filter(kind="opened", thread__kind=Thread.Kind.PULL)],
@@ -54,7 +62,7 @@ def in_repository(repository: Repository, only: str | None = None) -> Sources:
 
 def in_thread(thread: Thread) -> Sources:
     replies = Mail.objects.filter(thread__about=thread)
-    return [_said().filter(thread=thread), events().filter(thread=thread), replies]
+    return [_said().filter(thread=thread), Event.objects.filter(thread=thread), replies]
 
 
 def by_person(login: str, only: str | None = None) -> Sources:
@@ -62,21 +70,34 @@ def by_person(login: str, only: str | None = None) -> Sources:
         return rows.alias(login=Lower("author")).filter(login=login.lower())
 
     choices: dict[str | None, Sources] = {
-        "opened": [theirs(events()).filter(kind="opened")],
+        "opened": [theirs(Event.objects.all()).filter(kind="opened")],
         "reviews": [
-            theirs(comments()).filter(kind=Comment.Kind.REVIEW),
-            theirs(events()).filter(kind__in=("approved", "changes_requested")),
+            theirs(Comment.objects.all()).filter(kind=Comment.Kind.REVIEW),
+            theirs(Event.objects.all()).filter(kind__in=("approved", "changes_requested")),
         ],
-        "comments": [theirs(comments()).filter(kind=Comment.Kind.COMMENT)],
+        "comments": [theirs(Comment.objects.all()).filter(kind=Comment.Kind.COMMENT)],
     }
-    return choices.get(only) or [theirs(_said()), theirs(events()), theirs(commits()).filter(pushed=True)]
+    return choices.get(only) or [
+        theirs(_said()),
+        theirs(Event.objects.all()),
+        theirs(commits()).filter(pushed=True),
+    ]
 
 
-def on_path(repository: Repository, path: str) -> Sources:
-    """A file, or all that is under a folder."""
+def on_path(
+    repository: Repository, path: str, until: datetime | None = None, enough: int | None = None
+) -> Sources:
+    """A file, or all that is under a folder. The caller needs only `enough` items from before `until`."""
     touches = touches_of(repository, path)
+    if until:
+        touches = touches.filter(at__lte=until)
+    # The index has the times, so most of a busy folder's rows need never be read.
+    if enough and (
+        oldest := touches.order_by("-at").values_list("at", flat=True).distinct()[enough + 1 : enough + 2]
+    ):
+        touches = touches.filter(at__gte=oldest[0])
     return [
-        comments().filter(id__in=touches.values("comment_id")),
+        Comment.objects.filter(id__in=touches.values("comment_id")),
         commits().filter(id__in=touches.values("commit_id")),
     ]
 
@@ -98,7 +119,7 @@ def on_list(address: str, limit: int) -> Sources:
     sent = Q(lists__icontains=f'"{address}"')
     return [
         _said().filter(Among("thread_id", ids), sent),
-        events().filter(Among("thread_id", ids), sent),
+        Event.objects.filter(Among("thread_id", ids), sent),
         commits().filter(Among("id", ids)),
         Mail.objects.filter(Among("thread_id", ids), sent),
     ]
@@ -117,7 +138,9 @@ def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
 def descriptions(rows: list[Any]) -> dict[int, Comment]:
     """The description of each thread that is opened among `rows`, by the opening's id."""
     openings = [row for row in rows if isinstance(row, Event) and row.kind == "opened"]
-    wanted = {
-        comment_id(row.thread.repository.name, row.thread.number, DESCRIPTION): row.id for row in openings
-    }
-    return {wanted[comment.id]: comment for comment in comments().filter(Among("id", wanted))}
+    wanted = {comment_id(row.thread.repository.name, row.thread.number, DESCRIPTION): row for row in openings}
+    found = {}
+    for comment in Comment.objects.filter(Among("id", wanted)) if wanted else ():
+        comment.thread = wanted[comment.id].thread
+        found[wanted[comment.id].id] = comment
+    return found

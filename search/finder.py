@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from search import planner, syntax
+from search import planner, ranking, syntax
 from search.engines.base import Deadline, Engine, Matches, Row, in_order
 from search.errors import QueryError, TimeLimitError
 from search.facets import FacetValue, facets_of
@@ -12,7 +12,7 @@ from search.tree import All, Among, Node, Order
 PAGE_SIZE = 20
 DEEPEST_RESULT = 10_000
 TIME_LIMIT_SECONDS = 10.0
-_KEYS_IN_A_GROUP = 4
+_KEYS_IN_A_GROUP = 3
 _MOST_MATCHES = 500_000
 
 
@@ -87,14 +87,17 @@ class Finder:
 
     def _enough(self, node: Node, order: Order, conversations: int, count_all: bool) -> Matches:
         """No engine groups, so ask for more and more items until they span enough conversations."""
-        limit = first = max(self.engine.window, _MOST_MATCHES) if count_all else self.engine.window
+        window = self.engine.window
+        limit = max(window, _MOST_MATCHES) if count_all else window
         while not (matches := self.matches(node, order, limit)).complete:
             if len(set(matches.conversations)) >= conversations:
                 break
             limit *= 4
-        # With every match in hand ties can go newest first. Otherwise all pages need the engine's order.
-        in_hand = order is Order.RELEVANCE and matches.count <= first
-        return Matches.of(in_order(matches.rows(), order)) if in_hand else matches
+        if order is not Order.RELEVANCE:
+            return matches
+        # Only the first window is ranked again, so that every page sees the same order.
+        rows = matches.rows()
+        return Matches.of(ranking.by_conversation(rows[:window]) + rows[window:], matches.count)
 
     def _everything(self, node: Node, order: Order = Order.NEWEST) -> Matches:
         matches = self.matches(node, order, _MOST_MATCHES)

@@ -1,6 +1,8 @@
 """Marks a query's words in a text, by the same rules that matched them."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from search import tokens, words
@@ -72,15 +74,13 @@ class Highlighter:
         marks: list[Span] = []
         if not self._is_active or not self._matches(analysed := tokens.analyse(text), phrases=True):
             return marks
-        position = 0
-        for chunk in text.split(" "):
-            if chunk not in self._seen:
-                self._seen[chunk] = self._in_chunk(chunk)
-            if spans := self._seen[chunk]:
-                marks += [(position + start, position + end) for start, end in spans]
-                if len(marks) >= _MOST_MARKS:
-                    break
-            position += len(chunk) + 1
+        chunks = text.split(" ")
+        for chunk in set(chunks) - self._seen.keys():
+            self._seen[chunk] = self._in_chunk(chunk)
+        starts = accumulate(map(len, chunks), initial=0)
+        for spaces, (letters, chunk) in enumerate(zip(starts, chunks, strict=False)):
+            if (spans := self._seen[chunk]) and len(marks) < _MOST_MARKS:
+                marks += [(letters + spaces + start, letters + spaces + end) for start, end in spans]
         for phrase in self._phrases:
             if f" {' '.join(phrase)} " in f" {analysed} ":
                 marks += _occurrences(phrase, text)
@@ -99,15 +99,21 @@ class Highlighter:
         return spans
 
     def _matches(self, analysed: str, phrases: bool = False) -> bool:
-        spaced = f" {analysed} "
-        return (
-            not self._tokens.isdisjoint(analysed.split())
-            or any(f" {prefix}" in spaced for prefix in self._prefixes)
-            or (phrases and any(f" {' '.join(phrase)} " in spaced for phrase in self._phrases))
+        if not self._tokens.isdisjoint(analysed.split()):
+            return True
+        starts = self._prefixes + (
+            tuple(f"{' '.join(phrase)} " for phrase in self._phrases) if phrases else ()
         )
+        return bool(starts) and any(f" {start}" in f" {analysed} " for start in starts)
 
 
 def _occurrences(phrase: list[str], text: str) -> Iterator[Span]:
+    if text.isascii():  # Nothing to fold, so a pattern can find it.
+        pattern = r"[\W_]+".join(map(re.escape, phrase))
+        yield from (
+            found.span() for found in re.finditer(rf"(?<![^\W_]){pattern}(?![^\W_])", text, re.IGNORECASE)
+        )
+        return
     found = [
         (word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)
     ]

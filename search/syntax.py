@@ -17,7 +17,8 @@ _QUOTED = '["\u201c\u201e]([^"\u201c\u201d]*)["\u201c\u201d]'
 _TOKEN = re.compile(
     rf"(?P<minus>-(?![-\s]|[0-9.]+(?:\s|$)))?(?:(?P<open>\()|(?P<close>\))"
     rf"|(?P<name>{'|'.join(QUALIFIERS)}):(?:{_QUOTED}|(?![:/]/|:)(?P<value>[^\s)]\S*))"
-    rf"|{_QUOTED}|(?P<word>\S+))",
+    # A quotation that starts inside a word, as in `FLAGS="-a -b"`, is part of that word.
+    rf'|{_QUOTED}|(?P<word>[^\s"()]+="[^"]*"\S*|\S+))',
     re.IGNORECASE,
 )
 

@@ -24,7 +24,6 @@ from search.suggestions import Suggestion
 
 Conversation = Thread | Commit | MailThread
 
-HITS_IN_A_RESULT = 3
 _RELATED_SECONDS = 0.5
 _RELATED = 5
 
@@ -74,7 +73,7 @@ def search(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool 
         return Results()
     found = finder.find(query, offset, limit, count_all)
     examples = [value.example for values in found.facets.values() for value in values if value.example]
-    rows = _load({*examples, *(key for group in found.groups for key in (group.conversation, *group.keys))})
+    rows = _load({*examples, *(key for group in found.groups for key in group.keys)})
     highlighter = Highlighter(found.plan.texts)
     results = []
     for group in found.groups:
@@ -84,7 +83,7 @@ def search(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool 
             hits = [_hit(item, highlighter, found) for item in items if not isinstance(item, Thread)]
             marked = [hit for hit in hits if hit.is_marked] or [hit for hit in hits if hit.snippet][:1]
             title = highlighter.whole(shown(conversation.heading))
-            results.append(Result(conversation, title, marked[:HITS_IN_A_RESULT], group.scattered))
+            results.append(Result(conversation, title, marked, group.scattered))
     _add_descriptions(results, highlighter, found)
     total = found.total - (len(found.groups) - len(results))
     advice = suggestions.suggest(finder, query) if not found.total and not found.plan.is_empty else []
@@ -138,17 +137,24 @@ def _finder(query: str) -> Finder | None:
 
 def _load(keys: set[int]) -> dict[int, Any]:
     """A mail's thread shares its id with its first mail, so it is reached through the mail."""
-    tables: tuple[Any, ...] = (
-        Thread.objects.select_related("repository"),
-        Comment.objects.select_related("thread__repository"),
+    others: tuple[Any, ...] = (
         Commit.objects.select_related("repository"),
         Mail.objects.select_related("thread"),
     )
-    rows: dict[int, Any] = {}
-    for table in tables:
-        if missing := keys - rows.keys():
-            rows.update((row.id, row) for row in table.filter(Among("id", missing)))
-    return {key: row for key, row in rows.items() if not (isinstance(row, Comment) and row.is_withheld)}
+    rows = {comment.id: comment for comment in Comment.objects.filter(Among("id", keys))}
+    # With the conversations themselves, so that each thread is built once.
+    threads = Thread.objects.filter(
+        Among("id", (keys - rows.keys()) | {row.thread_id for row in rows.values()})
+    )
+    found: dict[int, Any] = {thread.id: thread for thread in threads.select_related("repository")}
+    for comment in rows.values():
+        if comment.thread_id in found and not comment.is_withheld:
+            comment.thread = found[comment.thread_id]
+            found[comment.id] = comment
+    for table in others:
+        if missing := keys - found.keys() - rows.keys():
+            found.update((row.id, row) for row in table.filter(Among("id", missing)))
+    return found
 
 
 def _conversation_of(row: Item | Thread) -> Any:

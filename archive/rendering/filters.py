@@ -30,6 +30,12 @@ def inert(value: object) -> str:
 
 
 @register.filter
+def grouped(number: int) -> str:
+    """Humanize's `intcomma` asks the locale each time, which was a third of a list page's time."""
+    return f"{number:,}"
+
+
+@register.filter
 def moment(at: datetime | None, only_day: bool = False) -> SafeString:
     if at is None or at == UNDATED:
         return mark_safe('<span class="undated" title="No copy in the archive gives a date.">undated</span>')

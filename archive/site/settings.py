@@ -48,7 +48,6 @@ INSTALLED_APPS = [
     "archive.site.admin.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
@@ -83,7 +82,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "archive.site.context.site",
             ],
-            "builtins": ["archive.rendering.filters", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["archive.rendering.filters"],
         },
     }
 ]

@@ -9,11 +9,11 @@ _FEWEST_MONTHS = 24
 
 
 class Bar(NamedTuple):
-    month: date
-    total: int
-    x: int
-    y: int
-    height: int
+    month: str
+    label: str
+    # SVG paths: the whole column, which takes the click, and the bar in it.
+    slot: str
+    outline: str
 
 
 @dataclass(slots=True)
@@ -34,8 +34,9 @@ def chart_of(counts: dict[str, int]) -> Chart | None:
     first = min(*by_index, last - _FEWEST_MONTHS + 1)
     bars = []
     for index, count in sorted(by_index.items()):
-        height = max(round(HEIGHT * count / peak), 2)
-        bars.append(Bar(_month(index), count, (index - first) * STEP, HEIGHT - height, height))
+        month, x, height = _month(index), (index - first) * STEP, max(round(HEIGHT * count / peak), 2)
+        slot, outline = f"M{x} 0h{STEP}v{HEIGHT}H{x}z", f"M{x + 1} {HEIGHT}h{STEP - 2}v-{height}H{x + 1}z"
+        bars.append(Bar(f"{month:%Y-%m}", f"{month:%B %Y}: {count:,}", slot, outline))
     return Chart(bars, (last - first + 1) * STEP, _month(first), _month(last), peak)
 
 

@@ -70,7 +70,7 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     """The first mention in each other conversation, whichever was imported first."""
     links = Link.objects.filter(Among("target", targets), relation=Link.Relation.MENTIONS)
     tables: dict[str, Any] = {
-        "comment_id": activity.comments().defer("body", "hunk", "earlier"),
+        "comment_id": Comment.objects.select_related("thread__repository").defer("body", "hunk", "earlier"),
         "commit_id": activity.commits(),
         "mail_id": Mail.objects.defer("body"),
     }

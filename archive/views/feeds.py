@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from archive import activity
 from archive.feeds import FEED_LENGTH, Channel, write
 from archive.indexing import results
-from archive.models import Comment, Repository, Thread
+from archive.models import Comment, Event, Repository, Thread
 from archive.models.fields import Among
 from archive.site import throttle
 from archive.views import errors, paging
@@ -54,7 +54,10 @@ def path(request: HttpRequest, repository: Repository, path: str, dialect: str) 
     if not activity.touches_of(repository, path).exists():
         raise Http404
     return _feed(
-        request, dialect, _beside(request, f"{repository.name}: {path}"), activity.on_path(repository, path)
+        request,
+        dialect,
+        _beside(request, f"{repository.name}: {path}"),
+        activity.on_path(repository, path, timezone.now(), None if hides_bots(request) else FEED_LENGTH),
     )
 
 
@@ -90,7 +93,7 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
     # A title or a description stands for the thread's opening, as in every other feed.
     openers = {row.id if isinstance(row, Thread) else row.thread_id for row in found if _opens(row)}
-    openings = list(activity.events().filter(Among("thread_id", openers), kind="opened"))
+    openings = activity.with_threads(list(Event.objects.filter(Among("thread_id", openers), kind="opened")))
     told = {event.thread_id for event in openings}
     rest = [
         row for row in found if not isinstance(row, Thread) and not (_opens(row) and row.thread_id in told)

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_safe
 
 from archive import activity
 from archive.models import MailThread, Repository, Thread
+from archive.models.items import UNDATED
 from archive.store import tallies
 from archive.store.tallies import Counts
 from archive.views import paging
@@ -14,7 +15,9 @@ _RECENT = 12
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    latest = {int(tally.label): tally.latest for tally in tallies.read("repositories")}
+    latest = {
+        int(tally.label): tally.latest for tally in tallies.read("repositories").exclude(latest=UNDATED)
+    }
     repositories = sorted(Repository.objects.all(), key=lambda row: row.name.lower())
     counts = Counts.of_each(repositories)
     sources: activity.Sources = [

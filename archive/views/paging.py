@@ -8,6 +8,8 @@ from typing import Any
 from django.core.exceptions import BadRequest
 from django.db.models import Q, QuerySet
 
+from archive.activity import with_threads
+
 PAGE_SIZE = 30
 _CURSOR = re.compile(r"([0-9]{1,10})\.([0-9]{1,19})")
 
@@ -23,13 +25,16 @@ def newest_first(sources: list[QuerySet[Any]], cursor: str | None, size: int = P
     """Merges rows of several models by their `at`."""
     older = Q()
     if cursor:
-        seconds, key = _read(cursor)
-        at = datetime.fromtimestamp(seconds, UTC)
+        at, key = time_of(cursor), _read(cursor)[1]
         older = Q(at__lte=at) & (Q(at__lt=at) | Q(id__lt=key))
     rows = [row for source in sources for row in source.filter(older).order_by("-at", "-id")[: size + 1]]
     rows.sort(key=lambda row: (row.at, row.id), reverse=True)
     last = rows[size - 1] if len(rows) > size else None
-    return Page(rows[:size], last and f"{int(last.at.timestamp())}.{last.id}", not cursor)
+    return Page(with_threads(rows[:size]), last and f"{int(last.at.timestamp())}.{last.id}", not cursor)
+
+
+def time_of(cursor: str) -> datetime:
+    return datetime.fromtimestamp(_read(cursor)[0], UTC)
 
 
 def highest_first(threads: QuerySet[Any], cursor: str | None, size: int = PAGE_SIZE) -> Page:

@@ -7,7 +7,8 @@ from archive import activity
 from archive.models import Repository
 from archive.rendering.filters import history_url
 from archive.store.tallies import Counts
-from archive.views.lookups import in_repository
+from archive.views import paging
+from archive.views.lookups import hides_bots, in_repository
 from archive.views.streams import stream
 
 
@@ -24,9 +25,10 @@ def history(request: HttpRequest, repository: Repository, path: str) -> HttpResp
         "path": path,
         "crumbs": list(zip(names, folders, strict=True)),
     }
-    return render(
-        request, "archive/history.html", context | stream(request, activity.on_path(repository, path))
-    )
+    cursor = request.GET.get("before")
+    enough = None if hides_bots(request) else paging.PAGE_SIZE
+    sources = activity.on_path(repository, path, paging.time_of(cursor) if cursor else None, enough)
+    return render(request, "archive/history.html", context | stream(request, sources))
 
 
 @in_repository

@@ -35,7 +35,7 @@ _SCHEMA = _schema()
 
 
 class TantivyEngine:
-    window = 2000
+    window = 1500
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,0 +1,100 @@
+"""Runs and measures programs."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+MANAGE = (sys.executable, str(Path(__file__).resolve().parent.parent / "manage.py"))
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    # Of the process and all its children together.
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Archive:
+    folder: Path
+    engine: str
+    database_url: str = ""
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {
+            "ARCHIVE_DATA_DIR": str(self.folder),
+            "ARCHIVE_SEARCH": self.engine,
+            "ARCHIVE_SEARCHES_PER_MINUTE": "0",
+            "DATABASE_URL": self.database_url,
+        }
+
+    def run(self, *arguments: str | Path) -> Cost:
+        return measure([*MANAGE, *arguments], self.environment)
+
+    def output(self, *arguments: str | Path) -> bytes:
+        return subprocess.check_output([*MANAGE, *arguments], env=os.environ | self.environment)
+
+    def start(self, *arguments: str | Path) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [*MANAGE, *arguments], env=os.environ | self.environment, stdout=subprocess.DEVNULL
+        )
+
+    @contextmanager
+    def served(self) -> Iterator[int]:
+        port = free_port()
+        with serving([*MANAGE, "serve", "--bind", f"127.0.0.1:{port}"], self.environment, port):
+            yield port
+
+
+def measure(command: Command, environment: Mapping[str, str]) -> Cost:
+    started, peak = time.monotonic(), 0
+    with subprocess.Popen(command, env={**os.environ, **environment}, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, _resident(process.pid))
+            time.sleep(0.05)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(time.monotonic() - started, peak)
+
+
+@contextmanager
+def serving(command: Command, environment: Mapping[str, str], port: int) -> Iterator[None]:
+    with subprocess.Popen(command, env={**os.environ, **environment}, stdout=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.1)
+            yield
+        finally:
+            server.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def size_of(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def _resident(pid: int) -> int:
+    """Linux only."""
+    with suppress(OSError):
+        own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        lists = (file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children"))
+        return own + sum(_resident(int(child)) for children in lists for child in children.split())
+    return 0
