@@ -1,0 +1,119 @@
+import feedparser
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from archive.demo import story
+from archive.fold.keys import comment_id, mail_id
+from tests.browser.conftest import PASSWORD
+from tests.helpers import DEV, JITTER, REPO
+
+PAGES = [
+    *(
+        f"/{REPO}{rest}"
+        for rest in (
+            "",
+            "/pulls",
+            "/commits",
+            "/pushes",
+            "/activity/2024-03",
+            "/history/broker",
+            "/issues/408",
+            "/pull/9",
+        )
+    ),
+    *(
+        JITTER,
+        f"/{REPO}/commit/{story.MERGE}",
+        "/",
+        "/search?q=backoff",
+        "/search?q=bakcoff",
+        "/search?q=is:x",
+        "/help/search",
+        "/login",
+    ),
+    *(
+        "/users/priya-n",
+        f"/lists/{DEV}",
+        f"/mail/{mail_id('vote-240@people.example'):016x}",
+        f"/original/{comment_id(REPO, 412, 'description'):016x}",
+    ),
+]
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_from_a_search_to_the_comment(open_tab, javascript):
+    tab = open_tab(java_script_enabled=javascript, viewport={"width": 1000, "height": 500})
+    tab.goto("/")
+    tab.get_by_role("searchbox").fill("staging")
+    tab.keyboard.press("Enter")
+    tab.locator("a.hit").first.click()
+    expect(tab.locator(":target")).to_contain_text("Tried it on staging")
+    expect(tab.locator(":target")).to_be_in_viewport()
+
+
+def test_from_a_hash_to_its_commit_to_its_pull_request(open_tab):
+    tab = open_tab()
+    tab.goto(f"/{REPO}")
+    tab.keyboard.press("/")
+    tab.keyboard.type(f"{story.MERGE[:8]}\n")
+    expect(tab.locator("h1")).to_contain_text("(#412)")
+    tab.get_by_role("link", name="[LANTERN-231] Add jitter").click()
+    expect(tab.locator(".badge.large")).to_have_text("merged")
+
+
+def test_from_a_path_to_its_history_to_a_review_in_another_thread(open_tab):
+    tab = open_tab()
+    tab.goto(JITTER)
+    tab.locator(".review").get_by_role("link", name="lantern/client/retry.py").click()
+    tab.get_by_role("link", name="Cap the reconnect backoff").click()
+    expect(tab.locator(":target")).to_contain_text("session_timeout")
+
+
+def test_bots_are_hidden_with_one_switch_and_a_link_opens_their_fold(open_tab):
+    tab = open_tab()
+    tab.goto(f"{JITTER}#issuecomment-7012")
+    expect(tab.get_by_text("613 passed")).to_be_visible()
+    tab.get_by_role("link", name="Hide 2 bot comments").click()
+    expect(tab.get_by_role("link", name="Show 2 bot comments")).to_be_visible()
+    expect(tab.get_by_text("613 passed")).to_have_count(0)
+
+
+def test_subscribing_to_merges(open_tab):
+    tab = open_tab()
+    tab.goto(f"/{REPO}")
+    address = tab.get_by_role("row", name="Merges").get_by_role("link", name="Atom").get_attribute("href")
+    assert feedparser.parse(tab.request.get(address).body()).entries[0].title.startswith("ines-ortega merged")
+
+
+def test_an_admin_hides_a_comment_without_a_shell(open_tab):
+    tab = open_tab()
+    tab.goto("/admin/")
+    tab.get_by_label("Username").fill("ines")
+    tab.get_by_label("Password").fill(PASSWORD)
+    tab.get_by_role("button", name="Log in").click()
+    tab.get_by_role("link", name="Import runs").click()
+    expect(tab.locator("#result_list tbody tr")).to_have_count(1)
+    tab.goto("/admin/archive/redaction/add/")
+    tab.get_by_label("Target").fill(f"https://github.com/{REPO}/issues/408#issuecomment-7002")
+    tab.get_by_role("button", name="Save", exact=True).click()
+    expect(tab.locator("#result_list")).to_contain_text("ines")
+    tab.goto("/search?q=Osaka")
+    expect(tab.locator("h1")).to_have_text("No results")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
+def test_every_kind_of_page_is_accessible_and_fits_the_screen(open_tab, scheme, width):
+    tab, faults = open_tab(color_scheme=scheme, viewport={"width": width, "height": 800}), []
+    for address in PAGES:
+        tab.goto(address)
+        tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        violations = Axe().run(tab).response["violations"]
+        faults += [
+            (address, v["id"], v["nodes"][0]["html"])
+            for v in violations
+            if v["impact"] in ("serious", "critical")
+        ]
+        if tab.evaluate("document.documentElement.scrollWidth") > width:
+            faults.append((address, "overflows"))
+    assert faults == []

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import feedparser
+import pytest
+from django.core.management import CommandError
+
+from archive.demo.letters import push
+from archive.store.rebuild import rebuild
+from tests.helpers import HUNK, PULL, REPO, command, hits, human, load, page, records, text_of
+from tests.store.support import emptied, stored_counts
+
+pytestmark = pytest.mark.django_db
+OLD = "apache/incubator-lantern"
+PODLING = replace(PULL, repo=OLD)
+MAILS = [
+    PODLING.tell("2020-01-01", "mira", "opened", "Smoky"),
+    PODLING.tell("2020-01-02", "otto", "commented", "Sooty", 5),
+    human("2020-01-03", "Re: [PR] Trim", f"By mail\n\n> URL: {PODLING.url}"),
+    push("2020-01-04", OLD, "a" * 40, "Mira Voss", "Trim (#7)", {"a.c": HUNK}),
+    PULL.tell("2021-01-01", "otto", "merged"),
+]
+
+
+def guids(client, repo):
+    return {
+        entry.id for entry in feedparser.parse(client.get(f"/{repo}/feed.rss", follow=True).content).entries
+    }
+
+
+def test_an_alias_joins_the_histories_and_keeps_addresses_and_guids(client):
+    load(*MAILS)
+    apart, before = (records(), stored_counts()), guids(client, OLD) | guids(client, REPO)
+    assert f"alias {OLD} {REPO}" in command("status").out
+    command("alias", OLD, REPO)
+    assert [(t["repo"], t["author"], t["state"]) for t in records("thread")] == [(REPO, "mira", "merged")]
+    assert client.get(f"/{OLD}/pull/7?bots=hide")["Location"] == f"/{REPO}/pull/7?bots=hide"
+    assert all(words in text_of(page(client, f"/{REPO}/pull/7")) for words in ("Sooty", "By mail", "aaaaaaa"))
+    assert guids(client, OLD) == before
+    assert hits(f"sooty is:merged repo:{OLD}") == hits(f"sooty repo:{REPO}") == [7]
+    joined = records(), stored_counts()
+    rebuild()
+    assert (records(), stored_counts()) == joined
+    command("alias", OLD, REPO, "--undo")
+    assert (records(), stored_counts()) == apart
+    emptied()
+    command("alias", OLD, REPO)
+    load(*MAILS)
+    assert (records(), stored_counts()) == joined
+
+
+def test_renames_chain_and_cannot_loop():
+    load(*MAILS)
+    command("alias", OLD, REPO)
+    command("alias", REPO, "apache/lamp")
+    assert {record.get("repo") for record in records() if record["type"] != "mail"} == {"apache/lamp"}
+    with pytest.raises(CommandError, match="already the same"):
+        command("alias", "apache/lamp", OLD)

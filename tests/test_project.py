@@ -1,0 +1,80 @@
+"""The manual, the migrations and the compose file keep up with the code."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+
+import pytest
+from django.core.management import call_command, get_commands, load_command_class
+
+from archive import cli
+from archive.management.base import ArchiveCommand
+from search.syntax import QUALIFIERS
+from tests.helpers import DEV, ROOT, human, needs, wait_until
+from tests.servers import PonyMail, serving
+
+
+def manual(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", [name for name, app in get_commands().items() if app == "archive"])
+def test_every_command_and_option_is_documented(name):
+    assert name in cli.HELP
+    assert f"`{name}" in manual("commands.md")
+    if isinstance(command := load_command_class("archive", name), ArchiveCommand):
+        options = set(re.findall(r"--[a-z-]+", command.create_parser("", name).format_usage()))
+        assert [option for option in options if option not in manual("commands.md")] == []
+
+
+def test_every_setting_is_documented():
+    source = "".join(path.read_text() for path in (ROOT / "archive/site").glob("*.py"))
+    names = set(re.findall(r'(?:text|flag|number)\("([A-Z_]+)"', source))
+    assert len(names) > 10
+    assert [name for name in names if f"`{name}`" not in manual("settings.md")] == []
+
+
+def test_every_filter_is_in_the_search_help(db, client):
+    assert [name for name in QUALIFIERS if f"<code>{name}:" not in client.get("/help/search").text] == []
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+def compose(**environment):
+    program = needs(shutil.which("docker-compose"), "the docker-compose program")
+    command = [program, "--env-file", os.devnull, "config", "--format", "json"]
+    return subprocess.run(
+        command, cwd=ROOT, env={"PATH": os.environ["PATH"], **environment}, capture_output=True, text=True
+    )
+
+
+def test_compose_has_no_default_password():
+    assert "POSTGRES_PASSWORD" in compose().stderr
+
+
+def test_the_compose_services_commands_work_on_postgresql(install, new_postgres):
+    services = json.loads(compose(POSTGRES_PASSWORD="x", ARCHIVE_LISTS=DEV).stdout)["services"]
+    assert services["web"]["command"][:2] == ["serve", "--bind"]
+    pony, url = PonyMail(DEV), new_postgres()
+    pony.add("2024-01-05", human("2024-01-05", "Timer", "Text"))
+    archive = install(**services["sync"]["environment"] | {"DATABASE_URL": url})
+    with (
+        serving(pony) as server,
+        archive.served() as site,
+        archive.start(*services["sync"]["command"], "--base-url", server) as timer,
+    ):
+        try:
+            wait_until(lambda: time.sleep(0.3) or site.get("/api/search?q=timer").json().get("total") == 1)
+            assert timer.poll() is None
+        finally:
+            timer.terminate()
+        probe = [
+            part.replace("8000", str(site.base_url.port))
+            for part in services["web"]["healthcheck"]["test"][1:]
+        ]
+        assert subprocess.run([archive.program[0], *probe[1:]]).returncode == 0
