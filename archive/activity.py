@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
 
 from archive.fold.keys import DESCRIPTION, comment_id
 from archive.models import Comment, Commit, Event, Mail, MailThread, Push, Repository, Tally, Thread, Touch
@@ -22,9 +23,7 @@ def with_threads(rows: list[R]) -> list[R]:
     """Loads each thread of these comments and events once. A join would build it again for every row."""
     items = [row for row in rows if isinstance(row, Comment | Event)]
     if items:
-        found = Thread.objects.filter(Among("id", {item.thread_id for item in items})).select_related(
-            "repository"
-        )
+        found = Thread.objects.filter(Among("id", {item.thread_id for item in items})).select_related("repository")
         threads = {thread.id: thread for thread in found}
         for item in items:
             if item.thread_id in threads:
@@ -67,7 +66,7 @@ def in_thread(thread: Thread) -> Sources:
 
 def by_person(login: str, only: str | None = None) -> Sources:
     def theirs(rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.alias(login=Lower("author")).filter(login=login.lower())
+        return rows.filter(Exact(Lower("author"), login.lower()))
 
     choices: dict[str | None, Sources] = {
         "opened": [theirs(Event.objects.all()).filter(kind="opened")],
@@ -84,17 +83,13 @@ def by_person(login: str, only: str | None = None) -> Sources:
     ]
 
 
-def on_path(
-    repository: Repository, path: str, until: datetime | None = None, enough: int | None = None
-) -> Sources:
+def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> Sources:
     """A file, or all that is under a folder. The caller needs only `enough` items from before `until`."""
     touches = touches_of(repository, path)
     if until:
         touches = touches.filter(at__lte=until)
     # The index has the times, so most of a busy folder's rows need never be read.
-    if enough and (
-        oldest := touches.order_by("-at").values_list("at", flat=True).distinct()[enough + 1 : enough + 2]
-    ):
+    if enough and (oldest := touches.order_by("-at").values_list("at", flat=True).distinct()[enough + 1 : enough + 2]):
         touches = touches.filter(at__gte=oldest[0])
     return [
         Comment.objects.filter(id__in=touches.values("comment_id")),
@@ -110,9 +105,7 @@ def touches_of(repository: Repository, path: str) -> QuerySet[Touch]:
 
 def on_list(address: str, limit: int) -> Sources:
     """The items of the list's latest conversations."""
-    months = sorted(
-        tallies.read("list", address).values_list("label", flat=True), key=month_order, reverse=True
-    )
+    months = sorted(tallies.read("list", address).values_list("label", flat=True), key=month_order, reverse=True)
     scopes = [tallies.scope_id("list", address, month) for month in months[:3]]
     latest = Tally.objects.filter(Among("scope", scopes)).order_by("-latest", "id")[:limit]
     ids = [int(label) for label in latest.values_list("label", flat=True)]

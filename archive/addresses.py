@@ -95,16 +95,14 @@ def _by_address(address: str) -> list[Target]:
         return list(Mail.objects.filter(id=key) or first_of_thread)
     if local.startswith("/svn/"):
         return list(revisions_named(unquote(parts.path)))
-    if commit := COMMIT_URL.match(f"https://github.com{local}"):
-        if found := _narrowed(commits_named(commit[2]), commit[1]):
-            return found
+    commit = COMMIT_URL.match(f"https://github.com{local}")
+    if commit and (found := _narrowed(commits_named(commit[2]), commit[1])):
+        return found
     place = place_of(f"https://github.com{local}")
     if not place:
         return []
     repo = current_name(place.repo)
-    if place.anchor and (
-        comment := Comment.objects.filter(id=keys.comment_id(repo, place.number, place.anchor))
-    ):
+    if place.anchor and (comment := Comment.objects.filter(id=keys.comment_id(repo, place.number, place.anchor))):
         return list(comment)
     return list(Thread.objects.filter(id=keys.thread_id(repo, place.number)))
 

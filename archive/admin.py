@@ -18,9 +18,12 @@ from archive.store import decisions, purging, redaction
 from archive.store.locks import Lock, holding
 from search.errors import UnavailableError
 
-ModelAdmin = admin.ModelAdmin[Any] if TYPE_CHECKING else admin.ModelAdmin
-ModelForm = forms.ModelForm[Any] if TYPE_CHECKING else forms.ModelForm
-TabularInline = admin.TabularInline[Any, Any] if TYPE_CHECKING else admin.TabularInline
+if TYPE_CHECKING:  # These are generic only in the stubs.
+    ModelAdmin = admin.ModelAdmin[Any]
+    ModelForm = forms.ModelForm[Any]
+    TabularInline = admin.TabularInline[Any, Any]
+else:
+    ModelAdmin, ModelForm, TabularInline = admin.ModelAdmin, forms.ModelForm, admin.TabularInline
 
 admin.site.site_header = admin.site.site_title = "GitBox Archive admin"
 
@@ -191,10 +194,7 @@ class RedactionAdmin(Decision):
             obj.save()
             saved = [obj]
         else:
-            saved = [
-                redaction.hide(item, obj.target, request.user.get_username(), obj.reason)
-                for item in form.items
-            ]
+            saved = [redaction.hide(item, obj.target, request.user.get_username(), obj.reason) for item in form.items]
             obj.pk, obj.address = saved[0].pk, saved[0].address
         for hidden in saved if "purged" in form.changed_data else ():
             for item in redaction.purge(hidden):

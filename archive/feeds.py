@@ -29,7 +29,7 @@ class Channel(NamedTuple):
 class _Steady(feedgenerator.SyndicationFeed):
     def latest_post_date(self) -> datetime:
         """Django would date a feed without dates "now", which changes its ETag at every request."""
-        return max((item["updateddate"] for item in self.items), default=UNDATED)  # type: ignore[no-any-return]
+        return max((item["updateddate"] for item in self.items), default=UNDATED)
 
 
 class _Rss(_Steady, feedgenerator.Rss201rev2Feed):
@@ -64,7 +64,7 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
             unique_id=item.guid,
             unique_id_is_permalink=False,
         )
-    return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type)  # type: ignore[attr-defined]
+    return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type)
 
 
 def _title(item: Any) -> str:
@@ -87,8 +87,5 @@ def _content(item: Item, bodies: Bodies) -> str:
             code = "\n".join((item.hunk or "").split("\n")[-LINES_IN_VIEW:])
             return f"<p><code>{escape(shown(item.path))}</code></p><pre>{escape(shown(code))}</pre>{html}"
     if isinstance(item, Commit) and item.paths:
-        return (
-            html
-            + f"<ul>{''.join(f'<li>{escape(shown(path))}</li>' for path in item.paths[:_MOST_PATHS])}</ul>"
-        )
+        return html + f"<ul>{''.join(f'<li>{escape(shown(path))}</li>' for path in item.paths[:_MOST_PATHS])}</ul>"
     return html or f"<p>{escape(shown(_title(item)))}</p>"

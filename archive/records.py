@@ -126,11 +126,7 @@ def result_record(result: Result, base_url: str) -> Record:
     found = result.conversation
     repository = getattr(found, "repository", None)
     return {
-        "kind": KINDS[found.kind]
-        if isinstance(found, Thread)
-        else "commit"
-        if isinstance(found, Commit)
-        else "mail",
+        "kind": KINDS[found.kind] if isinstance(found, Thread) else "commit" if isinstance(found, Commit) else "mail",
         "repo": repository.name if repository else None,
         "number": found.number if isinstance(found, Thread) else None,
         "sha": found.sha if isinstance(found, Commit) else None,

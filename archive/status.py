@@ -73,9 +73,7 @@ def advice(index: IndexStatus) -> list[str]:
     elif index.lag:
         lines.append("The index is behind. The next import catches up, as does: gitbox-archive reindex")
     if Reading.objects.filter(parser_version__lt=PARSER_VERSION).exists():
-        lines.append(
-            "This version reads mail better than the one that imported it. Run: gitbox-archive rebuild"
-        )
+        lines.append("This version reads mail better than the one that imported it. Run: gitbox-archive rebuild")
     lines += [
         f"{old} may have become {new}. Join them with: gitbox-archive alias {old} {new}"
         for old, new in incubator_pairs()

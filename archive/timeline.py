@@ -50,7 +50,5 @@ def _is_ending(item: Item) -> bool:
 
 
 def _github_id(item: Item) -> tuple[str, tuple[int, int]]:
-    found = (
-        _ID.fullmatch(item.key) if isinstance(item, Comment) and not item.key.startswith("comment-") else None
-    )
+    found = _ID.fullmatch(item.key) if isinstance(item, Comment) and not item.key.startswith("comment-") else None
     return (found[1], (int(found[2]), int(found[3] or 0))) if found else ("", (0, 0))

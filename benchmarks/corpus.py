@@ -38,9 +38,7 @@ def extremes() -> Iterator[Original]:
     """One repository with 100,000 threads, and in it one thread with 5,000 comments."""
     for number in range(1, WIDE_THREADS + 1):
         thread = GitBox(WIDE_REPOSITORY, number, f"Routine change {number}")
-        yield _original(
-            thread.tell(_time(number), f"user{number % 500}", "opened", f"Touches module{number % 900}.")
-        )
+        yield _original(thread.tell(_time(number), f"user{number % 500}", "opened", f"Touches module{number % 900}."))
     yield from map(long_thread_comment, range(1, LONG_COMMENTS + 1))
 
 

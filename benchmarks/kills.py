@@ -42,9 +42,7 @@ def _series(folder: Path, engine: str, mbox: Path, kills: int, outcomes: Counter
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mbox", type=Path)
     parser.add_argument("--kills", type=int, default=100)
     options, outcomes = parser.parse_args(), Counter[str]()

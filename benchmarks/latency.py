@@ -55,7 +55,7 @@ def public_inbox_searches() -> list[str]:
 
 def our_pages(port: int) -> dict[str, list[str]]:
     repositories = [row["name"] for row in _api(port, "repos?limit=100")["results"]]
-    threads = [row for row in _api(port, "search?q=ACK+nit+is:pr&limit=100")["results"]]
+    threads = _api(port, "search?q=ACK+nit+is:pr&limit=100")["results"]
     timelines = {
         urlsplit(row["url"]).path: _api(port, f"repos/{row['repo']}/threads/{row['number']}")["timeline"]
         for row in threads
@@ -96,9 +96,7 @@ def time_readers(port: int, paths: Sequence[str], readers: int, seconds: float) 
 
     with ThreadPoolExecutor(readers) as pool:
         each = list(pool.map(read, range(readers)))
-    return Timings(
-        [ms for timings in each for ms in timings.milliseconds], sum(timings.errors for timings in each)
-    )
+    return Timings([ms for timings in each for ms in timings.milliseconds], sum(timings.errors for timings in each))
 
 
 def _request(port: int, paths: Any, until: float = float("inf")) -> Timings:

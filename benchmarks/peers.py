@@ -26,7 +26,9 @@ INSTALLED_APPS = [
 TEMPLATES = [{{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}}]
 MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
 DATABASES = {{"default": {{"ENGINE": "django.db.backends.sqlite3", "NAME": "{folder}/hyperkitty.sqlite3"}}}}
-HAYSTACK_CONNECTIONS = {{"default": {{"ENGINE": "haystack.backends.whoosh_backend.WhooshEngine", "PATH": "{folder}/index"}}}}
+HAYSTACK_CONNECTIONS = {{
+    "default": {{"ENGINE": "haystack.backends.whoosh_backend.WhooshEngine", "PATH": "{folder}/index"}}
+}}
 Q_CLUSTER = {{"orm": "default", "retry": 360, "timeout": 300}}
 MAILMAN_REST_API_URL, MAILMAN_REST_API_USER, MAILMAN_REST_API_PASS = "http://127.0.0.1:{port}", "", ""
 """
@@ -45,9 +47,7 @@ class Notmuch:
     def files(self, query: str) -> list[Path]:
         """The matching mails, newest first: notmuch has no order by relevance."""
         command = ["notmuch", f"--config={self.folder / 'config'}", "search", "--output=files", "--", query]
-        return [
-            Path(line) for line in subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
-        ]
+        return [Path(line) for line in subprocess.run(command, capture_output=True, text=True).stdout.splitlines()]
 
 
 @dataclass
@@ -87,9 +87,7 @@ class HyperKitty:
 
     def load(self, mbox: Path) -> Cost:
         self.folder.mkdir(parents=True)
-        (self.folder / "peer_settings.py").write_text(
-            _HYPERKITTY_SETTINGS.format(folder=self.folder, port=free_port())
-        )
+        (self.folder / "peer_settings.py").write_text(_HYPERKITTY_SETTINGS.format(folder=self.folder, port=free_port()))
         self._manage("migrate", "--skip-checks")
         imported = self._manage(
             "hyperkitty_import", "--skip-checks", "--no-sync-mailman", "--since=1990-01-01", "-l", _LIST, mbox

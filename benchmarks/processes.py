@@ -44,9 +44,7 @@ class Archive:
         return subprocess.check_output([*MANAGE, *arguments], env=os.environ | self.environment)
 
     def start(self, *arguments: str | Path) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            [*MANAGE, *arguments], env=os.environ | self.environment, stdout=subprocess.DEVNULL
-        )
+        return subprocess.Popen([*MANAGE, *arguments], env=os.environ | self.environment, stdout=subprocess.DEVNULL)
 
     @contextmanager
     def served(self) -> Iterator[int]:

@@ -39,7 +39,7 @@ def theirs(notmuch: Notmuch) -> Ranker:
         """A thread's mails count as one result, as ours do. A query that it cannot parse is tried as a phrase."""
         files = notmuch.files(query) or notmuch.files('"{}"'.format(query.replace('"', " ")))
         threads = (_THREAD_OF_MAIL.search(file.read_bytes()) for file in files)
-        return list(dict.fromkeys(int(found[1]) for found in threads if found))[:10]
+        return [*dict.fromkeys(int(found[1]) for found in threads if found)][:10]
 
     return rank
 
@@ -57,15 +57,11 @@ def report(name: str, rank: Ranker, split: str) -> None:
         ranked = rank(case["query"])
         for kind in ("all", case["kind"]):
             scores[kind].append(1 / (ranked.index(case["number"]) + 1) if case["number"] in ranked else 0)
-    print(
-        f"| {name} | {' | '.join(f'{statistics.mean(each):.2f}' for each in scores.values())} |", flush=True
-    )
+    print(f"| {name} | {' | '.join(f'{statistics.mean(each):.2f}' for each in scores.values())} |", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mbox", type=Path)
     parser.add_argument("--split", choices=["kept", "tune"], default="kept")
     options = parser.parse_args()

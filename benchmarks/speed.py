@@ -92,18 +92,12 @@ class Run:
         archive = Archive(self.work / "large", "tantivy")
         count = sum(1 for _ in corpus.mails_in(self.options.mbox))
         ours = archive.run("import_mail", self.options.mbox)
-        share = (
-            f"; {count / ours.seconds / self.medium_rate:.0%} of the rate at {MEDIUM:,}"
-            if self.medium_rate
-            else ""
-        )
+        share = f"; {count / ours.seconds / self.medium_rate:.0%} of the rate at {MEDIUM:,}" if self.medium_rate else ""
         yield f"Import {count:,}: Tantivy, SQLite", _rate(count, ours) + share
         yield f"Disk at {count:,}", _disk(size_of(archive.folder), self.options.mbox)
         corpus.write_mbox(corpus.extremes(), extremes := self.work / "extremes.mbox")
         with archive.served() as port:
-            paths = chain.from_iterable(
-                zip_longest(latency.our_searches(), *latency.our_pages(port).values())
-            )
+            paths = chain.from_iterable(zip_longest(latency.our_searches(), *latency.our_pages(port).values()))
             with archive.start("import_mail", extremes) as importing:
                 load = latency.time_readers(port, list(filter(None, paths)), readers=32, seconds=60)
             rate = f"{len(load.milliseconds) / 60:.0f} requests/s, p99 {load.percentile(99):,.0f} ms"
@@ -139,9 +133,7 @@ def _disk(size: int, mbox: Path) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mbox", type=Path)
     parser.add_argument("--postgres", metavar="URL", help="an empty database")
     parser.add_argument(

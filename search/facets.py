@@ -34,9 +34,7 @@ def facets_of(matches: Matches) -> dict[str, list[FacetValue]]:
         repo_examples[repo] = examples[place]
     # As in a query, merged is closed too.
     states["closed"] += states["merged"]
-    writers = Counter(
-        writer for writer, _ in set(zip(matches.writers, conversations, strict=True)) if writer > 1
-    )
+    writers = Counter(writer for writer, _ in set(zip(matches.writers, conversations, strict=True)) if writer > 1)
     writer_examples = dict(zip(matches.writers, matches.keys, strict=True))
     dated = (_year(seconds_of(moment) // _DAY) for moment in matches.moments)
     years = Counter(year for year, _ in set(zip(dated, conversations, strict=True)) if year)

@@ -116,9 +116,7 @@ class Finder:
             narrowed = All((node, Among(frozenset(totals)))) if best_items else node
             rows = self._everything(narrowed, plan.order).rows()
             best = {row[2]: row for row in reversed(rows) if row[2] not in already}
-            totals = {
-                conversation: totals.get(conversation, 0) + row[0] for conversation, row in best.items()
-            }
+            totals = {conversation: totals.get(conversation, 0) + row[0] for conversation, row in best.items()}
             if not totals:
                 return Matches(0)
             best_items.append(best)

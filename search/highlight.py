@@ -93,30 +93,22 @@ class Highlighter:
         for compound in tokens.COMPOUND.finditer(chunk):
             if self._matches(tokens.analyse(compound[0])):
                 inner = tokens.WORD.finditer(chunk, *compound.span())
-                spans += [word.span() for word in inner if self._matches(tokens.analyse(word[0]))] or [
-                    compound.span()
-                ]
+                spans += [word.span() for word in inner if self._matches(tokens.analyse(word[0]))] or [compound.span()]
         return spans
 
     def _matches(self, analysed: str, phrases: bool = False) -> bool:
         if not self._tokens.isdisjoint(analysed.split()):
             return True
-        starts = self._prefixes + (
-            tuple(f"{' '.join(phrase)} " for phrase in self._phrases) if phrases else ()
-        )
+        starts = self._prefixes + (tuple(f"{' '.join(phrase)} " for phrase in self._phrases) if phrases else ())
         return bool(starts) and any(f" {start}" in f" {analysed} " for start in starts)
 
 
 def _occurrences(phrase: list[str], text: str) -> Iterator[Span]:
     if text.isascii():  # Nothing to fold, so a pattern can find it.
         pattern = r"[\W_]+".join(map(re.escape, phrase))
-        yield from (
-            found.span() for found in re.finditer(rf"(?<![^\W_]){pattern}(?![^\W_])", text, re.IGNORECASE)
-        )
+        yield from (found.span() for found in re.finditer(rf"(?<![^\W_]){pattern}(?![^\W_])", text, re.IGNORECASE))
         return
-    found = [
-        (word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)
-    ]
+    found = [(word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)]
     folded = [word for _, word in found]
     for index, word in enumerate(folded):
         if word == phrase[0] and folded[index : index + len(phrase)] == phrase:

@@ -71,9 +71,7 @@ def plan(query: And, conversations_of: Callable[[Node], frozenset[int]]) -> Plan
         order=Order.NEWEST if order is Order.RELEVANCE and not (wanted and texts) else order,
         texts=texts,
         scopes=compiler.scopes,
-        heads_suffice=all(
-            isinstance(leaf, Qualifier) and qualifiers.is_about_conversation(leaf) for leaf, _ in leaves
-        ),
+        heads_suffice=all(isinstance(leaf, Qualifier) and qualifiers.is_about_conversation(leaf) for leaf, _ in leaves),
     )
 
 
@@ -136,9 +134,7 @@ class _Compiler:
 
     def _text(self, text: Text) -> Node | None:
         nodes = {
-            field: Boost(node, weight)
-            for field, weight in WEIGHTS.items()
-            if (node := words.node_for(text, field))
+            field: Boost(node, weight) for field, weight in WEIGHTS.items() if (node := words.node_for(text, field))
         }
         if not nodes:
             return None

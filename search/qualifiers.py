@@ -34,9 +34,7 @@ def node_for(qualifier: Qualifier) -> Node:
 def choice(qualifier: Qualifier, value: str, choices: tuple[str, ...]) -> str:
     if value.lower() not in choices:
         expected = f"{', '.join(choices[:-1])} or {choices[-1]}"
-        raise QueryError(
-            f"{qualifier.name}:{qualifier.value} is not known. After {qualifier.name}: comes {expected}."
-        )
+        raise QueryError(f"{qualifier.name}:{qualifier.value} is not known. After {qualifier.name}: comes {expected}.")
     return value.lower()
 
 

@@ -24,15 +24,9 @@ def related(finder: Finder, title: str, conversation: int, repo: str | None, lim
     rarest = rarities[:_MOST_WORDS]
     if not rarest:
         return []
-    shared = Either(
-        tuple(Best(tuple(Term(Field.TITLE, form) for form in words.forms_of(word))) for _, word in rarest)
-    )
+    shared = Either(tuple(Best(tuple(Term(Field.TITLE, form) for form in words.forms_of(word))) for _, word in rarest))
     place = (Term(Field.TAGS, tag("repo", repo)),) if repo else ()
-    query = All(
-        (IS_HEAD, *place, shared), without=(Among(frozenset({conversation})), Term(Field.TAGS, "is:commit"))
-    )
+    query = All((IS_HEAD, *place, shared), without=(Among(frozenset({conversation})), Term(Field.TAGS, "is:commit")))
     matches = finder.matches(query, Order.RELEVANCE, limit)
     least = _LEAST_SHARE * sum(rarity for rarity, _ in rarest)
-    return [
-        found for score, found in zip(matches.scores, matches.conversations, strict=True) if score >= least
-    ]
+    return [found for score, found in zip(matches.scores, matches.conversations, strict=True) if score >= least]

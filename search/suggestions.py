@@ -26,9 +26,7 @@ def suggest(finder: Finder, query: str) -> list[Suggestion]:
     try:
         if (respelled := _respelled(finder, query)) != query and _finds(finder, respelled):
             return [Suggestion(respelled)]
-        leaves = [
-            clause.clause if isinstance(clause, Not) else clause for clause in syntax.parse(query).clauses
-        ]
+        leaves = [clause.clause if isinstance(clause, Not) else clause for clause in syntax.parse(query).clauses]
         for kind in (Qualifier, Text):
             for leaf in [leaf for leaf in leaves if isinstance(leaf, kind)][:_MOST_WORDS]:
                 if _finds(finder, shorter := syntax.without(query, leaf.span)):
@@ -46,9 +44,7 @@ def _finds(finder: Finder, query: str) -> bool:
 
 
 def _respelled(finder: Finder, query: str) -> str:
-    texts = [
-        leaf for leaf, negated in syntax.leaves(syntax.parse(query)) if isinstance(leaf, Text) and not negated
-    ]
+    texts = [leaf for leaf, negated in syntax.leaves(syntax.parse(query)) if isinstance(leaf, Text) and not negated]
     words = [
         found
         for text in texts
@@ -68,14 +64,9 @@ def _nearest(finder: Finder, word: str) -> str | None:
     slips = {start + end[1:] for start, end in splits}
     slips |= {start + end[1] + end[0] + end[2:] for start, end in splits if len(end) > 1}
     slips |= {
-        start + letter + end[skip:]
-        for start, end in splits
-        for letter in string.ascii_lowercase
-        for skip in (0, 1)
+        start + letter + end[skip:] for start, end in splits for letter in string.ascii_lowercase for skip in (0, 1)
     }
     candidates = sorted(slips - {word})
-    counts = zip(
-        *(finder.engine.frequencies(field, candidates) for field in (Field.TITLE, Field.BODY)), strict=True
-    )
+    counts = zip(*(finder.engine.frequencies(field, candidates) for field in (Field.TITLE, Field.BODY)), strict=True)
     ranked = sorted(zip(map(sum, counts), candidates, strict=True), reverse=True)[:_TRIES_FOR_A_WORD]
     return next((candidate for count, candidate in ranked if count and _finds(finder, candidate)), None)

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from search.errors import QueryError
+from search.tokens import words_of
 
 QUALIFIERS = ("repo", "list", "author", "commenter", "mentions", "is", "path", "created", "in", "sort")
 LONGEST_QUERY = 1000
 MOST_TERMS = 64
+MOST_WORDS = 200
 DEEPEST_NESTING = 16
 
 _QUOTED = '["\u201c\u201e]([^"\u201c\u201d]*)["\u201c\u201d]'
@@ -65,6 +67,9 @@ def parse(query: str) -> And:
     tokens = _balanced(list(_tokens(query)))
     if sum(not isinstance(token, str) for token in tokens) > MOST_TERMS:
         raise QueryError(f"The query has more than the limit of {MOST_TERMS} words and filters.")
+    # One term can hold many words, as `a.b,c.d` does.
+    if sum(len(words_of(token.text)) for token in tokens if isinstance(token, Text)) > MOST_WORDS:
+        raise QueryError(f"The query has more than the limit of {MOST_WORDS} words in all.")
     clause = _Parser(tokens).either(depth=0)
     return clause if isinstance(clause, And) else And((clause,))
 
@@ -88,9 +93,7 @@ def without(query: str, span: Span) -> str:
 
 def narrowed(query: str, qualifier: str) -> str:
     """The query with one more filter, which applies to the whole of it."""
-    is_either = any(isinstance(clause, Or) for clause in parse(query).clauses[:1]) and not query.startswith(
-        "("
-    )
+    is_either = [type(clause) for clause in parse(query).clauses] == [Or]
     return f"({query}) {qualifier}" if is_either else f"{query} {qualifier}".strip()
 
 
@@ -167,6 +170,4 @@ class _Parser:
         if len(self._tokens) < 2 or self._tokens[-2] == ")":
             return False
         token = self._tokens[-1]
-        return (
-            isinstance(token, Text) and not token.quoted and token.text == word and bool(self._tokens.pop())
-        )
+        return isinstance(token, Text) and not token.quoted and token.text == word and bool(self._tokens.pop())

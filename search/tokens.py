@@ -23,9 +23,7 @@ EXACT = "="
 LONGEST_TOKEN = 64
 
 # These scripts have no spaces between words, so each character is a word and a word is a phrase.
-_UNSPACED = (
-    "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0002ffff"
-)
+_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0002ffff"
 _WORD = rf"[A-Za-z](?:\+\+|#(?!\w))|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 WORD = re.compile(rf"[{_UNSPACED}]|{_WORD}")
@@ -106,9 +104,7 @@ def _compound(compound: str) -> tuple[str, str]:
 @lru_cache(maxsize=_MOST_CACHED // 4)
 def _short_compound(compound: str) -> tuple[str, str]:
     words, parts = words_of(compound), parts_of(compound)
-    return _spaced(words), _spaced(
-        _stems(words) + (_of_compound(compound, words, parts) if len(parts) > 1 else [])
-    )
+    return _spaced(words), _spaced(_stems(words) + (_of_compound(compound, words, parts) if len(parts) > 1 else []))
 
 
 def _stems(words: list[str]) -> list[str]:

@@ -48,9 +48,7 @@ def original_of(thing):
     if isinstance(thing, Original):
         return thing
     return (
-        Original("mail", Form.MAIL, thing)
-        if isinstance(thing, bytes)
-        else Original("page", Form.PAGE, thing.encode())
+        Original("mail", Form.MAIL, thing) if isinstance(thing, bytes) else Original("page", Form.PAGE, thing.encode())
     )
 
 
@@ -61,9 +59,7 @@ def observed(thing, kind=object):
 
 
 def found_in(data, name="input", hints=None, chunk=4096):
-    return list(
-        content.read(name, (data[at : at + chunk] for at in range(0, len(data), chunk)), hints or Hints())
-    )
+    return list(content.read(name, (data[at : at + chunk] for at in range(0, len(data), chunk)), hints or Hints()))
 
 
 def mbox_of(*things):
@@ -137,9 +133,7 @@ class Installation:
 
     def start(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen(
-            [*self.program, *map(str, arguments)], env=os.environ | self.environment, **options
-        )
+        return subprocess.Popen([*self.program, *map(str, arguments)], env=os.environ | self.environment, **options)
 
     def run(self, *arguments, expect=0, input=b"", **options):
         process = self.start(*arguments, stdin=subprocess.PIPE, **options)
@@ -151,9 +145,7 @@ class Installation:
     @contextmanager
     def served(self, *arguments):
         port = free_port()
-        with self.start(
-            "serve", "--bind", f"127.0.0.1:{port}", *arguments, stdout=None, stderr=None
-        ) as server:
+        with self.start("serve", "--bind", f"127.0.0.1:{port}", *arguments, stdout=None, stderr=None) as server:
             try:
                 wait_until(lambda: server.poll() is not None or is_listening(port))
                 with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client:

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -22,7 +22,8 @@ def serving(answer):
             for name, value in ({"Content-Length": len(body)} | headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(body)
+            with suppress(ConnectionError):  # The client may have given up.
+                self.wfile.write(body)
 
         do_POST = do_HEAD = do_GET
 
@@ -71,7 +72,5 @@ class PonyMail:
             stats["active_months"] = {month: len(self.mail_of(month)) for month in months}
         elif months:
             first, last = ([int(part) for part in month.split("-")] for month in (months[0], months[-1]))
-            stats |= dict(
-                zip(("firstYear", "firstMonth", "lastYear", "lastMonth"), first + last, strict=True)
-            )
+            stats |= dict(zip(("firstYear", "firstMonth", "lastYear", "lastMonth"), first + last, strict=True))
         return 200, {}, json.dumps(stats).encode()

@@ -27,9 +27,7 @@ HINTS = Hints(repo=REPO)
 def test_it_gives_its_expected_records(db, path):
     assert load(*found_in(path.read_bytes(), hints=HINTS), index=False).set_aside == []
     left = records()
-    for expected in map(
-        json.loads, path.with_suffix(".expected.jsonl").read_text(encoding="utf-8").splitlines()
-    ):
+    for expected in map(json.loads, path.with_suffix(".expected.jsonl").read_text(encoding="utf-8").splitlines()):
         closest = min(left, key=lambda record: sum(record.get(name) != expected[name] for name in expected))
         assert {name: closest.get(name) for name in expected} == expected
         left.remove(closest)

@@ -73,8 +73,5 @@ def test_the_compose_services_commands_work_on_postgresql(install, new_postgres)
             assert timer.poll() is None
         finally:
             timer.terminate()
-        probe = [
-            part.replace("8000", str(site.base_url.port))
-            for part in services["web"]["healthcheck"]["test"][1:]
-        ]
+        probe = [part.replace("8000", str(site.base_url.port)) for part in services["web"]["healthcheck"]["test"][1:]]
         assert subprocess.run([archive.program[0], *probe[1:]]).returncode == 0

@@ -20,7 +20,7 @@ from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT
 
 Json = dict[str, Any]
-Limit = Annotated[int, Query(ge=1, le=100)]  # type: ignore[type-arg]
+Limit = Annotated[int, Query(ge=1, le=100)]
 
 api = NinjaAPI(title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None)
 
@@ -35,9 +35,7 @@ def index(request: HttpRequest) -> dict[str, str]:
     return {name: f"{base_url(request)}/api/{rest}" for name, rest in names.items()}
 
 
-@api.get(
-    "/search", response=_answers(schemas.SearchPage, 429, 503), summary="One result for each conversation"
-)
+@api.get("/search", response=_answers(schemas.SearchPage, 429, 503), summary="One result for each conversation")
 def search(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 20) -> Json:
     throttle.count_search(request)
     offset = paging.page_number(cursor) if cursor else 0
@@ -103,9 +101,7 @@ def thread(request: HttpRequest, owner: str, name: str, number: int) -> Json:
     response=_answers(schemas.CommitPage, 404),
     summary="Commits, newest first",
 )
-def commits(
-    request: HttpRequest, owner: str, name: str, cursor: str | None = None, limit: Limit = 30
-) -> Json:
+def commits(request: HttpRequest, owner: str, name: str, cursor: str | None = None, limit: Limit = 30) -> Json:
     sources = activity.in_repository(repository_named(f"{owner}/{name}"), "commits")
     return _page(request, paging.newest_first(sources, cursor, limit))
 
@@ -118,9 +114,7 @@ def commits(
 def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
     repository = repository_named(f"{owner}/{name}")
     found = (
-        list(addresses.commits_named(sha.lower()).filter(repository=repository)[:2])
-        if len(sha) in range(7, 41)
-        else []
+        list(addresses.commits_named(sha.lower()).filter(repository=repository)[:2]) if len(sha) in range(7, 41) else []
     )
     if not found:
         raise Http404
@@ -154,9 +148,7 @@ def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, throttle.ThrottledError):
         return errors.throttled(request, error)
     if isinstance(error, ValidationError):
-        return errors.refusal(
-            request, 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors)
-        )
+        return errors.refusal(request, 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors))
     return errors.refusal(request, 400 if isinstance(error, QueryError | BadRequest) else 503, str(error))
 
 

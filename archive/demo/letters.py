@@ -35,9 +35,7 @@ def mail(when: str | None, sender: str, subject: str, body: str, to: str, **head
     fields = {
         "From": sender,
         "To": to,
-        "Subject": subject
-        if subject.isascii() and subject.isprintable()
-        else Header(subject, "utf-8").encode(),
+        "Subject": subject if subject.isascii() and subject.isprintable() else Header(subject, "utf-8").encode(),
         "Date": format_datetime(datetime.fromisoformat(when).replace(tzinfo=UTC)) if when else "",
         "Message-ID": f"<{digest(when, sender, subject, body)[:20]}@mail.example>",
         "List-Id": f"<{to.replace('@', '.')}>",
@@ -65,9 +63,7 @@ class GitBox:
     def url(self) -> str:
         return f"https://github.com/{self.repo}/{'issues' if self.is_issue else 'pull'}/{self.number}"
 
-    def tell(
-        self, when: str | None, user: str, verb: str, text: str = "", comment: int = 0, **headers: str
-    ) -> bytes:
+    def tell(self, when: str | None, user: str, verb: str, text: str = "", comment: int = 0, **headers: str) -> bytes:
         anchor = f"#issuecomment-{comment}" if comment else ""
         return self._mail(when, user, verb, anchor, f"\n{_indented(text)}\n", headers)
 
@@ -113,12 +109,11 @@ def push(
     )
     body = (
         f"{_push_head('commit', repo, 'branch', branch)}\n\n"
-        f"commit {sha}\nAuthor: {author} <{author.split()[0].lower()}@people.example>\nAuthorDate: {date.ctime()} +0000\n\n"
+        f"commit {sha}\nAuthor: {author} <{author.split()[0].lower()}@people.example>\n"
+        f"AuthorDate: {date.ctime()} +0000\n\n"
         f"{indent(message, '    ', lambda line: True)}\n---\n{stat}\n{diff}"
     )
-    return mail(
-        when, "ines@apache.org", f"({repo.partition('/')[2]}) branch {branch} updated: {subject}", body, to
-    )
+    return mail(when, "ines@apache.org", f"({repo.partition('/')[2]}) branch {branch} updated: {subject}", body, to)
 
 
 def summary(when: str, repo: str, ref_type: str, ref: str, change: str, lines: Sequence[str]) -> bytes:

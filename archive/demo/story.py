@@ -47,20 +47,20 @@ def originals() -> Iterator[Original]:
 
 def _storm() -> Iterator[bytes]:
     issue = GitBox(REPO, 408, "Broker falls over again right after a restart", is_issue=True)
-    log = "\n".join(
-        f"09:14:{n:02} WARN  AcceptLoop - backlog full, refusing client {310 + n * 7}" for n in range(40)
-    )
+    log = "\n".join(f"09:14:{n:02} WARN  AcceptLoop - backlog full, refusing client {310 + n * 7}" for n in range(40))
     yield issue.tell(
         "2024-03-04T09:31",
         "tomasz-w",
         "opened",
-        f"We restarted a broker with 4,000 clients. They all reconnect in the same instant, again and again:\n\n```\n{log}\n```",
+        "We restarted a broker with 4,000 clients. They all reconnect in the same instant, again and "
+        f"again:\n\n```\n{log}\n```",
     )
     yield issue.tell(
         "2024-03-04T13:02",
         "ines-ortega",
         "commented",
-        "A thundering herd. The reconnect backoff has no jitter, so every client waits exactly as long. @priya-n, would you take this?",
+        "A thundering herd. The reconnect backoff has no jitter, so every client waits exactly as long. "
+        "@priya-n, would you take this?",
         7001,
     )
     yield issue.tell(
@@ -90,7 +90,8 @@ def _jitter() -> Iterator[bytes]:
         (
             RETRY,
             _BACKOFF,
-            "A delay near zero lets an unlucky client hammer the broker. Keep a floor?\n\n```suggestion\n        return self._random.uniform(ceiling / 2, ceiling)\n```",
+            "A delay near zero lets an unlucky client hammer the broker. Keep a floor?\n\n```suggestion\n"
+            "        return self._random.uniform(ceiling / 2, ceiling)\n```",
         ),
         (RETRY_TEST, _TEST, "This will be flaky one day. Please seed the generator."),
     )
@@ -101,7 +102,8 @@ def _jitter() -> Iterator[bytes]:
         (
             RETRY,
             _BACKOFF,
-            "I measured both. With a floor, recovery takes 23 s instead of 19, but the peak load halves. Taking it :+1:",
+            "I measured both. With a floor, recovery takes 23 s instead of 19, but the peak load halves. "
+            "Taking it :+1:",
         ),
     )
     yield pull.tell(
@@ -136,11 +138,15 @@ def _jitter() -> Iterator[bytes]:
         "2024-03-06T15:20",
         "Gwen Abara <gwen@people.example>",
         f"Re: [PR] {pull.title} [lantern]",
-        f"The Go client copies this policy, so it needs the same change.\n\n> priya-n opened a new pull request, #412:\n> URL: {pull.url}\n\n-- \nGwen",
+        "The Go client copies this policy, so it needs the same change.\n\n"
+        f"> priya-n opened a new pull request, #412:\n> URL: {pull.url}\n\n-- \nGwen",
         DEV,
     )
     yield pull.tell("2024-03-07T16:20", "ines-ortega", "merged")
-    message = "Add jitter to the reconnect backoff (#412)\n\nClients that lose a broker together no longer return together.\n\nFixes #408"
+    message = (
+        "Add jitter to the reconnect backoff (#412)\n\n"
+        "Clients that lose a broker together no longer return together.\n\nFixes #408"
+    )
     yield push(
         "2024-03-07T16:20:30",
         REPO,
@@ -206,7 +212,8 @@ def _routine() -> Iterator[bytes]:
     """Two years of small changes, so that lists and charts have something to show."""
     titles = (
         "Document the consumer group protocol", "Fix a flaky test in OffsetStore", "Drop Java 8", "Speed up CRC checks",
-        "Explain acks in the quick start", "Close idle connections", "Reject topics with a slash", "Add a metric for lag",
+        "Explain acks in the quick start", "Close idle connections", "Reject topics with a slash", "Add a "
+        "metric for lag",
         "Retry leader lookups with backoff", "Tidy the release script", "Bound the fetch buffer", "Log the client id",
     )  # fmt: skip
     people = ("priya-n", "haruki-m", "tomasz-w", "ines-ortega")
@@ -236,7 +243,10 @@ def _release() -> Iterator[bytes]:
         [f"      at {MERGE[:7]} (commit)"],
     )
     subject, root = "[VOTE] Release Apache Lantern 2.4.0", "<vote-240@people.example>"
-    call = "Please vote on 2.4.0. Its main change is the reconnect backoff:\nhttps://github.com/apache/lantern/pull/412\n\nThe vote is open for 72 hours."
+    call = (
+        "Please vote on 2.4.0. Its main change is the reconnect backoff:\n"
+        "https://github.com/apache/lantern/pull/412\n\nThe vote is open for 72 hours."
+    )
     yield mail("2024-03-18T10:30", "Ines Ortega <ines@people.example>", subject, call, DEV, Message_ID=root)
     for when, sender, text in (
         (

@@ -64,9 +64,7 @@ def _alike(one: EventSeen, other: EventSeen) -> bool:
         return one.kind is not other.kind or _agree(one.actor, other.actor)
     if one.kind is not other.kind:
         return False
-    return one.kind is EventKind.MERGED or (
-        _agree(one.actor, other.actor) and _agree(one.detail, other.detail)
-    )
+    return one.kind is EventKind.MERGED or (_agree(one.actor, other.actor) and _agree(one.detail, other.detail))
 
 
 def _agree(one: str | None, other: str | None) -> bool:
@@ -93,11 +91,7 @@ def _without_repeats(copies: list[EventCopy]) -> list[list[EventCopy]]:
         changes_state = seen.kind in _STATE_CHANGES
         slot = (seen.kind, seen.actor, seen.detail)
         last = last_change if changes_state else others.get(slot)
-        if (
-            last
-            and _alike(seen, last[-1].seen)
-            and (gap(seen, last[-1].seen) or timedelta()) <= DELIVERY_SLACK
-        ):
+        if last and _alike(seen, last[-1].seen) and (gap(seen, last[-1].seen) or timedelta()) <= DELIVERY_SLACK:
             last.append(copy)
             continue
         groups.append([copy])

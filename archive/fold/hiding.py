@@ -65,11 +65,7 @@ class Bans:
 
     def covering(self, copies: Sequence[Copy[Any]]) -> list[Ban]:
         seen = copies[0].seen
-        place = (
-            ("", None)
-            if isinstance(seen, MailSeen)
-            else (copies[0].repo.lower(), getattr(seen, "number", None))
-        )
+        place = ("", None) if isinstance(seen, MailSeen) else (copies[0].repo.lower(), getattr(seen, "number", None))
         return [ban for ban in self._by_place.get(place, ()) if ban.covers(copies)]
 
 

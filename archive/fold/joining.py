@@ -24,9 +24,7 @@ def join_loose(groups: list[Group[S]], same: Callable[[Copy[S], Copy[S]], bool])
         likenesses = {copy.likeness for copy in group}
         # Two mails with the same words and different dates are two items.
         pools = [with_id] if any(map(_is_dated_mail, group)) else [with_id, without_id]
-        alike = {
-            id(other): other for pool in pools for likeness in likenesses for other in pool.get(likeness, ())
-        }
+        alike = {id(other): other for pool in pools for likeness in likenesses for other in pool.get(likeness, ())}
         matches = [
             other
             for other in alike.values()

@@ -39,9 +39,7 @@ class IndexingBeside:
             except UnavailableError:
                 self._enabled = False
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         if self._pool:
             if error is None:
                 self._collect()

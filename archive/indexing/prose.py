@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 _CHECKLIST = re.compile(r" {0,8}[-*] \[[ xX]\]")
 _ATTRIBUTION = re.compile(r"(?:wrote|schrieb.{0,80}|a écrit|escribió|写道) ?[:\uff1a] *$")
@@ -20,7 +20,8 @@ def split_markdown(body: str, is_description: bool) -> tuple[str, str]:
         body = first + "".join(f" {shown}" if closed else hidden for hidden, closed, shown in parts)
     if not (is_description or ">" in body):
         return body, "\n".join(aside)
-    own, in_code = [], False
+    own: list[str] = []
+    in_code = False
     for line in body.split("\n"):
         start = line.lstrip()[:3]
         in_code ^= start == "```"
@@ -42,10 +43,8 @@ def mail_blocks(body: str) -> Iterator[tuple[str, str]]:
     lines = body.split("\n")
     kinds = ["quote" if line.lstrip(" ")[:1] == ">" else "text" for line in lines]
     filled = [index for index, line in enumerate(lines) if line.strip()]
-    for index, following in reversed(list(zip(filled, filled[1:], strict=False))):
-        if kinds[following] == "quote" and (
-            kinds[index] == "quote" or _ATTRIBUTION.search(lines[index][-200:])
-        ):
+    for index, following in reversed(list(pairwise(filled))):
+        if kinds[following] == "quote" and (kinds[index] == "quote" or _ATTRIBUTION.search(lines[index][-200:])):
             kinds[index:following] = ["quote"] * (following - index)
             # The line that says who wrote is often wrapped.
             if (

@@ -95,12 +95,11 @@ def search_or_jump(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_al
     targets = [target for target in addresses.resolve(query) if not isinstance(target, Push)]
     if not targets:
         return search(query, offset, limit, count_all)
-    plain, results = Highlighter(()), {}
+    plain = Highlighter(())
+    results: dict[Conversation, Result] = {}
     for target in targets:
         conversation = target.thread if isinstance(target, Event) else _conversation_of(target)
-        result = results.setdefault(
-            conversation, Result(conversation, plain.whole(shown(conversation.heading)), [])
-        )
+        result = results.setdefault(conversation, Result(conversation, plain.whole(shown(conversation.heading)), []))
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
             result.hits.append(Hit(target, plain.snippet(shown(target.body))))
     return Results(total=len(results), results=list(results.values())[offset : offset + limit])
@@ -143,9 +142,7 @@ def _load(keys: set[int]) -> dict[int, Any]:
     )
     rows = {comment.id: comment for comment in Comment.objects.filter(Among("id", keys))}
     # With the conversations themselves, so that each thread is built once.
-    threads = Thread.objects.filter(
-        Among("id", (keys - rows.keys()) | {row.thread_id for row in rows.values()})
-    )
+    threads = Thread.objects.filter(Among("id", (keys - rows.keys()) | {row.thread_id for row in rows.values()}))
     found: dict[int, Any] = {thread.id: thread for thread in threads.select_related("repository")}
     for comment in rows.values():
         if comment.thread_id in found and not comment.is_withheld:
@@ -188,9 +185,7 @@ def _hit(item: Comment | Commit | Mail, highlighter: Highlighter, found: Found) 
 def _texts(item: Comment | Commit | Mail) -> Iterator[tuple[str, str]]:
     if isinstance(item, Commit):
         yield "", item.description
-        yield from (
-            ("the diff", text) for text in (" ".join(item.paths), *(f["diff"] for f in item.files[:50]))
-        )
+        yield from (("the diff", text) for text in (" ".join(item.paths), *(f["diff"] for f in item.files[:50])))
         return
     if isinstance(item, Mail):
         own, aside = prose.split_mail(item.body)

@@ -70,9 +70,7 @@ class ArchiveCommand(BaseCommand):
             cause = " ".join(str(error).split())
             raise CommandError(f"The database failed: {text.inert(cause)}. {_RESUME}") from error
         except BrokenExecutor as error:
-            raise CommandError(
-                f"A helper process was killed, perhaps for lack of memory. {_RESUME}"
-            ) from error
+            raise CommandError(f"A helper process was killed, perhaps for lack of memory. {_RESUME}") from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -129,9 +127,7 @@ class ArchiveCommand(BaseCommand):
                     "read": summary.read,
                     "new": summary.new,
                     "duplicate": summary.duplicate,
-                    "set_aside": [
-                        {"input": problem.name, "reason": problem.reason} for problem in summary.set_aside
-                    ],
+                    "set_aside": [{"input": problem.name, "reason": problem.reason} for problem in summary.set_aside],
                     "added": dict(sorted(summary.new_items.items())),
                     "dry_run": dry_run,
                 }

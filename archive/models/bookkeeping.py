@@ -55,7 +55,7 @@ class Belonging(Bookkeeping):
 class Withheld(Belonging):
     """A source that holds the text of a redacted item, or of a comment removed on GitHub."""
 
-    source = models.ForeignKey(Source, related_name="withheld", **unchecked() | {"db_index": True})
+    source = models.ForeignKey(Source, related_name="withheld", **unchecked(indexed=True))
     redacted = models.BooleanField()
 
 

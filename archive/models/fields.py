@@ -8,16 +8,17 @@ from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.sql.compiler import SQLCompiler
 
-_TextField = models.TextField[str, str] if TYPE_CHECKING else models.TextField
+if TYPE_CHECKING:
+    _TextField = models.TextField[str, str]
+else:
+    _TextField = models.TextField
 
 
 class BytewiseField(_TextField):
     """Text ordered by its bytes, so that a range finds all the values with a prefix, through an index."""
 
     def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, Any]:
-        return super().db_parameters(connection) | {
-            "collation": "C" if connection.vendor == "postgresql" else None
-        }
+        return super().db_parameters(connection) | {"collation": "C" if connection.vendor == "postgresql" else None}
 
 
 def starting_with(field: str, prefix: str) -> models.Q:
@@ -41,7 +42,7 @@ class Among(models.Expression):
         (self.column,) = exprs
 
     @property
-    def identity(self) -> tuple[Any, ...]:  # type: ignore[override]
+    def identity(self) -> tuple[Any, ...]:
         return type(self), id(self.values)
 
     def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
@@ -52,10 +53,10 @@ class Among(models.Expression):
         return f"{column} IN (SELECT value FROM json_each(%s))", (*params, json.dumps(self.values))
 
 
-def unchecked() -> dict[str, Any]:
+def unchecked(indexed: bool = False) -> dict[str, Any]:
     """Options for a foreign key between derived rows.
 
     The store writes and removes those together, in bulk, so the database need not check each one;
     and every index is declared where it is used.
     """
-    return {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": False}
+    return {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": indexed}

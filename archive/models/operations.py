@@ -45,9 +45,7 @@ class SyncedList(models.Model):
     address = models.CharField(
         max_length=254,
         unique=True,
-        validators=[
-            RegexValidator(rf"\A{LIST_ADDRESS.pattern}\Z", "Expected an address such as dev@ant.apache.org.")
-        ],
+        validators=[RegexValidator(rf"\A{LIST_ADDRESS.pattern}\Z", "Expected an address such as dev@ant.apache.org.")],
     )
     base_url = models.CharField(
         "server",
@@ -61,9 +59,7 @@ class SyncedList(models.Model):
         help_text="The first month to fetch, as YYYY-MM. Empty for all.",
         validators=[RegexValidator(rf"\A{MONTH}\Z", "Expected a month such as 2020-06.")],
     )
-    allow_private = models.BooleanField(
-        default=False, help_text="Accept mail of private@ and security@ lists."
-    )
+    allow_private = models.BooleanField(default=False, help_text="Accept mail of private@ and security@ lists.")
     last_synced = models.DateTimeField(null=True, editable=False)
     last_error = models.TextField(blank=True, editable=False)
 

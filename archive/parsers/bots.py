@@ -25,9 +25,7 @@ _KNOWN = {
     "sparkqa",
 }
 # Only as a word of its own: "talbot" and "abbott" are people.
-_BOT_WORD = re.compile(
-    r"\[bot\]$|[-_ ](?:ci-?|ro)?bot[0-9]*$|^bot[-_]|[-_](?:ci|jenkins)$|jenkins server|apache-hbase"
-)
+_BOT_WORD = re.compile(r"\[bot\]$|[-_ ](?:ci-?|ro)?bot[0-9]*$|^bot[-_]|[-_](?:ci|jenkins)$|jenkins server|apache-hbase")
 _CAMEL_BOT = re.compile(r"[a-z]Bot$|CarbonDataQA")
 
 

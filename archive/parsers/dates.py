@@ -12,7 +12,9 @@ _YEARS = range(1980, 2050)
 _DOUBTED_FROM_YEAR = 2030
 _MONTHS = {
     name: f"{number:02}"
-    for number, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)
+    for number, name in enumerate(
+        ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"), 1
+    )
 }
 _MONTH, _TIME = f"(?P<month>{'|'.join(_MONTHS)})", "(?P<time>[0-9]{2}:[0-9]{2}:[0-5][0-9])"
 _USUAL = re.compile(

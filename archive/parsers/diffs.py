@@ -67,6 +67,4 @@ def _unquoted(name: str) -> str:
     if len(name) < 2 or name[0] != '"' or name[-1] != '"':
         return name
     escapes = re.compile(rb'\\(?:[0-3][0-7]{2}|[tn"\\])')
-    return decode(
-        escapes.sub(lambda m: codecs.decode(m[0], "unicode_escape").encode("latin-1"), name[1:-1].encode())
-    )
+    return decode(escapes.sub(lambda m: codecs.decode(m[0], "unicode_escape").encode("latin-1"), name[1:-1].encode()))

@@ -66,9 +66,7 @@ def parse(letter: Letter) -> list[Observation] | None:
     return [thread, *_contents(letter, head, place, lines, cut)]
 
 
-def _contents(
-    letter: Letter, head: re.Match[str], place: Place, lines: list[str], cut: bool
-) -> Iterator[Observation]:
+def _contents(letter: Letter, head: re.Match[str], place: Place, lines: list[str], cut: bool) -> Iterator[Observation]:
     user, verb = head["user"], head["verb"].partition(" ")[0]
 
     def comment(kind: CommentKind, lines: list[str], cut: bool) -> CommentSeen:

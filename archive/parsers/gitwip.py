@@ -15,9 +15,7 @@ _URL = rf"https?://git[\w.-]{{0,30}}\.apache\.org/repos/asf/({REPO_NAME})"
 _PROJECT = re.compile(rf"Project: {_URL}/repo\b")
 _BLOB = re.compile(rf"{_URL}/blob/({SHA})/")
 _FIELD = re.compile(r"(Branch|Commit|Author|Authored): (.*)")
-_REF = re.compile(
-    rf" *refs/(heads|tags|remotes)/(\S+) (?:({SHA}) -> ({SHA})|\[(created|deleted)\] ({SHA}))(.*)"
-)
+_REF = re.compile(rf" *refs/(heads|tags|remotes)/(\S+) (?:({SHA}) -> ({SHA})|\[(created|deleted)\] ({SHA}))(.*)")
 _UPDATED = re.compile(r"Updated (?:Branches|Tags):")
 _RULE = "-" * 70
 
@@ -84,9 +82,7 @@ def _commit(lines: list[str], snippet: bool) -> CommitSeen | None:
     blocks = [(index, found) for index in range(first_file) if (found := _PROJECT.match(lines[index]))]
     if blocks:
         start, project = blocks[-1]
-        fields = {
-            found[1]: found[2].strip() for line in lines[start:first_file] if (found := _FIELD.match(line))
-        }
+        fields = {found[1]: found[2].strip() for line in lines[start:first_file] if (found := _FIELD.match(line))}
         sha = fields.get("Commit", "").rpartition("/")[2]
         if not re.fullmatch(SHA, sha):
             return None

@@ -6,9 +6,7 @@ from dataclasses import replace
 from archive.parsers.letter import Letter
 from archive.parsers.observations import Fidelity, Moment, Precision
 
-_WRAPPER = re.compile(
-    r"^ASF GitHub Bot (?:commented|logged work) on [A-Z][A-Z0-9_]*-[0-9]+:\s{0,3}-{3,}", re.M
-)
+_WRAPPER = re.compile(r"^ASF GitHub Bot (?:commented|logged work) on [A-Z][A-Z0-9_]*-[0-9]+:\s{0,3}-{3,}", re.M)
 _WORK_DESCRIPTION = "Work Description: "
 _TIME_TRACKING = "\nIssue Time Tracking\n"
 _FOOTER = "\nThis message was sent by Atlassian"

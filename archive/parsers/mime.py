@@ -57,9 +57,7 @@ class Part(Message):
 def parse_message(data: bytes) -> Message:
     data = with_unix_newlines(data).lstrip(b"\n")
     if len(data) > limits.HEADER_BYTES and data.find(b"\n\n", 0, limits.HEADER_BYTES) < 0:
-        raise UnreadableError(
-            f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}"
-        )
+        raise UnreadableError(f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}")
     parser = BytesParser(Part)
     message: Message = parser.parsebytes(data)
     # A multipart whose declared boundary never occurs is split at the one that does.
@@ -104,9 +102,7 @@ def read_fully(data: bytes) -> Contents:
     message = parse_message(data)
     texts, files = split_parts(message)
     attachments = tuple(describe(part, position) for position, part in enumerate(files, 1))
-    return Contents(
-        list(message.raw_items()), charset_of(message), "\n\n".join(map(text_of, texts)), attachments
-    )
+    return Contents(list(message.raw_items()), charset_of(message), "\n\n".join(map(text_of, texts)), attachments)
 
 
 def read_simply(data: bytes) -> Contents | None:
@@ -123,11 +119,7 @@ def read_simply(data: bytes) -> Contents | None:
         return None
     charset = plain[1].lower() if plain[1] else None
     text = decode(body, charset)
-    return (
-        None
-        if "\r" in text
-        else Contents([(n, v) for n, v in fields], charset, text.removeprefix("\ufeff"), ())
-    )
+    return None if "\r" in text else Contents([(n, v) for n, v in fields], charset, text.removeprefix("\ufeff"), ())
 
 
 def split_parts(message: Message) -> tuple[list[Message], list[Message]]:

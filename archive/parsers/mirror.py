@@ -76,9 +76,7 @@ def _opening(
         yield commit
 
 
-def _comment(
-    letter: Letter, place: Place, user: str, lines: list[str], cut: bool, on_diff: bool
-) -> CommentSeen:
+def _comment(letter: Letter, place: Place, user: str, lines: list[str], cut: bool, on_diff: bool) -> CommentSeen:
     seen = CommentSeen(
         repo=place.repo,
         number=place.number,

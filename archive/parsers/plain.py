@@ -14,9 +14,7 @@ _QUOTED_URL = re.compile(rf"^>[> ]{{0,12}}(?:URL: |GitHub link: |   ){THREAD_URL
 _ROOT_IDS = (
     re.compile(rf"git-pr-(?P<number>{NUMBER})-(?P<name>{REPO_NAME})@git\.apache\.org"),
     # Until 2020 this form said "infra" for most repositories.
-    re.compile(
-        rf"(?!infra\.|issue\.)(?P<name>[a-z][\w-]*)\.(?P<number>{NUMBER})\.[^.]+\.gitbox@gitbox\.apache\.org"
-    ),
+    re.compile(rf"(?!infra\.|issue\.)(?P<name>[a-z][\w-]*)\.(?P<number>{NUMBER})\.[^.]+\.gitbox@gitbox\.apache\.org"),
 )
 
 
@@ -34,10 +32,7 @@ def parse(letter: Letter) -> MailSeen:
         message_id=letter.message_id,
         references=tuple(ref for ref in letter.references if ref != letter.message_id),
         attachments=letter.attachments,
-        bot=automatic
-        or author == "GitBox"
-        or is_bot(author)
-        or bool(ACTIONS_RUN.match(letter.body.lstrip())),
+        bot=automatic or author == "GitBox" or is_bot(author) or bool(ACTIONS_RUN.match(letter.body.lstrip())),
         truncated=letter.snippet,
         **letter.provenance,
     )

@@ -14,9 +14,7 @@ _ADAPTERS: dict[str, TypeAdapter[Any]] = {kind.__name__: TypeAdapter(kind) for k
 def dump(observations: list[Observation]) -> bytes:
     names = [type(seen).__name__ for seen in observations]
     pairs = zip(names, observations, strict=True)
-    return json.dumps(
-        [[name, _ADAPTERS[name].dump_python(seen, mode="json")] for name, seen in pairs]
-    ).encode()
+    return json.dumps([[name, _ADAPTERS[name].dump_python(seen, mode="json")] for name, seen in pairs]).encode()
 
 
 def load(data: bytes) -> list[Observation]:

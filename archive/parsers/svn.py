@@ -21,9 +21,7 @@ def parse(letter: Letter) -> list[Observation] | None:
     if head:
         # The log's date has no zone and is UTC; newer mailers add both a zone and a spelt-out copy.
         authored = read_date(head[2].partition(" (")[0])
-        commit = CommitSeen(
-            sha=f"r{head[3]}", author=head[1], authored=Moment(authored) if authored else None
-        )
+        commit = CommitSeen(sha=f"r{head[3]}", author=head[1], authored=Moment(authored) if authored else None)
     elif part:
         account = letter.sender_address.partition("@")[0]
         author = account[:64] if account and "..." not in account else None

@@ -6,7 +6,7 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
-from archive.fold.references import references_in
+from archive.fold.references import Reference, references_in
 from archive.indexing import prose
 from archive.models import Comment, Commit, Item, Mail
 from archive.rendering import links, markdown
@@ -22,15 +22,13 @@ class Bodies:
     def __init__(self, items: Iterable[Item], base_url: str = "") -> None:
         self.colourer, self._base_url = Colourer(), base_url
         self._html: dict[int, str] = {}
-        references = []
+        references: list[Reference] = []
         for item in items:
             if isinstance(item, Comment) and not item.is_withheld:
                 html = self._html[item.id] = markdown.to_html(item.body)
                 references += markdown.references_in(html, _repo_of(item))
             elif isinstance(item, Commit | Mail):
-                references += references_in(
-                    item.message if isinstance(item, Commit) else item.body, _repo_of(item)
-                )
+                references += references_in(item.message if isinstance(item, Commit) else item.body, _repo_of(item))
         self._destinations = links.destinations(references)
 
     def html(self, item: Item) -> SafeString:
@@ -45,9 +43,7 @@ class Bodies:
         if isinstance(item, Commit) and item.description:
             return mark_safe(f'<pre class="plain">{_plain(item.description, decorator)}</pre>')
         if isinstance(item, Mail):
-            return mark_safe(
-                "".join(_mail_block(kind, text, decorator) for kind, text in prose.mail_blocks(item.body))
-            )
+            return mark_safe("".join(_mail_block(kind, text, decorator) for kind, text in prose.mail_blocks(item.body)))
         return mark_safe("")
 
 

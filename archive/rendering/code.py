@@ -4,10 +4,11 @@ import time
 from functools import lru_cache
 from html import escape
 from pathlib import PurePosixPath
+from typing import Any
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, get_all_lexers
-from pygments.token import Token, _TokenType
+from pygments.token import Token
 from pygments.util import ClassNotFound
 
 _SECONDS_FOR_A_PAGE = 0.5
@@ -50,12 +51,7 @@ class Colourer:
         """Each line as HTML."""
         lexer = _lexer(language.lower()[:40]) if language and lines else None
         lengths = list(map(len, lines))
-        if (
-            lexer
-            and self._seconds_left > 0
-            and sum(lengths) <= _LONGEST_TEXT
-            and max(lengths) <= _LONGEST_LINE
-        ):
+        if lexer and self._seconds_left > 0 and sum(lengths) <= _LONGEST_TEXT and max(lengths) <= _LONGEST_LINE:
             started = time.monotonic()
             coloured = _colour(lexer, lines, started + self._seconds_left)
             self._seconds_left -= time.monotonic() - started
@@ -77,15 +73,13 @@ def _colour(lexer: Lexer, lines: list[str], deadline: float) -> list[str]:
             return []
         text = escape(text)
         if name := _class_of(kind):
-            text = "\n".join(
-                f'<span class="{name}">{part}</span>' if part else "" for part in text.split("\n")
-            )
+            text = "\n".join(f'<span class="{name}">{part}</span>' if part else "" for part in text.split("\n"))
         pieces.append(text)
     return "".join(pieces).split("\n")[:-1]
 
 
 @lru_cache(maxsize=500)
-def _class_of(kind: _TokenType) -> str | None:
+def _class_of(kind: Any) -> str | None:
     return next((name for family, name in _CLASSES if kind in family), None)
 
 

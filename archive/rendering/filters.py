@@ -72,9 +72,7 @@ def avatar(name: str | None) -> SafeString:
 
 @register.filter
 def marked(fragments: list[Fragment]) -> SafeString:
-    return mark_safe(
-        "".join(f"<mark>{escape(piece)}</mark>" if hit else escape(piece) for piece, hit in fragments)
-    )
+    return mark_safe("".join(f"<mark>{escape(piece)}</mark>" if hit else escape(piece) for piece, hit in fragments))
 
 
 @register.filter

@@ -58,9 +58,7 @@ def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
         commits.setdefault(commit.item, []).append(commit)
     found = {}
     for ref, family in families.items():
-        fitting = [
-            c for c in commits.get(family, ()) if c.sha.startswith(ref.name) or ref.name.startswith(c.sha)
-        ]
+        fitting = [c for c in commits.get(family, ()) if c.sha.startswith(ref.name) or ref.name.startswith(c.sha)]
         if fitting:
             found[ref] = Destination(fitting[0].get_absolute_url(), shown(fitting[0].subject))
         elif len(ref.name) == 40:  # Anything shorter that we do not know is as likely a number or a checksum.
@@ -70,11 +68,7 @@ def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
 
 def _people(references: set[Reference]) -> dict[Reference, Destination]:
     scopes = {ref: scope_id("person", ref.name.lower()) for ref in references}
-    known = set(
-        Tally.objects.filter(Among("scope", scopes.values())).values_list("scope", flat=True)
-        if scopes
-        else ()
-    )
+    known = set(Tally.objects.filter(Among("scope", scopes.values())).values_list("scope", flat=True) if scopes else ())
     return {
         ref: Destination(f"/users/{ref.name}" if scope in known else f"https://github.com/{ref.name}")
         for ref, scope in scopes.items()
@@ -85,6 +79,5 @@ def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
     rows = MailThread.objects.filter(ticket__in=[ref.name for ref in references][:500]) if references else ()
     ours = {thread.ticket: Destination(thread.get_absolute_url(), shown(thread.subject)) for thread in rows}
     return {
-        ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}")
-        for ref in references
+        ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}") for ref in references
     }

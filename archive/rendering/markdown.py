@@ -169,9 +169,7 @@ class Decorator:
         found = references.PATTERN.fullmatch(url)
         reference = references.reference_of(found, self.repo) if found else None
         destination = self.destinations.get(reference) if reference else None
-        return self._anchor(
-            destination if destination and destination.url.startswith("/") else Destination(url)
-        )
+        return self._anchor(destination if destination and destination.url.startswith("/") else Destination(url))
 
     def _anchor(self, destination: Destination) -> str:
         url, title = destination
@@ -214,19 +212,14 @@ class Decorator:
         inner = _TAG.sub("", block[found.end() if found else 0 :].replace("<br>", "\n").replace("<pre>", ""))
         lines = unescape(inner).removesuffix("\n").split("\n")
         if language == "suggestion":
-            removed = (
-                [] if self.replaced_line is None else self.colourer.lines([self.replaced_line], self.language)
-            )
+            removed = [] if self.replaced_line is None else self.colourer.lines([self.replaced_line], self.language)
             added = self.colourer.lines(lines, self.language) if inner else []
             rows = [
-                f"<{tag}>{line or ' '}</{tag}>"
-                for tag, group in (("del", removed), ("ins", added))
-                for line in group
+                f"<{tag}>{line or ' '}</{tag}>" for tag, group in (("del", removed), ("ins", added)) for line in group
             ]
-            return f'<figure class="suggestion"><figcaption>Suggested change</figcaption><pre>{"".join(rows)}</pre></figure>'
-        html = '<pre tabindex="0"><code>{}</code></pre>'.format(
-            "\n".join(self.colourer.lines(lines, language))
-        )
+            caption = "<figcaption>Suggested change</figcaption>"
+            return f'<figure class="suggestion">{caption}<pre>{"".join(rows)}</pre></figure>'
+        html = '<pre tabindex="0"><code>{}</code></pre>'.format("\n".join(self.colourer.lines(lines, language)))
         if len(lines) > LONG_LOG_LINES:
             first = escape(next((line for line in lines if line.strip()), "")[:80])
             return f'<details class="log"><summary>{len(lines):,} lines: <code>{first}</code></summary>{html}</details>'

@@ -44,9 +44,7 @@ def readable(data: bytes) -> bytes:
         if not name.lower().startswith(_DROPPED):
             value = headers.text_of(raw, mime.charset_of(message))
             lines.append(f"{name}: {value if name.lower() in _IDS else masked(value)}")
-    lines += [
-        f"X-Attachment-Left-Out: {masked(mime.describe(part, n).name)}" for n, part in enumerate(files, 1)
-    ]
+    lines += [f"X-Attachment-Left-Out: {masked(mime.describe(part, n).name)}" for n, part in enumerate(files, 1)]
     lines += [
         "MIME-Version: 1.0",
         "Content-Type: text/plain; charset=utf-8",

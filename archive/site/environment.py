@@ -38,9 +38,7 @@ def base_url() -> str:
     except ValueError:
         valid = False
     if value and not valid:
-        raise ImproperlyConfigured(
-            f"ARCHIVE_BASE_URL must look like https://archive.example.org, not {value!r}."
-        )
+        raise ImproperlyConfigured(f"ARCHIVE_BASE_URL must look like https://archive.example.org, not {value!r}.")
     return value
 
 
@@ -68,12 +66,13 @@ def secret_key(folder: Path) -> str:
 
 def database(folder: Path) -> dict[str, Any]:
     url = text("DATABASE_URL")
+    config: dict[str, Any]
     try:
         config = dict(dj_database_url.parse(url)) if url else {"ENGINE": "django.db.backends.sqlite3"}
     except ValueError:
         config = {}
     if config.get("ENGINE") == "django.db.backends.postgresql":
-        options: Any = config.get("OPTIONS") or {}
+        options = config.get("OPTIONS") or {}
         config["OPTIONS"] = {"connect_timeout": 10, **options}
     elif config.get("ENGINE") == "django.db.backends.sqlite3":
         config.setdefault("NAME", str(folder / "archive.sqlite3"))

@@ -38,9 +38,7 @@ class ReaderMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         # PostgreSQL refuses a NUL even in a comparison.
-        if "\0" in request.path or any(
-            "\0" in value for _, values in request.GET.lists() for value in values
-        ):
+        if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
             return errors.refusal(request, 400, "The address holds a NUL character.")
         try:
             _accept_basic_credentials(request)
@@ -51,6 +49,9 @@ class ReaderMiddleware:
             return _ask_for_login(request)
         with addresses_shown(known):
             response = self.get_response(request)
+        if response.status_code == 405 and request.path.startswith("/api/"):
+            response = errors.refusal(request, 405, "The API is read-only.")
+            response["Allow"] = "GET"
         patch_vary_headers(response, ["Authorization"])
         if known:
             patch_cache_control(response, private=True)

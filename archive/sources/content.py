@@ -32,9 +32,7 @@ _MAIL_HEADER = re.compile(
     rb"^(?:From|To|Subject|Message-ID|Received|Return-Path|List-Id|MIME-Version|Content-Type):", re.I | re.M
 )
 _MAILDIR_NAME = re.compile(r"(?:^|/)(?:cur|new)/([0-9]{9,10})\.[^/]*$")
-_HOUSEKEEPING = re.compile(
-    r"\.|__MACOSX|Thumbs\.db|desktop\.ini|dovecot[.-]|maildirfolder|subscriptions$|.*\.msf$"
-)
+_HOUSEKEEPING = re.compile(r"\.|__MACOSX|Thumbs\.db|desktop\.ini|dovecot[.-]|maildirfolder|subscriptions$|.*\.msf$")
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -127,9 +125,7 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
 def _page_in_mhtml(data: bytes) -> bytes:
     """Chrome's "Webpage, Single File" looks like a mail, with the page as its first part."""
     try:
-        parts = [
-            part for part in BytesParser().parsebytes(data).walk() if part.get_content_type() == "text/html"
-        ]
+        parts = [part for part in BytesParser().parsebytes(data).walk() if part.get_content_type() == "text/html"]
     except RecursionError:
         parts = []
     page = parts[0].get_payload(decode=True) if parts else None

@@ -106,9 +106,7 @@ def _check(response: httpx.Response) -> None:
     error = _RateLimitedError(cause) if response.status_code == 429 else TransientError(cause)
     error.retry_after = _seconds(response.headers.get("Retry-After", ""))
     if error.retry_after > LONGEST_RETRY_AFTER_SECONDS:
-        raise SlowDownError(
-            f"{cause} and asks for a pause of {error.retry_after:.0f} seconds; try again later"
-        )
+        raise SlowDownError(f"{cause} and asks for a pause of {error.retry_after:.0f} seconds; try again later")
     raise error
 
 

@@ -116,9 +116,7 @@ def _separates(line: bytes, before: bytearray, of_patches: bool) -> bool:
         return True
     # Some writers leave the date out; then nothing but a sender may stand there, after a blank line.
     words = line.split()
-    is_sender = not words or (
-        len(words) == 1 and (b"@" in line or words[0] in (b"-", b"MAILER-DAEMON", b"nobody"))
-    )
+    is_sender = not words or (len(words) == 1 and (b"@" in line or words[0] in (b"-", b"MAILER-DAEMON", b"nobody")))
     return is_sender and before.rstrip(b"\r").endswith(b"\n")
 
 

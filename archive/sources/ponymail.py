@@ -69,9 +69,7 @@ class PonyMailList:
         # The day form leaves out each day's first and last second, which the month may have had.
         return max(count, len(received))
 
-    def _period(
-        self, label: str, dates: str, received: set[str]
-    ) -> Generator[Original | SetAside, None, int]:
+    def _period(self, label: str, dates: str, received: set[str]) -> Generator[Original | SetAside, None, int]:
         """The mails of a period that are not in `received`. Returns how many the reply held."""
         count = 0
         with self._downloader.fetch(f"{self._api}/mbox.lua", self._query(d=dates)) as file:
@@ -97,9 +95,7 @@ class PonyMailList:
             except (ValueError, RecursionError):
                 stats = None
         if not isinstance(stats, dict):
-            raise DownloadError(
-                f"{self._api}/stats.lua did not answer with JSON; is this a Pony Mail server?"
-            )
+            raise DownloadError(f"{self._api}/stats.lua did not answer with JSON; is this a Pony Mail server?")
         return stats
 
     def _query(self, **query: str) -> dict[str, str]:

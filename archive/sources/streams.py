@@ -127,9 +127,9 @@ def _wide_codec(head: bytes) -> str | None:
     for mark, codec in _BOMS:
         if head.startswith(mark):
             return codec
-    if re.match(rb"(?:[\t-~]\0){8}", head):
+    if re.match(rb"(?:[^\0]\0){8}", head):
         return "utf-16-le"
-    return "utf-16-be" if re.match(rb"(?:\0[\t-~]){8}", head) else None
+    return "utf-16-be" if re.match(rb"(?:\0[^\0]){8}", head) else None
 
 
 def whole(chunks: Chunks, limit: int, what: str) -> bytes:

@@ -69,9 +69,7 @@ def restore(path: Path, advance: Callable[[int], None] = lambda sources: None) -
     """One transaction, so a damaged file leaves the archive empty."""
     with writing():
         if any(model.objects.exists() for model in _MUST_BE_EMPTY):
-            raise ValidationError(
-                "This archive is not empty. Restore into a new ARCHIVE_DATA_DIR or database."
-            )
+            raise ValidationError("This archive is not empty. Restore into a new ARCHIVE_DATA_DIR or database.")
         for model in reversed(_MODELS.values()):
             if model is not User:
                 model._default_manager.all().delete()

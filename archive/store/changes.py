@@ -118,6 +118,4 @@ class Changes:
     def _touch(self, row: Comment | Commit, paths: list[str]) -> None:
         owners = (row.id, None) if isinstance(row, Comment) else (None, row.id)
         for path in paths if row.repository_id else ():
-            self._belongings[Touch].append(
-                (row.item, row.repository_id, path[: Touch.LONGEST_PATH], row.at, *owners)
-            )
+            self._belongings[Touch].append((row.item, row.repository_id, path[: Touch.LONGEST_PATH], row.at, *owners))

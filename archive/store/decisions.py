@@ -59,9 +59,7 @@ def apply_bot_rule(login: str) -> None:
         ):
             rows = model.objects.alias(login=Lower("author")).filter(login=login.lower(), bot=not bot)
             if kind:
-                bulk.insert_values(
-                    Outbox, ("kind", "key"), ((kind, key) for key in rows.values_list("id", flat=True))
-                )
+                bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in rows.values_list("id", flat=True)))
             rows.update(bot=bot)
         refold(Mail.objects.filter(author__iexact=login).values_list("source_id", flat=True))
 

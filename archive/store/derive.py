@@ -39,9 +39,7 @@ class Outcome:
 
 def derive(batch: Sequence[tuple[int, Parsed]], rules: Rules, index: bool = True) -> Outcome:
     """Folds every item that these stored sources touch, from all its copies. Call it while `writing`."""
-    filed = [
-        file_copy(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations
-    ]
+    filed = [file_copy(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations]
     headings = [copy for copy in filed if isinstance(copy.seen, ThreadSeen)]
     copies = [copy for copy in filed if not isinstance(copy.seen, ThreadSeen)]
     notifications = _record_readings(batch, headings)

@@ -1,7 +1,6 @@
 """The archive as records, in an order that depends on nothing but the records."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 from django.db.models import QuerySet
@@ -49,10 +48,12 @@ def mbox_entries() -> Iterator[bytes]:
 
 def _threads(ids: list[int]) -> Iterator[Record]:
     items: dict[int, list[Comment | Event]] = {}
-    for model in (Comment, Event):
-        rows = model.objects.filter(Among("thread_id", ids)).order_by("thread_id")
-        for key, group in groupby(rows, lambda row: row.thread_id):
-            items.setdefault(key, []).extend(group)
+    own: list[Comment | Event] = [
+        *Comment.objects.filter(Among("thread_id", ids)),
+        *Event.objects.filter(Among("thread_id", ids)),
+    ]
+    for item in own:
+        items.setdefault(item.thread_id, []).append(item)
     for thread in Thread.objects.filter(Among("id", ids)).select_related("repository").order_by("number"):
         yield thread_record(thread)
         for item in in_order(items.get(thread.id, [])):

@@ -47,9 +47,7 @@ class Importer:
         self._to_record: list[SetAside] = []
         self._mended: set[str] = set()
 
-    def add(
-        self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None
-    ) -> None:
+    def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
         """If `found` raises `UnreadableError`, all that it gave before is stored first."""
         unknown = filter(None, map(self._unknown, self._batches(found)))
         with closing(workers.map_ahead(intake.prepare_all, unknown, self._processes)) as prepared:
@@ -121,11 +119,7 @@ class Importer:
             # Another import may have stored some of them meanwhile.
             known = _stored(prepared.digest for prepared in batch)
             self.summary.duplicate += len(known)
-            batch = [
-                purging.without_purged(p, rules)
-                for p in batch
-                if p.digest not in known and self._is_allowed(p)
-            ]
+            batch = [purging.without_purged(p, rules) for p in batch if p.digest not in known and self._is_allowed(p)]
             numbered = list(enumerate(batch, (Source.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
             bulk.insert_values(Source, _SOURCE_COLUMNS, map(_source_row, numbered))
             outcome = derive([(source, prepared.parsed) for source, prepared in numbered], rules)
@@ -160,9 +154,7 @@ class Importer:
         run.save()
         for names in bulk.batched(self._mended | {problem.name for problem in self._to_record}, 500):
             SetAsideInput.objects.filter(source=None, name__in=names).delete()
-        SetAsideInput.objects.bulk_create(
-            SetAsideInput(name=p.name, reason=p.reason) for p in self._to_record
-        )
+        SetAsideInput.objects.bulk_create(SetAsideInput(name=p.name, reason=p.reason) for p in self._to_record)
         self._refused_before -= {problem.name for problem in self._to_record}
         self._to_record, self._mended = [], set()
 

@@ -24,12 +24,9 @@ def thread_mail(changes: Changes, notifications: set[int]) -> None:
     stale = {mail.thread_id for mail in (*stored, *changes.removed[Mail])}
     if not mails and not stale:
         return
-    replied_to = Reading.objects.filter(
-        Among("message", {name for mail in mails.values() for name in _names(mail)})
-    )
-    subjects: dict[int | None, int] = {}
-    for message, thread in replied_to.exclude(thread=None).values_list("message", "thread"):
-        subjects[message] = min(thread, subjects.get(message, thread))  # type: ignore[type-var,assignment]
+    replied_to = Reading.objects.filter(Among("message", {name for mail in mails.values() for name in _names(mail)}))
+    # Of two notifications with one ID, the same one wins whichever came first.
+    subjects = dict(replied_to.exclude(thread=None).order_by("-thread").values_list("message", "thread"))
     threads = []
     for key, members in conversations.thread_mails(map(_posted, mails.values())).items():
         rows = [mails[member.key] for member in members]
@@ -64,7 +61,7 @@ def _values(rows: QuerySet[Any], column: str, wanted: set[int], result: str) -> 
     return rows.filter(Among(column, wanted)).values_list(result, flat=True) if wanted else ()
 
 
-def _summary(key: str, mails: list[Mail], subjects: dict[int | None, int]) -> MailThread:
+def _summary(key: str, mails: list[Mail], subjects: dict[int | None, int | None]) -> MailThread:
     first = mails[0]
     about = (
         thread

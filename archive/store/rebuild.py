@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from django.db.models import Model
+
 from archive.models import (
     Link,
     MailName,
@@ -26,7 +28,7 @@ from archive.store.importer import BATCH_SIZE
 from archive.store.locks import writing
 from archive.store.rules import Rules
 
-DERIVED = (
+DERIVED: tuple[type[Model], ...] = (
     *ITEM_MODELS,
     Link,
     Touch,

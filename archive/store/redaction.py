@@ -53,8 +53,7 @@ def existing(target: str) -> list[Redaction]:
     return [
         redaction
         for redaction in Redaction.objects.all()
-        if typed.strip("<>")
-        in (redaction.target.strip("<>"), *(redaction.keys if redaction.kind == "mail" else ()))
+        if typed.strip("<>") in (redaction.target.strip("<>"), *(redaction.keys if redaction.kind == "mail" else ()))
         or (local and _is_at(redaction, local))
     ]
 
@@ -70,9 +69,7 @@ def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
 
 def unhide(redaction: Redaction) -> None:
     if redaction.purged:
-        raise ValidationError(
-            f"{redaction.address} was purged: its text is erased and cannot be brought back."
-        )
+        raise ValidationError(f"{redaction.address} was purged: its text is erased and cannot be brought back.")
     with writing():
         redaction.delete()
         refold(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True).distinct())
@@ -98,9 +95,7 @@ def purge(redaction: Redaction) -> list[Target]:
         sources = {copy.source for copy in copies}
         purging.erase(sources, rules)
         Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
-    return _quoting(
-        [getattr(copy.seen, "body", None) or getattr(copy.seen, "message", "") for copy in copies]
-    )
+    return _quoting([getattr(copy.seen, "body", None) or getattr(copy.seen, "message", "") for copy in copies])
 
 
 def publishable(source: Source) -> Original | None:
@@ -137,15 +132,11 @@ def _identify(redaction: Redaction, item: Target) -> None:
 def _copies_of(item: Comment | Mail) -> list[Copy[Any]]:
     aliases = Rules.load().aliases
     ((source, parsed),) = sightings.parse_sources([item.source_id])
-    own = [
-        file_copy(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)
-    ]
+    own = [file_copy(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
     copies = list(sightings.stored_copies(sightings.circle_around(own), set(), aliases))
     kind, fold = (CommentSeen, fold_comments) if isinstance(item, Comment) else (MailSeen, fold_mails)
     folded = fold(copy for copy in copies if isinstance(copy.seen, kind))
-    return next(
-        found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item)
-    )
+    return next(found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item))
 
 
 def _sources_of(redaction: Redaction) -> set[int]:
@@ -188,8 +179,6 @@ def _quoting(texts: list[str]) -> list[Target]:
     starts = starts or {text.strip() for text in texts if len(text.strip()) >= _SHORTEST_QUOTE // 2}
     found: list[Target] = []
     for model, field in ((Comment, "body"), (Mail, "body"), (Commit, "message"), (Thread, "title")):
-        quoted = Q(
-            *((f"{field}__contains", start) for start in sorted(starts)[:_MOST_QUOTES]), _connector=Q.OR
-        )
+        quoted = Q(*((f"{field}__contains", start) for start in sorted(starts)[:_MOST_QUOTES]), _connector=Q.OR)
         found += model.objects.filter(quoted).order_by("at")[: addresses.MOST_CANDIDATES] if starts else []
     return found

@@ -55,9 +55,7 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         edited=folded.edited,
         deleted=folded.deleted,
         truncated=best.seen.truncated,
-        earlier=[
-            {"body": body, "at": when.at.isoformat() if when else None} for body, when in folded.earlier
-        ],
+        earlier=[{"body": body, "at": when.at.isoformat() if when else None} for body, when in folded.earlier],
         **_common(folded.key, folded.copies, best, folded.created, folded.placed),
     )
 

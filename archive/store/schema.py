@@ -17,9 +17,7 @@ def ensure_schema() -> None:
         applied = MigrationRecorder(connection).applied_migrations()
         stored = {name for app, name in applied if app == "archive"}
         if stored - ours:
-            raise CommandError(
-                "This archive was written by a newer version of GitBox Archive. Upgrade to open it."
-            )
+            raise CommandError("This archive was written by a newer version of GitBox Archive. Upgrade to open it.")
         # Sessions migrate last, so a run that was killed halfway is finished now.
         if ours - stored or not any(app == "sessions" for app, _ in applied):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -49,10 +49,7 @@ def circle_around(copies: Sequence[Copy[Any]]) -> Circle:
 def stored_copies(circle: Circle, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
     for source_id, parsed in parse_sources({source for _, source in circle.stored} - skip):
         for seen in parsed.observations:
-            if (
-                not isinstance(seen, ThreadSeen)
-                and (copy := file_copy(seen, source_id, aliases)).item in circle.items
-            ):
+            if not isinstance(seen, ThreadSeen) and (copy := file_copy(seen, source_id, aliases)).item in circle.items:
                 yield copy
 
 
@@ -73,9 +70,7 @@ def record(copies: Iterable[Copy[Any]], circle: Circle) -> None:
         for copy in copies
         if (copy.item, copy.source) not in circle.stored
     }
-    bulk.insert_values(
-        Sighting, (*_COLUMNS, "repository", "number"), (key + rest for key, rest in rows.items())
-    )
+    bulk.insert_values(Sighting, (*_COLUMNS, "repository", "number"), (key + rest for key, rest in rows.items()))
 
 
 def _rows(column: str, values: Iterable[int | None]) -> list[tuple[int, int, int | None, bool]]:

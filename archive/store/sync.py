@@ -15,9 +15,7 @@ from archive.store.locks import writing
 _MOST_FAILED_MONTHS = 3
 
 
-def sync_list(
-    synced: SyncedList, downloader: Downloader, importer: Importer, report: Callable[[str], None]
-) -> None:
+def sync_list(synced: SyncedList, downloader: Downloader, importer: Importer, report: Callable[[str], None]) -> None:
     """Raises `SlowDownError` when the server wants no more requests; other failures are set aside."""
     server = PonyMailList(downloader, synced.base_url, synced.address)
     problems_before = len(importer.summary.set_aside)

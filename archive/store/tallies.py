@@ -55,9 +55,7 @@ class Counts:
 
     def __getitem__(self, name: str) -> int:
         label = name.replace("_", ":")
-        return sum(
-            count for known, count in self.by_label.items() if label in (known, known.partition(":")[0])
-        )
+        return sum(count for known, count in self.by_label.items() if label in (known, known.partition(":")[0]))
 
 
 class Tallies:

@@ -24,9 +24,7 @@ def update_threads(
 ) -> int:
     """Returns how many threads are new."""
     seen = grouped(copies, lambda copy: copy.item)
-    items = [
-        row for model in (Comment, Event) for row in (*changes.added[model].values(), *changes.removed[model])
-    ]
+    items = [row for model in (Comment, Event) for row in (*changes.added[model].values(), *changes.removed[model])]
     touched = seen.keys() | {row.thread_id for row in items}
     stored = {thread.id: thread for thread in Thread.objects.filter(Among("id", touched))}
     threads = {key: duplicate(thread) for key, thread in stored.items()}
@@ -60,13 +58,9 @@ def update_repositories(names: Iterable[str], changes: Changes) -> None:
     stored = dict(Repository.objects.filter(Among("id", spellings)).values_list("id", "name"))
     # GitHub ignores case. Of two spellings the same one is kept, whichever came first.
     better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
-    bulk.replace(
-        Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()]
-    )
+    bulk.replace(Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()])
     models: tuple[Any, ...] = (Comment, Event, Commit, Push)
-    lost = (
-        {row.repository_id for model in models for row in changes.removed[model]} - {None} - spellings.keys()
-    )
+    lost = {row.repository_id for model in models for row in changes.removed[model]} - {None} - spellings.keys()
     for key in lost:
         if not any(model.objects.filter(repository_id=key).exists() for model in (Thread, Commit, Push)):
             Repository.objects.filter(id=key).delete()
@@ -97,9 +91,7 @@ def _count(threads: dict[int, Thread], changes: Changes) -> None:
         threads[key].comment_count, threads[key].at = 0, UNDATED
     for model in (Comment, Event):
         totals = model.objects.filter(Among("thread_id", shrunk)).values_list("thread_id")
-        added = [
-            (row.thread_id, 1, row.at) for row in changes.added[model].values() if row.thread_id not in shrunk
-        ]
+        added = [(row.thread_id, 1, row.at) for row in changes.added[model].values() if row.thread_id not in shrunk]
         for key, count, latest in (*(totals.annotate(Count("at"), Max("at")) if shrunk else ()), *added):
             if thread := threads.get(key):
                 thread.comment_count += count if model is Comment else 0

@@ -33,9 +33,7 @@ class FileView:
 
 @in_repository
 def commit(request: HttpRequest, repository: Repository, sha: str) -> HttpResponse:
-    found = list(
-        addresses.commits_named(sha.lower()).filter(repository=repository).select_related("repository")
-    )
+    found = list(addresses.commits_named(sha.lower()).filter(repository=repository).select_related("repository"))
     return _one_of(request, sha, [commit for commit in found if commit.sha == sha] or found)
 
 
@@ -64,7 +62,7 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
                 in_view <= _OPEN_LINES,
             )
         )
-    context = {
+    context: dict[str, object] = {
         "commit": commit,
         "repository": repository,
         "message": bodies.html(commit),
@@ -73,13 +71,9 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
         "removed": sum(file.removed for file in files),
     }
     if repository:
-        numbers = {
-            keys.thread_id(repository.name, number): number
-            for number in (*commit.closes, *commit.proposed_in)
-        }
+        numbers = {keys.thread_id(repository.name, number): number for number in (*commit.closes, *commit.proposed_in)}
         threads = {
-            thread.id: thread
-            for thread in Thread.objects.filter(Among("id", numbers)).select_related("repository")
+            thread.id: thread for thread in Thread.objects.filter(Among("id", numbers)).select_related("repository")
         }
         context |= {
             "counts": Counts.of(repository),

@@ -29,9 +29,7 @@ class Conversation:
     def state(self) -> str:
         """Before GitBox, a committer pushed the change, and `asfgit` then closed the pull request."""
         closes = [item for item in self.items if isinstance(item, Event) and item.kind == "closed"]
-        by_commit = (
-            closes and closes[-1].author == "asfgit" and self.landed and self.thread.kind == Thread.Kind.PULL
-        )
+        by_commit = closes and closes[-1].author == "asfgit" and self.landed and self.thread.kind == Thread.Kind.PULL
         return "landed" if self.thread.state == Thread.State.CLOSED and by_commit else self.thread.state
 
     @property
@@ -60,9 +58,7 @@ def gather(thread: Thread) -> Conversation:
         items=in_order([*own, *landed, *replies]),
         landed=landed,
         proposed=[commit for commit in commits if commit not in landed],
-        mentions=[
-            item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies
-        ],
+        mentions=[item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies],
     )
 
 
@@ -81,8 +77,6 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
         if any(ids)
         for row in table.filter(Among("id", filter(None, ids)))
     ]
-    first = {
-        row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)
-    }
+    first = {row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)}
     first.pop(own_conversation, None)
     return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]

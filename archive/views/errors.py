@@ -33,9 +33,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
         message = "This site does not answer to that host name. Its admin can set ARCHIVE_BASE_URL."
         return HttpResponse(message, content_type="text/plain", status=400)
-    return refusal(
-        request, 400, str(exception) if type(exception) is BadRequest else "The request is malformed."
-    )
+    return refusal(request, 400, str(exception) if type(exception) is BadRequest else "The request is malformed.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -37,9 +37,7 @@ def repository(request: HttpRequest, repository: Repository, dialect: str) -> Ht
 
 
 @in_repository
-def thread(
-    request: HttpRequest, repository: Repository, segment: str, number: str, dialect: str
-) -> HttpResponse:
+def thread(request: HttpRequest, repository: Repository, segment: str, number: str, dialect: str) -> HttpResponse:
     found = thread_in(repository, number)
     return _feed(
         request,
@@ -85,9 +83,7 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
     query = " ".join(request.GET.get("q", "").split())
     throttle.count_search(request)
     try:
-        found = results.newest_items(
-            syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, FEED_LENGTH
-        )
+        found = results.newest_items(syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, FEED_LENGTH)
     except SearchError as error:
         # Not an empty feed, which would tell a reader that there is no news.
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
@@ -95,9 +91,7 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
     openers = {row.id if isinstance(row, Thread) else row.thread_id for row in found if _opens(row)}
     openings = activity.with_threads(list(Event.objects.filter(Among("thread_id", openers), kind="opened")))
     told = {event.thread_id for event in openings}
-    rest = [
-        row for row in found if not isinstance(row, Thread) and not (_opens(row) and row.thread_id in told)
-    ]
+    rest = [row for row in found if not isinstance(row, Thread) and not (_opens(row) and row.thread_id in told)]
     items = sorted([*openings, *rest], key=lambda item: (item.at, item.id), reverse=True)
     return write(request, dialect, Channel(f"Search: {query}", f"/search?{urlencode({'q': query})}"), items)
 

@@ -15,9 +15,7 @@ _RECENT = 12
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    latest = {
-        int(tally.label): tally.latest for tally in tallies.read("repositories").exclude(latest=UNDATED)
-    }
+    latest = {int(tally.label): tally.latest for tally in tallies.read("repositories").exclude(latest=UNDATED)}
     repositories = sorted(Repository.objects.all(), key=lambda row: row.name.lower())
     counts = Counts.of_each(repositories)
     sources: activity.Sources = [
@@ -27,8 +25,6 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "repositories": [(row, counts[row.id], latest.get(row.id)) for row in repositories],
         "lists": sorted(tallies.read("lists"), key=lambda tally: tally.label.partition("@")[::-1]),
-        "recent": paging.newest_first(
-            [rows.filter(at__lte=timezone.now()) for rows in sources], None, _RECENT
-        ).rows,
+        "recent": paging.newest_first([rows.filter(at__lte=timezone.now()) for rows in sources], None, _RECENT).rows,
     }
     return render(request, "archive/home.html", context)

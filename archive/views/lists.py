@@ -35,17 +35,12 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
     context = {
         "address": address,
         "month": month,
-        "month_name": "Undated"
-        if month == tallies.NO_MONTH
-        else f"{calendar.month_name[int(month[5:])]} {month[:4]}",
+        "month_name": "Undated" if month == tallies.NO_MONTH else f"{calendar.month_name[int(month[5:])]} {month[:4]}",
         "undated": months.get(tallies.NO_MONTH),
         "years": [
             (
                 year,
-                [
-                    (f"{year}-{n:02}", calendar.month_abbr[n], months.get(f"{year}-{n:02}"))
-                    for n in range(1, 13)
-                ],
+                [(f"{year}-{n:02}", calendar.month_abbr[n], months.get(f"{year}-{n:02}")) for n in range(1, 13)],
             )
             for year in years
         ],
@@ -58,15 +53,11 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
 @require_safe
 def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     thread = mail_thread_at(hex_id)
-    mails = sorted(
-        Mail.objects.filter(thread=thread), key=lambda m: (not m.is_first, not m.is_placed, m.at, m.key)
-    )
+    mails = sorted(Mail.objects.filter(thread=thread), key=lambda m: (not m.is_first, not m.is_placed, m.at, m.key))
     bodies = Bodies(mails)
     context = {
         "thread": thread,
-        "mails": [
-            (mail, mail.subject if mail.topic != mails[0].topic else "", bodies.html(mail)) for mail in mails
-        ],
+        "mails": [(mail, mail.subject if mail.topic != mails[0].topic else "", bodies.html(mail)) for mail in mails],
         "about": Thread.objects.filter(id=thread.about_id or 0).select_related("repository").first(),
     }
     return render(request, "archive/mail_thread.html", context)

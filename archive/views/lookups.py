@@ -27,9 +27,7 @@ def in_repository(view: View) -> View:
     def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponse:
         repository = repository_named(repo)
         if repository.name != repo:
-            return HttpResponsePermanentRedirect(
-                f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}"
-            )
+            return HttpResponsePermanentRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
         return view(request, repository, **parts)
 
     return require_safe(wrapper)

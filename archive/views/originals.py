@@ -69,9 +69,7 @@ def _mbox(items: Iterable[Item], name: str) -> HttpResponse:
     times = {item.item: item.at for item in sorted(items, key=lambda item: item.at, reverse=True)}
     sightings = Sighting.objects.filter(Among("item", times)).values_list("source_id", "item")
     placed = {source: times[item] for source, item in sightings}
-    sources = Source.objects.filter(Among("id", placed), form=Form.MAIL).exclude(
-        id__in=_withheld().values("source_id")
-    )
+    sources = Source.objects.filter(Among("id", placed), form=Form.MAIL).exclude(id__in=_withheld().values("source_id"))
     ordered = sorted(sources, key=lambda source: (source.arrived or placed[source.id], source.id))
     return _download(
         b"".join(mbox.entry(originals.for_reader(s.original())) for s in ordered), name, "application/mbox"

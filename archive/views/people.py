@@ -33,8 +33,6 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
         "login": login,
         "github_url": f"https://github.com/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",
         "only": only,
-        "tabs": zip(
-            activity.PERSON_FILTERS, (counts.get("opened", 0), reviews, counts.get("comment", 0)), strict=True
-        ),
+        "tabs": zip(activity.PERSON_FILTERS, (counts.get("opened", 0), reviews, counts.get("comment", 0)), strict=True),
     }
     return render(request, "archive/person.html", context | stream(request, activity.by_person(login, only)))

@@ -27,9 +27,7 @@ _FEEDS = (
 )
 
 
-def _render(
-    request: HttpRequest, repository: Repository, tab: str, template: str, **context: Any
-) -> HttpResponse:
+def _render(request: HttpRequest, repository: Repository, tab: str, template: str, **context: Any) -> HttpResponse:
     context = {"counts": context.pop("counts", None) or Counts.of(repository), **context}
     return render(request, f"archive/{template}.html", {"repository": repository, "tab": tab, **context})
 
@@ -69,9 +67,7 @@ def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpR
         heading=f"{kind.label.capitalize()}s",
         state=state,
         states=[("all", counts[kind]), *((name, counts[f"{kind}_{name}"]) for name in Thread.State.values)],
-        page=paging.highest_first(
-            rows if state == "all" else rows.filter(state=state), request.GET.get("before")
-        ),
+        page=paging.highest_first(rows if state == "all" else rows.filter(state=state), request.GET.get("before")),
     )
 
 

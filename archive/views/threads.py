@@ -52,9 +52,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
         # Not permanent: a later mail may show that an issue is a pull request.
         return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
     conversation, hide = gather(thread), hides_bots(request)
-    by_bots = {
-        item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION
-    }
+    by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
     description = next((comment for comment in conversation.comments if comment.key == "description"), None)
     # The description's heading says who opened the thread, and when.
     items = [

@@ -84,11 +84,7 @@ class OpenSearchEngine:
 
     def publish(self) -> None:
         with _faults():
-            others = [
-                name
-                for name in self._client.indices.get_alias(index=f"{self._alias}-*")
-                if name != self._index
-            ]
+            others = [name for name in self._client.indices.get_alias(index=f"{self._alias}-*") if name != self._index]
             # One request, so the alias is never without an index.
             actions = [{"add": {"index": self._index, "alias": self._alias}}]
             actions += [{"remove_index": {"index": name}} for name in others]
@@ -126,21 +122,15 @@ class OpenSearchEngine:
         for attempt in range(ATTEMPTS):
             time.sleep(FIRST_BACKOFF_SECONDS * (2**attempt - 1))
             try:
-                reply = self._client.bulk(
-                    body="".join(actions), index=self._index, request_timeout=_WRITE_SECONDS
-                )
+                reply = self._client.bulk(body="".join(actions), index=self._index, request_timeout=_WRITE_SECONDS)
             except OpenSearchException as error:
                 if getattr(error, "status_code", None) in _TRY_AGAIN:
                     continue
                 raise
             results = (next(iter(item.values())) for item in reply["items"])
-            failed = [
-                (action, result) for action, result in zip(actions, results, strict=True) if "error" in result
-            ]
+            failed = [(action, result) for action, result in zip(actions, results, strict=True) if "error" in result]
             if fatal := next((result for _, result in failed if result["status"] not in _TRY_AGAIN), None):
-                raise UnavailableError(
-                    f"The search cluster refused a document: {fatal['error'].get('reason')}."
-                )
+                raise UnavailableError(f"The search cluster refused a document: {fatal['error'].get('reason')}.")
             if not (actions := [action for action, _ in failed]):
                 return
         raise UnavailableError(f"The search cluster was too busy, {ATTEMPTS} times in a row.")
@@ -157,9 +147,7 @@ class OpenSearchEngine:
         while True:
             hits = self._search(body | {"size": min(limit - len(rows), _PAGE_SIZE)}, deadline)["hits"]
             page = hits.get("hits", [])
-            rows += [
-                (hit.get("_score") or 0.0, *(hit["fields"][name][0] for name in COLUMNS)) for hit in page
-            ]
+            rows += [(hit.get("_score") or 0.0, *(hit["fields"][name][0] for name in COLUMNS)) for hit in page]
             if len(page) < _PAGE_SIZE or len(rows) >= limit:
                 return Matches.of(rows, max(hits["total"]["value"], len(rows)))
             body["search_after"] = page[-1]["sort"]
@@ -205,9 +193,7 @@ def _faults() -> Iterator[None]:
         yield
     except OpenSearchException as error:
         status = getattr(error, "status_code", None)
-        cause = (
-            f"answered {status}" if isinstance(status, int) else f"cannot be reached ({type(error).__name__})"
-        )
+        cause = f"answered {status}" if isinstance(status, int) else f"cannot be reached ({type(error).__name__})"
         raise UnavailableError(f"Search is unavailable: the cluster {cause}.") from error
 
 

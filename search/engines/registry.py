@@ -35,7 +35,5 @@ def open_engine(name: str, folder: Path, index: str, **access: str) -> Engine:
     try:
         from search.engines.opensearch import Cluster, OpenSearchEngine
     except ImportError as error:
-        raise UnavailableError(
-            "Search is unavailable: install the product with its [opensearch] extra."
-        ) from error
+        raise UnavailableError("Search is unavailable: install the product with its [opensearch] extra.") from error
     return OpenSearchEngine(Cluster(name, **access), index)

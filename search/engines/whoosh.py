@@ -97,11 +97,7 @@ class WhooshEngine:
                 opened = whoosh_writing.open_index(str(self._path))
                 if (generation := opened.latest_generation()) != self._generation:
                     known = {segment.name: segment for segment in self._segments}
-                    leaves = [
-                        (leaf, start)
-                        for leaf, start in opened.reader().leaf_readers()
-                        if leaf.doc_count_all()
-                    ]
+                    leaves = [(leaf, start) for leaf, start in opened.reader().leaf_readers() if leaf.doc_count_all()]
                     self._segments = [Segment(leaf, start, known) for leaf, start in leaves]
                     self._generation = generation
                 yield self._segments

@@ -69,7 +69,7 @@ class Matcher:
         for segment in self._segments:
             scores = self._match(query, segment, None)
             numbers = scores.keys() - segment.deleted
-            columns = (scores, *segment.columns[: len(COLUMNS)])
+            columns: tuple[Any, ...] = (scores, *segment.columns[: len(COLUMNS)])
             rows += zip(*(map(column.__getitem__, numbers) for column in columns), strict=True)
         return rows
 
@@ -98,17 +98,11 @@ class Matcher:
                 merged: Scores = {}
                 for scores in (self._match(inner, segment, within) for inner in node.of):
                     for n in scores.keys() & merged.keys():
-                        scores[n] = (
-                            max(scores[n], merged[n])
-                            if isinstance(node, tree.Best)
-                            else scores[n] + merged[n]
-                        )
+                        scores[n] = max(scores[n], merged[n]) if isinstance(node, tree.Best) else scores[n] + merged[n]
                     merged.update(scores)
                 return merged
             case tree.Boost():
-                return {
-                    n: score * node.factor for n, score in self._match(node.node, segment, within).items()
-                }
+                return {n: score * node.factor for n, score in self._match(node.node, segment, within).items()}
 
     def _all(self, node: tree.All, segment: Segment, within: Scores | None) -> Scores:
         scores = None if within is None else dict.fromkeys(within, 0.0)

@@ -64,9 +64,7 @@ class Writer(writing.SegmentWriter):  # type: ignore[misc]
         self.commit(mergetype=Writer._merge_small_segments)
 
     def add_postings_to_pool(self, reader: Any, startdoc: int, docmap: dict[int, int] | None) -> None:
-        for field, token, number, _, positions in self._process_posts(
-            reader.iter_postings(), startdoc, docmap
-        ):
+        for field, token, number, _, positions in self._process_posts(reader.iter_postings(), startdoc, docmap):
             self._inverted[field][token].append((number, positions or (0,)))
 
     def _flush_segment(self) -> None:

@@ -25,9 +25,7 @@ def browser():
 def site(browser, tmp_path_factory):
     """The production server, on the demo's mail."""
     folder = str(tmp_path_factory.mktemp("site"))
-    archive = Installation(
-        {"ARCHIVE_DATA_DIR": folder, "DATABASE_URL": "", "DJANGO_SUPERUSER_PASSWORD": PASSWORD}
-    )
+    archive = Installation({"ARCHIVE_DATA_DIR": folder, "DATABASE_URL": "", "DJANGO_SUPERUSER_PASSWORD": PASSWORD})
     archive.run("createsuperuser", "--noinput", "--username", "ines", "--email", "")
     archive.run("import_mail", "-", input=mbox_of(*story.originals()))
     with archive.served() as client:

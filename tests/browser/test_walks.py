@@ -110,9 +110,7 @@ def test_every_kind_of_page_is_accessible_and_fits_the_screen(open_tab, scheme, 
         tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         violations = Axe().run(tab).response["violations"]
         faults += [
-            (address, v["id"], v["nodes"][0]["html"])
-            for v in violations
-            if v["impact"] in ("serious", "critical")
+            (address, v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")
         ]
         if tab.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((address, "overflows"))

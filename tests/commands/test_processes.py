@@ -94,7 +94,8 @@ def test_a_lost_database_connection_gives_one_message_and_a_resumable_state(inst
     ):
         process.stdin.write(mails)
         connection.execute(
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = "
+            "current_database() AND pid <> pg_backend_pid()"
         )
         _, err = process.communicate()
     assert (process.returncode, err.count(b"\n")) == (1, 1)
@@ -139,9 +140,7 @@ def test_two_machines_share_postgresql_and_a_cluster(install, new_postgres, open
     assert state_of(one) == state_of(two) == state_of(alone)
     with one.served() as first, two.served() as second:
         assert (
-            first.get("/api/search?q=word3").json()["total"]
-            == second.get("/api/search?q=word3").json()["total"]
-            == 12
+            first.get("/api/search?q=word3").json()["total"] == second.get("/api/search?q=word3").json()["total"] == 12
         )
 
 
@@ -205,9 +204,7 @@ def test_a_wrong_setting_is_named(install):
 def test_a_query_may_begin_with_a_minus(install):
     archive = install(DATABASE_URL="")
     archive.run("import_mail", "-", input=PULL.tell("2024-01-01", "mira", "opened", "Hello"))
-    assert (
-        archive.run("search", "-is:bot", "hello", "--json").json["results"][0]["hits"][0]["author"] == "mira"
-    )
+    assert archive.run("search", "-is:bot", "hello", "--json").json["results"][0]["hits"][0]["author"] == "mira"
 
 
 def test_with_an_https_address_the_deployment_check_is_clean(install):

@@ -56,9 +56,7 @@ def test_an_unknown_list_is_an_error_though_the_server_says_200(pony):
 
 @pytest.mark.parametrize("fault", ["dropped", "down"])
 def test_a_month_that_drops_mail_or_stalls_is_fetched_by_day(pony, fault):
-    pony.faults["2024-01"] = (
-        [(200, {}, mbox_of(pony.mail_of("2024-01")[0]))] if fault == "dropped" else [DOWN] * 9
-    )
+    pony.faults["2024-01"] = [(200, {}, mbox_of(pony.mail_of("2024-01")[0]))] if fault == "dropped" else [DOWN] * 9
     assert sync(pony, DEV, "--json").json | {"added": None} == {
         "read": 4,
         "new": 4,

@@ -46,9 +46,9 @@ def test_edits_fold_into_one_comment_with_its_earlier_wordings():
 
 
 def test_an_edit_alone_does_not_say_when_the_comment_was_written():
-    assert fields(
-        folded("comment", PULL.tell("2024-01-02", "mira", "edited", "Later", 5)), "created", "edited"
-    ) == [(None, True)]
+    assert fields(folded("comment", PULL.tell("2024-01-02", "mira", "edited", "Later", 5)), "created", "edited") == [
+        (None, True)
+    ]
 
 
 def test_a_snippet_gives_way_to_the_whole_and_is_no_revision():
@@ -81,11 +81,12 @@ def test_an_undated_comment_that_only_starts_alike_is_another_comment():
 
 
 def test_the_text_of_a_github_page_joins_the_mail():
-    text = "Trim the wick #7\nOpen\nmira wants to merge 1 commit into main\notto commented Jan 2, 2024\nSee the docs, first.\n"
-    saved = Original("page", Form.PAGE, text.encode(), Hints(repo=REPO))
-    sent = PULL.tell(
-        "2024-01-01T23:00", "otto", "commented", "See [the docs](https://x.example), **first**.", 5
+    text = (
+        "Trim the wick #7\nOpen\nmira wants to merge 1 commit into main\notto commented Jan 2, 2024\n"
+        "See the docs, first.\n"
     )
+    saved = Original("page", Form.PAGE, text.encode(), Hints(repo=REPO))
+    sent = PULL.tell("2024-01-01T23:00", "otto", "commented", "See [the docs](https://x.example), **first**.", 5)
     assert fields(folded("comment", saved, sent), "anchor", "created", "edited") == [
         ("issuecomment-5", "2024-01-01T23:00:00Z", False)
     ]
@@ -125,9 +126,7 @@ def test_the_latest_title_wins():
     ],
 )
 def test_the_state_is_the_last_known(history, kinds, state):
-    mails = [
-        PULL.tell(f"2024-01-01T{step.split()[1]}", "mira", step.split()[0]) for step in history.split(", ")
-    ]
+    mails = [PULL.tell(f"2024-01-01T{step.split()[1]}", "mira", step.split()[0]) for step in history.split(", ")]
     thread, *events = folded(None, *mails)
     assert (" ".join(event["kind"] for event in events), thread["state"]) == (kinds, state)
 
@@ -137,10 +136,6 @@ def test_a_short_hash_joins_the_full_one_only_when_that_is_unambiguous():
         "This is an automated email from the ASF dual-hosted git repository.\n\notto pushed a change to branch old\n"
         "in repository https://gitbox.apache.org/repos/asf/lantern.git\n\n     add abc1234  One\n"
     )
-    one, two = (
-        push("2024-01-01", REPO, "abc1234" + digit * 33, "Mira Voss", "One", {"a.c": HUNK}) for digit in "01"
-    )
-    assert fields(folded("commit", short, one), "sha", "branches") == [
-        ("abc1234" + "0" * 33, ["main", "old"])
-    ]
+    one, two = (push("2024-01-01", REPO, "abc1234" + digit * 33, "Mira Voss", "One", {"a.c": HUNK}) for digit in "01")
+    assert fields(folded("commit", short, one), "sha", "branches") == [("abc1234" + "0" * 33, ["main", "old"])]
     assert len(folded("commit", short, one, two)) == 3

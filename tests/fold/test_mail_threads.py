@@ -59,7 +59,8 @@ def test_a_reply_with_two_candidates_joins_neither():
 
 def test_a_copied_page_adds_nothing_to_the_mail_it_shows():
     saved = (
-        f"Posted to {DEV} by Gwen Abara <gw...@people.example> on 2024/01/01 00:00:00 UTC\n\n{TOPIC}\n\nAsk <ot...@people.example>.\n\n"
+        f"Posted to {DEV} by Gwen Abara <gw...@people.example> on 2024/01/01 00:00:00 UTC\n\n{TOPIC}\n\n"
+        "Ask <ot...@people.example>.\n\n"
         f"Re: {TOPIC}\n\nPosted by ot...@people.example.\n+1\n"
     )
     first = human("2024-01-01", TOPIC, "Ask <otto@people.example>.", Message_ID="<a@x>")
@@ -70,9 +71,7 @@ def test_a_copied_page_adds_nothing_to_the_mail_it_shows():
 def test_a_reply_to_a_notification_belongs_to_its_thread_whichever_came_first():
     notification = PULL.tell("2024-01-01", "mira", "opened", Message_ID="<PR_kw@gitbox.apache.org>")
     other = GitBox(REPO, 8, PULL.title).tell("2024-01-01", "mira", "opened")
-    reply = human(
-        "2024-01-02", "Re: [PR] Trim the wick [lantern]", "Why?", In_Reply_To="<PR_kw@gitbox.apache.org>"
-    )
+    reply = human("2024-01-02", "Re: [PR] Trim the wick [lantern]", "Why?", In_Reply_To="<PR_kw@gitbox.apache.org>")
     for order in ((notification, other, reply), (reply, other, notification)):
         emptied()
         load(*order, batch_size=1, index=False)

@@ -47,8 +47,7 @@ def test_a_comment_that_imitates_the_format_comes_back_unchanged(pull, verb, tex
 def test_reviews_that_imitate_the_format_come_back_unchanged(pull, pairs):
     pairs = pairs[: 1 if pull.generation == 1 else None]
     reviews = [
-        (f"src/{n}.c", "@@ -1 +1 @@\n " + code.replace("\n", "\n "), text)
-        for n, (code, text) in enumerate(pairs)
+        (f"src/{n}.c", "@@ -1 +1 @@\n " + code.replace("\n", "\n "), text) for n, (code, text) in enumerate(pairs)
     ]
     seen = observed(pull.review("2024-01-01", "mira", 5, *reviews), CommentSeen)
     assert [(one.path, one.hunk, one.body) for one in seen] == reviews
@@ -62,8 +61,7 @@ def damaged(draw):
         start = draw(st.integers(0, len(data)))
         other = draw(st.sampled_from(SEEDS))
         splice = draw(
-            st.binary(max_size=6)
-            | st.integers(0, len(other)).map(lambda at, other=other: other[at : at + 90])
+            st.binary(max_size=6) | st.integers(0, len(other)).map(lambda at, other=other: other[at : at + 90])
         )
         data = data[:start] + splice + data[start + draw(st.sampled_from([0, 1, 20, 5000])) :]
     return data
@@ -114,9 +112,7 @@ def test_long_runs_of_one_thing_are_parsed_to_the_end(path):
         swollen = data[:cut] + filler * (150_000 // len(filler)) + data[cut:]
         assert (
             PARSER_FAULT
-            not in parse(
-                Original("x", Form.MAIL if is_mail else Form.PAGE, swollen, Hints(repo=REPO))
-            ).problem
+            not in parse(Original("x", Form.MAIL if is_mail else Form.PAGE, swollen, Hints(repo=REPO))).problem
         )
 
 

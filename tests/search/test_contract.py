@@ -17,9 +17,7 @@ from search.tree import Field, Order
 
 
 def document(key, body="", **traits):
-    return Document(
-        **{"key": key, "conversation": key, "role": Role.COMMENT, "kind": "pr", "body": body, **traits}
-    )
+    return Document(**{"key": key, "conversation": key, "role": Role.COMMENT, "kind": "pr", "body": body, **traits})
 
 
 def fill(engine, *documents):
@@ -31,19 +29,66 @@ def find(engine, query, **options):
 
 
 TEXTS = [
-    "def test_adaptive_pool():", "MXKVStoreUpdater failed", "src/executor/graph_executor.cc", "call np.pad(x)", "np and pad",
-    "std::vector<int>", "a vector in std", "written in C++", "written in C", "[MXNET-1331] jar", "MXNET 2.0 fixes 1331",
-    "the tests were running", "Café Señor", "这个错误已经修复了", "再接続のタイミング", "an in-place op", "place in it", "since 1.4.0",
-    "GitHub Actions", "error: cannot open", "adaptive average pool",
-]  # fmt: skip
+    "def test_adaptive_pool():",
+    "MXKVStoreUpdater failed",
+    "src/executor/graph_executor.cc",
+    "call np.pad(x)",
+    "np and pad",
+    "std::vector<int>",
+    "a vector in std",
+    "written in C++",
+    "written in C",
+    "[MXNET-1331] jar",
+    "MXNET 2.0 fixes 1331",
+    "the tests were running",
+    "Café Señor",
+    "这个错误已经修复了",
+    "再接続のタイミング",
+    "an in-place op",
+    "place in it",
+    "since 1.4.0",
+    "GitHub Actions",
+    "error: cannot open",
+    "adaptive average pool",
+]
 EXPECTED = {
-    "adaptive_pool": [0], "AdaptivePool": [0], "adaptive pool": [0, 20], "KVStoreUpdater": [1], "kvstore updater": [1],
-    "mxkvstoreupdater": [1], "executor": [2], "graph_exec*": [2], "np.pad": [3], "std::vector": [5], "C++": [7], "c": [8],
-    "MXNET-1331": [9], "mxnet-1331": [9], "run test": [11], '"run"': [], '"tests were"': [11], '"test were"': [],
-    "cafe SENOR": [12], "错误": [13], "误错": [], "タイミング": [14], '"in place"': [15], "1.4": [17], "14": [], '"github actions"': [18],
-    "error: cannot": [19], '"cannot open': [19], "(cannot": [19], "exec*": [2], "vector -int": [6], "vector NOT int": [6],
-    "jar OR cafe": [9, 12], "written (C++ OR java)": [7], "cannot OR": [], "=>": [],
-}  # fmt: skip
+    "adaptive_pool": [0],
+    "AdaptivePool": [0],
+    "adaptive pool": [0, 20],
+    "KVStoreUpdater": [1],
+    "kvstore updater": [1],
+    "mxkvstoreupdater": [1],
+    "executor": [2],
+    "graph_exec*": [2],
+    "np.pad": [3],
+    "std::vector": [5],
+    "C++": [7],
+    "c": [8],
+    "MXNET-1331": [9],
+    "mxnet-1331": [9],
+    "run test": [11],
+    '"run"': [],
+    '"tests were"': [11],
+    '"test were"': [],
+    "cafe SENOR": [12],
+    "错误": [13],
+    "误错": [],
+    "タイミング": [14],
+    '"in place"': [15],
+    "1.4": [17],
+    "14": [],
+    '"github actions"': [18],
+    "error: cannot": [19],
+    '"cannot open': [19],
+    "(cannot": [19],
+    "exec*": [2],
+    "vector -int": [6],
+    "vector NOT int": [6],
+    "jar OR cafe": [9, 12],
+    "written (C++ OR java)": [7],
+    "cannot OR": [],
+    "=>": [],
+}
 
 
 def test_words_made_for_code(engine):
@@ -56,26 +101,83 @@ def day(text):
 
 
 FILTERED = {
-    "repo:apache/mxnet": [1], "repo:mxnet": [1, 2], "repo:MXNet-site": [3], "repo:mxnet repo:mxnet-site": [1, 2, 3], "-repo:mxnet": [3, 4],
-    "is:closed": [1, 2], "is:merged": [1], "is:unmerged": [2], "is:open": [3], "is:issue": [3], "is:mail": [4], "is:review": [1], "is:bot": [3],
-    "author:MIRA": [1], 'author:"Gwen Abara"': [4], "commenter:mira": [1], "-commenter:mira": [2, 3, 4], "mentions:otto": [2],
-    "list:dev@ant.apache.org": [4], "path:src/operator": [1], "path:src/op": [], "path:tuple.h": [1], "path:*.h": [1], "path:/operator": [],
-    "path:src/**/t*.h": [1], "created:2019-03": [1, 2], "created:>=2019-04-01": [3], "created:<2019-03-31": [1], "created:>2019": [],
-    "created:2019-03-01..2019-03-30": [1], "created:2019-03-31..*": [2, 3], "-created:2019": [4],
-    "wick": [1, 2, 3, 4], "wick in:title": [1], "wick in:body": [2], "wick in:comments": [3], "wick in:diff": [4], "wick -in:diff": [1, 2, 3],
-}  # fmt: skip
+    "repo:apache/mxnet": [1],
+    "repo:mxnet": [1, 2],
+    "repo:MXNet-site": [3],
+    "repo:mxnet repo:mxnet-site": [1, 2, 3],
+    "-repo:mxnet": [3, 4],
+    "is:closed": [1, 2],
+    "is:merged": [1],
+    "is:unmerged": [2],
+    "is:open": [3],
+    "is:issue": [3],
+    "is:mail": [4],
+    "is:review": [1],
+    "is:bot": [3],
+    "author:MIRA": [1],
+    'author:"Gwen Abara"': [4],
+    "commenter:mira": [1],
+    "-commenter:mira": [2, 3, 4],
+    "mentions:otto": [2],
+    "list:dev@ant.apache.org": [4],
+    "path:src/operator": [1],
+    "path:src/op": [],
+    "path:tuple.h": [1],
+    "path:*.h": [1],
+    "path:/operator": [],
+    "path:src/**/t*.h": [1],
+    "created:2019-03": [1, 2],
+    "created:>=2019-04-01": [3],
+    "created:<2019-03-31": [1],
+    "created:>2019": [],
+    "created:2019-03-01..2019-03-30": [1],
+    "created:2019-03-31..*": [2, 3],
+    "-created:2019": [4],
+    "wick": [1, 2, 3, 4],
+    "wick in:title": [1],
+    "wick in:body": [2],
+    "wick in:comments": [3],
+    "wick in:diff": [4],
+    "wick -in:diff": [1, 2, 3],
+}
 
 
 def test_every_filter(engine):
     fill(
         engine,
-        document(1, head=True, title="wick", repos=("apache/mxnet",), state="merged", author="mira", role=Role.REVIEW,
-                 paths=("src/operator/nn/tuple.h",), created=day("2019-03-01")),
-        document(2, "wick", head=True, repos=("apache/incubator-mxnet",), state="closed", role=Role.BODY, mentions=("Otto",),
-                 created=day("2019-03-31T23:59:59")),
-        document(3, "wick", head=True, repos=("apache/mxnet-site",), kind="issue", state="open", bot=True, created=day("2019-04-01")),
+        document(
+            1,
+            head=True,
+            title="wick",
+            repos=("apache/mxnet",),
+            state="merged",
+            author="mira",
+            role=Role.REVIEW,
+            paths=("src/operator/nn/tuple.h",),
+            created=day("2019-03-01"),
+        ),
+        document(
+            2,
+            "wick",
+            head=True,
+            repos=("apache/incubator-mxnet",),
+            state="closed",
+            role=Role.BODY,
+            mentions=("Otto",),
+            created=day("2019-03-31T23:59:59"),
+        ),
+        document(
+            3,
+            "wick",
+            head=True,
+            repos=("apache/mxnet-site",),
+            kind="issue",
+            state="open",
+            bot=True,
+            created=day("2019-04-01"),
+        ),
         document(4, head=True, diff="+wick", kind="mail", author="Gwen Abara", lists=("dev@ant.apache.org",)),
-    )  # fmt: skip
+    )
     assert {query: sorted(find(engine, query)) for query in FILTERED} == FILTERED
     assert (find(engine, "wick sort:newest"), find(engine, "wick sort:oldest")) == (
         [3, 2, 1, 4],
@@ -105,9 +207,11 @@ def test_titles_and_exact_names_rank_first_and_quotes_diffs_and_bots_last(engine
 def test_words_in_different_comments_follow_those_in_one(engine):
     fill(
         engine,
-        document(1, "smoke", conversation=10), document(2, "wick", conversation=10),
-        document(3, "smoke", conversation=20, title="wick"), document(4, "smoke", conversation=30),
-    )  # fmt: skip
+        document(1, "smoke", conversation=10),
+        document(2, "wick", conversation=10),
+        document(3, "smoke", conversation=20, title="wick"),
+        document(4, "smoke", conversation=30),
+    )
     found = Finder(engine).find("smoke wick")
     assert [(g.conversation, sorted(g.keys), g.scattered) for g in found.groups] == [
         (20, [3], False),
@@ -129,9 +233,7 @@ def test_facets_count_conversations_and_hidden_bots_are_counted(engine):
     fill(
         engine,
         *(
-            document(
-                k, "wick", conversation=k // 2, state="merged", bot=k == 0, created=day(f"202{k // 2}-01-01")
-            )
+            document(k, "wick", conversation=k // 2, state="merged", bot=k == 0, created=day(f"202{k // 2}-01-01"))
             for k in range(4)
         ),
     )
@@ -178,8 +280,7 @@ def holds(node, entry):
             return f" {' '.join(node.tokens)} " in f" {getattr(entry, node.field)} "
         case tree.Pattern():
             return any(
-                re.fullmatch(re.escape(node.prefix) + node.rest, token)
-                for token in getattr(entry, node.field).split()
+                re.fullmatch(re.escape(node.prefix) + node.rest, token) for token in getattr(entry, node.field).split()
             )
         case tree.Between():
             return node.start <= seconds_of(entry.moment) < node.end
@@ -213,9 +314,7 @@ FILTERS = [
 def random_query(rng, depth=0):
     if depth < 3 and rng.random() < 0.55:
         clause = (
-            "("
-            + rng.choice([" ", " OR "]).join(random_query(rng, depth + 1) for _ in range(rng.randint(2, 3)))
-            + ")"
+            "(" + rng.choice([" ", " OR "]).join(random_query(rng, depth + 1) for _ in range(rng.randint(2, 3))) + ")"
         )
     else:
         clause = rng.choice([*WORDS, *FILTERS, "sm*", "oil_l*", '"{} {}"'.format(*rng.choices(WORDS, k=2))])
@@ -232,22 +331,30 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
         batch = {
             key: entry_of(
                 document(
-                    key, text(), conversation=key % 40, title=text(), aside=text(), diff=text(), author=rng.choice("abc"), bot=rng.random() < 0.1,
-                    kind=rng.choice(["pr", "issue"]), state=rng.choice(["open", "merged"]), repos=(f"o/{rng.choice('xy')}",),
-                    paths=(rng.choice(["src/a.c", "doc/b.md"]),), created=rng.choice([None, day(f"202{rng.randint(0, 2)}-0{rng.randint(1, 9)}-01")]),
+                    key,
+                    text(),
+                    conversation=key % 40,
+                    title=text(),
+                    aside=text(),
+                    diff=text(),
+                    author=rng.choice("abc"),
+                    bot=rng.random() < 0.1,
+                    kind=rng.choice(["pr", "issue"]),
+                    state=rng.choice(["open", "merged"]),
+                    repos=(f"o/{rng.choice('xy')}",),
+                    paths=(rng.choice(["src/a.c", "doc/b.md"]),),
+                    created=rng.choice([None, day(f"202{rng.randint(0, 2)}-0{rng.randint(1, 9)}-01")]),
                 )
             )
             for key in rng.sample(range(300), 40)
-        }  # fmt: skip
+        }
         removed = set(rng.sample(range(300), 15))
         engine.write(batch.values(), removed | batch.keys())
         live = {key: entry for key, entry in live.items() if key not in removed} | batch
     assert engine.size() == len(live)
     for query in (random_query(rng) for _ in range(200)):
         node = Finder(engine).plan(query).node
-        newest = sorted(
-            (entry for entry in live.values() if holds(node, entry)), key=lambda entry: -entry.moment
-        )
+        newest = sorted((entry for entry in live.values() if holds(node, entry)), key=lambda entry: -entry.moment)
         oldest = sorted(newest, key=lambda entry: (not seconds_of(entry.moment), entry.moment))
         found = {order: engine.search(node, order, 1000, Deadline.after(60)) for order in Order}
         assert list(found[Order.NEWEST].keys) == [entry.key for entry in newest], query

@@ -47,11 +47,7 @@ def test_without_a_usable_index_search_says_so_and_the_rest_works(demo, client, 
     shutil.rmtree(live.folder()) if fault == "missing" else IndexState.objects.update(schema_version=999)
     assert "gitbox-archive reindex" in text_of(page(client, "/search?q=backoff").select_one(".notice"))
     assert client.get(JITTER).status_code == client.get("/apache/lantern/feed.rss").status_code == 200
-    assert (
-        client.get("/search.rss?q=backoff").status_code
-        == client.get("/api/search?q=backoff").status_code
-        == 503
-    )
+    assert client.get("/search.rss?q=backoff").status_code == client.get("/api/search?q=backoff").status_code == 503
     assert client.get("/healthz").json()["status"] == "degraded"
     load(PULL.tell("2020-01-01", "mira", "opened"))
     assert hits("thundering") == [408]
@@ -97,8 +93,7 @@ def test_bulk_indexing_sends_again_only_the_items_that_were_turned_away(monkeypa
             sent.append([json.loads(line)["index"]["_id"] for line in request.body.splitlines()[::2]])
             reply = {
                 "items": [
-                    {"index": {"status": s} | ({"error": {"reason": "no"}} if s > 299 else {})}
-                    for s in statuses.pop(0)
+                    {"index": {"status": s} | ({"error": {"reason": "no"}} if s > 299 else {})} for s in statuses.pop(0)
                 ]
             }
         assert request.headers["Authorization"] == "Basic bWU6cHc="

@@ -83,7 +83,7 @@ def test_any_query_is_planned_or_refused_and_marking_changes_no_text(query, text
 @pytest.mark.parametrize(
     ("query", "text", "marked"),
     [
-        ("adaptive_pool", "fix test_adaptive_pool, not pool", ["adaptive_pool"]),
+        ("adaptive_pool", "fix test_adaptive_pool, not pool", ["test_adaptive_pool"]),
         ("kvstore", "in MXKVStoreUpdater.run", ["MXKVStoreUpdater"]),
         ("run cafe", "Running to the Café", ["Running", "Café"]),
         ('"in place" -not', "in a place, not in-place", ["in-place"]),
@@ -92,9 +92,7 @@ def test_any_query_is_planned_or_refused_and_marking_changes_no_text(query, text
     ],
 )
 def test_matches_are_marked(query, text, marked):
-    assert [
-        fragment.text for fragment in Highlighter(plan(query).texts).whole(text) if fragment.marked
-    ] == marked
+    assert [fragment.text for fragment in Highlighter(plan(query).texts).whole(text) if fragment.marked] == marked
 
 
 def test_a_snippet_is_the_stretch_with_most_of_the_words():

@@ -55,9 +55,7 @@ def everywhere(text):
         ),
         pull.tell("2024-01-02", "eve", "commented", f"First {text}", 5),
         pull.tell("2024-01-03", "eve", "edited", f"Body\n```{word}\n{text}\n```", 5),
-        pull.review(
-            "2024-01-04", "eve", 6, (f"src/{word}", f"{HUNK}\n+{text}", f"```suggestion\n{text}\n```")
-        ),
+        pull.review("2024-01-04", "eve", 6, (f"src/{word}", f"{HUNK}\n+{text}", f"```suggestion\n{text}\n```")),
         push(
             "2024-01-05",
             REPO,
@@ -96,9 +94,9 @@ def test_hostile_text_stays_text_in_every_page_feed_and_header(client):
         assert not any(character in response.text for character in "\0\x1b\u202e"), address
         if "html" in response["Content-Type"]:
             tree = lxml.html.fromstring(response.content)
-            assert not tree.xpath(
-                "//script[not(@src)] | //@*[starts-with(name(), 'on')] | //@style | //main//img"
-            ), address
+            assert not tree.xpath("//script[not(@src)] | //@*[starts-with(name(), 'on')] | //@style | //main//img"), (
+                address
+            )
             assert not [link for link in tree.xpath("//@href") if "script:" in link.lower()], address
 
     everywhere(EVIL)
@@ -185,8 +183,7 @@ def test_searches_are_limited_for_each_client(demo, client, settings):
 def test_login_attempts_are_limited(client, address):
     User.objects.create_superuser("ines", password="right")
     attempts = [
-        client.post(address, {"username": "ines", "password": "wrong"}).status_code
-        for _ in range(LOGIN_ATTEMPTS)
+        client.post(address, {"username": "ines", "password": "wrong"}).status_code for _ in range(LOGIN_ATTEMPTS)
     ]
     assert attempts == [200] * LOGIN_ATTEMPTS
     response = client.post(address, {"username": "ines", "password": "right"})

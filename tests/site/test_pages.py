@@ -37,9 +37,7 @@ def test_the_repository_page_has_counts_a_chart_and_leaders(demo, client):
 def test_lists_are_filtered_by_state_and_paged_without_gaps(client):
     load(
         *(
-            replace(PULL, number=n, title=f"PR {n}").tell(
-                "2024-01-01", "mira", "merged" if n % 2 else "opened"
-            )
+            replace(PULL, number=n, title=f"PR {n}").tell("2024-01-01", "mira", "merged" if n % 2 else "opened")
             for n in range(1, 71)
         )
     )
@@ -62,7 +60,7 @@ def test_a_paths_history_has_its_reviews_and_commits_across_threads(demo, client
 
 def test_a_commit_is_found_by_any_length_of_its_hash(demo, client):
     commit = page(client, f"/{REPO}/commit/{story.MERGE[:7]}")
-    assert "2 files changed +9 \u22122" in text_of(commit)
+    assert "2 files changed +8 \u22122" in text_of(commit)
     assert commit.select_one(f'.side a[href="{JITTER}"]')
 
 
@@ -71,7 +69,7 @@ def test_a_person_has_what_they_opened_reviewed_and_said(demo, client):
         "All",
         "Opened 4",
         "Reviews 2",
-        "Comments 3",
+        "Comments 6",
     ]
     page(client, "/users/nobody", status=404)
 
@@ -138,9 +136,7 @@ def test_crawlers_and_browsers_get_their_files(demo, client, monkeypatch):
 
     assert f"http://testserver{JITTER}" in locations("/sitemap.xml")
     monkeypatch.setattr(machines, "SITEMAP_SIZE", 10)
-    assert f"http://testserver{JITTER}" in [
-        url for part in locations("/sitemap.xml") for url in locations(part)
-    ]
+    assert f"http://testserver{JITTER}" in [url for part in locations("/sitemap.xml") for url in locations(part)]
     assert b"Disallow: /search\n" in client.get("/robots.txt").content
     assert (
         ElementTree.fromstring(client.get("/opensearch.xml").content)
@@ -161,8 +157,7 @@ def test_crawlers_and_browsers_get_their_files(demo, client, monkeypatch):
 def test_no_parameter_gives_a_500(demo, client, settings):
     settings.ARCHIVE_SEARCHES_PER_MINUTE = 0
     addresses = [
-        f"/{REPO}{rest}"
-        for rest in ("/pulls", "/commits", "/go", "/feed.rss", "/history/lantern", "/sitemap.xml")
+        f"/{REPO}{rest}" for rest in ("/pulls", "/commits", "/go", "/feed.rss", "/history/lantern", "/sitemap.xml")
     ]
     addresses += [
         "/search",

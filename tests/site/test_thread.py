@@ -44,7 +44,7 @@ def test_reviews_of_one_hunk_share_it_numbered_coloured_and_folded(demo, client)
 
 def test_edits_bots_and_logs_fold_and_bots_can_be_hidden(demo, client):
     thread = page(client, JITTER)
-    assert [text_of(tag) for tag in thread.select(".edits del")][0] == "400"
+    assert text_of(thread.select_one(".edits del")) == "400"
     assert len(thread.select("details.bots article")) == 2
     assert "613 passed" not in text_of(page(client, f"{JITTER}?bots=hide"))
     assert "40 lines" in text_of(page(client, f"/{REPO}/issues/408").select_one("details.log summary"))
@@ -80,7 +80,8 @@ def test_what_the_archive_lacks_is_said(client):
 def test_githubs_markdown(client):
     body = rendered(
         client,
-        "| a |\n|---|\n| b |\n\n- [x] done :tada: `:tada:`\n\n```python\nreturn 1\n```\n![graph](https://img.example/x.png) [up](../wiki)",
+        "| a |\n|---|\n| b |\n\n- [x] done :tada: `:tada:`\n\n```python\nreturn 1\n```\n"
+        "![graph](https://img.example/x.png) [up](../wiki)",
     )
     assert (body.td.text, body.input.has_attr("checked"), body.select_one("pre .k").text) == (
         "b",
@@ -102,7 +103,8 @@ def test_references_lead_into_the_archive_when_it_has_the_target(demo, client):
     assert links.pop(6).startswith("/mail/")
     assert links == [
         JITTER, f"https://github.com/{REPO}/issues/999", "https://github.com/other/repo/issues/3", f"/{REPO}/commit/{story.MERGE}",
-        "/users/priya-n", "https://github.com/nobody", "https://issues.apache.org/jira/browse/LANTERN-10", f"{JITTER}#discussion_r9101",
+        "/users/priya-n", "https://github.com/nobody", "https://issues.apache.org/jira/browse/LANTERN-10", "
+        "f"{JITTER}#discussion_r9101",
     ]  # fmt: skip
 
 
@@ -113,10 +115,7 @@ def test_a_target_imported_later_shows_where_it_was_mentioned(client):
         push("2024-01-01", REPO, "abc1234" + "0" * 33, "Mira V", "Trim", {}),
     )
     for address in (f"/{REPO}/pull/7", f"/{REPO}/commit/abc1234"):
-        assert (
-            page(client, address).select_one(f'.side a[href="/{REPO}/pull/8#description"]').text
-            == "The mentioner"
-        )
+        assert page(client, address).select_one(f'.side a[href="/{REPO}/pull/8#description"]').text == "The mentioner"
 
 
 @pytest.mark.parametrize("path", ["issues/412", "discussions/412", "pull/412/files", "pull/412/"])

@@ -24,7 +24,7 @@ def read(*arguments):
         (b"%PDF-1.7\nFrom: x", "a PDF"),
         (b"\x89PNG\r\n\x1a\n", "an image"),
         (b"\xff\xd8\xff\xe0", "an image"),
-        (b"\1\2\0\3" * 9, "a binary file"),
+        (b"\1\2\0\0\3" * 9, "a binary file"),
         (b" \n", "empty"),
         (b"PK\3\4 not a zip", "damaged"),
     ],
@@ -70,11 +70,7 @@ def test_archives_nested_too_deep_are_refused():
 
 
 @given(
-    st.lists(
-        st.sampled_from(
-            ["From ", ">From x", ">>From y", "From a@b Tue Mar  5 12:00:00 2019", "To: x", "", "z"]
-        )
-    ),
+    st.lists(st.sampled_from(["From ", ">From x", ">>From y", "From a@b Tue Mar  5 12:00:00 2019", "To: x", "", "z"])),
     st.integers(1, 300),
 )
 def test_any_body_survives_an_mbox_read_in_any_chunks(lines, chunk):
@@ -109,5 +105,8 @@ def test_a_missing_file_and_an_empty_folder_are_named(tmp_path, data_dir):
 
 
 def test_a_page_saved_as_a_single_file_is_a_page():
-    saved = b'From: <Saved by Blink>\nSnapshot-Content-Location: x\nContent-Type: multipart/related; boundary="b"\n\n--b\nContent-Type: text/html\n\n<html>\n--b--\n'
+    saved = (
+        b'From: <Saved by Blink>\nSnapshot-Content-Location: x\nContent-Type: multipart/related; boundary="b"\n\n'
+        b"--b\nContent-Type: text/html\n\n<html>\n--b--\n"
+    )
     assert found_in(saved) == [Original("input", Form.PAGE, b"<html>")]

@@ -16,9 +16,9 @@ def fetch(*replies):
     with (
         serving(lambda *request: replies.pop(0)) as url,
         closing(Downloader(sleep=pauses.append)) as downloader,
+        downloader.fetch(url) as file,
     ):
-        with downloader.fetch(url) as file:
-            return file.read(), pauses
+        return file.read(), pauses
 
 
 def test_failures_are_retried_with_backoff_and_retry_after_is_obeyed():
@@ -62,9 +62,7 @@ def test_only_http_is_followed_and_passwords_are_not_kept(db, tmp_path):
     with serving(
         lambda path, *_: (302, {"Location": secret.as_uri()}, b"") if path == "/moved" else (404, {}, b"")
     ) as url:
-        outcome = command(
-            "import_mail", "--json", secret.as_uri(), f"{url}/moved", url.replace("//", "//me:hunter2@")
-        )
+        outcome = command("import_mail", "--json", secret.as_uri(), f"{url}/moved", url.replace("//", "//me:hunter2@"))
     assert [problem["reason"] for problem in outcome.json["set_aside"]] == [
         *["only http and https addresses are followed"] * 2,
         "the server answered 404 Not Found",

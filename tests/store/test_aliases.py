@@ -22,9 +22,7 @@ MAILS = [
 
 
 def guids(client, repo):
-    return {
-        entry.id for entry in feedparser.parse(client.get(f"/{repo}/feed.rss", follow=True).content).entries
-    }
+    return {entry.id for entry in feedparser.parse(client.get(f"/{repo}/feed.rss", follow=True).content).entries}
 
 
 def test_an_alias_joins_the_histories_and_keeps_addresses_and_guids(client):

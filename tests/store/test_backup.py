@@ -31,9 +31,7 @@ def test_a_restore_brings_back_the_records_the_accounts_and_search(demo, tmp_pat
 DAMAGE = {
     "cut short": lambda data: data[:-200],
     "a flipped bit": lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:],
-    "its last line gone": lambda data: gzip.compress(
-        gzip.decompress(data).rstrip().rpartition(b"\n")[0] + b"\n"
-    ),
+    "its last line gone": lambda data: gzip.compress(gzip.decompress(data).rstrip().rpartition(b"\n")[0] + b"\n"),
     "another file": lambda data: b"From x",
     "other JSON": lambda data: gzip.compress(b"[1]\n"),
 }
@@ -62,9 +60,7 @@ def test_an_archive_stored_by_the_first_version_still_opens(install):
     """Never make these files again: they stand for what users have on disk."""
     stored, restored = install(DATABASE_URL=""), install()
     stored.folder.mkdir()
-    (stored.folder / "archive.sqlite3").write_bytes(
-        gzip.decompress((DATA / "version-1.sqlite3.gz").read_bytes())
-    )
+    (stored.folder / "archive.sqlite3").write_bytes(gzip.decompress((DATA / "version-1.sqlite3.gz").read_bytes()))
     expected = (DATA / "version-1.jsonl").read_text(encoding="utf-8")
     assert stored.run("export").out == expected
     stored.run("rebuild")

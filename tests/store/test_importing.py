@@ -54,10 +54,7 @@ def test_the_summary_tells_new_from_duplicate_and_names_what_failed(tmp_path):
     (tmp_path / "b.pdf").write_bytes(b"%PDF-1.4")
     outcome = command("import_mail", tmp_path / "b.pdf", tmp_path / "a.mbox")
     assert outcome.code == 1
-    assert (
-        outcome.out
-        == "Read 3 mails and pages: 1 new, 2 duplicate, 1 set aside.\nAdded 1 thread, 1 comment.\n"
-    )
+    assert outcome.out == "Read 3 mails and pages: 1 new, 2 duplicate, 1 set aside.\nAdded 1 thread, 1 comment.\n"
     assert "b.pdf: a PDF" in outcome.err
     assert hits("hello") == [7]
     assert len(command("status", "--json").json["set_aside"]) == 1

@@ -19,9 +19,7 @@ SAVED_PAGE = (
     f"Re: [PR] Trim the wick [lantern]\n\nPosted by GitBox <gi...@apache.org>.\n"
     f"otto commented on PR #7:\nURL: {PULL.url}#issuecomment-6\n\n   Only on this page\n"
 )
-GITHUB_TEXT = (
-    f"Trim the wick #7\nOpen\nmira wants to merge 1 commit into main\nleaky commented Jan 2, 2024\n{TEXT}\n"
-)
+GITHUB_TEXT = f"Trim the wick #7\nOpen\nmira wants to merge 1 commit into main\nleaky commented Jan 2, 2024\n{TEXT}\n"
 CASES = {
     "comment": (f"{PULL.url}#issuecomment-5", COMMENT),
     "notification": ("<leak@x>", COMMENT),
@@ -55,13 +53,9 @@ ADDRESSES = [
 
 def leaks(client):
     originals = [f"/original/{row.id:016x}" for model in (Comment, Mail) for row in model.objects.all()]
-    outputs = {
-        address: client.get(address, follow=True).content.decode() for address in ADDRESSES + originals
-    }
+    outputs = {address: client.get(address, follow=True).content.decode() for address in ADDRESSES + originals}
     load_again = [
-        found.data.decode(errors="replace")
-        for found in found_in(b"".join(mbox_entries()))
-        if hasattr(found, "data")
+        found.data.decode(errors="replace") for found in found_in(b"".join(mbox_entries())) if hasattr(found, "data")
     ]
     outputs |= {"export": command("export").out, "mbox": "".join(load_again)}
     return [name for name, text in outputs.items() if SECRET in text] + hits(SECRET)
@@ -118,9 +112,7 @@ def test_a_purge_reaches_pages_and_earlier_wordings_and_lists_quotations(client,
     command("import_mail", "--repo", REPO, tmp_path / "page.txt")
     command("rebuild")
     assert [c["author"] for c in records("comment")] == ["mira", "otto", "ada"]
-    assert [s.original().data for s in Source.objects.all() if SECRET.encode() in s.original().data] == [
-        quoting
-    ]
+    assert [s.original().data for s in Source.objects.all() if SECRET.encode() in s.original().data] == [quoting]
 
 
 def test_redacting_one_vote_leaves_its_twin():
@@ -143,11 +135,7 @@ def test_after_a_purge_no_file_holds_the_text(install, engine):
     archive.run("import_mail", "-", input=mbox_of(OPENING, COMMENT))
 
     def holders():
-        return [
-            file
-            for file in archive.folder.rglob("*")
-            if file.is_file() and SECRET.encode() in file.read_bytes()
-        ]
+        return [file for file in archive.folder.rglob("*") if file.is_file() and SECRET.encode() in file.read_bytes()]
 
     assert holders()
     assert "--no-input" in archive.run("redact", "<leak@x>", "--purge", expect=2).err

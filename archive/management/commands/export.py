@@ -23,9 +23,7 @@ class Command(ArchiveCommand):
         # The bytes must not depend on the locale. A caller's text stream has none.
         binary = getattr(options.get("stdout") or sys.stdout, "buffer", None)
         with snapshot():
-            for entry in (
-                export.mbox_entries() if options["format"] == "mbox" else map(_line, export.records())
-            ):
+            for entry in export.mbox_entries() if options["format"] == "mbox" else map(_line, export.records()):
                 if binary:
                     binary.write(entry)
                 else:

@@ -20,9 +20,7 @@ class Command(ArchiveCommand):
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "inputs", nargs="+", metavar="INPUT", help="a file, folder or URL, or - for standard input"
-        )
+        parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder or URL, or - for standard input")
         parser.add_argument(
             "--repo",
             type=matching(REPO, "OWNER/NAME"),
@@ -35,12 +33,8 @@ class Command(ArchiveCommand):
             metavar="ADDRESS",
             help="the list that this mail was sent to",
         )
-        parser.add_argument(
-            "--allow-private", action="store_true", help="accept mail of private@ and security@ lists"
-        )
-        parser.add_argument(
-            "--dry-run", action="store_true", help="report what would be imported, and keep nothing"
-        )
+        parser.add_argument("--allow-private", action="store_true", help="accept mail of private@ and security@ lists")
+        parser.add_argument("--dry-run", action="store_true", help="report what would be imported, and keep nothing")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:

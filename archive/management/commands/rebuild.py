@@ -6,9 +6,7 @@ from archive.store.rebuild import rebuild
 
 
 class Command(ArchiveCommand):
-    help = (
-        "Derives everything again from the stored originals. The site shows the old archive until it is done."
-    )
+    help = "Derives everything again from the stored originals. The site shows the old archive until it is done."
 
     def handle(self, *args: Any, **options: Any) -> None:
         total = Source.objects.count()

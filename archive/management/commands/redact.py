@@ -30,13 +30,9 @@ class Command(ArchiveCommand):
             return
         items = [] if redactions else redaction.find(target)
         if options["purge"] and not options["no_input"]:
-            self._confirm(
-                [hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items]
-            )
+            self._confirm([hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items])
         redactions += [redaction.hide(item, target, _user(), options["reason"]) for item in items]
-        quoting = (
-            [item for hidden in redactions for item in redaction.purge(hidden)] if options["purge"] else []
-        )
+        quoting = [item for hidden in redactions for item in redaction.purge(hidden)] if options["purge"] else []
         indexed = self.update_index()
         if options["purge"]:
             purging.wipe_free_space()

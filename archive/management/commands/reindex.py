@@ -19,9 +19,7 @@ class Command(ArchiveCommand):
         if engine and not registry.is_engine(engine):
             raise CommandError(f"--engine must be {registry.CHOICES}.", returncode=WRONG_CALL)
         if engine and fixed and registry.public_name(engine) != registry.public_name(fixed):
-            raise CommandError(
-                "ARCHIVE_SEARCH names another engine. Change or unset it first.", returncode=WRONG_CALL
-            )
+            raise CommandError("ARCHIVE_SEARCH names another engine. Change or unset it first.", returncode=WRONG_CALL)
         with self.progress("Indexing", updating.archive_size() or None) as advance:
             state = updating.rebuild(fixed or engine, advance)
         self.update_index()

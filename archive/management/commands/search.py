@@ -36,9 +36,7 @@ class Command(ArchiveCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         query = " ".join(word.strip() for word in options["query"])
         try:
-            found = results.search_or_jump(
-                query, limit=min(int(options["limit"]), DEEPEST_RESULT), count_all=True
-            )
+            found = results.search_or_jump(query, limit=min(int(options["limit"]), DEEPEST_RESULT), count_all=True)
         except SearchError as error:
             raise CommandError(
                 inert_line(str(error)), returncode=WRONG_CALL if isinstance(error, QueryError) else 1
@@ -61,9 +59,7 @@ class Command(ArchiveCommand):
         state = getattr(conversation, "state", "unknown")
         facts = [state if state != "unknown" else "", (conversation.stamp or "")[:10]]
         self.stdout.write(self._marked(result.title))
-        self.say(
-            f"  {settings.ARCHIVE_BASE_URL}{conversation.get_absolute_url()}  {'  '.join(filter(None, facts))}"
-        )
+        self.say(f"  {settings.ARCHIVE_BASE_URL}{conversation.get_absolute_url()}  {'  '.join(filter(None, facts))}")
         for hit in result.hits:
             self.stdout.write(f"  {inert_line(hit.item.author or 'unknown')}: {self._marked(hit.snippet)}")
         self.say()

@@ -43,9 +43,7 @@ class Command(ArchiveCommand):
             metavar="N",
             help="processes (2)",
         )
-        parser.add_argument(
-            "--demo", action="store_true", help="serve an invented project from a temporary folder"
-        )
+        parser.add_argument("--demo", action="store_true", help="serve an invented project from a temporary folder")
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, _, port = options["bind"].rpartition(":")
@@ -86,9 +84,7 @@ class Command(ArchiveCommand):
             with socket.create_server((host.strip("[]"), port), family=family) as probe:
                 address, port = probe.getsockname()[:2]
         except OSError as error:
-            raise CommandError(
-                f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --bind."
-            ) from error
+            raise CommandError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --bind.") from error
         return address, port
 
     def _import_demo(self) -> None:

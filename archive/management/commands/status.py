@@ -35,16 +35,10 @@ class Command(ArchiveCommand):
         self.say(f"{'Database':<14}{connection.display_name}")
         for name, count in report["counts"].items():
             self.say(f"{name.capitalize():<14}{count:,}")
-        built = (
-            f"{index.engine}, {count_of(index.documents, 'document')}"
-            if index.documents is not None
-            else "none"
-        )
+        built = f"{index.engine}, {count_of(index.documents, 'document')}" if index.documents is not None else "none"
         self.say(f"{'Index':<14}{built}; {count_of(index.lag, 'change')} waiting")
         for synced in report["lists"]:
-            self.say(
-                f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}"
-            )
+            self.say(f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}")
         for problem in report["set_aside"][:_MOST_SHOWN]:
             self.say(f"{'Set aside':<14}{problem['input']}: {problem['reason']}")
         if (more := len(report["set_aside"]) - _MOST_SHOWN) > 0:

@@ -36,12 +36,8 @@ class Command(ArchiveCommand):
         parser.add_argument(
             "--allow-private", action="store_true", help="accept private@ and security@ lists; remembered"
         )
-        parser.add_argument(
-            "--pause", type=seconds, default="0.25", metavar="SECONDS", help="between requests (0.25)"
-        )
-        parser.add_argument(
-            "--every", type=seconds, metavar="SECONDS", help="keep running, and sync this often"
-        )
+        parser.add_argument("--pause", type=seconds, default="0.25", metavar="SECONDS", help="between requests (0.25)")
+        parser.add_argument("--every", type=seconds, metavar="SECONDS", help="keep running, and sync this often")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -77,15 +77,9 @@ def parse(soup: BeautifulSoup) -> list[Observation]:
     description = next((seen for seen in comments if seen.kind is CommentKind.DESCRIPTION), None)
     opener = description.author if description else title[2] if title else None
     opened = description.when if description else None
-    events.append(
-        EventSeen(number=place.number, kind=EventKind.OPENED, actor=opener, opener=opener, when=opened)
-    )
+    events.append(EventSeen(number=place.number, kind=EventKind.OPENED, actor=opener, opener=opener, when=opened))
     state = html.attribute(soup.select_one("[data-status]"), "data-status")
-    events += [
-        EventSeen(number=place.number, kind=kind, actor=None)
-        for word, kind in _STATES.items()
-        if word in state
-    ]
+    events += [EventSeen(number=place.number, kind=kind, actor=None) for word, kind in _STATES.items() if word in state]
     # The title is the one in force when the page was saved, which was after all that it shows.
     latest = max((seen.when for seen in (*comments, *events) if seen.when), default=None)
     thread = ThreadSeen(number=place.number, kind=place.kind, title=title[1] if title else None, when=latest)
@@ -128,9 +122,7 @@ def _hunk(review: Tag) -> str:
     cells = table.select("td.blob-code") if table else []
     lines = []
     for cell in cells:
-        marker = next(
-            (mark for name, mark in _MARKERS.items() if name in cell.get_attribute_list("class")), " "
-        )
+        marker = next((mark for name, mark in _MARKERS.items() if name in cell.get_attribute_list("class")), " ")
         lines.append(marker + (cell.select_one(".blob-code-inner") or cell).get_text().strip("\n"))
     if table and lines and not lines[0].lstrip().startswith("@@") and (row := table.tr):
         numbers = [html.attribute(cell, "data-line-number") or "0" for cell in row.select("td.blob-num")]
@@ -149,9 +141,7 @@ def _events(soup: BeautifulSoup, place: Place) -> Iterator[EventSeen]:
                 detail = found[1] if kind is EventKind.MERGED else ""
                 if kind is EventKind.REFERENCED and (commit := _commit_link(item)):
                     detail = f"{commit[1]}@{commit[2]}"
-                yield EventSeen(
-                    number=place.number, kind=kind, actor=_author(item), when=_time(item), detail=detail
-                )
+                yield EventSeen(number=place.number, kind=kind, actor=_author(item), when=_time(item), detail=detail)
                 break
 
 
@@ -159,9 +149,7 @@ def _commits(soup: BeautifulSoup, place: Place, events: list[EventSeen]) -> Iter
     for event in events:
         if event.kind is EventKind.MERGED and event.detail:
             full = _commit_link(soup, event.detail)
-            yield CommitSeen(
-                sha=full[2] if full else event.detail, partial=True, merged=place.number, when=event.when
-            )
+            yield CommitSeen(sha=full[2] if full else event.detail, partial=True, merged=place.number, when=event.when)
     for link in soup.select(f'.TimelineItem a.markdown-title[href*="/pull/{place.number}/commits/"]'):
         if found := COMMIT_URL.match(_absolute(link)):
             yield CommitSeen(sha=found[2], message=html.line_of(link), partial=True, proposed_in=place.number)

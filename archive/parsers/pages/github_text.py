@@ -53,9 +53,7 @@ _OTHER_ENTRY = _phrase(
 )
 _COMMIT = re.compile(rf"^(?:@{LOGIN} ?){{1,9}}\n(?P<subject>[^\n]{{1,500}})\n(?P<sha>[0-9a-f]{{7}}) *$", re.M)
 _COMMENT_START = re.compile(rf"^(?:@{LOGIN}\n)?Copy link *$", re.MULTILINE)
-_PAGE_END = _phrase(
-    r"^(?:Sign up for free to (?:join|subscribe)|Add this suggestion to a batch|[0-9]+ participants?$)"
-)
+_PAGE_END = _phrase(r"^(?:Sign up for free to (?:join|subscribe)|Add this suggestion to a batch|[0-9]+ participants?$)")
 _FURNITURE = {
     "Loading",
     "Choose a reason for hiding this comment",

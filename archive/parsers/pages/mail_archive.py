@@ -30,9 +30,7 @@ _RECORD_START = re.compile(
 _PAGER = re.compile(r"^(?:[0-9]+ - [0-9]+ of )?[0-9]+ match(?:es)? *$", re.MULTILINE)
 _PAGE_END = re.compile(rf"{_PAGER.pattern}|^Mail list logo *$", re.MULTILINE)
 _BYLINE = re.compile(r"(.{0,200}?) ?(\w{3}, [0-9]{1,2} \w{3} [0-9]{4} [0-9:]{8} [+-][0-9]{4})")
-_NAVIGATION = re.compile(
-    r"^[ *•]{0,6}(?:Previous message|View by thread|Reply via email to) *$", re.MULTILINE
-)
+_NAVIGATION = re.compile(r"^[ *•]{0,6}(?:Previous message|View by thread|Reply via email to) *$", re.MULTILINE)
 _LIST_IN_URL = re.compile(rf"(?:mail-archive\.com/|^/|[?&]l=)({headers.LIST_ADDRESS.pattern})", re.ASCII)
 
 
@@ -77,18 +75,14 @@ def _message_text(page: str) -> list[Letter]:
 def from_html(soup: BeautifulSoup) -> list[Letter]:
     head, body = soup.select_one("div.msgHead"), soup.select_one("div.msgBody")
     if head and body:
-        subject, sender, date = (
-            html.line_of(head.select_one(f".{n}")) for n in ("subject", "sender", "date")
-        )
+        subject, sender, date = (html.line_of(head.select_one(f".{n}")) for n in ("subject", "sender", "date"))
         found = [_letter(subject, sender, read_date(date), _body_text(body))]
         found[0].message_id = next(
             iter(headers.message_ids(html.attribute(soup.select_one("input[name=msgid]"), "value"))), None
         )
     else:
         found = [letter for heading in soup.find_all("h3") if (letter := _search_hit(heading))]
-    addresses = (
-        html.attribute(link, "href").replace("%40", "@") for link in soup.select("link[href], a[href]")
-    )
+    addresses = (html.attribute(link, "href").replace("%40", "@") for link in soup.select("link[href], a[href]"))
     if named := next(filter(None, map(_LIST_IN_URL.search, addresses)), None):
         for letter in found:
             letter.lists = (named[1].lower(),)

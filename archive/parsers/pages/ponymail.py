@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from html import escape, unescape
+from itertools import pairwise
 from typing import Any
 
 from archive.originals import UnreadableError, with_unix_newlines
@@ -34,7 +35,7 @@ def from_text(page: str) -> list[Letter]:
         return []
     # The subject follows the first "Posted" line, and precedes each later one.
     heads = [(first[2], filled[0], filled[0])]
-    for subject, index in zip(filled[1:], filled[2:], strict=False):
+    for subject, index in pairwise(filled[1:]):
         if reply := _REPLY.fullmatch(lines[index].rstrip()):
             heads.append((reply[1], subject, index))
     ends = [subject for _, subject, _ in heads[1:]] + [len(lines)]
