@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from django.db.models import Q, QuerySet
 
@@ -16,6 +16,9 @@ from archive.store import sightings
 Target = Thread | Item
 
 MOST_CANDIDATES = 50
+_ADDRESS = re.compile(
+    r"(?:https?://[^/\s]+|(?:www\.)?github\.com)?(?P<path>/[^?#\s]*)(?:\?[^#\s]*)?(?P<anchor>#\S+)?#?"
+)
 _NUMBER = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})?#)?(?P<number>{NUMBER})")
 _HASH = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})@)?(?P<sha>[0-9a-fA-F]{{7,40}})")
 _REVISION = re.compile(r"(?:/svn/)?(r[0-9]{1,10})(/[^/\s]+)?")
@@ -36,8 +39,8 @@ def resolve(text: str, within: str | None = None) -> list[Target]:
     text = text.strip()
     if "\0" in text:
         return []
-    if re.match(r"https?://|/|(?:www\.)?github\.com/", text):
-        return _by_address(text)
+    if local := local_part(text):
+        return _by_address(local)
     found: list[Target] = []
     if number := _NUMBER.fullmatch(text):
         threads = Thread.objects.filter(number=int(number["number"]))
@@ -83,18 +86,19 @@ def by_message_id(message_id: str) -> list[Item]:
     return list(Event.objects.filter(item__in=items, source_id__in=list(sources[:MOST_CANDIDATES])))
 
 
-def _by_address(address: str) -> list[Target]:
-    try:
-        parts = urlsplit(address if address.startswith(("/", "http")) else f"https://{address}")
-    except ValueError:
-        return []
-    local = parts.path + (f"#{parts.fragment}" if parts.fragment else "")
+def local_part(text: str) -> str:
+    """The path and anchor of an address here or on GitHub; empty for any other text."""
+    found = _ADDRESS.fullmatch(text.strip())
+    return found["path"] + (found["anchor"] or "") if found else ""
+
+
+def _by_address(local: str) -> list[Target]:
     if mail := _MAIL.fullmatch(local):
         key = int(mail[2] or mail[1], 16)
         first_of_thread = Mail.objects.filter(thread_id=key, is_first=True)
         return list(Mail.objects.filter(id=key) or first_of_thread)
     if local.startswith("/svn/"):
-        return list(revisions_named(unquote(parts.path)))
+        return list(revisions_named(unquote(local)))
     commit = COMMIT_URL.match(f"https://github.com{local}")
     if commit and (found := _narrowed(commits_named(commit[2]), commit[1])):
         return found

@@ -19,6 +19,7 @@ from archive.site.context import base_url
 
 FEED_LENGTH = 50
 _MOST_PATHS = 20
+_LONGEST_TEXT = 10_000
 
 
 class Channel(NamedTuple):
@@ -51,7 +52,7 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
         author_name=inert_line(settings.ARCHIVE_NAME),
     )
     descriptions = activity.descriptions(list(items))
-    bodies = Bodies([*items, *descriptions.values()], base)
+    bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
     for item in items:
         feed.add_item(
             title=inert_line(shown(_title(item))),
@@ -85,7 +86,9 @@ def _content(item: Item, bodies: Bodies) -> str:
             return "<p>This comment was removed on GitHub.</p>"
         if item.path:
             code = "\n".join((item.hunk or "").split("\n")[-LINES_IN_VIEW:])
-            return f"<p><code>{escape(shown(item.path))}</code></p><pre>{escape(shown(code))}</pre>{html}"
+            return (
+                f"<p><code>{escape(shown(item.path))}</code></p><pre>{escape(shown(code)[-_LONGEST_TEXT:])}</pre>{html}"
+            )
     if isinstance(item, Commit) and item.paths:
         return html + f"<ul>{''.join(f'<li>{escape(shown(path))}</li>' for path in item.paths[:_MOST_PATHS])}</ul>"
     return html or f"<p>{escape(shown(_title(item)))}</p>"

@@ -23,22 +23,21 @@ ID = r"(?P<hex_id>[0-7][0-9a-f]{15})"
 THREAD = r"(?P<segment>pull|issues|discussions)/(?P<number>[0-9]{1,9})"
 
 in_repository = [
-    path("", repositories.overview),
-    re_path(rf"^/{FEED}", feeds.repository),
-    re_path(r"^/(?P<segment>pulls|issues|discussions)$", repositories.threads),
-    path("/commits", repositories.commits),
-    path("/pushes", repositories.pushes),
-    re_path(r"^/activity/(?P<month>[12][0-9]{3}-(?:0[1-9]|1[0-2]))$", repositories.month),
-    path("/go", repositories.go),
-    path("/sitemap.xml", machines.repository_sitemap),
-    re_path(rf"^/{THREAD}$", threads.thread),
-    re_path(rf"^/{THREAD}/{FEED}", feeds.thread),
-    re_path(rf"^/{THREAD}/mbox$", originals.thread_mbox),
-    re_path(r"^/(?:pull/[0-9]+/commits|commit)/(?P<sha>[0-9a-fA-F]{7,40})$", commits.commit),
-    re_path(rf"^/{THREAD}/(?:files|changes|commits|checks)(?:/.*)?$", threads.thread),
-    re_path(rf"^/history/(?P<path>.+)/{FEED}", feeds.path),
-    re_path(r"^/history/(?P<path>.+)$", paths.history),
-    re_path(r"^/(?:blob|tree|blame|commits)/[^/]+/(?P<path>.+)$", paths.from_github),
+    re_path(rf"^{FEED}", feeds.repository),
+    re_path(r"^(?P<segment>pulls|issues|discussions)$", repositories.threads),
+    path("commits", repositories.commits),
+    path("pushes", repositories.pushes),
+    re_path(r"^activity/(?P<month>[12][0-9]{3}-(?:0[1-9]|1[0-2]))$", repositories.month),
+    path("go", repositories.go),
+    path("sitemap.xml", machines.repository_sitemap),
+    re_path(rf"^{THREAD}$", threads.thread),
+    re_path(rf"^{THREAD}/{FEED}", feeds.thread),
+    re_path(rf"^{THREAD}/mbox$", originals.thread_mbox),
+    re_path(r"^(?:pull/[0-9]+/commits|commit)/(?P<sha>[0-9a-fA-F]{7,40})$", commits.commit),
+    re_path(rf"^{THREAD}/(?:files|changes|commits|checks)(?:/.*)?$", threads.thread),
+    re_path(rf"^history/(?P<path>.+)/{FEED}", feeds.path),
+    re_path(r"^history/(?P<path>.+)$", paths.history),
+    re_path(r"^(?:blob|tree|blame|commits)/[^/]+/(?P<path>.+)$", paths.from_github),
 ]
 
 urlpatterns = [
@@ -63,5 +62,6 @@ urlpatterns = [
     path("mail/<path:message_id>", lists.by_message_id),
     re_path(rf"^original/{ID}(?P<download>\.eml)?$", originals.original),
     re_path(r"^svn/(?P<name>r[0-9]{1,10}(?:/[^/]+)?)$", commits.revision),
-    re_path(rf"^(?P<repo>{REPO})", include(in_repository)),
+    re_path(rf"^(?P<repo>{REPO})$", repositories.overview),
+    re_path(rf"^(?P<repo>{REPO})/", include(in_repository)),
 ]

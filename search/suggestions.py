@@ -48,6 +48,7 @@ def _respelled(finder: Finder, query: str) -> str:
     words = [
         found
         for text in texts
+        if "@" not in text.text  # Correcting an address would give away what the site masks.
         for found in tokens.WORD.finditer(query, *text.span)
         if found[0].isascii() and found[0].isalpha() and _SHORTEST_WORD <= len(found[0]) <= _LONGEST_WORD
     ]

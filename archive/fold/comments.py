@@ -48,7 +48,7 @@ def _same(loose: CommentCopy, other: CommentCopy) -> bool:
         # "Ditto" is said many times in one review, so the code under it has to match too.
         siblings = (a.follows or a.anchor) == (b.follows or b.anchor)
         if Fidelity.RENDERED not in (a.fidelity, b.fidelity):
-            return not siblings and (a.path, a.hunk) == (b.path, b.hunk)
+            return not siblings and (a.path, a.hunk) == (b.path, b.hunk) and near_in_time(a, b)
         if siblings or (a.path and b.path and (a.path, _last_line(a)) != (b.path, _last_line(b))):
             return False
     # The text of a GitHub page does not tell the kinds of comment apart.

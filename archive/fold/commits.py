@@ -60,8 +60,7 @@ def _tell_apart(family: list[CommitCopy]) -> Iterator[tuple[str, list[CommitCopy
     """
 
     def name(copy: CommitCopy) -> str:
-        seen = copy.seen
-        return seen.sha if copy.repo else f"{seen.sha}/{f'{seen.author}/' if seen.author else ''}"
+        return copy.seen.sha if copy.repo else _revision_name(copy.seen, family)
 
     names = {name(copy) for copy in family}
     longest = [one for one in names if not any(other != one and other.startswith(one) for other in names)]
@@ -71,6 +70,16 @@ def _tell_apart(family: list[CommitCopy]) -> Iterator[tuple[str, list[CommitCopy
         return (fitting[0] if len(fitting) == 1 else name(copy)).rstrip("/")
 
     yield from grouped(family, full_name).items()
+
+
+def _revision_name(seen: CommitSeen, family: list[CommitCopy]) -> str:
+    """The day is added where one author made this revision in two repositories."""
+    if not seen.author:
+        return f"{seen.sha}/"
+    days = sorted({c.seen.authored.at.date() for c in family if c.seen.authored and c.seen.author == seen.author})
+    if len(days) < 2 or not (own := seen.authored or seen.when):
+        return f"{seen.sha}/{seen.author}/"
+    return f"{seen.sha}/{seen.author}~{min(days, key=lambda day: abs(day - own.at.date()))}/"
 
 
 def _fold(key: str, copies: list[CommitCopy]) -> FoldedCommit:
@@ -136,9 +145,13 @@ def _files(seens: list[CommitSeen]) -> list[FileChange]:
 
 
 def _closed_by(message: str, own_names: set[str]) -> set[int]:
-    subject = message.partition("\n")[0].strip()
     # A backport ends with two numbers, of which the last is its own.
-    numbers = {int(found[1]) for found in (_SQUASHED.search(subject), _MERGE.match(subject)) if found}
+    heads = (message.partition(end)[0].strip() for end in ("\n", "\n\n"))
+    numbers = {
+        int(found[1])
+        for found in (next(filter(None, map(_SQUASHED.search, heads)), None), _MERGE.match(message))
+        if found
+    }
     for named, in_url, number in _CLOSES.findall(message):
         if not (named or in_url) or (named or in_url).lower() in own_names:
             numbers.add(int(number))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, slack
 from archive.parsers.observations import EventKind, EventSeen, Moment
@@ -34,14 +35,17 @@ class History:
 
 
 def fold_history(copies: Iterable[EventCopy]) -> History:
-    copies = sorted(copies, key=_chronology)
+    copies = list(copies)
+    first_opening = min((c.seen.when.at for c in copies if c.seen.when and c.seen.kind in _OPENINGS), default=NEVER)
+    chronology = partial(_chronology, first_opening)
+    copies.sort(key=chronology)
     groups: list[list[EventCopy]] = []
     # The most trustworthy times lay the history out; vaguer copies then look for their place in it.
     for tier in sorted({_vagueness(copy.seen) for copy in copies}):
         firmer = groups.copy()
         unmatched = [c for c in copies if _vagueness(c.seen) == tier and not _join(c, firmer)]
         groups += _without_repeats(unmatched)
-    events = _label(groups)
+    events = _label(sorted(groups, key=lambda group: (_time_of(group), chronology(group[0])[1:])))
     openers = [copy.seen.opener for copy in copies if copy.seen.opener]
     opening = next((event for event in events if event.kind is EventKind.OPENED), None)
     author = (opening.actor if opening else None) or (openers[0] if openers else None)
@@ -52,10 +56,19 @@ def _vagueness(seen: EventSeen) -> timedelta:
     return slack(seen) if seen.when else timedelta.max
 
 
-def _chronology(copy: EventCopy) -> tuple[object, ...]:
+def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
     seen = copy.seen
     at = seen.when.at if seen.when else NEVER
-    return at, _ORDER.index(seen.kind), seen.actor is None, seen.actor or "", seen.detail, seen.opener or ""
+    # A script closes and reopens within one second, and the mail calls a reopening an opening.
+    again = seen.kind is EventKind.OPENED and at < NEVER and at - first_opening > DELIVERY_SLACK
+    return (
+        at,
+        _ORDER.index(EventKind.REOPENED if again else seen.kind),
+        seen.actor is None,
+        seen.actor or "",
+        seen.detail,
+        seen.opener or "",
+    )
 
 
 def _alike(one: EventSeen, other: EventSeen) -> bool:
@@ -106,7 +119,7 @@ def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
     """Tells reopenings from openings, which the mail does not, and keeps one opening and one merge."""
     events: dict[str, FoldedEvent] = {}
     was_closed = False
-    for group in sorted(groups, key=_position):
+    for group in groups:
         seens = [copy.seen for copy in group]
         kind, when = seens[0].kind, earliest(seens)
         says_reopened = any(seen.kind is EventKind.REOPENED for seen in seens)
@@ -125,10 +138,9 @@ def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
     return list(events.values())
 
 
-def _position(group: list[EventCopy]) -> tuple[datetime, tuple[object, ...]]:
+def _time_of(group: list[EventCopy]) -> datetime:
     when = earliest(copy.seen for copy in group)
-    undated = LONG_AGO if group[0].seen.kind is EventKind.OPENED else NEVER
-    return when.at if when else undated, _chronology(group[0])[1:]
+    return when.at if when else LONG_AGO if group[0].seen.kind is EventKind.OPENED else NEVER
 
 
 def _state(events: list[FoldedEvent]) -> str:

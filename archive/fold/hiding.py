@@ -85,4 +85,4 @@ def _same_commit(copy: Copy[CommitSeen], key: str) -> bool:
     if copy.repo:
         return key.startswith(seen.sha) or seen.sha.startswith(key)
     revision, _, author = key.partition("/")
-    return seen.sha == revision and (not author or seen.author in (None, author))
+    return seen.sha == revision and (not author or seen.author in (None, author.partition("~")[0]))

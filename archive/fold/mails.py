@@ -56,6 +56,8 @@ def _same_under_one_id(one: MailCopy, other: MailCopy) -> bool:
     subjects = sorted((essence(without_reply_prefix(seen.subject)) for seen in (a, b)), key=len)
     if not _same_author(a, b) or not subjects[1].endswith(subjects[0]):
         return False
+    if (a.truncated or b.truncated) and near_in_time(a, b):  # The cut may fall anywhere, even inside a tag.
+        return True
     shorter, longer = sorted((one.wording, other.wording), key=len)
     return same_words(one, other) or (bool(shorter) and a.when == b.when and longer.startswith(shorter))
 

@@ -127,6 +127,8 @@ def _without_footer(rest: str, snippet: bool) -> tuple[list[str], bool]:
         last = rest.rfind("\nThis")
         if last >= 0 and _FOOTER_TEXT.startswith(" ".join(rest[last:].split()).removesuffix("...").rstrip()):
             start = last
+        elif rest.rstrip().endswith(f"\n{'-' * 64}"):
+            start = len(rest.rstrip())
     if start < 0:
         return text.without_list_footer(rest).split("\n"), False
     lines = rest[:start].split("\n")

@@ -3,9 +3,17 @@
 import hashlib
 import re
 
-_INVISIBLE = re.compile(r"<[^<>\n]{1,300}>|\]\([^()\s]{1,2000}\)|^ {0,8}[-*] \[[ xX]\]|^ {0,3}```\w+", re.M)
+_INVISIBLE = re.compile(
+    r"^ {0,8}[0-9]{1,3}\. |(?<![\w:]):[a-z0-9_+-]{1,40}:(?![\w:])"
+    r"|<[^<>\n]{1,300}>|\]\([^()\s]{1,2000}\)|^ {0,8}[-*] \[[ xX]\]|^ {0,3}```\w+",
+    re.M,
+)
 # Every archive site obscures addresses in its own way.
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,200}|\[email\sprotected\]")
+# GitHub shows a hash as 7 digits, and a thread's address as its number.
+_SHORTENED = re.compile(
+    r"https://github\.com/[\w.-]{1,40}/[\w.-]{1,100}/(?:pull|issues)/([0-9]+)|\b([0-9a-f]{7})[0-9a-f]{33}\b"
+)
 _WORDS = re.compile(r"[^\W_]+|[+-](?=[0-9])")
 
 
@@ -16,7 +24,7 @@ def essence(text: str) -> str:
         text = first + "".join(piece.partition("-->")[2] for piece in others)
     if "@" in text or "[email" in text:
         text = _ADDRESS.sub("", text)
-    return "".join(_WORDS.findall(_INVISIBLE.sub("", text))).lower() or "".join(text.split())
+    return "".join(_WORDS.findall(_SHORTENED.sub(r"\1\2", _INVISIBLE.sub("", text)))).lower() or "".join(text.split())
 
 
 def short_digest(*parts: object) -> str:

@@ -19,16 +19,20 @@ _LINES_IN_AN_OPEN_QUOTE = 6
 
 
 class Bodies:
-    def __init__(self, items: Iterable[Item], base_url: str = "") -> None:
+    def __init__(self, items: Iterable[Item], base_url: str = "", longest: int | None = None) -> None:
+        """Texts are cut after `longest` characters, if that is given."""
         self.colourer, self._base_url = Colourer(), base_url
+        self._longest = longest
         self._html: dict[int, str] = {}
         references: list[Reference] = []
         for item in items:
             if isinstance(item, Comment) and not item.is_withheld:
-                html = self._html[item.id] = markdown.to_html(item.body)
+                html = self._html[item.id] = markdown.to_html(self._cut(item.body))
                 references += markdown.references_in(html, _repo_of(item))
             elif isinstance(item, Commit | Mail):
-                references += references_in(item.message if isinstance(item, Commit) else item.body, _repo_of(item))
+                references += references_in(
+                    self._cut(item.message if isinstance(item, Commit) else item.body), _repo_of(item)
+                )
         self._destinations = links.destinations(references)
 
     def html(self, item: Item) -> SafeString:
@@ -41,10 +45,15 @@ class Bodies:
                 decorator.replaced_line = shown(last[1:]) if last[:1] in ("+", " ") else None
             return mark_safe(decorator.decorate(self._html[item.id]))
         if isinstance(item, Commit) and item.description:
-            return mark_safe(f'<pre class="plain">{_plain(item.description, decorator)}</pre>')
+            return mark_safe(f'<pre class="plain">{_plain(self._cut(item.description), decorator)}</pre>')
         if isinstance(item, Mail):
-            return mark_safe("".join(_mail_block(kind, text, decorator) for kind, text in prose.mail_blocks(item.body)))
+            return mark_safe(
+                "".join(_mail_block(kind, text, decorator) for kind, text in prose.mail_blocks(self._cut(item.body)))
+            )
         return mark_safe("")
+
+    def _cut(self, text: str) -> str:
+        return text if self._longest is None or len(text) <= self._longest else f"{shown(text)[: self._longest]} […]"
 
 
 def _repo_of(item: Item) -> str | None:

@@ -15,7 +15,7 @@ from archive.fold import references
 from archive.fold.references import Reference
 from archive.rendering.code import Colourer
 from archive.rendering.links import Destination
-from archive.rendering.text import inert, shown
+from archive.rendering.text import shown
 
 # GitHub takes comments of up to 65,536 characters. Past these limits a text is shown as it was typed.
 LONGEST_MARKDOWN = 200_000
@@ -93,7 +93,8 @@ def to_html(markdown: str) -> str:
     if len(text) <= LONGEST_MARKDOWN:
         html = cmarkgfm.github_flavored_markdown_to_html(text, options=_OPTIONS)
         if len(html) <= 10 * LONGEST_MARKDOWN and not _too_deep(html):
-            return inert(_cleaner.clean(html))  # An entity such as `&#27;` may have made a control character.
+            # Again, since entities may have spelt a control character or part of an address.
+            return shown(_cleaner.clean(html))
     return f"<pre>{escape(text, quote=False)}</pre>"
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from archive.models import Source
 from archive.originals import Form, Original, UnreadableError
 from archive.parsers import headers, mime
+from archive.parsers.charsets import decode
 from archive.rendering.text import is_masking, masked
 
 _IDS = ("message-id", "in-reply-to", "references")
@@ -60,6 +61,8 @@ def attachment(data: bytes, position: int) -> bytes | None:
     if not 1 <= position <= len(files):
         return None
     content = mime.content_of(files[position - 1])
+    if is_masking() and (charset := mime.charset_of(files[position - 1]) or "").startswith(("utf-16", "utf-32")):
+        return masked(decode(content, charset)).encode()
     if not is_masking() or b"\0" in content or content.startswith(b"%PDF"):
         return content
     if files[position - 1].get_content_maintype() == "message":

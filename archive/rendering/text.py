@@ -8,7 +8,11 @@ from contextvars import ContextVar
 # Masked unless someone says otherwise, so that forgetting is the safe mistake.
 _addresses_shown = ContextVar("addresses_shown", default=False)
 
-_ADDRESS = re.compile(r"(?<![\w.+=-])([\w.+=-]{1,200})(@|%40)((?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w-])")
+# Markdown may escape any of the signs, and Chinese text has no spaces around an address.
+_ADDRESS = re.compile(
+    r"(?<![A-Za-z0-9À-ɏ_.+=-])((?:[A-Za-z0-9À-ɏ_.+=-]|\\[._+-]){1,200})(\\?@|%40|&#0*64;|&#x0*40;|&commat;)"
+    r"((?:[\w-]{1,63}\\?\.){1,8}[A-Za-z]{2,24})(?![A-Za-z])"
+)
 # Nobody's mailbox: a clone address, an image for sharp screens, or an Apache list.
 _IMPERSONAL = re.compile(
     r"git@github\.com|.*@[0-9.]+x\.(?:png|jpe?g|gif|svg|webp)"
@@ -38,7 +42,7 @@ def shown(text: str) -> str:
 
 def masked(text: str) -> str:
     """For an anonymous reader, `alice@example.org` is `al...@example.org`."""
-    if not ("@" in text or "%40" in text) or _addresses_shown.get():
+    if _addresses_shown.get() or not any(sign in text for sign in ("@", "%40", "&#", "&commat;")):
         return text
     return _ADDRESS.sub(_mask, text)
 

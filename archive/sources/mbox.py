@@ -18,6 +18,7 @@ _SEPARATOR = re.compile(rb"\nFrom ([^\n]{0,1000})\n(?=[!-9;-~]{1,100}:)")
 _MARKED_SEPARATOR = b"\n" + codecs.BOM_UTF8 + b"From "
 _LOOKAHEAD = 1200
 _DATE = re.compile(rb"\b(?:[A-Z][a-z]{2},? +)?(?:[A-Z][a-z]{2} +\d\d?|\d\d? +\w{3} +\d{4}) +\d\d?:\d\d.*")
+_YEAR = re.compile(rb"\b(?:19|20)\d\d\b")
 # What `git format-patch` writes. People paste such patches into mail.
 _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
 _ESCAPED = re.compile(rb"\n>(>*From\s)")
@@ -112,8 +113,9 @@ def _split(chunks: Chunks) -> Iterator[tuple[bytes, bytes | None]]:
 def _separates(line: bytes, before: bytearray, of_patches: bool) -> bool:
     if _PATCH_DATE in line:
         return of_patches
-    if _DATE.search(line):
-        return True
+    if (date := _DATE.search(line)) and _YEAR.search(date[0]):
+        sender = line[: date.start()].replace(b" at ", b"@")
+        return len(sender.split()) <= 1 or b"@" in sender
     # Some writers leave the date out; then nothing but a sender may stand there, after a blank line.
     words = line.split()
     is_sender = not words or (len(words) == 1 and (b"@" in line or words[0] in (b"-", b"MAILER-DAEMON", b"nobody")))

@@ -14,12 +14,16 @@ from archive.store.derive import refold
 from archive.store.locks import writing
 from archive.store.rules import Rules
 
+_OWN_ADDRESSES = ("admin", "api", "help", "lists", "mail", "original", "static", "svn", "users")
+
 
 def check_alias(old: str, new: str) -> str:
     """The name that `old` would go to, which is not `new` if that has been renamed in its turn."""
     for name in (old, new):
         if not re.fullmatch(REPO, name):
             raise ValidationError(f"{name!r} is not a repository name such as apache/tvm.")
+    if new.partition("/")[0] in _OWN_ADDRESSES:
+        raise ValidationError(f"{new} would have an address that the site uses for something else.")
     aliases = dict(Alias.objects.values_list("old", "new"))
     final = aliases.get(new.lower(), new)
     if final.lower() == old.lower():

@@ -1,8 +1,8 @@
 """Hides items, erases them, and brings hidden ones back."""
 
+import re
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q
@@ -25,36 +25,40 @@ from archive.store.derive import refold
 from archive.store.locks import writing
 from archive.store.rules import Rules, ban_of
 
-_SHORTEST_QUOTE, _LONGEST_QUOTE = 20, 50
-_MOST_QUOTES = 12
+_THREAD_ADDRESS = re.compile(r"(?:/[^/]+){3}/[0-9]+/?")
+_SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
+_MOST_QUOTES = 30
 
 
 def find(target: str) -> list[Target]:
     """The visible items that `target` names."""
-    found = addresses.resolve(target)
-    # A link to a comment that we do not have must not take its whole thread away.
-    if "#" in target and "/" in target and not target.rpartition("#")[2].isdigit():
+    found, local = addresses.resolve(target), addresses.local_part(target)
+    # A link to a comment or commit that we do not have must not take its whole thread away.
+    if local and not _THREAD_ADDRESS.fullmatch(local):
         found = [item for item in found if not isinstance(item, Thread)]
     if not found:
         raise ValidationError(f"Nothing in the archive is named by {target}.")
+    if is_mail_thread(target) and isinstance(found[0], Mail):
+        return list(found[0].thread.mails.order_by("at", "id"))
     if not all(isinstance(item, Thread | Comment | Commit | Mail) for item in found):
         raise ValidationError(f"{target} names no comment, thread, commit or mail.")
-    if len(found) > 1 and len({getattr(item, "source_id", id(item)) for item in found}) > 1:
+    if len({getattr(item, "source_id", id(item)) for item in found}) > 1:
         choices = ", ".join(item.get_absolute_url() for item in found)
         raise ValidationError(f"{target} names several items. Give one of these: {choices}")
     return found
 
 
+def is_mail_thread(target: str) -> bool:
+    return (local := addresses.local_part(target)).startswith("/mail/") and "#" not in local
+
+
 def existing(target: str) -> list[Redaction]:
     """The redactions that `target` names, as it was typed then or in any other form."""
-    typed = target.strip()
-    parts = urlsplit(typed if typed.startswith(("/", "http")) and "[" not in typed else "")
-    local = _normal(parts.path + (f"#{parts.fragment}" if parts.fragment else ""))
+    typed, local = target.strip().strip("<>"), _normal(addresses.local_part(target))
     return [
         redaction
         for redaction in Redaction.objects.all()
-        if typed.strip("<>") in (redaction.target.strip("<>"), *(redaction.keys if redaction.kind == "mail" else ()))
-        or (local and _is_at(redaction, local))
+        if typed in (redaction.target.strip("<>"), *_short_names(redaction)) or (local and _is_at(redaction, local))
     ]
 
 
@@ -95,7 +99,7 @@ def purge(redaction: Redaction) -> list[Target]:
         sources = {copy.source for copy in copies}
         purging.erase(sources, rules)
         Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
-    return _quoting([getattr(copy.seen, "body", None) or getattr(copy.seen, "message", "") for copy in copies])
+    return _quoting([getattr(copy.seen, name, "") for copy in copies for name in ("body", "message", "subject")])
 
 
 def publishable(source: Source) -> Original | None:
@@ -165,6 +169,15 @@ def _normal(address: str) -> str:
     return "/".join(parts)
 
 
+def _short_names(redaction: Redaction) -> list[str]:
+    repos = (redaction.repo, redaction.repo.partition("/")[2])
+    if redaction.kind == Redaction.Kind.THREAD:
+        return [f"{repo}#{redaction.number}" for repo in repos]
+    if redaction.kind == Redaction.Kind.COMMIT:
+        return [redaction.keys[0][:length] for length in range(keys.SHORT_SHA, 41)]
+    return list(redaction.keys) if redaction.kind == Redaction.Kind.MAIL else []
+
+
 def _is_at(redaction: Redaction, local: str) -> bool:
     stored = _normal(redaction.address)
     if redaction.kind == Redaction.Kind.COMMIT and len(local.rpartition("/")[2]) >= keys.SHORT_SHA:
@@ -176,9 +189,9 @@ def _quoting(texts: list[str]) -> list[Target]:
     """Mail programs wrap a quotation anew, so the start of each line is looked for."""
     lines = (line.strip() for text in texts for line in text.split("\n") if not line.startswith(">"))
     starts = {line[:_LONGEST_QUOTE] for line in lines if len(line) >= _SHORTEST_QUOTE}
-    starts = starts or {text.strip() for text in texts if len(text.strip()) >= _SHORTEST_QUOTE // 2}
+    longest = sorted(starts, key=lambda start: (-len(start), start))[:_MOST_QUOTES]
     found: list[Target] = []
-    for model, field in ((Comment, "body"), (Mail, "body"), (Commit, "message"), (Thread, "title")):
-        quoted = Q(*((f"{field}__contains", start) for start in sorted(starts)[:_MOST_QUOTES]), _connector=Q.OR)
+    for model, field in ((Comment, "body"), (Mail, "body"), (Mail, "subject"), (Commit, "message"), (Thread, "title")):
+        quoted = Q(*((f"{field}__contains", start) for start in longest), _connector=Q.OR)
         found += model.objects.filter(quoted).order_by("at")[: addresses.MOST_CANDIDATES] if starts else []
     return found

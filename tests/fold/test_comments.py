@@ -83,10 +83,13 @@ def test_an_undated_comment_that_only_starts_alike_is_another_comment():
 def test_the_text_of_a_github_page_joins_the_mail():
     text = (
         "Trim the wick #7\nOpen\nmira wants to merge 1 commit into main\notto commented Jan 2, 2024\n"
-        "See the docs, first.\n"
+        "See the docs, first: 👍 abc1234 #3\n"
     )
     saved = Original("page", Form.PAGE, text.encode(), Hints(repo=REPO))
-    sent = PULL.tell("2024-01-01T23:00", "otto", "commented", "See [the docs](https://x.example), **first**.", 5)
+    rest = f":+1: abc1234{'0' * 33} https://github.com/{REPO}/pull/3"
+    sent = PULL.tell(
+        "2024-01-01T23:00", "otto", "commented", "See [the docs](https://x.example), **first**: " + rest, 5
+    )
     assert fields(folded("comment", saved, sent), "anchor", "created", "edited") == [
         ("issuecomment-5", "2024-01-01T23:00:00Z", False)
     ]
@@ -122,6 +125,7 @@ def test_the_latest_title_wins():
         ("opened 10:00:00, closed 11:00:00, closed 11:00:01", "opened closed", "closed"),
         ("opened 10:00:00, closed 11:00:00, opened 11:00:05", "opened closed reopened", "open"),
         ("closed 11:00:00, opened 11:00:05, closed 11:00:09", "closed reopened closed", "closed"),
+        ("opened 10:00:00, closed 11:00:00, opened 11:00:00", "opened closed reopened", "open"),
         ("merged 11:00:00, closed 12:00:00", "merged closed", "merged"),
     ],
 )

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from archive.demo.letters import GitBox
@@ -76,3 +78,9 @@ def test_a_reply_to_a_notification_belongs_to_its_thread_whichever_came_first():
         emptied()
         load(*order, batch_size=1, index=False)
         assert MailThread.objects.get().about.number == 7
+
+
+def test_a_listing_cut_inside_a_tag_gives_way_to_its_mail():
+    body = "x" * 190 + " <mkdir dir=out/> and more"
+    listed = {"from": "Gwen Abara <gw...@x>", "subject": TOPIC, "message-id": "<a@x>", "body": f"{body[:200]}..."}
+    assert threads(human("2024-01-01", TOPIC, body, Message_ID="<a@x>"), json.dumps(listed)) == [[body]]

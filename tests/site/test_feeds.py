@@ -56,6 +56,12 @@ def test_colours_and_control_characters_leave_a_feed_well_formed(client, dialect
     assert entries(client, f"/{REPO}/feed.{dialect}")[0].summary.startswith("<p>red ")
 
 
+def test_a_very_long_text_is_cut(client):
+    load(PULL.tell("2024-01-01", "mira", "commented", "word " * 9000, 5))
+    assert entries(client, FEED)[0].summary[9990:].endswith("[…]</p>")
+    assert len(client.get(FEED).content) < 12_000
+
+
 def test_links_are_absolute_and_right_behind_a_proxy(demo, client, settings):
     settings.ARCHIVE_BASE_URL = "https://archive.example.org"
     opening = entries(client, f"{JITTER}/feed.atom")[-1]

@@ -120,6 +120,23 @@ def test_addresses_are_masked_everywhere_for_anonymous_readers_only(client):
     assert "private" in response["Cache-Control"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "_alice@corp.example_",
+        "联系alice@corp.example谢谢",
+        "alice@corp.example--",
+        "alice@corp.xn--p1ai",
+        r"alice\@corp\.example",
+        "alice&#64;corp.example",
+    ],
+)
+def test_an_address_is_masked_however_markdown_spells_it(client, text):
+    load(PULL.tell("2024-01-01", "eve", "commented", text, 5))
+    for address in (f"/{REPO}/pull/7", f"/api/repos/{REPO}/threads/7", "/search?q=corp"):
+        assert "alice" not in client.get(address).text
+
+
 def test_an_attachment_is_downloaded_and_never_rendered(client):
     everywhere("<b>x</b>")
     link = page(client, Mail.objects.get(subject="Encoded é").get_absolute_url()).select_one(".attachments a")

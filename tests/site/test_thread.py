@@ -102,10 +102,15 @@ def test_references_lead_into_the_archive_when_it_has_the_target(demo, client):
     links = [link["href"] for link in rendered(client, text)("a")]
     assert links.pop(6).startswith("/mail/")
     assert links == [
-        JITTER, f"https://github.com/{REPO}/issues/999", "https://github.com/other/repo/issues/3", f"/{REPO}/commit/{story.MERGE}",
-        "/users/priya-n", "https://github.com/nobody", "https://issues.apache.org/jira/browse/LANTERN-10", "
-        "f"{JITTER}#discussion_r9101",
-    ]  # fmt: skip
+        JITTER,
+        f"https://github.com/{REPO}/issues/999",
+        "https://github.com/other/repo/issues/3",
+        f"/{REPO}/commit/{story.MERGE}",
+        "/users/priya-n",
+        "https://github.com/nobody",
+        "https://issues.apache.org/jira/browse/LANTERN-10",
+        f"{JITTER}#discussion_r9101",
+    ]
 
 
 def test_a_target_imported_later_shows_where_it_was_mentioned(client):

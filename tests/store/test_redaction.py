@@ -123,10 +123,33 @@ def test_redacting_one_vote_leaves_its_twin():
     assert [comment["created"] for comment in records("comment")] == ["2024-01-02T00:00:00Z"]
 
 
-def test_a_link_to_an_unknown_comment_does_not_hide_its_thread():
+@pytest.mark.parametrize("rest", ["#issuecomment-404", "/commits/9999999abc"])
+def test_a_link_to_an_unknown_part_does_not_hide_its_thread(rest):
     load(OPENING)
     with pytest.raises(CommandError, match="Nothing in the archive"):
-        command("redact", f"{PULL.url}#issuecomment-404")
+        command("redact", PULL.url + rest)
+
+
+@pytest.mark.parametrize("form", ["lantern#7", f"github.com/{REPO}/issues/7", f"https://archive.example/{REPO}/pull/7"])
+def test_undo_takes_any_form_of_the_target(form):
+    load(OPENING)
+    command("redact", PULL.url)
+    command("redact", form, "--undo")
+    assert hits("harmless") == [7]
+
+
+def test_a_mail_threads_address_hides_all_its_mail():
+    load(human("2024-01-01", "Oops", "a", Message_ID="<a@x>"), human("2024-01-02", "Re: Oops", "b", References="<a@x>"))
+    command("redact", address := Mail.objects.earliest("at").address)
+    assert records() == []
+    command("redact", address, "--undo")
+    assert len(records()) == 2
+
+
+def test_a_purge_lists_the_quotation_of_short_lines():
+    leak = PULL.tell("2024-01-01", "mira", "commented", "my password is\nhunter2gnu", 5)
+    load(leak, PULL.tell("2024-01-02", "otto", "commented", "> my password is\n> hunter2gnu", 6))
+    assert "#issuecomment-6" in command("redact", f"{PULL.url}#issuecomment-5", "--purge", "--no-input").out
 
 
 @pytest.mark.parametrize("engine", ["whoosh", "tantivy"])

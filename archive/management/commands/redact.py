@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from archive import addresses
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
 from archive.models import Redaction
 from archive.store import purging, redaction
@@ -28,7 +29,8 @@ class Command(ArchiveCommand):
         if options["undo"]:
             self._undo(target, redactions)
             return
-        items = [] if redactions else redaction.find(target)
+        rest_of_thread = redaction.is_mail_thread(target) and addresses.resolve(target)
+        items = redaction.find(target) if rest_of_thread or not redactions else []
         if options["purge"] and not options["no_input"]:
             self._confirm([hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items])
         redactions += [redaction.hide(item, target, _user(), options["reason"]) for item in items]
@@ -52,10 +54,10 @@ class Command(ArchiveCommand):
             self.say(f"Brought back {hidden.address}")
         self.update_index()
 
-    def _confirm(self, addresses: list[str]) -> None:
+    def _confirm(self, places: list[str]) -> None:
         if not sys.stdin.isatty():
             raise CommandError("A purge cannot be undone. Confirm it with --no-input.", returncode=WRONG_CALL)
-        self.tell(f"This erases {', '.join(addresses)} and cannot be undone. Type yes to go on.")
+        self.tell(f"This erases {', '.join(places)} and cannot be undone. Type yes to go on.")
         if sys.stdin.readline().strip().lower() != "yes":
             raise CommandError("Nothing was changed.")
 

@@ -1,7 +1,9 @@
 """mail-archive.com: message pages and search results, as HTML or text."""
 
 import re
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
 
 from bs4 import BeautifulSoup, Tag
 
@@ -30,6 +32,7 @@ _RECORD_START = re.compile(
 _PAGER = re.compile(r"^(?:[0-9]+ - [0-9]+ of )?[0-9]+ match(?:es)? *$", re.MULTILINE)
 _PAGE_END = re.compile(rf"{_PAGER.pattern}|^Mail list logo *$", re.MULTILINE)
 _BYLINE = re.compile(r"(.{0,200}?) ?(\w{3}, [0-9]{1,2} \w{3} [0-9]{4} [0-9:]{8} [+-][0-9]{4})")
+_HIT_HEADING = re.compile(r"^(.{1,600})\n{1,2}([0-9]{4}-[0-9]{2}-[0-9]{2}) Thread (.{0,200})$", re.MULTILINE)
 _NAVIGATION = re.compile(r"^[ *•]{0,6}(?:Previous message|View by thread|Reply via email to) *$", re.MULTILINE)
 _LIST_IN_URL = re.compile(rf"(?:mail-archive\.com/|^/|[?&]l=)({headers.LIST_ADDRESS.pattern})", re.ASCII)
 
@@ -38,10 +41,15 @@ def is_search_page(page: str) -> bool:
     """Search results begin like a lone notification does, so the pager or a second record decides."""
     if _PAGE_END.search(page):
         return True
-    records = _RECORD_START.finditer(page)
-    first, second = next(records, None), next(records, None)
     # The text of a Discussions mail or a commit log is flush left too, and may quote a notification.
-    return first is not None and second is not None and "\n\n" not in page[first.start() : second.start()]
+    if (
+        discussions.FIRST_LINE.match(page.lstrip())
+        or svn.HEAD.match(page.lstrip())
+        or gitwip.FIRST_LINE.match(page.lstrip())
+    ):
+        first, second = (*islice(_RECORD_START.finditer(page), 2), None, None)[:2]
+        return first is not None and second is not None and "\n\n" not in page[first.start() : second.start()]
+    return len(list(islice(_RECORD_START.finditer(page), 2))) > 1 or bool(_HIT_HEADING.search(page))
 
 
 def from_text(page: str) -> list[Letter]:
@@ -49,7 +57,11 @@ def from_text(page: str) -> list[Letter]:
 
 
 def _search_text(page: str) -> list[Letter]:
-    """A copy keeps neither subjects nor dates: a record starts at a first line that we know."""
+    """Most copies keep neither subjects nor dates: a record then starts at a first line that we know."""
+    _, *headed = _HIT_HEADING.split(page)
+    if headed:
+        hits = zip(*[iter(headed)] * 4, strict=True)
+        return [_hit(subject, sender, day, _PAGE_END.split(body)[0].strip()) for subject, day, sender, body in hits]
     starts = list(_RECORD_START.finditer(page))
     found = []
     for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(page)], strict=False):
@@ -100,14 +112,17 @@ def _search_hit(heading: Tag) -> Letter | None:
             line = " ".join(" ".join(byline).split())
             day = re.search(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", line)
             sender = line[day.end() :].strip().removeprefix("Thread").strip() if day else line
-            letter = _letter(html.line_of(heading), sender, None, _body_text(sibling))
-            if day and (date := read_date(day[0])):
-                letter.when = Moment(datetime.combine(date, datetime.min.time(), UTC), Precision.DAY)
-            letter.snippet = True
-            return letter
+            return _hit(html.line_of(heading), sender, day[0] if day else "", _body_text(sibling))
         else:
             byline.append(sibling.get_text(" "))
     return None
+
+
+def _hit(subject: str, sender: str, day: str, body: str) -> Letter:
+    date = read_date(day)
+    return replace(
+        _letter(subject, sender, None, body), when=Moment(date, Precision.DAY) if date else None, snippet=True
+    )
 
 
 def _body_text(tag: Tag) -> str:

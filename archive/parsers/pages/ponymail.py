@@ -17,6 +17,7 @@ from archive.parsers.wording import essence, short_digest
 
 NOTICE = "You are viewing a plain text version of this content"
 _FIRST = re.compile(r"Posted to (\S{1,200}) by (.{0,400}) on ([0-9/]{10} [0-9:]{8}) UTC")
+_NEXT_THREAD = re.compile(rf"{NOTICE}[^\n]{{0,100}}\s{{1,9}}(?=Posted to )|\n(?=Posted to \S+ by [^\n]{{0,400}} UTC)")
 _REPLY = re.compile(r"Posted by (.{0,400}@.{1,200})\.")
 _HEADING = re.compile(r"<(h1|h2|title)>([^\n]{0,2000}?)</\1>")
 _SNIPPET_LENGTH = 200
@@ -25,6 +26,11 @@ Post = tuple[str, str, str]  # Sender, subject, body.
 
 
 def from_text(page: str) -> list[Letter]:
+    """People paste several threads into one file."""
+    return [letter for thread in _NEXT_THREAD.split(page) for letter in _one_text(thread)]
+
+
+def _one_text(page: str) -> list[Letter]:
     lines = page.split("\n")
     start = next((n for n, line in enumerate(lines[:50]) if _FIRST.match(line)), None)
     first = _FIRST.match(lines[start]) if start is not None else None
