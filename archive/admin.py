@@ -50,7 +50,8 @@ class ImportRunAdmin(Log):
 
 @admin.register(SetAsideInput)
 class SetAsideInputAdmin(Log):
-    list_display = fields = ["input", "cause", "is_kept", "created"]
+    list_display = ["input", "cause", "is_kept", "created"]
+    fields = ["input", "cause", "is_kept", "created"]
     search_fields = ["name", "reason"]
 
     def input(self, row: SetAsideInput) -> str:
@@ -132,7 +133,8 @@ class AliasForm(ModelForm):
 @admin.register(Alias)
 class AliasAdmin(Decision):
     form = AliasForm
-    list_display = fields = ["old", "new"]
+    list_display = ["old", "new"]
+    fields = ["old", "new"]
 
     def has_change_permission(self, request: HttpRequest, obj: Alias | None = None) -> bool:
         return False
@@ -146,7 +148,8 @@ class AliasAdmin(Decision):
 
 @admin.register(BotRule)
 class BotRuleAdmin(Decision):
-    list_display = fields = ["login", "is_bot"]
+    list_display = ["login", "is_bot"]
+    fields = ["login", "is_bot"]
     search_fields = ["login"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: BotRule | None = None) -> list[str]:

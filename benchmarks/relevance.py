@@ -11,7 +11,7 @@ import re
 import shutil
 import statistics
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
@@ -20,13 +20,13 @@ from benchmarks.peers import Notmuch
 from benchmarks.processes import Archive
 
 # For each result, the number of the thread that it is, or None.
-Ranker = Callable[[str], list[int | None]]
+Ranker = Callable[[str], Sequence[int | None]]
 
 _THREAD_OF_MAIL = re.compile(rb"^URL: https://github\.com/[^/]+/[^/]+/\w+/(\d+)", re.MULTILINE)
 
 
 def ours(port: int) -> Ranker:
-    def rank(query: str) -> list[int | None]:
+    def rank(query: str) -> Sequence[int | None]:
         url = f"http://127.0.0.1:{port}/api/search?{urlencode({'q': query, 'limit': 10})}"
         with build_opener(ProxyHandler({})).open(url) as reply:
             return [result["number"] for result in json.load(reply)["results"]]
@@ -35,7 +35,7 @@ def ours(port: int) -> Ranker:
 
 
 def theirs(notmuch: Notmuch) -> Ranker:
-    def rank(query: str) -> list[int | None]:
+    def rank(query: str) -> Sequence[int | None]:
         """A thread's mails count as one result, as ours do. A query that it cannot parse is tried as a phrase."""
         files = notmuch.files(query) or notmuch.files('"{}"'.format(query.replace('"', " ")))
         threads = (_THREAD_OF_MAIL.search(file.read_bytes()) for file in files)

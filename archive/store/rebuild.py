@@ -48,8 +48,9 @@ def rebuild(advance: Callable[[int], None] = lambda sources: None) -> list[SetAs
     """One transaction: readers see the old archive until the new one is whole, and a kill changes nothing."""
     problems = []
     with writing():
-        for model in (*DERIVED, Outbox):
+        for model in DERIVED:
             model._default_manager.all().delete()
+        Outbox.objects.all().delete()
         SetAsideInput.objects.exclude(source=None).delete()
         rules = Rules.load()
         for sources in source_batches():
