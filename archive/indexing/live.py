@@ -50,6 +50,20 @@ def engine() -> Engine:
     return engine_of(current)
 
 
+def is_local() -> bool:
+    return wanted_engine(state()) in registry.LOCAL_ENGINES
+
+
+def is_damaged() -> bool:
+    """A cluster that does not answer is not: its index will be there when it is back."""
+    try:
+        if is_local():
+            engine().size()
+    except UnavailableError:
+        return True
+    return False
+
+
 def engine_of(current: IndexState) -> Engine:
     # The setting has the cluster's password, which the database is never told.
     same = registry.public_name(settings.ARCHIVE_SEARCH) == current.engine

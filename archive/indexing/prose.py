@@ -7,6 +7,10 @@ from itertools import groupby, pairwise
 _CHECKLIST = re.compile(r" {0,8}[-*] \[[ xX]\]")
 _ATTRIBUTION = re.compile(r"(?:wrote|schrieb.{0,80}|a écrit|escribió|写道) ?[:\uff1a] *$")
 _FORWARDED = re.compile(r" ?-{3,20} ?Original Message ?-{3,20}", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"^ {0,3}(?:```\w*|#{1,6} |>[> ]{0,12})|`|(?<![\w*/])\*\*(?=\w)|(?<=\w)\*\*(?![\w*])", re.MULTILINE
+)
+_DIFF_MARKUP = re.compile(r"^(?:(?:diff --git|index|---|\+\+\+) .*|@@[-+0-9, ]{1,60}@@|[-+])", re.MULTILINE)
 _LONGEST_SIGNATURE = 12
 
 
@@ -28,6 +32,15 @@ def split_markdown(body: str, is_description: bool) -> tuple[str, str]:
         template = is_description and (start.startswith("##") or _CHECKLIST.match(line))
         (aside if not in_code and (start[:1] == ">" or template) else own).append(line)
     return "\n".join(own), "\n".join(aside)
+
+
+def without_markup(markdown: str) -> str:
+    """For a snippet, in which Markdown's signs are only noise."""
+    return _MARKUP.sub("", markdown)
+
+
+def without_diff_markup(diff: str) -> str:
+    return _DIFF_MARKUP.sub("", diff)
 
 
 def split_mail(body: str) -> tuple[str, str]:

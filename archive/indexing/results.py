@@ -173,29 +173,31 @@ def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Fo
 
 
 def _hit(item: Comment | Commit | Mail, highlighter: Highlighter, found: Found) -> Hit:
-    texts = list(_texts(item))
     searched = found.plan.scopes if found.plan.texts else ()
-    for place, text in texts:
+    for place, text in _texts(item):
         wanted = "diff" in searched if place == "the diff" else "body" in searched or "comments" in searched
         if text and wanted and (hit := Hit(item, highlighter.snippet(shown(text)), place)).is_marked:
             return hit
-    return Hit(item, Highlighter(()).snippet(shown(texts[0][1][:2000])))
+    return Hit(item, Highlighter(()).snippet(shown(next(_texts(item))[1])))
 
 
 def _texts(item: Comment | Commit | Mail) -> Iterator[tuple[str, str]]:
+    """Where the words may be, the likeliest place first."""
     if isinstance(item, Commit):
         yield "", item.description
-        yield from (("the diff", text) for text in (" ".join(item.paths), *(f["diff"] for f in item.files[:50])))
-        return
-    if isinstance(item, Mail):
+        yield "the diff", " ".join(item.paths)
+        yield from (("the diff", prose.without_diff_markup(file["diff"])) for file in item.files[:50])
+    elif isinstance(item, Mail):
         own, aside = prose.split_mail(item.body)
+        yield "", own
+        yield "a quotation or signature", prose.without_markup(aside)
     else:
         own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
-    yield "", own
-    yield "a quotation or template", aside
-    if isinstance(item, Comment):
-        yield from (("an earlier wording", wording["body"]) for wording in reversed(item.earlier))
-        yield from (("the diff", text or "") for text in (item.path, item.hunk))
+        yield "", prose.without_markup(own)
+        yield "a quotation or template", prose.without_markup(aside)
+        yield from (("an earlier wording", prose.without_markup(old["body"])) for old in reversed(item.earlier))
+        yield "the diff", prose.without_diff_markup(item.hunk or "")
+        yield "the diff", item.path or ""
 
 
 def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int]]]:

@@ -14,7 +14,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error as DatabaseError
 
 from archive import status
-from archive.indexing import updating
+from archive.indexing import live, updating
 from archive.originals import SetAside
 from archive.rendering import text
 from archive.store import workers
@@ -114,6 +114,8 @@ class ArchiveCommand(BaseCommand):
             with self.progress("Indexing", updating.backlog() or None) as advance:
                 updating.update(advance)
         except UnavailableError as error:
+            if live.is_local():
+                raise CommandError(text.inert(f"Stored, but not searchable yet. {error} {_RESUME}")) from error
             self.tell(f"Stored, but not searchable yet. {error} The next import or reindex catches up.")
             return False
         for line in status.engine_advice(status.index_status()):

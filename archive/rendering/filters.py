@@ -16,6 +16,7 @@ from search.highlight import Fragment
 register = template.Library()
 
 _TINTS = 8
+_SHORT_PATH = 34
 
 
 @register.filter
@@ -80,6 +81,13 @@ def history_url(path: str, repository: Repository) -> str:
     # Browsers resolve a `..` away, but not when its slashes are escaped too.
     odd = any(part in ("", ".", "..") for part in path.split("/"))
     return f"/{repository.name}/history/{quote(path[: Touch.LONGEST_PATH], safe='' if odd else '/')}"
+
+
+@register.filter
+def shortened(path: str) -> str:
+    """A long path as its file name alone, for a narrow column."""
+    *folders, name = shown(path).split("/")
+    return "/".join([*folders, name]) if len(path) <= _SHORT_PATH or not folders else f"…/{name}"
 
 
 @register.filter

@@ -34,5 +34,5 @@ def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
 def _text(item: Item) -> str:
     if isinstance(item, Comment) and not item.is_withheld:
         own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
-        return (own.strip() or aside)[:2000]
-    return item.description[:2000] if isinstance(item, Commit) else ""
+        return prose.without_markup(own.strip() or aside)
+    return item.description if isinstance(item, Commit) else ""

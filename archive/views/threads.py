@@ -66,7 +66,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
         "tab": next(tab for tab, kind in KINDS.items() if kind == thread.kind),
         "thread": thread,
         "conversation": conversation,
-        "summary": prose.split_markdown(description.body, True)[0].strip()[:1000]
+        "summary": prose.without_markup(prose.split_markdown(description.body, True)[0]).strip()
         if description and not description.is_withheld
         else "",
         "blocks": list(_fold_bots(_blocks(items))),

@@ -17,6 +17,7 @@ from search.tree import TEXT_FIELDS, Field
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Its string escapes draw warnings from Python 3.12 on.
     from whoosh import columns, fields, formats, index, reading, writing
+    from whoosh.codec import whoosh3  # noqa: F401 (Whoosh would load it later, with the warnings on.)
 
 FAULT = index.IndexError
 _SMALL_SEGMENT = 1000

@@ -53,6 +53,18 @@ def test_without_a_usable_index_search_says_so_and_the_rest_works(demo, client, 
     assert hits("thundering") == [408]
 
 
+@pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
+def test_a_damaged_index_is_reported_and_the_next_import_builds_it_anew(db, client, settings, engine):
+    settings.ARCHIVE_SEARCH = engine
+    load(PULL.tell("2020-01-01", "mira", "opened"))
+    live.open_index.cache_clear()
+    for file in live.folder().glob("*/*"):
+        file.write_bytes(b"damaged" * 50)
+    assert "cannot be used" in text_of(page(client, "/search?q=wick").select_one(".notice"))
+    load(PULL.tell("2020-01-02", "mira", "merged"))
+    assert hits("wick is:merged") == [7]
+
+
 def test_the_time_limit_is_reported(demo, client, settings):
     settings.ARCHIVE_SEARCH_SECONDS = 0
     assert "time limit" in text_of(page(client, "/search?q=backoff").select_one(".notice"))
