@@ -116,7 +116,7 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
             delivered = _MAILDIR_NAME.search(name)
             arrived = from_epoch(int(delivered[1])) if delivered else None
             yield Original(name, Form.MAIL, data, replace(hints, arrived=arrived))
-    elif b"\0" in head[:1024]:
+    elif head.count(b"\0", 0, 1024) > 2:
         raise UnreadableError("a binary file, not mail or a saved page")
     else:
         yield Original(name, Form.PAGE, streams.whole(chunks, limits.PAGE_BYTES, "a page"), hints)
