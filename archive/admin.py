@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from archive.indexing import updating
 from archive.models import Alias, BotRule, ImportRun, Redaction, SetAsideInput, SyncedList, SyncedMonth
 from archive.rendering.text import inert
-from archive.store import decisions, purging, redaction
+from archive.store import decisions, purging, redaction, targets
 from archive.store.locks import Lock, holding
 from search.errors import UnavailableError
 
@@ -167,7 +167,7 @@ class BotRuleAdmin(Decision):
 class RedactionForm(ModelForm):
     def clean_target(self) -> str:
         target: str = self.cleaned_data["target"]
-        self.items = redaction.find(target)
+        self.items = targets.find(target)
         return target
 
 

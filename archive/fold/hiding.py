@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from archive.fold.conversations import topic_of
 from archive.fold.copies import Copy, opening_of
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
 from archive.parsers.wording import short_digest
@@ -42,13 +43,13 @@ class Ban:
         )
         if not (in_thread if self.kind == "comment" else self.kind == "mail" and isinstance(seen, MailSeen)):
             return False
-        return not self.proofs & proofs_of(copy) and fingerprint_of(copy) in self.fingerprints
+        return not self.proofs & proofs_of(copy) and fingerprints_of(copy) <= self.fingerprints
 
     def covers(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from `copies` is the redacted one."""
         if self.kind == "mail" and any(map(self.names, copies)):
             # Another mail may have the same Message-ID.
-            return any(fingerprint_of(copy) in self.fingerprints for copy in copies)
+            return any(fingerprints_of(copy) & self.fingerprints for copy in copies)
         return any(map(self.names, copies)) or all(map(self.resembles, copies))
 
 
@@ -69,10 +70,13 @@ class Bans:
         return [ban for ban in self._by_place.get(place, ()) if ban.covers(copies)]
 
 
-def fingerprint_of(copy: Copy[Any]) -> str:
-    author = (copy.seen.author or "").lower()
-    # Pages obscure a mail's sender after two letters.
-    return short_digest(author[:2] if isinstance(copy.seen, MailSeen) else author, opening_of(copy.seen.body))
+def fingerprints_of(copy: Copy[Any]) -> set[str]:
+    seen, author = copy.seen, (copy.seen.author or "").lower()
+    if not isinstance(seen, MailSeen):
+        return {short_digest(author, opening_of(seen.body))}
+    # Pages obscure a sender after two letters. Without the subject, one "+1" would stand for them all.
+    start = author[:2], opening_of(seen.body)
+    return {short_digest(*start), short_digest(*start, topic_of(seen.subject))}
 
 
 def proofs_of(copy: Copy[Any]) -> set[str]:

@@ -52,14 +52,16 @@ def _tell_apart(copies: list[MailCopy]) -> Iterator[tuple[str, list[MailCopy]]]:
 
 def _same_under_one_id(one: MailCopy, other: MailCopy) -> bool:
     a, b = one.seen, other.seen
-    # A list may put its tag in the subject and a footer that we do not know under the text.
-    subjects = sorted((essence(without_reply_prefix(seen.subject)) for seen in (a, b)), key=len)
-    if not _same_author(a, b) or not subjects[1].endswith(subjects[0]):
+    if not _same_author(a, b):
         return False
-    if (a.truncated or b.truncated) and near_in_time(a, b):  # The cut may fall anywhere, even inside a tag.
-        return True
+    # A cut may fall anywhere, even inside a tag; and a list may add a footer that we do not know.
     shorter, longer = sorted((one.wording, other.wording), key=len)
-    return same_words(one, other) or (bool(shorter) and a.when == b.when and longer.startswith(shorter))
+    is_cut = (a.truncated or b.truncated) and near_in_time(a, b)
+    if not (is_cut or same_words(one, other) or (shorter and a.when == b.when and longer.startswith(shorter))):
+        return False
+    # It may also put its tag before the subject.
+    subjects = sorted((essence(without_reply_prefix(seen.subject)) for seen in (a, b)), key=len)
+    return subjects[1].endswith(subjects[0])
 
 
 def _same(loose: MailCopy, other: MailCopy) -> bool:

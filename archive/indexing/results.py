@@ -113,7 +113,7 @@ def newest_items(query: str, limit: int) -> list[Any]:
 
 
 def related_threads(thread: Thread) -> list[Thread]:
-    """None when the index is away: a thread's page does not depend on it."""
+    """Empty when the index is away: a thread's page does not depend on it."""
     try:
         finder = Finder(live.engine(), _RELATED_SECONDS)
         keys = related.related(finder, thread.title or "", thread.id, thread.repository.name, _RELATED)

@@ -59,6 +59,7 @@ class ArchiveCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
+            live.wanted_engine(None)  # A wrong setting is told now, not after an hour's import.
             ensure_schema()
             with text.addresses_shown():
                 return super().execute(*args, **options)

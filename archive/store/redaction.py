@@ -1,6 +1,5 @@
 """Hides items, erases them, and brings hidden ones back."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from archive.addresses import Target
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
-from archive.fold.hiding import fingerprint_of, proofs_of
+from archive.fold.hiding import fingerprints_of, proofs_of
 from archive.fold.mails import fold_mails
 from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
 from archive.models.fields import Among
@@ -25,41 +24,8 @@ from archive.store.derive import refold
 from archive.store.locks import writing
 from archive.store.rules import Rules, ban_of
 
-_THREAD_ADDRESS = re.compile(r"(?:/[^/]+){3}/[0-9]+/?")
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
 _MOST_QUOTES = 30
-
-
-def find(target: str) -> list[Target]:
-    """The visible items that `target` names."""
-    found, local = addresses.resolve(target), addresses.local_part(target)
-    # A link to a comment or commit that we do not have must not take its whole thread away.
-    if local and not _THREAD_ADDRESS.fullmatch(local):
-        found = [item for item in found if not isinstance(item, Thread)]
-    if not found:
-        raise ValidationError(f"Nothing in the archive is named by {target}.")
-    if is_mail_thread(target) and isinstance(found[0], Mail):
-        return list(found[0].thread.mails.order_by("at", "id"))
-    if not all(isinstance(item, Thread | Comment | Commit | Mail) for item in found):
-        raise ValidationError(f"{target} names no comment, thread, commit or mail.")
-    if len({getattr(item, "source_id", id(item)) for item in found}) > 1:
-        choices = ", ".join(item.get_absolute_url() for item in found)
-        raise ValidationError(f"{target} names several items. Give one of these: {choices}")
-    return found
-
-
-def is_mail_thread(target: str) -> bool:
-    return (local := addresses.local_part(target)).startswith("/mail/") and "#" not in local
-
-
-def existing(target: str) -> list[Redaction]:
-    """The redactions that `target` names, as it was typed then or in any other form."""
-    typed, local = target.strip().strip("<>"), _normal(addresses.local_part(target))
-    return [
-        redaction
-        for redaction in Redaction.objects.all()
-        if typed in (redaction.target.strip("<>"), *_short_names(redaction)) or (local and _is_at(redaction, local))
-    ]
 
 
 def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
@@ -129,7 +95,7 @@ def _identify(redaction: Redaction, item: Target) -> None:
         copies = _copies_of(item)
         redaction.kind = Redaction.Kind.COMMENT if isinstance(item, Comment) else Redaction.Kind.MAIL
         redaction.keys = sorted({copy.key for copy in copies})
-        redaction.fingerprints = sorted(set(map(fingerprint_of, copies)))
+        redaction.fingerprints = sorted(set().union(*map(fingerprints_of, copies)))
         redaction.proofs = sorted(set().union(*map(proofs_of, copies)))
 
 
@@ -156,33 +122,6 @@ def _sources_of(redaction: Redaction) -> set[int]:
     else:
         rows = Sighting.objects.filter(Among("item", map(keys.mail_id, redaction.keys)))
     return set(rows.values_list("source_id", flat=True))
-
-
-def _normal(address: str) -> str:
-    """The same for a thread's address under any of its kinds and its repository's names."""
-    parts = address.split("/")
-    if len(parts) > 4 and parts[1] not in ("mail", "svn"):
-        parts[1:4] = (
-            addresses.current_name(f"{parts[1]}/{parts[2]}").lower(),
-            "commit" if parts[3] == "commit" else "",
-        )
-    return "/".join(parts)
-
-
-def _short_names(redaction: Redaction) -> list[str]:
-    repos = (redaction.repo, redaction.repo.partition("/")[2])
-    if redaction.kind == Redaction.Kind.THREAD:
-        return [f"{repo}#{redaction.number}" for repo in repos]
-    if redaction.kind == Redaction.Kind.COMMIT:
-        return [redaction.keys[0][:length] for length in range(keys.SHORT_SHA, 41)]
-    return list(redaction.keys) if redaction.kind == Redaction.Kind.MAIL else []
-
-
-def _is_at(redaction: Redaction, local: str) -> bool:
-    stored = _normal(redaction.address)
-    if redaction.kind == Redaction.Kind.COMMIT and len(local.rpartition("/")[2]) >= keys.SHORT_SHA:
-        return stored.startswith(local) or local.startswith(stored)
-    return local in (stored, stored.partition("#mail-")[0])
 
 
 def _quoting(texts: list[str]) -> list[Target]:

@@ -146,6 +146,14 @@ def test_a_mail_threads_address_hides_all_its_mail():
     assert len(records()) == 2
 
 
+def test_purging_a_vote_known_only_from_a_page_spares_votes_on_other_subjects():
+    head = f"Posted to {DEV} by Mira <mi...@x> on 2024/01/01 00:00:00 UTC\n\nRelease 1\n\nVote.\n\n"
+    load(f"{head}Re: Release 1\n\nPosted by Gwen Abara <gw...@people.example>.\n+1\n")
+    command("redact", Mail.objects.get(body="+1").get_absolute_url(), "--purge", "--no-input")
+    load(human("2024-01-02", "Re: Release 1", "+1"), human("2024-05-02", "Re: Release 2", "+1"))
+    assert [mail["subject"] for mail in records("mail")] == ["Release 1", "Re: Release 2"]
+
+
 def test_a_purge_lists_the_quotation_of_short_lines():
     leak = PULL.tell("2024-01-01", "mira", "commented", "my password is\nhunter2gnu", 5)
     load(leak, PULL.tell("2024-01-02", "otto", "commented", "> my password is\n> hunter2gnu", 6))

@@ -7,7 +7,7 @@ from django.core.management.base import CommandError, CommandParser
 from archive import addresses
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
 from archive.models import Redaction
-from archive.store import purging, redaction
+from archive.store import purging, redaction, targets
 
 
 class Command(ArchiveCommand):
@@ -25,12 +25,12 @@ class Command(ArchiveCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         target = options["target"]
-        redactions = redaction.existing(target)
+        redactions = targets.existing(target)
         if options["undo"]:
             self._undo(target, redactions)
             return
-        rest_of_thread = redaction.is_mail_thread(target) and addresses.resolve(target)
-        items = redaction.find(target) if rest_of_thread or not redactions else []
+        rest_of_thread = targets.is_mail_thread(target) and addresses.resolve(target)
+        items = targets.find(target) if rest_of_thread or not redactions else []
         if options["purge"] and not options["no_input"]:
             self._confirm([hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items])
         redactions += [redaction.hide(item, target, _user(), options["reason"]) for item in items]
