@@ -14,7 +14,7 @@ from archive.rendering.code import Colourer, language_of
 from archive.rendering.markdown import Decorator
 from archive.rendering.text import shown
 
-_URL = re.compile(r"(https?://[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
+_URL = re.compile(r"(https?://(?!/)[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
 _LINES_IN_AN_OPEN_QUOTE = 6
 
 

@@ -184,7 +184,7 @@ class Decorator:
             url = urljoin(self.origin, address) if address else ""
         except ValueError:
             return ""
-        return self.opening_tag(url) if url.startswith(("http://", "https://")) else ""
+        return self.opening_tag(url) if re.match("https?://[^/]", url) else ""
 
     def _element(self, name: str, tag: str, in_link: bool) -> str:
         match name:
