@@ -16,6 +16,7 @@ from subprocess import TimeoutExpired
 
 from benchmarks.processes import Archive
 
+_KILLS_IN_A_ROW = 6
 _QUERY = "test is:merged sort:newest"
 
 
@@ -33,7 +34,7 @@ def _series(folder: Path, engine: str, mbox: Path, kills: int) -> Counter[str]:
     while kills:
         shutil.rmtree(broken.folder, ignore_errors=True)
         for command, whole in zip(commands, seconds, strict=True):
-            for _ in range(min(kills, 5 if command is commands[0] else 2)):
+            for _ in range(min(kills, _KILLS_IN_A_ROW)):
                 with broken.start(*command) as process:
                     with suppress(TimeoutExpired):
                         process.wait(rng.uniform(0.05, 0.8) * whole)
