@@ -12,7 +12,7 @@ class Form(StrEnum):
     REMNANT = "remnant"  # What is left of an original after part of it was purged.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hints:
     """What was known about an original besides its bytes."""
 
@@ -21,7 +21,7 @@ class Hints:
     arrived: datetime | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Original:
     name: str
     form: Form

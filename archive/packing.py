@@ -86,7 +86,7 @@ For additional commands, e-mail: dev-help@
 
 
 def pack(data: bytes) -> bytes:
-    packer = zlib.compressobj(level=4, wbits=-15, memLevel=6, zdict=_DICTIONARY)
+    packer = zlib.compressobj(level=2, wbits=-15, memLevel=6, zdict=_DICTIONARY)
     return _FORMAT + packer.compress(data) + packer.flush()
 
 

@@ -21,7 +21,7 @@ from archive.parsers.observations import (
     ThreadSeen,
 )
 from archive.parsers.subjects import without_reply_prefix
-from archive.parsers.wording import essence, short_digest
+from archive.parsers.wording import essence, opening_of, short_digest
 
 S = TypeVar("S", bound=Seen)
 
@@ -64,7 +64,8 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
         case CommentSeen():
             copy.key = _comment_key(seen, copy)
             copy.item = keys.comment_id(repo, seen.number, copy.key)
-            copy.likeness = keys.id_of(repo.lower(), seen.number, seen.author.lower(), opening_of(seen.body))
+            thread = keys.thread_id(repo, seen.number)
+            copy.likeness = keys.id_near(thread, thread, seen.author.lower(), opening_of(seen.body))
             copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
         case EventSeen():
             copy.item = keys.history_id(repo, seen.number)
@@ -93,10 +94,6 @@ def _comment_key(seen: CommentSeen, copy: Copy[CommentSeen]) -> str:
         place = short_digest(seen.path, (seen.hunk or "").split()[:3])[:4]
         return f"{seen.follows}-{seen.position + 1}-{place}"
     return f"comment-{short_digest(seen.author.lower(), copy.wording, _stamp(seen), seen.occurrence)}"
-
-
-def opening_of(body: str) -> str:
-    return essence(body[:600])[:40]
 
 
 def _stamp(seen: Seen) -> int | None:

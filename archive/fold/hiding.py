@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from archive.fold.conversations import topic_of
-from archive.fold.copies import Copy, opening_of
+from archive.fold.copies import Copy
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
-from archive.parsers.wording import short_digest
+from archive.parsers.wording import opening_of, short_digest
 
 
 @dataclass(frozen=True, slots=True)

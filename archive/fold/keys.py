@@ -10,11 +10,23 @@ from hashlib import blake2b
 DESCRIPTION = "description"
 SHORT_SHA = 7
 
+_OWN_BITS = 47
+# The items of this many threads in a row fill about one page of an index.
+_NEIGHBOURING_THREADS = 16
+
 
 def id_of(*parts: object) -> int:
-    """63 bits: an archive of 50 million items has a 1 in 7,000 chance that any two share an id."""
+    """63 bits. With `id_near`, about one archive of 50 million items in 5,000 has two that share an id."""
     digest = blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 1
+
+
+def id_near(neighbour: int, *parts: object) -> int:
+    """An id with the high bits of `neighbour`, and so on the same page of an index.
+
+    With wholly random ids, each row of a batch would rewrite a page of its own in every index.
+    """
+    return neighbour >> _OWN_BITS << _OWN_BITS | id_of(*parts) >> (63 - _OWN_BITS)
 
 
 @lru_cache(maxsize=1000)
@@ -24,16 +36,16 @@ def repository_id(repo: str) -> int:
 
 @lru_cache(maxsize=1000)
 def thread_id(repo: str, number: int) -> int:
-    return id_of("thread", repo.lower(), number)
+    return id_near(id_of("threads", repo.lower(), number // _NEIGHBOURING_THREADS), "thread", repo.lower(), number)
 
 
 def comment_id(repo: str, number: int, key: str) -> int:
-    return id_of("comment", repo.lower(), number, key)
+    return id_near(thread_id(repo, number), "comment", repo.lower(), number, key)
 
 
 def history_id(repo: str, number: int) -> int:
     """All the events of a thread are folded together."""
-    return id_of("events", repo.lower(), number)
+    return id_near(thread_id(repo, number), "events", repo.lower(), number)
 
 
 def commit_family_id(repo: str | None, sha: str) -> int:

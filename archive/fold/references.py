@@ -13,8 +13,8 @@ PATTERN = re.compile(
     r"|(?P<ticket>[A-Z][A-Z0-9]{1,19}-[1-9][0-9]{0,6})(?![.-][0-9])"
     r"|(?P<sha>[0-9a-f]{7,40}))(?![\w@]))"
 )
-# Most texts refer to nothing, and this tells so much sooner.
-_ANY_SIGN = re.compile(r"[#@0-9]|[a-f]{7}")
+# Most words refer to nothing. Finding the few with one of these signs is far quicker than trying `PATTERN` on all.
+_SIGNS = tuple(map(re.compile, ("#[0-9]", "@", "github\\.com/", "-[1-9]", "[0-9a-f][0-9a-f]{6}")))
 _NOT_TICKETS = {
     "AES",
     "CVE",
@@ -59,10 +59,17 @@ def reference_of(found: re.Match[str], repo: str | None) -> Reference | None:
     return Reference("commit", found["sha"], repo)
 
 
+def matches_in(text: str) -> Iterator[re.Match[str]]:
+    """What `PATTERN.finditer` gives. No match has a space in it, so only the words with a sign are tried."""
+    end = 0
+    for sign in sorted(found.start() for pattern in _SIGNS for found in pattern.finditer(text)):
+        if sign >= end:
+            start, end = text.rfind(" ", end, sign) + 1, text.find(" ", sign) % (len(text) + 1)
+            yield from PATTERN.finditer(text, start, end)
+
+
 def references_in(text: str, repo: str | None) -> Iterator[Reference]:
     """As on GitHub, nothing inside code counts."""
-    if not _ANY_SIGN.search(text):
-        return
-    for found in PATTERN.finditer(_CODE.sub(" ", text) if "`" in text else text):
+    for found in matches_in(_CODE.sub(" ", text) if "`" in text else text):
         if reference := reference_of(found, repo):
             yield reference

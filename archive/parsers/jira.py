@@ -14,8 +14,8 @@ _FOOTER = "\nThis message was sent by Atlassian"
 
 def relayed(letter: Letter) -> Letter | None:
     """The notification inside, as a letter of its own."""
-    wrapper = _WRAPPER.search(letter.body, 0, 2000)
-    if not wrapper or not letter.body.lstrip().startswith(("[", "ASF GitHub Bot")):
+    may_be_jira = letter.body.lstrip().startswith(("[", "ASF GitHub Bot"))
+    if not may_be_jira or not (wrapper := _WRAPPER.search(letter.body, 0, 2000)):
         return None
     body = letter.body[wrapper.end() :]
     if "logged work" in wrapper[0]:

@@ -18,8 +18,7 @@ from archive.parsers.observations import Attachment, Moment
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]{0,200}</param>|<(<)|</?[A-Za-z][\w-]{0,60}>")
 _BOUNDARY_LINE = re.compile(rb"^--(\S[^\n]{0,200})\nContent-", re.MULTILINE | re.IGNORECASE)
-_FIELD_START = re.compile(r"\n(?![ \t])")
-_FIELD = re.compile(r"([!-9;-~]+):[ \t]*(.*)", re.DOTALL)
+_FIELD = re.compile(r"^([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _PLAIN_TEXT = re.compile(r'text/plain(?:; ?charset="?([A-Za-z0-9-]{1,30})"?)?', re.IGNORECASE)
 _SIMPLE_HEADER_BYTES = 50_000
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
@@ -110,16 +109,16 @@ def read_simply(data: bytes) -> Contents | None:
     head, blank, body = with_unix_newlines(data).partition(b"\n\n")
     if not blank or len(head) > _SIMPLE_HEADER_BYTES or b"\r" in head or b"\r" in body:
         return None
-    lines = _FIELD_START.split(head.decode("ascii", "surrogateescape"))
-    fields = [found.groups() for line in lines if (found := _FIELD.fullmatch(line))]
-    content = {name.lower(): value for name, value in reversed(fields) if name[:8].lower() == "content-"}
+    fields = _FIELD.findall(head.decode("ascii", "surrogateescape"))
+    unfolded_lines = 1 + head.count(b"\n") - head.count(b"\n ") - head.count(b"\n\t")
+    content = {name.lower(): value for name, value in reversed(fields) if name[7:8] == "-" and name[:7].lower() == "content"}
     plain = _PLAIN_TEXT.fullmatch(content.pop("content-type", "text/plain"))
     encoding = content.pop("content-transfer-encoding", "8bit").lower()
-    if len(fields) < len(lines) or content or not plain or encoding not in ("7bit", "8bit"):
+    if len(fields) < unfolded_lines or content or not plain or encoding not in ("7bit", "8bit"):
         return None
     charset = plain[1].lower() if plain[1] else None
     text = decode(body, charset)
-    return None if "\r" in text else Contents([(n, v) for n, v in fields], charset, text.removeprefix("\ufeff"), ())
+    return None if "\r" in text else Contents(fields, charset, text.removeprefix("\ufeff"), ())
 
 
 def split_parts(message: Message) -> tuple[list[Message], list[Message]]:

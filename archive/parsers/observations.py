@@ -1,4 +1,7 @@
-"""What parsers return: each observation is what one copy says about one item."""
+"""What parsers return: each observation is what one copy says about one item.
+
+They cross between processes, so they have no `slots`, with which pickling takes half as long again.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -55,7 +58,7 @@ class EventKind(StrEnum):
     REFERENCED = "referenced"
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Seen:
     repo: str | None = None
     when: Moment | None = None
@@ -63,7 +66,7 @@ class Seen:
     fidelity: Fidelity = Fidelity.MAIL
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class ThreadSeen(Seen):
     number: int
     kind: ThreadKind
@@ -71,7 +74,7 @@ class ThreadSeen(Seen):
     title_is_cut: bool = False
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class CommentSeen(Seen):
     number: int
     kind: CommentKind
@@ -91,7 +94,7 @@ class CommentSeen(Seen):
     occurrence: int = 0
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class EventSeen(Seen):
     number: int
     kind: EventKind
@@ -101,14 +104,14 @@ class EventSeen(Seen):
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class FileChange:
     path: str
     old_path: str | None = None
     diff: str = ""
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class CommitSeen(Seen):
     """`when` is the time of the push; `authored` is the commit's own date."""
 
@@ -126,7 +129,7 @@ class CommitSeen(Seen):
     proposed_in: int | None = None
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class PushSeen(Seen):
     """A branch or tag was created, moved or deleted."""
 
@@ -142,14 +145,14 @@ class PushSeen(Seen):
     note: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Attachment:
     name: str
     content_type: str
     size: int
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class MailSeen(Seen):
     """Any other mail. `repo` and `number` name the thread whose notification it quotes."""
 

@@ -13,7 +13,7 @@ PARSER_VERSION = 1
 PARSER_FAULT = "a fault in the parser; please report it"
 
 
-@dataclass(slots=True)
+@dataclass
 class Parsed:
     observations: list[Observation] = field(default_factory=list)
     message_id: str | None = None

@@ -24,6 +24,7 @@ _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
 _ESCAPED = re.compile(rb"\n>(>*From\s)")
 _TO_ESCAPE = re.compile(rb"\n(>*From\s)")
 _HINT = re.compile(rb"X-GitBox-Archive: form=(\w+); repo=(\S*); list=(\S*)\r?\n")
+_FORMS = {form.encode(): form for form in Form}
 
 
 def looks_like_mbox(head: bytes) -> bool:
@@ -31,15 +32,14 @@ def looks_like_mbox(head: bytes) -> bool:
 
 
 def read(name: str, chunks: Chunks, hints: Hints) -> Iterator[Original | SetAside]:
-    for position, (separator, data) in enumerate(_split(chunks), 1):
+    for position, (date, data) in enumerate(_split(chunks), 1):
         label = f"{name}, mail {position}"
         if data is None:
             yield SetAside(label, f"larger than the limit of {limits.in_mib(limits.MAIL_BYTES)} for a mail")
             continue
         if b">From" in data:
             data = _ESCAPED.sub(rb"\n\1", data)
-        found = _DATE.search(separator)
-        arrived = read_date(found[0].decode("latin-1")) if found and _PATCH_DATE not in separator else None
+        arrived = read_date(date.decode("latin-1")) if date else None
         yield _original(label, data, Hints(hints.repo, hints.mailing_list, arrived))
 
 
@@ -65,7 +65,7 @@ def _is_header(data: bytes) -> bool:
 
 def _original(name: str, data: bytes, hints: Hints) -> Original:
     hint = _HINT.match(data)
-    form = next((form for form in Form if hint and form.encode() == hint[1]), None)
+    form = _FORMS.get(hint[1]) if hint else None
     if not hint or not form:
         return Original(name, Form.MAIL, data, hints)
     data = data[hint.end() :]
@@ -82,38 +82,39 @@ def _original(name: str, data: bytes, hints: Hints) -> Original:
 
 
 def _split(chunks: Chunks) -> Iterator[tuple[bytes, bytes | None]]:
-    """Each separator and the mail after it; None for a mail over the limit, which is never held."""
+    """Each separator's date and the mail after it; None for a mail over the limit, which is never held."""
     buffer = bytearray(b"\n")
-    separator: bytes | None = None
+    date: bytes | None = None
     of_patches = too_large = False
     start = scanned = 0
     for chunk in chunks:
-        buffer += chunk if separator is not None else chunk.removeprefix(codecs.BOM_UTF8).lstrip(b" \t")
+        buffer += chunk if date is not None else chunk.removeprefix(codecs.BOM_UTF8).lstrip(b" \t")
         # Files that each begin with a byte order mark may have been joined into one.
         while (mark := buffer.find(_MARKED_SEPARATOR, scanned)) >= 0:
             del buffer[mark + 1 : mark + 1 + len(codecs.BOM_UTF8)]
         for found in _SEPARATOR.finditer(buffer, scanned):
             line = bytes(found[1])
-            if separator is None:
+            dated = _DATE.search(line)
+            if date is None:
                 of_patches = _PATCH_DATE in line
-            elif _separates(line, buffer[max(found.start() - 2, 0) : found.start()], of_patches):
+            elif _separates(line, dated, buffer[max(found.start() - 2, 0) : found.start()], of_patches):
                 mail = buffer[start : found.start()]
-                yield separator, None if too_large or len(mail) > limits.MAIL_BYTES else _trimmed(mail)
+                yield date, None if too_large or len(mail) > limits.MAIL_BYTES else _trimmed(mail)
             else:
                 continue
-            separator, start, too_large = line, found.end(), False
+            date, start, too_large = dated[0] if dated and _PATCH_DATE not in line else b"", found.end(), False
         if len(buffer) - start > limits.MAIL_BYTES + _LOOKAHEAD:
             start, too_large = len(buffer) - _LOOKAHEAD, True
         del buffer[:start]
         start, scanned = 0, max(len(buffer) - _LOOKAHEAD, 0)
-    if separator is not None:
-        yield separator, None if too_large or len(buffer) > limits.MAIL_BYTES else _trimmed(buffer)
+    if date is not None:
+        yield date, None if too_large or len(buffer) > limits.MAIL_BYTES else _trimmed(buffer)
 
 
-def _separates(line: bytes, before: bytearray, of_patches: bool) -> bool:
+def _separates(line: bytes, date: re.Match[bytes] | None, before: bytearray, of_patches: bool) -> bool:
     if _PATCH_DATE in line:
         return of_patches
-    if (date := _DATE.search(line)) and _YEAR.search(date[0]):
+    if date and _YEAR.search(date[0]):
         sender = line[: date.start()].replace(b" at ", b"@")
         return len(sender.split()) <= 1 or b"@" in sender
     # Some writers leave the date out; then nothing but a sender may stand there, after a blank line.

@@ -11,7 +11,7 @@ from archive.parsers.parse import Parsed, parse
 _PRIVATE = ("private", "security")
 
 
-@dataclass(slots=True)
+@dataclass
 class Prepared:
     digest: str
     name: str

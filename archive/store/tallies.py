@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from django.db.models import QuerySet
 
-from archive.fold.keys import id_of
+from archive.fold.keys import id_near, id_of
 from archive.models import Comment, Commit, Event, Item, Mail, Push, Repository, Tally, Thread
 from archive.models.fields import Among
 from archive.models.items import UNDATED
@@ -71,7 +71,7 @@ class Tallies:
 
     def save(self) -> None:
         changed = {
-            id_of(scope_id(*scope), label): (scope, label)
+            id_near(scope_id(*scope), *scope, label): (scope, label)
             for (scope, label), step in self._changes.items()
             if step or (scope, label) in self._latest
         }
