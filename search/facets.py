@@ -24,18 +24,19 @@ class FacetValue:
 def facets_of(matches: Matches) -> dict[str, list[FacetValue]]:
     conversations = matches.conversations
     repos, kinds, states = Counter[int](), Counter[str](), Counter[str]()
-    repo_examples = {}
-    examples = dict(zip(matches.places, matches.keys, strict=True))
+    repo_examples: dict[int, int] = {}
+    # The first item of each is its example, since the page is likely to load that one anyway.
+    examples = dict(zip(matches.places[::-1], matches.keys[::-1], strict=True))
     for place, count in Counter(dict(zip(conversations, matches.places, strict=True)).values()).items():
         repo, kind, state = read_place(place)
         repos[repo] += count
         kinds[kind] += count
         states[state] += count
-        repo_examples[repo] = examples[place]
+        repo_examples.setdefault(repo, examples[place])
     # As in a query, merged is closed too.
     states["closed"] += states["merged"]
     writers = Counter(writer for writer, _ in set(zip(matches.writers, conversations, strict=True)) if writer > 1)
-    writer_examples = dict(zip(matches.writers, matches.keys, strict=True))
+    writer_examples = dict(zip(matches.writers[::-1], matches.keys[::-1], strict=True))
     dated = (_year(seconds_of(moment) // _DAY) for moment in matches.moments)
     years = Counter(year for year, _ in set(zip(dated, conversations, strict=True)) if year)
     del repos[0], states["unknown"]

@@ -1,8 +1,10 @@
 """Marks a query's words in a text, by the same rules that matched them."""
 
+import heapq
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import islice
 from typing import NamedTuple
 
 from search import tokens, words
@@ -23,14 +25,14 @@ class Fragment(NamedTuple):
 
 class Highlighter:
     def __init__(self, texts: Iterable[Text]) -> None:
-        self._tokens: set[str] = set()
-        self._prefixes: tuple[str, ...] = ()
+        # What to find in a line of tokens: a whole token has a space on both sides, a prefix only before it.
+        self._needles: set[str] = set()
         self._phrases: list[list[str]] = []
         self._seen: dict[str, list[Span]] = {}
         for text in texts:
             compounds = [] if text.quoted else words.compounds_of(text.text)
             if compounds and words.is_prefix(text) and not words.is_unspaced(compounds[-1]):
-                self._prefixes += tuple(words.prefixes_of(compounds.pop()))
+                self._needles.update(f" {prefix}" for prefix in words.prefixes_of(compounds.pop()))
             for compound in compounds:
                 own = tokens.words_of(compound)
                 if len(own) > 1 or words.is_unspaced(compound):
@@ -40,7 +42,7 @@ class Highlighter:
                     asked = own if len(own) == 1 else [tokens.join(*tokens.parts_of(compound))]
                     # Of a long name's joints, each alone would also mark other names.
                     for word in asked + (joints if len(own) == 1 else []):
-                        self._tokens.update(words.forms_of(word))
+                        self._needles.update(f" {form} " for form in words.forms_of(word))
             if text.quoted and (phrase := tokens.words_of(text.text)):
                 self._phrases.append(phrase)
 
@@ -51,12 +53,7 @@ class Highlighter:
         """The stretch with the most different words in it, or the start if there is none."""
         text = " ".join(text[: LONGEST_TEXT if self._is_active else 2 * _SNIPPET_LENGTH].split())
         marks = self._marks(text)
-
-        def variety(first: Span) -> int:
-            end = first[0] + _SNIPPET_LENGTH - _LEAD_IN
-            return len({text[a:b].lower() for a, b in marks if first[0] <= a < end})
-
-        start = max(max(marks, key=variety)[0] - _LEAD_IN, 0) if marks else 0
+        start = max(_most_varied(text, marks) - _LEAD_IN, 0)
         start = max(min(start, len(text) - _SNIPPET_LENGTH), 0)
         end = min(start + _SNIPPET_LENGTH, len(text))
         if start:
@@ -68,51 +65,70 @@ class Highlighter:
 
     @property
     def _is_active(self) -> bool:
-        return bool(self._tokens or self._prefixes or self._phrases)
+        return bool(self._needles or self._phrases)
 
     def _marks(self, text: str) -> list[Span]:
-        marks: list[Span] = []
-        if not self._is_active or not self._matches(analysed := tokens.analyse(text), phrases=True):
-            return marks
-        chunks = text.split(" ")
-        for chunk in set(chunks) - self._seen.keys():
-            self._seen[chunk] = self._in_chunk(chunk)
-        starts = accumulate(map(len, chunks), initial=0)
-        for spaces, (letters, chunk) in enumerate(zip(starts, chunks, strict=False)):
-            if (spans := self._seen[chunk]) and len(marks) < _MOST_MARKS:
-                marks += [(letters + spaces + start, letters + spaces + end) for start, end in spans]
+        marks = list(islice(self._words_in(text), _MOST_MARKS)) if self._needles else []
         for phrase in self._phrases:
-            if f" {' '.join(phrase)} " in f" {analysed} ":
-                marks += _occurrences(phrase, text)
-        return sorted(marks)[: 2 * _MOST_MARKS]
+            marks += islice(_occurrences(phrase, text), _MOST_MARKS)
+        return sorted(marks)
+
+    def _words_in(self, text: str) -> Iterator[Span]:
+        """Searches the tokens of all the chunks at once, a line for each, and looks only into those that match."""
+        chunks = text.split(" ")
+        lines = " " + "\n ".join(tokens.analyse_each(chunks))
+        index = offset = passed = 0
+        for place in heapq.merge(*(_places(needle, lines) for needle in self._needles if needle in lines)):
+            if place < passed:
+                continue
+            skipped = lines.count("\n", passed, place)
+            offset += skipped + sum(map(len, chunks[index : index + skipped]))
+            index += skipped
+            passed = lines.find("\n", place) % (len(lines) + 1)
+            if (chunk := chunks[index]) not in self._seen:
+                self._seen[chunk] = self._in_chunk(chunk)
+            yield from ((offset + start, offset + end) for start, end in self._seen[chunk])
 
     def _in_chunk(self, chunk: str) -> list[Span]:
-        if not self._matches(tokens.analyse(chunk)):
-            return []
         spans = []
         for compound in tokens.COMPOUND.finditer(chunk):
-            if self._matches(tokens.analyse(compound[0])):
+            if self._matches(compound[0]):
                 inner = tokens.WORD.finditer(chunk, *compound.span())
-                spans += [word.span() for word in inner if self._matches(tokens.analyse(word[0]))] or [compound.span()]
+                spans += [word.span() for word in inner if self._matches(word[0])] or [compound.span()]
         return spans
 
-    def _matches(self, analysed: str, phrases: bool = False) -> bool:
-        if not self._tokens.isdisjoint(analysed.split()):
-            return True
-        starts = self._prefixes + (tuple(f"{' '.join(phrase)} " for phrase in self._phrases) if phrases else ())
-        return bool(starts) and any(f" {start}" in f" {analysed} " for start in starts)
+    def _matches(self, text: str) -> bool:
+        return any(map(f" {tokens.analyse(text)} ".__contains__, self._needles))
+
+
+def _places(needle: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(needle, place + 1)) >= 0:
+        yield place
+
+
+def _most_varied(text: str, marks: list[Span]) -> int:
+    """Where the first stretch with the most different marked words begins."""
+    marked = [text[start:end].lower() for start, end in marks]
+    best = most = 0
+    for index, (start, _) in enumerate(marks):
+        end = bisect_left(marks, (start + _SNIPPET_LENGTH - _LEAD_IN,))
+        if (variety := len(set(marked[index:end]))) > most:
+            best, most = start, variety
+    return best
 
 
 def _occurrences(phrase: list[str], text: str) -> Iterator[Span]:
-    if text.isascii():  # Nothing to fold, so a pattern can find it.
-        pattern = r"[\W_]+".join(map(re.escape, phrase))
-        yield from (found.span() for found in re.finditer(rf"(?<![^\W_]){pattern}(?![^\W_])", text, re.IGNORECASE))
-        return
-    found = [(word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)]
-    folded = [word for _, word in found]
-    for index, word in enumerate(folded):
-        if word == phrase[0] and folded[index : index + len(phrase)] == phrase:
-            yield found[index][0][0], found[index + len(phrase) - 1][0][1]
+    if text.isascii():  # Nothing to fold but case, so a pattern can find it.
+        first, *rest = map(re.escape, phrase)
+        pattern = r"[\W_]+".join([rf"{first}(?<![^\W_]{first})", *rest])
+        yield from (found.span() for found in re.finditer(rf"{pattern}(?![^\W_])", text.lower()))
+    elif f" {' '.join(phrase)} " in f" {tokens.analyse(text)} ":
+        found = [(word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)]
+        folded = [word for _, word in found]
+        for index, word in enumerate(folded):
+            if word == phrase[0] and folded[index : index + len(phrase)] == phrase:
+                yield found[index][0][0], found[index + len(phrase) - 1][0][1]
 
 
 def _fragments(text: str, marks: list[Span], start: int, end: int) -> Iterator[Fragment]:

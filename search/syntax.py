@@ -94,7 +94,7 @@ def without(query: str, span: Span) -> str:
 def narrowed(query: str, qualifier: str) -> str:
     """The query with one more filter, which applies to the whole of it."""
     is_either = [type(clause) for clause in parse(query).clauses] == [Or]
-    return f"({query}) {qualifier}" if is_either else f"{query} {qualifier}".strip()
+    return (f"({query}) {qualifier}" if is_either else f"{query} {qualifier}").strip()
 
 
 def _tokens(query: str) -> Iterator[_Token]:

@@ -12,6 +12,7 @@ So `MXKVStoreUpdater` has `~kvstore` and `~storeupdat`, and `test_adaptive_pool`
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
@@ -72,6 +73,11 @@ def analyse(text: str, repeats: bool = True) -> str:
     pieces = list(map(_cache.__getitem__, text.split()))
     derived = map(_DERIVED, pieces)
     return "".join([*map(_WORDS, pieces), *(derived if repeats else dict.fromkeys(derived))]).rstrip()
+
+
+def analyse_each(chunks: Iterable[str]) -> Iterator[str]:
+    """The tokens of each short text, with a space after every token."""
+    return map("".join, map(_cache.__getitem__, chunks))
 
 
 class _Cache(dict[str, tuple[str, str]]):

@@ -7,10 +7,10 @@ from itertools import groupby, pairwise
 _CHECKLIST = re.compile(r" {0,8}[-*] \[[ xX]\]")
 _ATTRIBUTION = re.compile(r"(?:wrote|schrieb.{0,80}|a écrit|escribió|写道) ?[:\uff1a] *$")
 _FORWARDED = re.compile(r" ?-{3,20} ?Original Message ?-{3,20}", re.IGNORECASE)
-_MARKUP = re.compile(
-    r"^ {0,3}(?:```\w*|#{1,6} |>[> ]{0,12})|`|(?<![\w*/])\*\*(?=\w)|(?<=\w)\*\*(?![\w*])", re.MULTILINE
-)
-_DIFF_MARKUP = re.compile(r"^(?:(?:diff --git|index|---|\+\+\+) .*|@@[-+0-9, ]{1,60}@@|[-+])", re.MULTILINE)
+# Each begins with a fixed character, which is many times as quick to find as a `^` or a choice.
+_LINE_MARKUP = re.compile(r"\n {0,3}(?:```\w*|#{1,6} |>[> ]{0,12})")
+_BOLD = re.compile(r"\*\*(?:(?<![\w*/]..)(?=\w)|(?<=\w..)(?![\w*]))")
+_DIFF_MARKUP = re.compile(r"\n(?:(?:diff --git|index|---|\+\+\+) .*|@@[-+0-9, ]{1,60}@@|[-+])")
 _LONGEST_SIGNATURE = 12
 
 
@@ -36,11 +36,11 @@ def split_markdown(body: str, is_description: bool) -> tuple[str, str]:
 
 def without_markup(markdown: str) -> str:
     """For a snippet, in which Markdown's signs are only noise."""
-    return _MARKUP.sub("", markdown)
+    return _BOLD.sub("", _LINE_MARKUP.sub("\n", f"\n{markdown}")[1:]).replace("`", "")
 
 
 def without_diff_markup(diff: str) -> str:
-    return _DIFF_MARKUP.sub("", diff)
+    return _DIFF_MARKUP.sub("\n", f"\n{diff}")[1:]
 
 
 def split_mail(body: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from html import escape
+from itertools import chain
 
 from django.utils.safestring import SafeString, mark_safe
 
@@ -24,19 +25,19 @@ class Bodies:
         self.colourer, self._base_url = Colourer(), base_url
         self._longest = longest
         self._html: dict[int, str] = {}
-        references: list[Reference] = []
+        self._references: dict[int, list[Reference]] = {}
         for item in items:
             if isinstance(item, Comment) and not item.is_withheld:
                 html = self._html[item.id] = markdown.to_html(self._cut(item.body))
-                references += markdown.references_in(html, _repo_of(item))
+                self._references[item.id] = list(markdown.references_in(html, _repo_of(item)))
             elif isinstance(item, Commit | Mail):
-                references += references_in(
-                    self._cut(item.message if isinstance(item, Commit) else item.body), _repo_of(item)
-                )
-        self._destinations = links.destinations(references)
+                text = self._cut(item.message if isinstance(item, Commit) else item.body)
+                self._references[item.id] = list(references_in(text, _repo_of(item)))
+        self._destinations = links.destinations(chain.from_iterable(self._references.values()))
 
     def html(self, item: Item) -> SafeString:
-        decorator = Decorator(_repo_of(item), self._destinations, self.colourer, base_url=self._base_url)
+        destinations = self._destinations if self._references.get(item.id) else {}
+        decorator = Decorator(_repo_of(item), destinations, self.colourer, base_url=self._base_url)
         if isinstance(item, Comment) and not item.is_withheld:
             decorator.origin = item.thread.github_url
             if item.path and "```suggestion" in item.body:

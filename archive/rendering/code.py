@@ -50,14 +50,13 @@ class Colourer:
     def lines(self, lines: list[str], language: str | None) -> list[str]:
         """Each line as HTML."""
         lexer = _lexer(language.lower()[:40]) if language and lines else None
-        lengths = list(map(len, lines))
-        if lexer and self._seconds_left > 0 and sum(lengths) <= _LONGEST_TEXT and max(lengths) <= _LONGEST_LINE:
+        if lexer and self._seconds_left > 0 and _is_modest(lines):
             started = time.monotonic()
             coloured = _colour(lexer, lines, started + self._seconds_left)
             self._seconds_left -= time.monotonic() - started
             if len(coloured) == len(lines):
                 return coloured
-        return [escape(line) for line in lines]
+        return escape("\n".join(lines), quote=False).split("\n") if lines else []
 
 
 def language_of(path: str) -> str | None:
@@ -66,12 +65,17 @@ def language_of(path: str) -> str | None:
     return _USUAL.get(file.suffix.lower()) or known.get(file.name) or known.get(f"*{file.suffix}")
 
 
+def _is_modest(lines: list[str]) -> bool:
+    lengths = list(map(len, lines))
+    return sum(lengths) <= _LONGEST_TEXT and max(lengths) <= _LONGEST_LINE
+
+
 def _colour(lexer: Lexer, lines: list[str], deadline: float) -> list[str]:
     pieces = []
     for _, kind, text in lexer.get_tokens_unprocessed("\n".join([*lines, ""])):
         if time.monotonic() > deadline:
             return []
-        text = escape(text)
+        text = escape(text, quote=False)
         if name := _class_of(kind):
             text = "\n".join(f'<span class="{name}">{part}</span>' if part else "" for part in text.split("\n"))
         pieces.append(text)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from html import escape
-from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
@@ -15,16 +14,11 @@ from archive.rendering.text import shown
 # A review comment is about the last line of its hunk.
 LINES_IN_VIEW = 6
 _HEADER = re.compile(r"(@{2,9}) -([0-9]{1,9})\S* (?:-\S+ )*\+([0-9]{1,9})\S* @@")
-_KINDS = {"+": "add", "-": "del"}
+_RANGE = '<tr class="range">'
 _MOST_WORDS_COMPARED = 1500
 
-
-class Line(NamedTuple):
-    kind: str
-    old: int | str
-    new: int | str
-    marker: str
-    text: str
+# A row's HTML up to its last cell, the text of that cell, and whether it is code.
+Line = tuple[str, str, bool]
 
 
 @dataclass(slots=True)
@@ -43,7 +37,7 @@ def render_hunk(hunk: str, path: str, colourer: Colourer) -> Hunk:
 def render_diff(diff: str, path: str, colourer: Colourer) -> SafeString:
     lines = list(_lines(shown(diff), in_hunk=False))
     # The file's heading is on the page already. Without a hunk, it is all there is to say.
-    first = next((index for index, line in enumerate(lines) if line.kind == "range"), 1)
+    first = next((index for index, (start, _, _) in enumerate(lines) if start.startswith(_RANGE)), 1)
     return _table(lines[first:], language_of(path), colourer)
 
 
@@ -73,32 +67,32 @@ def render_difference(before: str, after: str) -> SafeString:
 
 
 def _lines(diff: str, in_hunk: bool) -> Iterator[Line]:
-    old = new = None
+    """Built here, not in a template, because a page can have ten thousand rows."""
+    old = new = 0
     for text in diff.split("\n"):
-        if header := _HEADER.match(text):
+        marker = text[:1]
+        if marker == "@" and (header := _HEADER.match(text)):
             old, new, in_hunk = int(header[2]), int(header[3]), True
-            yield Line("range", "", "", "", text)
-        elif not in_hunk or text[:1] not in " +-":
-            yield Line("note" if text.startswith("\\") or not in_hunk else "same", "", "", "", text)
+            yield f"{_RANGE}<td></td><td></td><td></td>", text, False
+        elif not in_hunk or marker == "\\":
+            yield '<tr class="note"><td></td><td></td><td></td>', text, False
+        elif marker == "+":
+            yield f'<tr class="add"><td></td><td>{new or ""}</td><td>+</td>', text[1:], True
+            new = new and new + 1
+        elif marker == "-":
+            yield f'<tr class="del"><td>{old or ""}</td><td></td><td>-</td>', text[1:], True
+            old = old and old + 1
+        elif marker in " ":
+            yield f'<tr class="same"><td>{old or ""}</td><td>{new or ""}</td><td>{marker}</td>', text[1:], True
+            old, new = old and old + 1, new and new + 1
         else:
-            marker = text[:1]
-            has_old, has_new = marker != "+" and bool(old), marker != "-" and bool(new)
-            yield Line(
-                _KINDS.get(marker, "same"),
-                old or "" if has_old else "",
-                new or "" if has_new else "",
-                marker,
-                text[1:],
-            )
-            old, new = old and old + has_old, new and new + has_new
+            yield '<tr class="same"><td></td><td></td><td></td>', text, True
 
 
 def _table(lines: list[Line], language: str | None, colourer: Colourer) -> SafeString:
-    """Built here, not in a template, because a commit can have ten thousand rows."""
-    code = [line.text if line.kind not in ("range", "note") else "" for line in lines]
-    rows = (
-        f'<tr class="{line.kind}"><td>{line.old}</td><td>{line.new}</td><td>{line.marker}</td>'
-        f"<td>{html or escape(line.text)}</td></tr>"
-        for line, html in zip(lines, colourer.lines(code, language), strict=True)
-    )
+    code = colourer.lines([text if is_code else "" for _, text, is_code in lines], language)
+    rows = [
+        f"{start}<td>{html if is_code else escape(text)}</td></tr>"
+        for (start, text, is_code), html in zip(lines, code, strict=False)
+    ]
     return mark_safe(f'<table class="diff">{"".join(rows)}</table>' if lines else "")

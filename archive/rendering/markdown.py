@@ -116,7 +116,7 @@ def _too_deep(html: str) -> bool:
 
 def references_in(html: str, repo: str | None) -> Iterator[Reference]:
     """All that `Decorator` might link, and a few more."""
-    for found in references.PATTERN.finditer(html):
+    for found in references.matches_in(html):
         if reference := references.reference_of(found, repo):
             yield reference
 
@@ -164,10 +164,10 @@ class Decorator:
             destination = self.destinations.get(reference) if reference else None
             return f"{self._anchor(destination)}{found[0]}</a>" if destination else found[0]
 
-        return references.PATTERN.sub(link, text) if len(text) > 1 else text
+        return references.PATTERN.sub(link, text) if self.destinations and len(text) > 1 else text
 
     def opening_tag(self, url: str) -> str:
-        found = references.PATTERN.fullmatch(url)
+        found = references.PATTERN.fullmatch(url) if self.destinations else None
         reference = references.reference_of(found, self.repo) if found else None
         destination = self.destinations.get(reference) if reference else None
         return self._anchor(destination if destination and destination.url.startswith("/") else Destination(url))

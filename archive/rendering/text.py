@@ -9,16 +9,20 @@ from contextvars import ContextVar
 _addresses_shown = ContextVar("addresses_shown", default=False)
 
 # Markdown may escape any of the signs, and Chinese text has no spaces around an address.
+_AT = r"@|%40|&#0*64;|&#x0*40;|&commat;"
 _ADDRESS = re.compile(
-    r"(?<![A-Za-z0-9À-ɏ_.+=-])((?:[A-Za-z0-9À-ɏ_.+=-]|\\[._+-]){1,200})(\\?@|%40|&#0*64;|&#x0*40;|&commat;)"
+    rf"(?<![A-Za-z0-9À-ɏ_.+=-])((?:[A-Za-z0-9À-ɏ_.+=-]|\\[._+-]){{1,200}})(\\@|{_AT})"
     r"((?:[\w-]{1,63}\\?\.){1,8}[A-Za-z]{2,24})(?![A-Za-z])"
 )
+# Far quicker to look for than an address, and absent from most text that has an `@`, such as a hunk.
+_BEFORE_A_DOMAIN = re.compile(rf"(?:{_AT})[\w-]{{1,63}}\\?\.")
 # Nobody's mailbox: a clone address, an image for sharp screens, or an Apache list.
 _IMPERSONAL = re.compile(
     r"git@github\.com|.*@[0-9.]+x\.(?:png|jpe?g|gif|svg|webp)"
     r"|(?:dev|users?|commits|issues|notifications|github|general|announce|reviews|builds|private|security)"
     r"(?:-(?:help|subscribe|unsubscribe))?@[a-z0-9.-]+\.apache\.org"
 )
+_HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
 _COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -42,14 +46,14 @@ def shown(text: str) -> str:
 
 def masked(text: str) -> str:
     """For an anonymous reader, `alice@example.org` is `al...@example.org`."""
-    if _addresses_shown.get() or not any(sign in text for sign in ("@", "%40", "&#", "&commat;")):
+    if _addresses_shown.get() or not (("@" in text or "%" in text or "&" in text) and _BEFORE_A_DOMAIN.search(text)):
         return text
     return _ADDRESS.sub(_mask, text)
 
 
 def inert(text: str) -> str:
     """Colour codes are dropped. Other control characters, and those that reorder text, become visible."""
-    if text.replace("\n", "").isprintable():
+    if text.isprintable() or (text.isascii() and not text.encode().translate(None, _HARMLESS)):
         return text
     return _CONTROLS.sub(_picture, _COLOURS.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
 

@@ -1,6 +1,14 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "archive.site.settings")
 application = get_wsgi_application()
+
+# Loads the views now, and not in the first request. All that is loaded lives as long as the process,
+# and a collection that went through it again would hold up a page for longer than the page takes.
+get_resolver().check()
+gc.freeze()
+gc.set_threshold(20_000)

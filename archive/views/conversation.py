@@ -1,13 +1,18 @@
 """Gathers all that belongs on a thread's timeline, in a fixed number of queries."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
 
 from archive import activity, addresses
 from archive.fold import keys
 from archive.models import Comment, Commit, Event, Item, Link, Mail, Thread
 from archive.models.fields import Among
 from archive.timeline import in_order
+
+M = TypeVar("M", bound=Model)
 
 _MOST_MENTIONS = 50
 
@@ -50,9 +55,9 @@ def gather(thread: Thread) -> Conversation:
     own: list[Comment | Event] = [*thread.comments.all(), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in addresses.all_names(thread.repository)]
     links = Link.objects.filter(Among("target", targets)).exclude(relation=Link.Relation.MENTIONS)
-    commits = sorted(activity.commits().filter(id__in=links.values("commit_id")), key=lambda c: (c.at, c.sha))
+    commits = sorted(_rows(activity.commits(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha))
     landed = [commit for commit in commits if thread.number in commit.closes]
-    replies = list(Mail.objects.filter(thread__about=thread).select_related("thread"))
+    replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
     return Conversation(
         thread=thread,
         items=in_order([*own, *landed, *replies]),
@@ -72,11 +77,14 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     }
     owners = list(links.values_list(*tables)[: 10 * _MOST_MENTIONS])
     found = [
-        row
-        for table, ids in zip(tables.values(), zip(*owners, strict=True), strict=False)
-        if any(ids)
-        for row in table.filter(Among("id", filter(None, ids)))
+        row for table, ids in zip(tables.values(), zip(*owners, strict=True), strict=False) for row in _rows(table, ids)
     ]
     first = {row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)}
     first.pop(own_conversation, None)
     return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]
+
+
+def _rows(table: QuerySet[M], ids: Iterable[int | None]) -> list[M]:
+    """Most threads have none, and building the query for whole rows takes longer than finding that out."""
+    wanted = list(filter(None, ids))
+    return list(table.filter(Among("id", wanted))) if wanted else []

@@ -27,8 +27,12 @@ def newest_first(sources: list[QuerySet[Any]], cursor: str | None, size: int = P
     if cursor:
         at, key = time_of(cursor), _read(cursor)[1]
         older = Q(at__lte=at) & (Q(at__lt=at) | Q(id__lt=key))
-    rows = [row for source in sources for row in source.filter(older).order_by("-at", "-id")[: size + 1]]
-    rows.sort(key=lambda row: (row.at, row.id), reverse=True)
+    rows: list[Any] = []
+    for source in sources:
+        # Once the page is full, only newer rows than its last can still get on it.
+        wanted = older & Q(at__gte=rows[size].at) if len(rows) > size else older
+        rows += source.filter(wanted).order_by("-at", "-id")[: size + 1]
+        rows.sort(key=lambda row: (row.at, row.id), reverse=True)
     last = rows[size - 1] if len(rows) > size else None
     return Page(with_threads(rows[:size]), last and f"{int(last.at.timestamp())}.{last.id}", not cursor)
 

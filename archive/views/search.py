@@ -53,11 +53,12 @@ def search(request: HttpRequest) -> HttpResponse:
         found = results.search(query, (page - 1) * PAGE_SIZE)
     except SearchError as error:
         return render(request, "archive/search.html", context | {"problem": error}, status=status_for(error))
+    filters = _Filters(query)
     context |= {
         "found": found,
-        "facets": list(_facets(query, found)),
+        "facets": list(_facets(filters, found)),
         "orders": list(_orders(query, found)),
-        "bots_switch": _toggled(query, _HIDE_BOTS, "", 0),
+        "bots_switch": filters.toggle(_HIDE_BOTS),
         "previous_page": page - 1,
         "next_page": page + 1 if page * PAGE_SIZE < min(found.total, DEEPEST_RESULT) else None,
     }
@@ -76,13 +77,25 @@ def jump(request: HttpRequest, typed: str, targets: Sequence[Target]) -> HttpRes
     return render(request, "archive/choice.html", {"query": typed, "choices": choices})
 
 
-def _facets(query: str, found: Results) -> Iterator[tuple[str, list[Choice]]]:
+class _Filters:
+    """Links that add a filter to the query, or take it away if it is there."""
+
+    def __init__(self, query: str) -> None:
+        self._query, self._stem = query, syntax.narrowed(query, "")
+        self._present = {query[slice(*span)].lower(): span for span in reversed(_spans(query))}
+
+    def toggle(self, qualifier: str, label: str = "", count: int = 0) -> Choice:
+        if span := self._present.get(qualifier.lower()):
+            return Choice(label, syntax.without(self._query, span), count, chosen=True)
+        return Choice(label, f"{self._stem} {qualifier}".strip(), count)
+
+
+def _facets(filters: _Filters, found: Results) -> Iterator[tuple[str, list[Choice]]]:
     for facet, (heading, name) in _FACETS.items():
         choices = [
-            _toggled(
-                query,
+            filters.toggle(
                 f'{name}:"{value}"' if " " in value or ")" in value else f"{name}:{value}",
-                value,
+                _LABELS.get(value, value) if facet == "kind" else value,
                 count,
             )
             for value, count in found.facets.get(facet, ())
@@ -90,15 +103,6 @@ def _facets(query: str, found: Results) -> Iterator[tuple[str, list[Choice]]]:
         ]
         if choices:
             yield heading, choices
-
-
-def _toggled(query: str, qualifier: str, label: str, count: int) -> Choice:
-    """The query with this filter, or without it if it has it."""
-    label = _LABELS.get(label, label)
-    for span in _spans(query):
-        if query[slice(*span)].lower() == qualifier.lower():
-            return Choice(label, syntax.without(query, span), count, chosen=True)
-    return Choice(label, syntax.narrowed(query, qualifier), count)
 
 
 def _orders(query: str, found: Results) -> Iterator[Choice]:

@@ -82,13 +82,13 @@ def _blocks(items: list[Item]) -> list[Block]:
     """Review comments on one hunk of one file form one block, placed where the first of them is."""
     bodies = Bodies(items)
     blocks: list[Block] = []
-    reviews: dict[tuple[str, str], Block] = {}
+    reviews: dict[tuple[str, bytes], Block] = {}
     for item in items:
         post = Post(item, bodies.html(item), _edits(item))
         if not isinstance(item, Comment) or not item.path:
             blocks.append(Block(str(item._meta.model_name), [post]))
             continue
-        place = item.path, "".join((item.hunk or "").split())
+        place = item.path, (item.hunk or "").encode().translate(None, b" \t\r\n")
         if place not in reviews:
             hunk = diffs.render_hunk(item.hunk, item.path, bodies.colourer) if item.hunk else None
             blocks.append(reviews.setdefault(place, Block("review", hunk=hunk)))
