@@ -51,7 +51,7 @@ class IndexStatus:
 def index_status() -> IndexStatus:
     current, lag = live.state(), Outbox.objects.count()
     try:
-        return IndexStatus(current.engine if current else None, live.engine().size(), lag, None)
+        return IndexStatus(current.engine if current else None, live.size(), lag, None)
     except UnavailableError as error:
         problem = str(error) if lag or Source.objects.exists() else None
         return IndexStatus(current.engine if current else None, None, lag, problem)

@@ -14,6 +14,8 @@ DEEPEST_RESULT = 10_000
 TIME_LIMIT_SECONDS = 10.0
 _KEYS_IN_A_GROUP = 3
 _MOST_MATCHES = 500_000
+# Up to this many windows of matches are all read, which makes the total and the facets exact.
+_WINDOWS_READ_WHOLE = 4
 
 
 @dataclass(slots=True)
@@ -32,6 +34,8 @@ class Found:
     total: int = 0
     # If false, `total` is a lower bound.
     exact: bool = True
+    # The items that match, in all.
+    items: int = 0
     facets: dict[str, list[FacetValue]] = field(default_factory=dict)
     # If false, the facets count only the best matches.
     facets_exact: bool = True
@@ -72,6 +76,7 @@ class Finder:
                 found.timed_out = True
         found.groups = _page(matches, offset, limit, scattered)
         found.total = matches.count if plan.heads_suffice else direct + len(scattered)
+        found.items = matches.count
         found.facets, found.facets_exact = facets_of(matches), matches.complete
         found.exact = (plan.heads_suffice or matches.complete) and not found.timed_out
         found.bot_items = self._hidden_bots(plan) if found.hides_bots else sum(w & 1 for w in matches.writers)
@@ -88,11 +93,11 @@ class Finder:
     def _enough(self, node: Node, order: Order, conversations: int, count_all: bool) -> Matches:
         """No engine groups, so ask for more and more items until they span enough conversations."""
         window = self.engine.window
-        limit = max(window, _MOST_MATCHES) if count_all else window
-        while not (matches := self.matches(node, order, limit)).complete:
-            if len(set(matches.conversations)) >= conversations:
-                break
-            limit *= 4
+        matches = self.matches(node, order, _MOST_MATCHES if count_all else window)
+        if matches.count <= _WINDOWS_READ_WHOLE * window:
+            window = matches.count
+        while not matches.complete and (len(matches.keys) < window or len(set(matches.conversations)) < conversations):
+            matches = self.matches(node, order, 4 * len(matches.keys))
         if order is not Order.RELEVANCE:
             return matches
         # Only the first window is ranked again, so that every page sees the same order.
@@ -108,8 +113,7 @@ class Finder:
     def _scattered(self, plan: Plan, already: set[int]) -> Matches:
         """The conversations that have every word, but no one item that has them all."""
         nodes = [All((wanted, *plan.filters), plan.excluded) for wanted in plan.wanted]
-        if self.engine.window < _MOST_MATCHES:  # Such an engine counts far faster than it lists.
-            nodes.sort(key=lambda node: self.matches(node, Order.NEWEST, 0).count)
+        nodes.sort(key=lambda node: self.matches(node, Order.NEWEST, 0).count)  # Counting is quicker than listing.
         totals: dict[int, float] = {}
         best_items: list[dict[int, Row]] = []
         for node in nodes:

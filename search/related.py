@@ -15,8 +15,8 @@ _LEAST_SHARE = 0.25
 
 def related(finder: Finder, title: str, conversation: int, repo: str | None, limit: int) -> list[int]:
     typed = list(dict.fromkeys(word for word in tokens.words_of(title) if len(word) > 2))[:40]
-    size = finder.engine.size()
-    counts = finder.engine.frequencies(Field.TITLE, typed)
+    size = finder.engine.size(finder.deadline)
+    counts = finder.engine.frequencies(Field.TITLE, typed, finder.deadline)
     rarities = sorted(
         ((math.log(1 + size / max(count, 1)), word) for count, word in zip(counts, typed, strict=True)),
         reverse=True,

@@ -68,6 +68,7 @@ def _nearest(finder: Finder, word: str) -> str | None:
         start + letter + end[skip:] for start, end in splits for letter in string.ascii_lowercase for skip in (0, 1)
     }
     candidates = sorted(slips - {word})
-    counts = zip(*(finder.engine.frequencies(field, candidates) for field in (Field.TITLE, Field.BODY)), strict=True)
+    by_field = (finder.engine.frequencies(field, candidates, finder.deadline) for field in (Field.TITLE, Field.BODY))
+    counts = zip(*by_field, strict=True)
     ranked = sorted(zip(map(sum, counts), candidates, strict=True), reverse=True)[:_TRIES_FOR_A_WORD]
     return next((candidate for count, candidate in ranked if count and _finds(finder, candidate)), None)

@@ -10,10 +10,11 @@ from django.core.exceptions import ImproperlyConfigured
 from archive.models import IndexState
 from search.documents import SCHEMA_VERSION
 from search.engines import registry
-from search.engines.base import Engine
-from search.errors import UnavailableError
+from search.engines.base import Deadline, Engine
+from search.errors import TimeLimitError, UnavailableError
 
 DEFAULT_ENGINE = "whoosh"
+_SIZE_SECONDS = 5
 _REINDEX = "An admin can build it with: gitbox-archive reindex"
 
 
@@ -38,7 +39,8 @@ def fault(current: IndexState | None) -> str | None:
         return "The search index was built with another engine than ARCHIVE_SEARCH names."
     if current.shows_removed != settings.ARCHIVE_SHOW_REMOVED:
         return "The search index was built before ARCHIVE_SHOW_REMOVED changed."
-    if not engine_of(current).exists():
+    # A cluster is not asked: every page would wait for one that hangs, and its searches say so themselves.
+    if current.engine in registry.LOCAL_ENGINES and not engine_of(current).exists():
         return "The search index is missing."
     return None
 
@@ -54,11 +56,19 @@ def is_local() -> bool:
     return wanted_engine(state()) in registry.LOCAL_ENGINES
 
 
-def is_damaged() -> bool:
-    """A cluster that does not answer is not: its index will be there when it is back."""
+def size() -> int:
     try:
-        if is_local():
-            engine().size()
+        return engine().size(Deadline.after(_SIZE_SECONDS))
+    except TimeLimitError as error:
+        raise UnavailableError(f"The search index did not answer within {_SIZE_SECONDS} seconds.") from error
+
+
+def is_lost() -> bool:
+    """Gone or damaged. A cluster that does not answer is neither: its index will be there when it is back."""
+    if not is_local():
+        return not engine().exists()
+    try:
+        engine().size(Deadline.unlimited())
     except UnavailableError:
         return True
     return False

@@ -43,7 +43,7 @@ def update(advance: Advance = _quietly) -> None:
 
 def ensure_index(advance: Advance = _quietly) -> None:
     with holding(Lock.INDEX):
-        if live.fault(live.state()) or live.is_damaged() or Outbox.objects.filter(kind=Outbox.Kind.EVERYTHING).exists():
+        if live.fault(live.state()) or live.is_lost() or Outbox.objects.filter(kind=Outbox.Kind.EVERYTHING).exists():
             rebuild(advance=advance)
 
 

@@ -24,6 +24,10 @@ class Deadline:
     def after(cls, seconds: float) -> "Deadline":
         return cls(time.monotonic() + seconds)
 
+    @classmethod
+    def unlimited(cls) -> "Deadline":
+        return cls.after(24 * 3600)
+
     def remaining(self) -> float:
         """Raises once no time is left."""
         left = self.at - time.monotonic()
@@ -70,7 +74,7 @@ def remove_other_builds(path: Path) -> None:
 
 
 class Engine(Protocol):
-    # How many matches it hands over in about the time that it takes to find them.
+    # How many of the best matches are read when there are too many to read all.
     window: int
 
     def create(self) -> None:
@@ -94,8 +98,8 @@ class Engine(Protocol):
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
         """Undated entries come last in both date orders. A longer result begins with a shorter one."""
 
-    def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
+    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         """Roughly how many entries have each token; removed ones may still count."""
 
-    def size(self) -> int:
+    def size(self, deadline: Deadline) -> int:
         """The number of entries. Raises `UnavailableError` if the index cannot be read."""

@@ -53,7 +53,7 @@ class Cluster:
 
 
 class OpenSearchEngine:
-    window = 500
+    window = 400
 
     def __init__(self, cluster: Cluster, index: str) -> None:
         first = urlsplit(cluster.urls.split(",")[0])
@@ -152,18 +152,18 @@ class OpenSearchEngine:
                 return Matches.of(rows, max(hits["total"]["value"], len(rows)))
             body["search_after"] = page[-1]["sort"]
 
-    def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
+    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         terms = {str(position): {"term": {field.value: token}} for position, token in enumerate(tokens)}
         body = {
             "size": 0,
             "query": {"terms": {field.value: list(tokens)}},
             "aggs": {"each": {"filters": {"filters": terms}}},
         }
-        counts = self._search(body, Deadline.after(10))["aggregations"]["each"]["buckets"] if tokens else {}
+        counts = self._search(body, deadline)["aggregations"]["each"]["buckets"] if tokens else {}
         return [counts[position]["doc_count"] for position in terms]
 
-    def size(self) -> int:
-        return self.search(tree.All(), Order.NEWEST, 0, Deadline.after(10)).count
+    def size(self, deadline: Deadline) -> int:
+        return self.search(tree.All(), Order.NEWEST, 0, deadline).count
 
     def _search(self, body: Json, deadline: Deadline) -> Any:
         seconds = deadline.remaining()
@@ -174,7 +174,7 @@ class OpenSearchEngine:
                     body=body | {"timeout": f"{int(seconds * 1000) + 1}ms"},
                     # Replicas score a little differently. One choice of them keeps the pages in step.
                     preference=self._alias,
-                    request_timeout=seconds + 1,
+                    request_timeout=seconds * 1.2,
                     allow_partial_search_results=True,
                 )
             except ConnectionTimeout as error:
@@ -191,6 +191,10 @@ def _faults() -> Iterator[None]:
     """The message may reach any reader, so it names neither hosts nor users."""
     try:
         yield
+    except NotFoundError as error:
+        raise UnavailableError(
+            "Search is unavailable: the cluster has lost the index."
+        ) from error
     except OpenSearchException as error:
         status = getattr(error, "status_code", None)
         cause = f"answered {status}" if isinstance(status, int) else f"cannot be reached ({type(error).__name__})"

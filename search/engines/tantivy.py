@@ -35,7 +35,7 @@ _SCHEMA = _schema()
 
 
 class TantivyEngine:
-    window = 1500
+    window = 400
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -92,11 +92,11 @@ class TantivyEngine:
         columns: list[Any] = [searcher.fast_field_values(column, addresses) for column in COLUMNS]
         return Matches(count, scores, *columns)
 
-    def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
+    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         searcher = self._searcher()
         return [searcher.doc_freq(field, token) for token in tokens]
 
-    def size(self) -> int:
+    def size(self, deadline: Deadline) -> int:
         return self._searcher().num_docs
 
     def _open(self) -> tantivy.Index:

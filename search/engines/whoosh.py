@@ -11,19 +11,19 @@ import threading
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from search.documents import Entry
 from search.engines import whoosh_writing
-from search.engines.base import Deadline, Matches, in_order, remove_other_builds
-from search.engines.whoosh_matching import Matcher, Segment
-from search.errors import UnavailableError
+from search.engines.base import Deadline, Matches, remove_other_builds
+from search.engines.whoosh_matching import Matcher
+from search.engines.whoosh_reading import Segment
+from search.errors import TimeLimitError, UnavailableError
 from search.tree import Field, Node, Order
 
-# A segment is inverted in memory, so these bound what a write needs.
-_ENTRIES_IN_A_SEGMENT = 10_000
-_TOKENS_IN_A_SEGMENT = 2_000_000
+# A segment is inverted in memory, so this bounds what a write needs.
+_SEGMENT_BYTES = 150_000_000
 _FAULTS = (
     whoosh_writing.FAULT,
     FileNotFoundError,
@@ -35,13 +35,13 @@ _FAULTS = (
 
 
 class WhooshEngine:
-    window = 1_000_000
+    window = 4000
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
         self._generation = -1
-        self._segments: list[Segment] = []
+        self._segments: dict[str, Segment] = {}
 
     def create(self) -> None:
         self._path.mkdir(parents=True)
@@ -54,13 +54,14 @@ class WhooshEngine:
         remove_other_builds(self._path)
 
     def destroy(self) -> None:
-        self._generation, self._segments = -1, []
+        self._generation, self._segments = -1, {}
         shutil.rmtree(self._path, ignore_errors=True)
 
     def write(self, entries: Iterable[Entry], removed: Collection[int]) -> None:
         entries, keys = iter(entries), set(removed)
-        with self._reading() as segments:
-            doomed = [number for segment in segments for number in segment.numbers_of(keys)]
+        with self._reading(Deadline.unlimited()) as segments:
+            starts = accumulate((segment.size for segment in segments), initial=0)
+            doomed = [start + n for start, each in zip(starts, segments, strict=False) for n in each.numbers_of(keys)]
         while (first := next(entries, None)) or doomed:
             writer = whoosh_writing.Writer(str(self._path))
             try:
@@ -68,7 +69,7 @@ class WhooshEngine:
                     writer.delete_document(doomed.pop())
                 for entry in chain([first], entries) if first else ():
                     writer.add_entry(entry)
-                    if writer.docnum >= _ENTRIES_IN_A_SEGMENT or writer.tokens >= _TOKENS_IN_A_SEGMENT:
+                    if writer.bytes_held >= _SEGMENT_BYTES:
                         break
                 writer.finish()
             except BaseException:
@@ -77,29 +78,40 @@ class WhooshEngine:
                 raise
 
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
-        with self._reading() as segments:
-            found = Matcher(segments, deadline).rows(query)
-        return Matches.of(in_order(found, order)[:limit], len(found))
+        with self._reading(deadline) as segments:
+            return Matcher(segments, deadline).first(query, order, limit)
 
-    def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
-        with self._reading() as segments:
+    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
+        with self._reading(deadline) as segments:
             return [sum(segment.frequency(field, token) for segment in segments) for token in tokens]
 
-    def size(self) -> int:
-        with self._reading() as segments:
-            return sum(segment.reader.doc_count() for segment in segments)
+    def size(self, deadline: Deadline) -> int:
+        with self._reading(deadline) as segments:
+            return sum(segment.size - len(segment.deleted) for segment in segments)
 
     @contextmanager
-    def _reading(self) -> Iterator[list[Segment]]:
+    def _reading(self, deadline: Deadline) -> Iterator[list[Segment]]:
         """The current segments. Their readers share file positions, so threads take turns."""
-        with self._lock:
+        if not self._lock.acquire(timeout=deadline.remaining()):
+            raise TimeLimitError
+        try:
             try:
-                opened = whoosh_writing.open_index(str(self._path))
-                if (generation := opened.latest_generation()) != self._generation:
-                    known = {segment.name: segment for segment in self._segments}
-                    leaves = [(leaf, start) for leaf, start in opened.reader().leaf_readers() if leaf.doc_count_all()]
-                    self._segments = [Segment(leaf, start, known) for leaf, start in leaves]
-                    self._generation = generation
-                yield self._segments
-            except _FAULTS as error:
-                raise UnavailableError(f"The search index cannot be used: {error}") from error
+                self._catch_up()
+            except FileNotFoundError:  # A merge has just removed a segment.
+                self._catch_up()
+            yield list(self._segments.values())
+        except _FAULTS as error:
+            raise UnavailableError(f"The search index cannot be used: {error}") from error
+        finally:
+            self._lock.release()
+
+    def _catch_up(self) -> None:
+        opened = whoosh_writing.open_index(str(self._path))
+        if (generation := opened.latest_generation()) == self._generation:
+            return
+        segments = {}
+        for stored in opened._segments():
+            name = stored.segment_id()
+            segments[name] = self._segments.get(name) or whoosh_writing.open_segment(opened, stored)
+            segments[name].deleted = frozenset(stored.deleted_docs())
+        self._segments, self._generation = segments, generation

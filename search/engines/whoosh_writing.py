@@ -1,23 +1,25 @@
 """Writes a Whoosh segment from ready-made tokens, a term at a time.
 
 Whoosh's own writer makes an object for each token, sorts all the postings and looks up a field
-length for each. This one writes the same files several times as fast. It leans on the insides of
-Whoosh 2.7.4, the last release, which is why that version is pinned.
+length for each. This one keeps an array for each term, and writes it as one block whose one value is
+all the positions. It leans on the insides of Whoosh 2.7.4, the last release, so that version is pinned.
 """
 
 import warnings
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import partial
 from typing import Any
 
 from search.documents import COLUMNS, Entry
-from search.engines.whoosh_matching import ROW
+from search.engines.whoosh_reading import ROW, Segment
 from search.tree import TEXT_FIELDS, Field
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Its string escapes draw warnings from Python 3.12 on.
     from whoosh import columns, fields, formats, index, reading, writing
     from whoosh.codec import whoosh3  # noqa: F401 (Whoosh would load it later, with the warnings on.)
+    from whoosh.filedb.filestore import FileStorage
 
 FAULT = index.IndexError
 _SMALL_SEGMENT = 1000
@@ -34,54 +36,65 @@ def create(path: str) -> None:
 
 
 def open_index(path: str) -> Any:
-    return index.open_dir(path)
+    # Whoosh copies all of a mapped file into memory.
+    return FileStorage(path, supports_mmap=False).open_index()
+
+
+def open_segment(opened: Any, segment: Any) -> Segment:
+    return Segment(reading.SegmentReader(opened.storage, opened.schema, segment))
 
 
 class Writer(writing.SegmentWriter):  # type: ignore[misc]
     def __init__(self, path: str) -> None:
         super().__init__(open_index(path))
-        # For each field and token: the documents that have it, and its positions in each.
-        self._inverted: dict[str, dict[bytes, list[tuple[int, Any]]]] = defaultdict(lambda: defaultdict(list))
-        self.tokens = 0
+        # For each field and token: a document's number and a position in it, for each time that it occurs.
+        self._inverted: dict[Field, dict[bytes, array[int]]] = {
+            field: defaultdict(partial(array, "I")) for field in Field
+        }
+        self._tokens = 0
+
+    @property
+    def bytes_held(self) -> int:
+        """Roughly: a term costs its text, an array and their places in a dictionary."""
+        return 9 * self._tokens + 250 * sum(map(len, self._inverted.values()))
 
     def add_entry(self, entry: Entry) -> None:
-        number, lengths = self.docnum, []
-        for field in TEXT_FIELDS:
+        number, lengths = self.docnum, {}
+        for field, places in self._inverted.items():
             tokens = getattr(entry, field).encode().split()
-            lengths.append(len(tokens))
-            places: dict[bytes, list[int]] = defaultdict(list)
+            lengths[field] = len(tokens)
             for position, token in enumerate(tokens):
-                places[token].append(position)
-            postings = self._inverted[field.value]
-            for token, positions in places.items():
-                postings[token].append((number, tuple(positions)))
-        tags, present = self._inverted[Field.TAGS.value], (number, (0,))
-        for token in set(entry.tags.encode().split()):
-            tags[token].append(present)
-        self.tokens += sum(lengths)
-        self.add_document(row=ROW.pack(*entry[: len(COLUMNS)], *lengths))
+                occurrences = places[token]
+                occurrences.append(number)
+                occurrences.append(position)
+        self._tokens += sum(lengths.values())
+        self.add_document(row=ROW.pack(*entry[: len(COLUMNS)], *map(lengths.get, TEXT_FIELDS)))
 
     def finish(self) -> None:
         self.commit(mergetype=Writer._merge_small_segments)
 
     def add_postings_to_pool(self, reader: Any, startdoc: int, docmap: dict[int, int] | None) -> None:
-        for field, token, number, _, positions in self._process_posts(reader.iter_postings(), startdoc, docmap):
-            self._inverted[field][token].append((number, positions or (0,)))
+        segment = Segment(reader)
+        renumbered = docmap or {number: startdoc + number for number in range(segment.size)}
+        for field, places in self._inverted.items():
+            for token in list(segment.tokens(field)):
+                postings = segment.postings(field, token)
+                for number, positions in postings.positions(renumbered.keys()).items():
+                    for position in positions or (0,):
+                        places[token].extend((renumbered[number], position))
 
     def _flush_segment(self) -> None:
         self.perdocwriter.close()
         terms = self.fieldwriter
-        for field in sorted(field for field, postings in self._inverted.items() if postings):
-            terms.start_field(field, self.schema[field])
-            block = terms._postwriter
-            for token in sorted(postings := self._inverted[field]):
-                numbers, positions = zip(*postings.pop(token), strict=True)
+        for field in sorted(field for field, places in self._inverted.items() if places):
+            terms.start_field(str(field), self.schema[str(field)])
+            block, places = terms._postwriter, self._inverted.pop(field)
+            for token in sorted(places):
+                occurrences = places.pop(token)
+                counts = Counter(occurrences[::2])
                 terms.start_term(token)
-                block._ids, block._weights, block._values = (
-                    numbers,
-                    array("f", map(len, positions)),
-                    positions,
-                )
+                block._ids, block._weights = list(counts), list(counts.values())
+                block._values = [occurrences[1::2].tobytes()]
                 terms.finish_term()
             terms.finish_field()
         terms.close()

@@ -268,7 +268,7 @@ def test_limits_and_a_missing_index_are_reported(engine):
     engine.destroy()
     assert not engine.exists()
     with pytest.raises(UnavailableError):
-        engine.size()
+        engine.size(Deadline.after(60))
 
 
 def holds(node, entry):
@@ -351,7 +351,7 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
         removed = set(rng.sample(range(300), 15))
         engine.write(batch.values(), removed | batch.keys())
         live = {key: entry for key, entry in live.items() if key not in removed} | batch
-    assert engine.size() == len(live)
+    assert engine.size(Deadline.after(60)) == len(live)
     for query in (random_query(rng) for _ in range(200)):
         node = Finder(engine).plan(query).node
         newest = sorted((entry for entry in live.values() if holds(node, entry)), key=lambda entry: -entry.moment)
@@ -363,4 +363,4 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
             len(newest),
             {e.key for e in newest},
         ), query
-    assert engine.frequencies(Field.BODY, ["nothing"]) == [0]
+    assert engine.frequencies(Field.BODY, ["nothing"], Deadline.after(60)) == [0]

@@ -23,4 +23,4 @@ class Command(ArchiveCommand):
         with self.progress("Indexing", updating.archive_size() or None) as advance:
             state = updating.rebuild(fixed or engine, advance)
         self.update_index()
-        self.say(f"Indexed {count_of(live.engine().size(), 'document')} with {state.engine}.")
+        self.say(f"Indexed {count_of(live.size(), 'document')} with {state.engine}.")
