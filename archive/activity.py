@@ -4,12 +4,10 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Lower
-from django.db.models.lookups import Exact
 
 from archive.fold.keys import DESCRIPTION, comment_id
 from archive.models import Comment, Commit, Event, Mail, MailThread, Push, Repository, Tally, Thread, Touch
-from archive.models.fields import Among, starting_with
+from archive.models.fields import Among, starting_with, written_by
 from archive.store import tallies
 
 R = TypeVar("R")
@@ -65,22 +63,14 @@ def in_thread(thread: Thread) -> Sources:
 
 
 def by_person(login: str, only: str | None = None) -> Sources:
-    def theirs(rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.filter(Exact(Lower("author"), login.lower()))
-
+    theirs = written_by(login)
+    said, happened = _said().filter(theirs), Event.objects.filter(theirs)
     choices: dict[str | None, Sources] = {
-        "opened": [theirs(Event.objects.all()).filter(kind="opened")],
-        "reviews": [
-            theirs(Comment.objects.all()).filter(kind=Comment.Kind.REVIEW),
-            theirs(Event.objects.all()).filter(kind__in=("approved", "changes_requested")),
-        ],
-        "comments": [theirs(Comment.objects.all()).filter(kind=Comment.Kind.COMMENT)],
+        "opened": [happened.filter(kind="opened")],
+        "reviews": [said.filter(kind=Comment.Kind.REVIEW), happened.filter(kind__in=("approved", "changes_requested"))],
+        "comments": [said.filter(kind=Comment.Kind.COMMENT)],
     }
-    return choices.get(only) or [
-        theirs(_said()),
-        theirs(Event.objects.all()),
-        theirs(commits()).filter(pushed=True),
-    ]
+    return choices.get(only) or [said, happened, commits().filter(theirs, pushed=True)]
 
 
 def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> Sources:

@@ -3,9 +3,9 @@
 import json
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle, islice
 from typing import Any
@@ -30,11 +30,13 @@ QUERIES = (
     ("author:gmaxwell", "gmaxwell"),
     ("benchmark sort:newest", "benchmark"),
 )
+# In these, each worker loads its code and opens its files.
+_WARMING_ROUNDS = 4
 
 
 @dataclass
 class Timings:
-    milliseconds: list[float]
+    milliseconds: list[float] = field(default_factory=list)
     errors: int = 0
 
     def percentile(self, rank: int) -> float:
@@ -42,7 +44,7 @@ class Timings:
 
     def __str__(self) -> str:
         errors = f", {self.errors} errors" if self.errors else ""
-        return f"median {self.percentile(50):.0f} ms, p95 {self.percentile(95):.0f} ms{errors}"
+        return f"median {self.percentile(50):,.0f} ms, p95 {self.percentile(95):,.0f} ms{errors}"
 
 
 def our_searches() -> list[str]:
@@ -83,32 +85,34 @@ def our_pages(port: int) -> dict[str, list[str]]:
     )
 
 
-def time_pages(port: int, paths: Sequence[str], rounds: int = 5) -> Timings:
-    """One request at a time, after rounds that let each worker load its code and open its files."""
-    for _ in range(4):
-        _request(port, paths)
-    return _request(port, list(paths) * rounds)
+def time_in_turns(sites: Mapping[str, tuple[int, Sequence[str]]], rounds: int = 10) -> dict[str, Timings]:
+    """One request at a time. The sites take turns, so that a slow spell of the machine falls on them all."""
+    timings = {name: Timings() for name in sites}
+    for number in range(-_WARMING_ROUNDS, rounds):
+        for name, (port, paths) in sites.items():
+            _request(port, paths, timings[name] if number >= 0 else Timings())
+    return timings
 
 
 def time_readers(port: int, paths: Sequence[str], readers: int, seconds: float) -> Timings:
     def read(offset: int) -> Timings:
-        return _request(port, islice(cycle(paths), offset, None), until=time.monotonic() + seconds)
+        return _request(port, islice(cycle(paths), offset, None), Timings(), until=time.monotonic() + seconds)
 
     with ThreadPoolExecutor(readers) as pool:
         each = list(pool.map(read, range(readers)))
     return Timings([ms for timings in each for ms in timings.milliseconds], sum(timings.errors for timings in each))
 
 
-def _request(port: int, paths: Any, until: float = float("inf")) -> Timings:
-    timings, connection = Timings([]), HTTPConnection("127.0.0.1", port, timeout=120)
+def _request(port: int, paths: Iterable[str], timings: Timings, until: float = float("inf")) -> Timings:
+    connection = HTTPConnection("127.0.0.1", port, timeout=120)
     for path in paths:
         if (started := time.monotonic()) > until:
             break
         try:
             connection.request("GET", path)
             response = connection.getresponse()
-            # public-inbox answers 404 when nothing matches.
-            timings.errors += (response.status not in (200, 404)) or b'role="alert"' in response.read()
+            # A search that could not be answered is a page that says so.
+            timings.errors += b'role="alert"' in response.read() or response.status != 200
         except (OSError, HTTPException):
             timings.errors += 1
             connection.close()

@@ -93,7 +93,7 @@ class HyperKitty:
             "hyperkitty_import", "--skip-checks", "--no-sync-mailman", "--since=1990-01-01", "-l", _LIST, mbox
         )
         indexed = self._manage("update_index_one_list", "--skip-checks", _LIST)
-        return Cost(imported.seconds + indexed.seconds, max(imported.peak_bytes, indexed.peak_bytes))
+        return Cost(imported.seconds + indexed.seconds)
 
     def _manage(self, *arguments: str | os.PathLike[str]) -> Cost:
         environment = {"DJANGO_SETTINGS_MODULE": "peer_settings", "PYTHONPATH": str(self.folder)}

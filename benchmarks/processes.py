@@ -1,5 +1,6 @@
 """Runs and measures programs."""
 
+import mmap
 import os
 import socket
 import subprocess
@@ -19,7 +20,9 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float
     # Of the process and all its children together.
-    peak_bytes: int
+    peak_bytes: int = 0
+    # Less the pages of mapped files, which the system takes back when memory is short.
+    peak_unmapped_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,14 +57,16 @@ class Archive:
 
 
 def measure(command: Command, environment: Mapping[str, str]) -> Cost:
-    started, peak = time.monotonic(), 0
+    started, peak, unmapped = time.monotonic(), 0, 0
     with subprocess.Popen(command, env={**os.environ, **environment}, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, _resident(process.pid))
+            memory = list(_memory(process.pid))
+            peak = max(peak, sum(resident for resident, _ in memory))
+            unmapped = max(unmapped, sum(resident - mapped for resident, mapped in memory))
             time.sleep(0.05)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.monotonic() - started, peak)
+    return Cost(time.monotonic() - started, peak, unmapped)
 
 
 @contextmanager
@@ -89,10 +94,11 @@ def size_of(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
-def _resident(pid: int) -> int:
-    """Linux only."""
+def _memory(pid: int) -> Iterator[tuple[int, int]]:
+    """For the process and each descendant: its resident bytes, and those that are of files. Linux only."""
     with suppress(OSError):
-        own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        lists = (file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children"))
-        return own + sum(_resident(int(child)) for children in lists for child in children.split())
-    return 0
+        pages = Path(f"/proc/{pid}/statm").read_text().split()
+        yield int(pages[1]) * mmap.PAGESIZE, int(pages[2]) * mmap.PAGESIZE
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in children.read_text().split():
+                yield from _memory(int(child))

@@ -1,131 +1,148 @@
 """Imports one mbox with us and with the peers, times the pages, and prints a table.
 
-python -m benchmarks.speed MBOX [--postgres URL] [--hyperkitty PYTHON] [--stages small medium large]
+python -m benchmarks.speed MBOX [--postgres URL] [--opensearch URL] [--hyperkitty PYTHON] [--stages STAGE...]
 """
 
 import argparse
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import chain, zip_longest
 from pathlib import Path
 
-import psycopg
-
-from benchmarks import corpus, latency
+from benchmarks import corpus, latency, servers
 from benchmarks.peers import HyperKitty, Notmuch, PublicInbox
 from benchmarks.processes import Archive, Cost, size_of
 
 Rows = Iterator[tuple[str, str]]
 
 SMALL, MEDIUM, HYPERKITTY_MAILS = 20_000, 100_000, 4000
+READERS, READING_SECONDS = 32, 60
+STAGES = ("small", "medium", "searches", "large", "readers", "pages", "large_whoosh")
 
 
 class Run:
-    def __init__(self, options: argparse.Namespace, work: Path) -> None:
-        self.options, self.work = options, work
+    """Each stage is a method. `searches` uses what `medium` left, and `readers` and `pages` what `large` left."""
+
+    def __init__(self, options: argparse.Namespace, work: Path, cleanup: ExitStack) -> None:
+        self.options, self.work, self.cleanup = options, work, cleanup
         self.medium_rate: float | None = None
+        self.mediums = {name: Archive(work / f"medium-{name}", name.lower()) for name in ("Tantivy", "Whoosh")}
+        self.largest = Archive(work / "large", "tantivy")
+        self.inbox = PublicInbox(work / "public-inbox")
 
     def small(self) -> Rows:
         mbox, count = self._first(SMALL)
         ours = Archive(self.work / "small", "whoosh").run("import_mail", mbox)
-        yield f"Import {count:,}: Whoosh", _rate(count, ours)
+        yield f"Import {count:,}: Whoosh", _ours(count, ours)
+        rates = {"Whoosh": count / ours.seconds}
         if shutil.which("public-inbox-init"):
-            yield (
-                f"Import {count:,}: public-inbox",
-                _rate(count, PublicInbox(self.work / "pi-small").load(mbox), count / ours.seconds),
-            )
+            theirs = PublicInbox(self.work / "public-inbox-small").load(mbox)
+            yield f"Import {count:,}: public-inbox", _theirs(count, theirs, rates)
         if self.options.hyperkitty:
-            mbox, few = self._first(HYPERKITTY_MAILS)
+            mbox, count = self._first(HYPERKITTY_MAILS)
             theirs = HyperKitty(self.work / "hyperkitty", self.options.hyperkitty).load(mbox)
-            yield f"Import {few:,}: HyperKitty on Whoosh", _rate(few, theirs, count / ours.seconds)
+            yield f"Import {count:,}: HyperKitty on Whoosh", _theirs(count, theirs, rates)
 
     def medium(self) -> Rows:
         mbox, count = self._first(MEDIUM)
-        tantivy, whoosh = (
-            Archive(self.work / "medium", "tantivy"),
-            Archive(self.work / "medium-whoosh", "whoosh"),
-        )
-        ours = tantivy.run("import_mail", mbox)
-        self.medium_rate = count / ours.seconds
-        yield f"Import {count:,}: Tantivy, SQLite", _rate(count, ours)
-        yield "Disk: Tantivy, SQLite", _disk(size_of(tantivy.folder), mbox)
+        tantivy = self.mediums["Tantivy"]
+        first = tantivy.run("import_mail", mbox)
+        self.medium_rate = count / first.seconds
+        rates = {"SQLite": self.medium_rate}
+        yield f"Import {count:,}: Tantivy, SQLite", _ours(count, first)
         again = tantivy.run("import_mail", mbox)
-        yield (
-            "Import the same again",
-            f"{again.seconds:.1f} s, {again.seconds / ours.seconds:.0%} of the first",
-        )
-        if url := self.options.postgres:
-            postgres = Archive(self.work / "medium-postgres", "tantivy", url)
-            yield f"Import {count:,}: Tantivy, PostgreSQL", _rate(count, postgres.run("import_mail", mbox))
-            with psycopg.connect(url) as connection:
-                ((stored,),) = connection.execute("SELECT pg_database_size(current_database())")
+        yield "Import the same again", f"{again.seconds:.1f} s, {again.seconds / first.seconds:.1%} of the first"
+        yield "Disk: Tantivy, SQLite", _disk(size_of(tantivy.folder), mbox)
+        if self.options.postgres:
+            postgres = Archive(self.work / "medium-postgres", "tantivy", self._new_database())
+            rates["PostgreSQL"] = count / (cost := postgres.run("import_mail", mbox)).seconds
+            yield f"Import {count:,}: Tantivy, PostgreSQL", _ours(count, cost)
+            stored = servers.database_size(postgres.database_url)
             yield "Disk: Tantivy, PostgreSQL", _disk(size_of(postgres.folder) + stored, mbox)
-        yield f"Import {count:,}: Whoosh", _rate(count, whoosh.run("import_mail", mbox))
+            same = tantivy.output("export") == postgres.output("export")
+            yield "Export from SQLite and from PostgreSQL", "the same bytes" if same else "DIFFERENT"
         if shutil.which("notmuch"):
-            yield (
-                f"Import {count:,}: notmuch",
-                _rate(count, Notmuch(self.work / "notmuch").load(mbox), self.medium_rate),
-            )
+            yield f"Import {count:,}: notmuch", _theirs(count, Notmuch(self.work / "notmuch").load(mbox), rates)
         if shutil.which("public-inbox-init"):
-            inbox = PublicInbox(self.work / "pi")
-            yield f"Import {count:,}: public-inbox", _rate(count, inbox.load(mbox), self.medium_rate)
-            yield "Disk: public-inbox", _disk(size_of(inbox.folder), mbox)
-        yield from self.searches()
+            yield f"Import {count:,}: public-inbox", _theirs(count, self.inbox.load(mbox), rates)
+            yield "Disk: public-inbox", _disk(size_of(self.inbox.folder), mbox)
+        yield f"Import {count:,}: Whoosh, SQLite", _ours(count, self.mediums["Whoosh"].run("import_mail", mbox))
+        if url := self.options.opensearch:
+            self.cleanup.enter_context(servers.without_leftover_indexes(url))
+            shared = self.mediums["OpenSearch"] = Archive(self.work / "medium-OpenSearch", url, self._new_database())
+            yield f"Import {count:,}: OpenSearch, PostgreSQL", _ours(count, shared.run("import_mail", mbox))
+            yield "Disk: OpenSearch, one copy of the index", _disk(servers.newest_index_size(url), mbox)
 
     def searches(self) -> Rows:
-        """Of the archives that `medium` left."""
-        for engine, name in (("tantivy", "medium"), ("whoosh", "medium-whoosh")):
-            with Archive(self.work / name, engine).served() as port:
-                yield (
-                    f"Search page: {engine.capitalize()}",
-                    str(latency.time_pages(port, latency.our_searches())),
-                )
-        if (self.work / "pi").exists():
-            with PublicInbox(self.work / "pi").served() as port:
-                yield (
-                    "Search page: public-inbox",
-                    str(latency.time_pages(port, latency.public_inbox_searches())),
-                )
+        with ExitStack() as stack:
+            sites = {
+                name: (stack.enter_context(archive.served()), latency.our_searches())
+                for name, archive in self.mediums.items()
+            }
+            if self.inbox.folder.exists():
+                sites["public-inbox"] = stack.enter_context(self.inbox.served()), latency.public_inbox_searches()
+            for name, timings in latency.time_in_turns(sites).items():
+                yield f"Search page at {MEDIUM:,}: {name}", str(timings)
 
     def large(self) -> Rows:
-        archive = Archive(self.work / "large", "tantivy")
-        count = sum(1 for _ in corpus.mails_in(self.options.mbox))
-        ours = archive.run("import_mail", self.options.mbox)
-        share = f"; {count / ours.seconds / self.medium_rate:.0%} of the rate at {MEDIUM:,}" if self.medium_rate else ""
-        yield f"Import {count:,}: Tantivy, SQLite", _rate(count, ours) + share
-        yield f"Disk at {count:,}", _disk(size_of(archive.folder), self.options.mbox)
+        count, cost = self._import_all(self.largest)
+        share = f", {count / cost.seconds / self.medium_rate:.0%} of the rate at {MEDIUM:,}" if self.medium_rate else ""
+        yield f"Import {count:,}: Tantivy, SQLite", _ours(count, cost) + share
+        yield f"Disk at {count:,}", _disk(size_of(self.largest.folder), self.options.mbox)
+
+    def readers(self) -> Rows:
+        """The import is of the shapes that the mbox lacks, which `pages` then measures too."""
         corpus.write_mbox(corpus.extremes(), extremes := self.work / "extremes.mbox")
-        with archive.served() as port:
+        with self.largest.served() as port:
             paths = chain.from_iterable(zip_longest(latency.our_searches(), *latency.our_pages(port).values()))
-            with archive.start("import_mail", extremes) as importing:
-                load = latency.time_readers(port, list(filter(None, paths)), readers=32, seconds=60)
-            rate = f"{len(load.milliseconds) / 60:.0f} requests/s, p99 {load.percentile(99):,.0f} ms"
-            yield "32 readers during an import", f"{rate}, {load.errors + abs(importing.returncode)} errors"
-        yield from self.pages()
+            with self.largest.start("import_mail", extremes) as importing:
+                load = latency.time_readers(port, list(filter(None, paths)), READERS, READING_SECONDS)
+                overlap = "" if importing.poll() is None else ", THE IMPORT ENDED EARLY"
+        rate = f"{len(load.milliseconds) / READING_SECONDS:.0f} requests/s, p99 {load.percentile(99):,.0f} ms"
+        yield (
+            f"{READERS} readers during an import",
+            f"{rate}, {load.errors + abs(importing.returncode)} errors{overlap}",
+        )
 
     def pages(self) -> Rows:
-        """Of the archive that `large` left."""
-        archive = Archive(self.work / "large", "tantivy")
         number = corpus.LONG_COMMENTS + len(list(self.work.glob("*.eml"))) + 1
         (mail := self.work / f"{number}.eml").write_bytes(corpus.long_thread_comment(number).data)
-        seconds = archive.run("import_mail", mail).seconds
-        found = b'"total": 1,' in archive.output("search", "--json", f"marker{number}x")
+        seconds = self.largest.run("import_mail", mail).seconds
+        found = b'"total": 1,' in self.largest.output("search", "--json", f"marker{number}x")
         yield "One new mail, into the thread of 5,000", f"{seconds:.2f} s{'' if found else ', NOT FOUND'}"
+        with self.largest.served() as port:
+            kinds = {"Search page": latency.our_searches(), **latency.our_pages(port)}
+            for name, timings in latency.time_in_turns({name: (port, paths) for name, paths in kinds.items()}).items():
+                yield name, str(timings)
+
+    def large_whoosh(self) -> Rows:
+        count, cost = self._import_all(archive := Archive(self.work / "large-whoosh", "whoosh"))
+        yield f"Import {count:,}: Whoosh, SQLite", _ours(count, cost)
         with archive.served() as port:
-            for name, paths in {"Search page": latency.our_searches(), **latency.our_pages(port)}.items():
-                yield name, str(latency.time_pages(port, paths))
+            timings = latency.time_in_turns({"": (port, latency.our_searches())}, rounds=3)[""]
+        yield f"Search page at {count:,}: Whoosh", str(timings)
+
+    def _import_all(self, archive: Archive) -> tuple[int, Cost]:
+        return sum(1 for _ in corpus.mails_in(self.options.mbox)), archive.run("import_mail", self.options.mbox)
 
     def _first(self, count: int) -> tuple[Path, int]:
         path = self.work / f"first-{count}.mbox"
         return path, corpus.write_mbox(corpus.mails_in(self.options.mbox, count), path)
 
+    def _new_database(self) -> str:
+        return self.cleanup.enter_context(servers.new_database(self.options.postgres))
 
-def _rate(count: int, cost: Cost, our_rate: float | None = None) -> str:
+
+def _ours(count: int, cost: Cost) -> str:
+    peak = f"{cost.peak_bytes / 1e6:,.0f} MB ({cost.peak_unmapped_bytes / 1e6:,.0f} without mapped files)"
+    return f"{count / cost.seconds:,.0f} mails/s, {peak}"
+
+
+def _theirs(count: int, cost: Cost, our_rates: dict[str, float]) -> str:
     rate = count / cost.seconds
-    return f"{rate:,.0f} mails/s, " + (
-        f"we are {our_rate / rate:.1f}x" if our_rate else f"peak {cost.peak_bytes / 1e6:,.0f} MB"
-    )
+    return f"{rate:,.0f} mails/s; we are " + ", ".join(f"{ours / rate:.1f}x on {on}" for on, ours in our_rates.items())
 
 
 def _disk(size: int, mbox: Path) -> str:
@@ -135,19 +152,18 @@ def _disk(size: int, mbox: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mbox", type=Path)
-    parser.add_argument("--postgres", metavar="URL", help="an empty database")
-    parser.add_argument(
-        "--hyperkitty", type=Path, metavar="PYTHON", help="of an environment with hyperkitty and whoosh"
-    )
-    stages = ["small", "medium", "large"]
-    parser.add_argument("--stages", nargs="+", choices=[*stages, "searches", "pages"], default=stages)
-    parser.add_argument(
-        "--work", type=Path, help="keep the archives here, for the stages `searches` and `pages` to use again"
-    )
+    parser.add_argument("--postgres", metavar="URL", help="a server on which databases may be made and dropped")
+    parser.add_argument("--opensearch", metavar="URL", help="a cluster that nothing else uses; needs --postgres")
+    parser.add_argument("--hyperkitty", type=Path, metavar="PYTHON", help="of an environment with hyperkitty, whoosh")
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES)
+    parser.add_argument("--work", type=Path, help="keep the archives here, for a later run of `searches` or `pages`")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        run = Run(options, (options.work or Path(scratch)).resolve())
-        run.work.mkdir(parents=True, exist_ok=True)
+    if options.opensearch and not options.postgres:
+        parser.error("--opensearch needs --postgres")
+    with ExitStack() as cleanup:
+        work = options.work or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        work.mkdir(parents=True, exist_ok=True)
+        run = Run(options, work.resolve(), cleanup)
         print("| Measure | Result |\n|---|---|")
         for stage in options.stages:
             for measure, result in getattr(run, stage)():

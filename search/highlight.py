@@ -49,23 +49,11 @@ class Highlighter:
     def whole(self, text: str) -> list[Fragment]:
         return list(_fragments(text, self._marks(text), 0, len(text)))
 
-    def snippet(self, text: str) -> list[Fragment]:
-        """The stretch with the most different words in it, or the start if there is none."""
-        text = " ".join(text[: LONGEST_TEXT if self._is_active else 2 * _SNIPPET_LENGTH].split())
+    def evidence(self, text: str) -> list[Fragment]:
+        """The stretch with the most different words in it. Empty if it has none."""
+        text = " ".join(text[:LONGEST_TEXT].split())
         marks = self._marks(text)
-        start = max(_most_varied(text, marks) - _LEAD_IN, 0)
-        start = max(min(start, len(text) - _SNIPPET_LENGTH), 0)
-        end = min(start + _SNIPPET_LENGTH, len(text))
-        if start:
-            start = text.find(" ", start, start + 20) + 1 or start
-        if end < len(text):
-            end = max(text.rfind(" ", end - 20, end), 0) or end
-        before, after = [Fragment("…", False)] * (start > 0), [Fragment("…", False)] * (end < len(text))
-        return [*before, *_fragments(text, marks, start, end), *after]
-
-    @property
-    def _is_active(self) -> bool:
-        return bool(self._needles or self._phrases)
+        return _stretch(text, marks, _most_varied(text, marks) - _LEAD_IN) if marks else []
 
     def _marks(self, text: str) -> list[Span]:
         marks = list(islice(self._words_in(text), _MOST_MARKS)) if self._needles else []
@@ -99,6 +87,22 @@ class Highlighter:
 
     def _matches(self, text: str) -> bool:
         return any(map(f" {tokens.analyse(text)} ".__contains__, self._needles))
+
+
+def opening(text: str) -> list[Fragment]:
+    """The start of a text, as long as a snippet."""
+    return _stretch(" ".join(text[: 2 * _SNIPPET_LENGTH].split()), [], 0)
+
+
+def _stretch(text: str, marks: list[Span], start: int) -> list[Fragment]:
+    start = max(min(start, len(text) - _SNIPPET_LENGTH), 0)
+    end = min(start + _SNIPPET_LENGTH, len(text))
+    if start:
+        start = text.find(" ", start, start + 20) + 1 or start
+    if end < len(text):
+        end = max(text.rfind(" ", end - 20, end), 0) or end
+    before, after = [Fragment("…", False)] * (start > 0), [Fragment("…", False)] * (end < len(text))
+    return [*before, *_fragments(text, marks, start, end), *after]
 
 
 def _places(needle: str, text: str) -> Iterator[int]:

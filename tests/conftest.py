@@ -1,14 +1,14 @@
 import os
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import psycopg
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from archive.demo import story
+from benchmarks.servers import new_database
 from tests.helpers import ROOT, Installation, load, needs
 
 hypothesis_settings.register_profile(
@@ -55,17 +55,8 @@ def new_postgres():
         os.environ.get("TEST_POSTGRES_URL") or os.environ.get("TEST_DATABASE_URL"),
         "a PostgreSQL server in TEST_POSTGRES_URL",
     )
-    names = []
-    with psycopg.connect(server, autocommit=True) as connection:
-
-        def create():
-            names.append(f"test_{uuid.uuid4().hex}")
-            connection.execute(f"CREATE DATABASE {names[-1]}")
-            return urlsplit(server)._replace(path=f"/{names[-1]}").geturl()
-
-        yield create
-        for name in names:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(new_database(server))
 
 
 @pytest.fixture

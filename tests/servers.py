@@ -10,7 +10,7 @@ from tests.helpers import mbox_of
 
 
 @contextmanager
-def serving(answer):
+def serving(answer, tls=None):
     """`answer(path, query, request)` returns a status, headers and a body. Yields the server's URL."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -25,15 +25,17 @@ def serving(answer):
             with suppress(ConnectionError):  # The client may have given up.
                 self.wfile.write(body)
 
-        do_POST = do_HEAD = do_GET
+        do_POST = do_PUT = do_DELETE = do_HEAD = do_GET
 
         def log_message(self, *arguments):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
 

@@ -12,7 +12,8 @@ from django.conf import settings
 
 from archive import addresses
 from archive.fold.keys import DESCRIPTION, comment_id
-from archive.indexing import live, prose
+from archive.indexing import live
+from archive.indexing.hits import Hit, best_hits, opening_of
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Outbox, Push, Source, Thread
 from archive.models.fields import Among
 from archive.rendering.text import shown
@@ -26,22 +27,6 @@ Conversation = Thread | Commit | MailThread
 
 _RELATED_SECONDS = 0.5
 _RELATED = 5
-
-
-@dataclass(slots=True)
-class Hit:
-    item: Comment | Commit | Mail
-    snippet: list[Fragment]
-    # Where the words are, if not in the text itself: "a quotation", "an earlier wording", "the diff".
-    place: str = ""
-
-    @property
-    def is_marked(self) -> bool:
-        return any(fragment.marked for fragment in self.snippet)
-
-    @property
-    def text(self) -> str:
-        return "".join(fragment.text for fragment in self.snippet)
 
 
 @dataclass(slots=True)
@@ -80,10 +65,8 @@ def search(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool 
         items = [rows[key] for key in group.keys if key in rows]
         conversation = next((_conversation_of(item) for item in items), None)
         if conversation:
-            hits = [_hit(item, highlighter, found) for item in items if not isinstance(item, Thread)]
-            marked = [hit for hit in hits if hit.is_marked] or [hit for hit in hits if hit.snippet][:1]
-            title = highlighter.whole(shown(conversation.heading))
-            results.append(Result(conversation, title, marked, group.scattered))
+            hits = best_hits([item for item in items if not isinstance(item, Thread)], highlighter, found.plan)
+            results.append(Result(conversation, highlighter.whole(shown(conversation.heading)), hits, group.scattered))
     _add_descriptions(results, highlighter, found)
     total = found.total - (len(found.groups) - len(results))
     advice = suggestions.suggest(finder, query) if not found.total and not found.plan.is_empty else []
@@ -101,7 +84,7 @@ def search_or_jump(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_al
         conversation = target.thread if isinstance(target, Event) else _conversation_of(target)
         result = results.setdefault(conversation, Result(conversation, plain.whole(shown(conversation.heading)), []))
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
-            result.hits.append(Hit(target, plain.snippet(shown(target.body))))
+            result.hits.append(opening_of(target))
     return Results(total=len(results), results=list(results.values())[offset : offset + limit])
 
 
@@ -169,35 +152,7 @@ def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Fo
         result = bare[comment.id]
         if isinstance(result.conversation, Thread) and not (comment.bot and found.hides_bots):
             comment.thread = result.conversation
-            result.hits.append(_hit(comment, highlighter, found))
-
-
-def _hit(item: Comment | Commit | Mail, highlighter: Highlighter, found: Found) -> Hit:
-    searched = found.plan.scopes if found.plan.texts else ()
-    for place, text in _texts(item):
-        wanted = "diff" in searched if place == "the diff" else "body" in searched or "comments" in searched
-        if text and wanted and (hit := Hit(item, highlighter.snippet(shown(text)), place)).is_marked:
-            return hit
-    return Hit(item, Highlighter(()).snippet(shown(next(_texts(item))[1])))
-
-
-def _texts(item: Comment | Commit | Mail) -> Iterator[tuple[str, str]]:
-    """Where the words may be, the likeliest place first."""
-    if isinstance(item, Commit):
-        yield "", item.description
-        yield "the diff", " ".join(item.paths)
-        yield from (("the diff", prose.without_diff_markup(file["diff"])) for file in item.files[:50])
-    elif isinstance(item, Mail):
-        own, aside = prose.split_mail(item.body)
-        yield "", own
-        yield "a quotation or signature", prose.without_markup(aside)
-    else:
-        own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
-        yield "", prose.without_markup(own)
-        yield "a quotation or template", prose.without_markup(aside)
-        yield from (("an earlier wording", prose.without_markup(old["body"])) for old in reversed(item.earlier))
-        yield "the diff", prose.without_diff_markup(item.hunk or "")
-        yield "the diff", item.path or ""
+            result.hits = best_hits([comment], highlighter, found.plan)
 
 
 def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int]]]:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
 from django.db.models.sql.compiler import SQLCompiler
 
 if TYPE_CHECKING:
@@ -23,6 +25,11 @@ class BytewiseField(_TextField):
 
 def starting_with(field: str, prefix: str) -> models.Q:
     return models.Q(**{f"{field}__gte": prefix, f"{field}__lt": prefix + "\U0010ffff"})
+
+
+def written_by(login: str) -> "Exact[str]":
+    """Whatever its case, in the form that the indexes on authors answer."""
+    return Exact(Lower("author"), login.lower())
 
 
 class Among(models.Expression):

@@ -47,9 +47,10 @@ def read_date(text: str) -> datetime | None:
     return moment if moment.year in _YEARS else None
 
 
-def from_epoch(seconds: float) -> datetime | None:
+def from_epoch(epoch: float) -> datetime | None:
+    """In seconds, or in milliseconds as JavaScript counts: no date that we accept can be read both ways."""
     try:
-        moment = datetime.fromtimestamp(int(seconds), UTC)
+        moment = datetime.fromtimestamp(int(epoch) // (1000 if epoch > 1e11 else 1), UTC)
     except (ValueError, OverflowError, OSError):
         return None
     return moment if moment.year in _YEARS else None

@@ -26,10 +26,13 @@ _EVENTS = {"created": EventKind.OPENED, "closed": EventKind.CLOSED, "reopened": 
 
 
 def parse(letter: Letter) -> list[Observation] | None:
-    head = _HEAD.match(letter.body)
+    # A copy from a web page may have no-break spaces for any of the spaces.
+    spaced = letter.body.replace("\xa0", " ")
+    head = _HEAD.match(spaced)
     if not head or not letter.could_be_from_notifier(head["user"]):
         return None
-    content, link, url = letter.body[head.end() :].rpartition(_LINK)
+    before, link, url = spaced[head.end() :].rpartition(_LINK)
+    content = letter.body[head.end() :][: len(before)]
     place = place_of(url) if link else None
     if not place:
         return None

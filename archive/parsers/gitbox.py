@@ -79,9 +79,7 @@ def _contents(letter: Letter, head: re.Match[str], place: Place, lines: list[str
             action=_ACTIONS.get(verb, Action.WROTE),
             **letter.provenance,
         )
-        if letter.fidelity is not Fidelity.MAIL and text.lost_indent(lines, _INDENT):
-            seen.fidelity, lines = Fidelity.REFLOWED, text.unwrapped(lines)
-        seen.body = text.joined(text.unindented(lines, _INDENT))
+        seen.body, seen.fidelity = text.indented_text(lines, _INDENT, letter.fidelity)
         # GitHub has no empty comments, so the text of an empty one was lost on the way.
         seen.truncated = cut or not seen.body
         return seen

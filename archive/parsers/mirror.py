@@ -86,9 +86,8 @@ def _comment(letter: Letter, place: Place, user: str, lines: list[str], cut: boo
         anchor=place.anchor,
         **letter.provenance,
     )
-    if letter.fidelity is not Fidelity.MAIL and text.lost_indent(lines, _INDENT):
-        seen.fidelity, lines = Fidelity.REFLOWED, text.unwrapped(lines)
-    lines = text.joined(text.unindented(lines, _INDENT)).split("\n")
+    written, seen.fidelity = text.indented_text(lines, _INDENT, letter.fidelity)
+    lines = written.split("\n")
     if on_diff and (found := _DIFF_HEAD.fullmatch(lines[0].strip())):
         end = next((index for index, line in enumerate(lines) if line.rstrip() == _DIFF_END), len(lines))
         seen.path, seen.hunk, lines = found[1], "\n".join(lines[1:end]), lines[end + 1 :]

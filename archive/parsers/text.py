@@ -2,6 +2,8 @@
 
 import re
 
+from archive.parsers.observations import Fidelity
+
 _EZMLM_LINE = re.compile(r"(?:To unsubscribe, e-?mail|For additional commands, e-?mail):", re.IGNORECASE)
 _MAILMAN_FOOTER = re.compile(r"\n_{40,80}\n[^\n]{1,200} mailing list[^\n]{0,200}(?:\n[^\n]{0,200}){1,3}\Z")
 # Archive pages wrap at 80 or 90 columns, but break earlier before a long word.
@@ -14,14 +16,17 @@ def joined(lines: list[str]) -> str:
     return "\n".join(lines[start:]).rstrip()
 
 
+def indented_text(lines: list[str], width: int, fidelity: Fidelity) -> tuple[str, Fidelity]:
+    """What a person wrote, from a notification that indents it. A copy that lost the indent was reflowed."""
+    margin = " " * width
+    if fidelity is not Fidelity.MAIL and any(line.strip() and not line.startswith(margin) for line in lines):
+        fidelity, lines = Fidelity.REFLOWED, unwrapped(lines)
+    return joined(unindented(lines, width)), fidelity
+
+
 def unindented(lines: list[str], width: int) -> list[str]:
     margin = " " * width
     return [line[width:] if line.startswith(margin) else line if line.strip() else "" for line in lines]
-
-
-def lost_indent(lines: list[str], width: int) -> bool:
-    margin = " " * width
-    return any(line.strip() and not line.startswith(margin) for line in lines)
 
 
 def unwrapped(lines: list[str], starts: str = " ") -> list[str]:

@@ -3,10 +3,10 @@
 import re
 
 from django.core.exceptions import ValidationError
-from django.db.models.functions import Lower
 
 from archive.fold import keys
 from archive.models import Alias, Comment, Commit, Event, Mail, Outbox, Push, Repository, Sighting, Thread
+from archive.models.fields import written_by
 from archive.parsers.github import REPO
 from archive.store import bulk
 from archive.store.changes import Changes
@@ -61,7 +61,7 @@ def apply_bot_rule(login: str) -> None:
             (Event, ""),
             (Push, ""),
         ):
-            rows = model.objects.alias(login=Lower("author")).filter(login=login.lower(), bot=not bot)
+            rows = model.objects.filter(written_by(login), bot=not bot)
             if kind:
                 bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in rows.values_list("id", flat=True)))
             rows.update(bot=bot)

@@ -17,6 +17,8 @@ R = TypeVar("R")
 
 # Starting a process takes as long as this many batches, so a small import starts none.
 BATCHES_BEFORE_WORKERS = 1
+# Every batch has to pass through the writer, so it is never made to share a core.
+_NICENESS = 8
 
 
 def start(count: int) -> ProcessPoolExecutor:
@@ -59,6 +61,8 @@ def collect_garbage_seldom() -> None:
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides how to stop.
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup()
     collect_garbage_seldom()

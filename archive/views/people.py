@@ -1,11 +1,11 @@
 from django.core.exceptions import BadRequest
-from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive import activity
 from archive.models import Thread
+from archive.models.fields import written_by
 from archive.store import tallies
 from archive.views.streams import stream
 
@@ -13,7 +13,7 @@ from archive.views.streams import stream
 def counts_of(login: str) -> dict[str, int]:
     """By kind of comment and event. Raises `Http404` for a login that the archive does not know."""
     counts = dict(tallies.read("person", login.lower()).values_list("label", "count"))
-    if not counts and not Thread.objects.alias(login=Lower("author")).filter(login=login.lower()).exists():
+    if not counts and not Thread.objects.filter(written_by(login)).exists():
         raise Http404
     return counts
 

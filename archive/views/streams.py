@@ -11,7 +11,7 @@ from archive.models import Comment, Commit, Item
 from archive.rendering.text import shown
 from archive.views import paging
 from archive.views.lookups import hides_bots
-from search.highlight import Fragment, Highlighter
+from search.highlight import Fragment, opening
 
 
 @dataclass(slots=True)
@@ -26,8 +26,8 @@ def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
     page = paging.newest_first(
         [rows.filter(bot=False) if hide else rows for rows in sources], request.GET.get("before")
     )
-    descriptions, plain = activity.descriptions(page.rows), Highlighter(())
-    entries = [Entry(row, plain.snippet(shown(_text(descriptions.get(row.id, row))))) for row in page.rows]
+    descriptions = activity.descriptions(page.rows)
+    entries = [Entry(row, opening(shown(_text(descriptions.get(row.id, row))))) for row in page.rows]
     return {"page": page, "entries": entries, "hides_bots": hide}
 
 

@@ -1,7 +1,6 @@
 """OpenSearch: one index that any number of web and import processes share."""
 
 import json
-import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearc
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
 from search.engines.base import Deadline, Matches
+from search.engines.registry import public_name
 from search.errors import TimeLimitError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order
 
@@ -56,7 +56,8 @@ class OpenSearchEngine:
     window = 400
 
     def __init__(self, cluster: Cluster, index: str) -> None:
-        first = urlsplit(cluster.urls.split(",")[0])
+        urls = [url.strip() for url in cluster.urls.split(",")]
+        first = urlsplit(urls[0])
         user, password = (
             cluster.user or unquote(first.username or ""),
             cluster.password or unquote(first.password or ""),
@@ -64,11 +65,13 @@ class OpenSearchEngine:
         # `gitbox-ARCHIVE-BUILD` is known by the alias `gitbox-ARCHIVE` while it is the live one.
         self._index, self._alias = index, index.rpartition("-")[0]
         self._client = OpenSearch(
-            [re.sub(r"//[^/]*@", "//", url.strip()) for url in cluster.urls.split(",")],
+            list(map(public_name, urls)),
             http_auth=(user, password) if user else None,
             ca_certs=cluster.ca_file or None,
             timeout=10,
-            max_retries=cluster.urls.count(",") + 1,
+            # A node that refuses or hangs is left out for a while, and the next is asked.
+            max_retries=max(len(urls) - 1, 1),
+            retry_on_timeout=len(urls) > 1,
         )
 
     def create(self) -> None:
@@ -192,9 +195,7 @@ def _faults() -> Iterator[None]:
     try:
         yield
     except NotFoundError as error:
-        raise UnavailableError(
-            "Search is unavailable: the cluster has lost the index."
-        ) from error
+        raise UnavailableError("Search is unavailable: the cluster has lost the index.") from error
     except OpenSearchException as error:
         status = getattr(error, "status_code", None)
         cause = f"answered {status}" if isinstance(status, int) else f"cannot be reached ({type(error).__name__})"

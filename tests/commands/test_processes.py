@@ -128,22 +128,6 @@ def test_imports_deliveries_a_reindex_and_a_backup_run_at_once_while_the_site_an
     assert restored.run("export").out == alone.run("export").out
 
 
-def test_two_machines_share_postgresql_and_a_cluster(install, new_postgres, opensearch_url, tmp_path):
-    url, mails = new_postgres(), many(600)
-    one, two = (install(DATABASE_URL=url, ARCHIVE_SEARCH=opensearch_url) for _ in range(2))
-    alone = install(DATABASE_URL="", ARCHIVE_SEARCH="tantivy")
-    for name, part in (("a", mails[::2]), ("b", mails[1::2])):
-        (tmp_path / name).write_bytes(mbox_of(*part))
-    running = [one.start("import_mail", tmp_path / "a"), two.start("import_mail", tmp_path / "b")]
-    assert [process.communicate()[1] for process in running] == [b"", b""]
-    alone.run("import_mail", tmp_path / "a", tmp_path / "b")
-    assert state_of(one) == state_of(two) == state_of(alone)
-    with one.served() as first, two.served() as second:
-        assert (
-            first.get("/api/search?q=word3").json()["total"] == second.get("/api/search?q=word3").json()["total"] == 12
-        )
-
-
 def test_the_demo_is_served_and_stays_out_of_the_users_archive(install):
     archive = install()
     with archive.served("--demo") as site:

@@ -6,11 +6,13 @@ from hypothesis import strategies as st
 
 from archive import limits
 from archive.demo.letters import NOTICE
+from archive.fold.references import PATTERN, matches_in
 from archive.originals import Form, Hints, Original, UnreadableError
 from archive.parsers import mime
 from archive.parsers.bots import is_bot
 from archive.parsers.observations import CommentSeen
 from archive.parsers.parse import PARSER_FAULT, parse
+from archive.parsers.wording import essence, opening_of
 from tests.helpers import HUNK, PULL, REPO, observed
 from tests.test_corpus import INPUTS
 
@@ -80,6 +82,23 @@ def test_no_bytes_make_a_parser_raise(data, form):
 def test_the_quick_reading_of_plain_mail_agrees_with_the_full_one(data):
     quick = mime.read_simply(data)
     assert quick is None or quick == mime.read_fully(data)
+
+
+PHRASES = [
+    *("#12", "a/b#3", "@mira", "LANTERN-9", "abc1234", "ABCDEF12", "x@y.org", "1.", "+1", ":tada:", "-", "[x]"),
+    *("```c", "<b", ">", "<!--", "-->", "](url)", "Σ", "...", "\n", "https://github.com/a/b/pull/4"),
+    *("f" * 40, "wicks" * 4, "trimmed" * 3),
+]
+prose = st.lists(st.tuples(st.sampled_from(PHRASES), st.sampled_from([" ", " ", ""])), max_size=40).map(
+    lambda pairs: "".join(map("".join, pairs))
+)
+
+
+@settings(max_examples=500)
+@given(prose)
+def test_the_shortcuts_to_a_texts_opening_and_references_change_neither(text):
+    assert opening_of(text) == essence(text[:600])[:40]
+    assert [found.span() for found in matches_in(text)] == [found.span() for found in PATTERN.finditer(text)]
 
 
 FILLERS = [

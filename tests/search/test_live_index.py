@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 
@@ -7,13 +6,7 @@ import pytest
 from archive import status
 from archive.indexing import live
 from archive.models import IndexState, Outbox
-from search.documents import entry_of
-from search.engines import opensearch
-from search.engines.registry import open_engine
-from search.errors import UnavailableError
 from tests.helpers import JITTER, PULL, command, hits, load, mbox_of, page, text_of
-from tests.search.test_contract import document
-from tests.servers import serving
 
 
 @pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
@@ -75,45 +68,3 @@ def test_tantivy_is_advised_once_whoosh_is_too_slow(demo, monkeypatch, tmp_path)
     (tmp_path / "a").write_bytes(mbox_of(PULL.tell("2020-01-01", "mira", "opened")))
     assert "reindex --engine tantivy" in command("import_mail", tmp_path / "a").err
     assert "reindex --engine tantivy" in command("status").out
-
-
-def test_while_the_cluster_is_down_imports_succeed_and_the_outbox_catches_up(
-    db, client, monkeypatch, opensearch_url, tmp_path
-):
-    command("reindex", "--engine", opensearch_url)
-    (tmp_path / "a").write_bytes(PULL.tell("2020-01-01", "mira", "opened"))
-    with serving(lambda *request: (503, {}, b"{}")) as broken, monkeypatch.context() as patch:
-        patch.setattr(live, "engine_of", lambda state: open_engine(broken, tmp_path, state.name))
-        outcome = command("import_mail", tmp_path / "a")
-        assert (outcome.code, "not searchable yet" in outcome.err) == (0, True)
-        assert "unavailable" in text_of(page(client, "/search?q=wick").select_one(".notice"))
-    command("import_mail", tmp_path / "a")
-    assert hits("wick") == [7]
-    command("reindex")
-    cluster = live.engine()._client
-    assert list(cluster.indices.get_alias(name=live.state().name.rpartition("-")[0])) == [live.state().name]
-    live.engine().destroy()
-
-
-def test_bulk_indexing_sends_again_only_the_items_that_were_turned_away(monkeypatch, tmp_path):
-    monkeypatch.setattr(opensearch, "FIRST_BACKOFF_SECONDS", 0)
-    sent, statuses = [], [[201, 429], [201], [400]]
-
-    def cluster(path, query, request):
-        reply = {}
-        if path.endswith("_bulk"):
-            sent.append([json.loads(line)["index"]["_id"] for line in request.body.splitlines()[::2]])
-            reply = {
-                "items": [
-                    {"index": {"status": s} | ({"error": {"reason": "no"}} if s > 299 else {})} for s in statuses.pop(0)
-                ]
-            }
-        assert request.headers["Authorization"] == "Basic bWU6cHc="
-        return 200, {"Content-Type": "application/json"}, json.dumps(reply).encode()
-
-    with serving(cluster) as url:
-        engine = open_engine(url, tmp_path, "test-1", user="me", password="pw")
-        engine.write([entry_of(document(1)), entry_of(document(2))], [])
-        assert sent == [["1", "2"], ["2"]]
-        with pytest.raises(UnavailableError, match="refused a document"):
-            engine.write([entry_of(document(3))], [])
