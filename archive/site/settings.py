@@ -72,19 +72,24 @@ WSGI_APPLICATION = "archive.site.wsgi.application"
 _PACKAGE = Path(__file__).resolve().parent.parent
 TEMPLATES = [
     {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [(_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates"],
+        "OPTIONS": {
+            "environment": "archive.site.templating.environment",
+            "context_processors": ["django.contrib.auth.context_processors.auth", "archive.site.context.site"],
+        },
+    },
+    {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [] if (_PACKAGE / "templates").is_dir() else [_PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "archive.site.context.site",
             ],
-            "builtins": ["archive.rendering.filters"],
         },
-    }
+    },
 ]
 
 # WhiteNoise serves straight from the apps, so there is no `collectstatic` step.

@@ -1,0 +1,53 @@
+"""The site's templates are Jinja, which renders a long page several times as fast. The admin's are Django's."""
+
+from typing import Any
+
+from django.template import defaultfilters
+from django.templatetags.static import static
+from django.urls import reverse
+from jinja2 import Environment, pass_context
+from jinja2.runtime import Context
+
+from archive.rendering import filters
+
+_FILTERS = (
+    defaultfilters.capfirst,
+    defaultfilters.date,
+    defaultfilters.filesizeformat,
+    defaultfilters.pluralize,
+    defaultfilters.truncatechars,
+    filters.avatar,
+    filters.counted,
+    filters.day,
+    filters.grouped,
+    filters.history_url,
+    filters.inert,
+    filters.marked,
+    filters.model_name,
+    filters.moment,
+    filters.original_url,
+    filters.person,
+    filters.shortened,
+    filters.shown,
+    filters.when,
+)
+
+
+def environment(**options: Any) -> Environment:
+    """Django turns autoescaping on."""
+    jinja = Environment(keep_trailing_newline=True, **options)
+    jinja.globals.update(static=static, url_of=reverse, querystring=querystring)
+    jinja.filters.update((function.__name__, function) for function in _FILTERS)
+    return jinja
+
+
+@pass_context
+def querystring(context: Context, **changes: object) -> str:
+    """The request's own, with these values. None removes one."""
+    query = context["request"].GET.copy()
+    for name, value in changes.items():
+        if value is None:
+            query.pop(name, None)
+        else:
+            query[name] = value
+    return f"?{query.urlencode()}" if query else ""
