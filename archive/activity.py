@@ -41,20 +41,19 @@ def _said() -> QuerySet[Comment]:
 def in_repository(repository: Repository, only: str | None = None) -> Sources:
     happened = Event.objects.filter(repository=repository)
     pushed = commits().filter(repository=repository, pushed=True)
-    choices: dict[str | None, Sources] = {
-        "pulls": [happened.filter(kind="opened", thread__kind=Thread.Kind.PULL)],
-        "issues": [happened.filter(kind="opened", thread__kind=Thread.Kind.ISSUE)],
-        "merges": [happened.filter(kind="merged")],
-        "commits": [pushed],
-    }
-    # A branch that merely moved is told by its commits.
-    notable = Push.objects.filter(~Q(action="updated") | Q(forced=True), repository=repository)
-    return choices.get(only) or [
-        _said().filter(repository=repository),
-        happened,
-        pushed,
-        notable.select_related("repository"),
-    ]
+    if only is None:
+        # A branch that merely moved is told by its commits.
+        notable = Push.objects.filter(~Q(action="updated") | Q(forced=True), repository=repository)
+        # Events first: their times then limit how many descriptions the search for comments has to pass over.
+        return [happened, _said().filter(repository=repository), pushed, notable.select_related("repository")]
+    counted_as, rows = {
+        "pulls": ("pull", happened.filter(kind="opened", thread__kind=Thread.Kind.PULL)),
+        "issues": ("issue", happened.filter(kind="opened", thread__kind=Thread.Kind.ISSUE)),
+        "merges": ("pull_merged", happened.filter(kind="merged")),
+        "commits": ("commit", pushed),
+    }[only]
+    # Without the count, finding that there are none would read all the repository's events.
+    return [rows] if tallies.Counts.of(repository)[counted_as] else []
 
 
 def in_thread(thread: Thread) -> Sources:
@@ -70,7 +69,7 @@ def by_person(login: str, only: str | None = None) -> Sources:
         "reviews": [said.filter(kind=Comment.Kind.REVIEW), happened.filter(kind__in=("approved", "changes_requested"))],
         "comments": [said.filter(kind=Comment.Kind.COMMENT)],
     }
-    return choices.get(only) or [said, happened, commits().filter(theirs, pushed=True)]
+    return choices.get(only) or [happened, said, commits().filter(theirs, pushed=True)]
 
 
 def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> Sources:

@@ -1,14 +1,15 @@
 """Times pages over HTTP. Nothing is cached: the site has no result cache, and no request is conditional."""
 
-import json
+import sqlite3
 import statistics
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle, islice
-from typing import Any
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from benchmarks import corpus
@@ -29,6 +30,15 @@ QUERIES = (
     ("repo:bench-1 is:merged", "s:bench-1 merged"),
     ("author:gmaxwell", "gmaxwell"),
     ("benchmark sort:newest", "benchmark"),
+)
+# The addresses of threads of the wanted length, of the busiest files, and of the largest repositories.
+_PAGES = (
+    """SELECT '/' || name || '/pull/' || number FROM archive_thread JOIN archive_repository r ON r.id = repository_id
+    WHERE kind = 'pull' AND comment_count BETWEEN 45 AND 55 GROUP BY title LIMIT 20""",
+    """SELECT '/' || name || '/history/' || path FROM archive_touch JOIN archive_repository r ON r.id = repository_id
+    GROUP BY path ORDER BY count(*) DESC LIMIT 10""",
+    """SELECT '/' || name FROM archive_thread JOIN archive_repository r ON r.id = repository_id
+    GROUP BY name ORDER BY count(*) DESC LIMIT 10""",
 )
 # In these, each worker loads its code and opens its files.
 _WARMING_ROUNDS = 4
@@ -55,34 +65,20 @@ def public_inbox_searches() -> list[str]:
     return [f"/bench/?q={quote(query)}{'' if 'sort:' in ours else '&r'}" for ours, query in QUERIES]
 
 
-def our_pages(port: int) -> dict[str, list[str]]:
-    repositories = [row["name"] for row in _api(port, "repos?limit=100")["results"]]
-    threads = _api(port, "search?q=ACK+nit+is:pr&limit=100")["results"]
-    timelines = {
-        urlsplit(row["url"]).path: _api(port, f"repos/{row['repo']}/threads/{row['number']}")["timeline"]
-        for row in threads
+def our_pages(database: Path) -> dict[str, list[str]]:
+    """By kind. A generated corpus repeats itself, so no two of the threads have the same title."""
+    with closing(sqlite3.connect(database)) as connection:
+        threads, files, repositories = ([row[0] for row in connection.execute(query)] for query in _PAGES)
+    pages = {
+        "Thread of 45 to 55 comments": threads,
+        "Repository page": repositories,
+        "File history": files,
+        "Feed": [f"{path}/feed.rss" for path in repositories],
     }
-    files = {
-        f"{url.partition('/pull/')[0]}/history/{item['path']}"
-        for url, items in timelines.items()
-        for item in items
-        if item.get("path")
-    }
-    return {
-        "Thread of about 50 comments": sorted(timelines, key=lambda url: abs(len(timelines[url]) - 52))[:10],
-        "Repository page": [f"/{name}" for name in repositories[-10:]],
-        "File history": sorted(files)[:: max(len(files) // 10, 1)],
-        "Feed": [f"/{name}/feed.rss" for name in repositories[-10:]],
-    } | (
-        {
-            "Lists of 100,000 threads": [
-                f"/{corpus.WIDE_REPOSITORY}/pulls{rest}" for rest in ("", "?before=500", "?state=merged")
-            ],
-            "Thread of 5,000 comments": [urlsplit(corpus.LONG_THREAD.url).path],
-        }
-        if corpus.WIDE_REPOSITORY in repositories
-        else {}
-    )
+    if (wide := f"/{corpus.WIDE_REPOSITORY}") in repositories:
+        pages["Lists of 100,000 threads"] = [f"{wide}/pulls{rest}" for rest in ("", "?before=500", "?state=merged")]
+        pages["Thread of 5,000 comments"] = [urlsplit(corpus.LONG_THREAD.url).path]
+    return pages
 
 
 def time_in_turns(sites: Mapping[str, tuple[int, Sequence[str]]], rounds: int = 10) -> dict[str, Timings]:
@@ -119,9 +115,3 @@ def _request(port: int, paths: Iterable[str], timings: Timings, until: float = f
         timings.milliseconds.append((time.monotonic() - started) * 1000)
     connection.close()
     return timings
-
-
-def _api(port: int, path: str) -> Any:
-    connection = HTTPConnection("127.0.0.1", port, timeout=120)
-    connection.request("GET", f"/api/{path}")
-    return json.load(connection.getresponse())

@@ -96,15 +96,13 @@ class Run:
         """The import is of the shapes that the mbox lacks, which `pages` then measures too."""
         corpus.write_mbox(corpus.extremes(), extremes := self.work / "extremes.mbox")
         with self.largest.served() as port:
-            paths = chain.from_iterable(zip_longest(latency.our_searches(), *latency.our_pages(port).values()))
+            paths = chain.from_iterable(zip_longest(latency.our_searches(), *self._pages().values()))
             with self.largest.start("import_mail", extremes) as importing:
                 load = latency.time_readers(port, list(filter(None, paths)), READERS, READING_SECONDS)
                 overlap = "" if importing.poll() is None else ", THE IMPORT ENDED EARLY"
+        errors = load.errors + abs(importing.returncode)
         rate = f"{len(load.milliseconds) / READING_SECONDS:.0f} requests/s, p99 {load.percentile(99):,.0f} ms"
-        yield (
-            f"{READERS} readers during an import",
-            f"{rate}, {load.errors + abs(importing.returncode)} errors{overlap}",
-        )
+        yield f"{READERS} readers during an import", f"{rate}, {errors} errors{overlap}"
 
     def pages(self) -> Rows:
         number = corpus.LONG_COMMENTS + len(list(self.work.glob("*.eml"))) + 1
@@ -113,7 +111,7 @@ class Run:
         found = b'"total": 1,' in self.largest.output("search", "--json", f"marker{number}x")
         yield "One new mail, into the thread of 5,000", f"{seconds:.2f} s{'' if found else ', NOT FOUND'}"
         with self.largest.served() as port:
-            kinds = {"Search page": latency.our_searches(), **latency.our_pages(port)}
+            kinds = {"Search page": latency.our_searches(), **self._pages()}
             for name, timings in latency.time_in_turns({name: (port, paths) for name, paths in kinds.items()}).items():
                 yield name, str(timings)
 
@@ -123,6 +121,9 @@ class Run:
         with archive.served() as port:
             timings = latency.time_in_turns({"": (port, latency.our_searches())}, rounds=3)[""]
         yield f"Search page at {count:,}: Whoosh", str(timings)
+
+    def _pages(self) -> dict[str, list[str]]:
+        return latency.our_pages(self.largest.folder / "archive.sqlite3")
 
     def _import_all(self, archive: Archive) -> tuple[int, Cost]:
         return sum(1 for _ in corpus.mails_in(self.options.mbox)), archive.run("import_mail", self.options.mbox)

@@ -1,6 +1,5 @@
 """Marks a query's words in a text, by the same rules that matched them."""
 
-import heapq
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -66,7 +65,7 @@ class Highlighter:
         chunks = text.split(" ")
         lines = " " + "\n ".join(tokens.analyse_each(chunks))
         index = offset = passed = 0
-        for place in heapq.merge(*(_places(needle, lines) for needle in self._needles if needle in lines)):
+        for place in sorted(place for needle in self._needles if needle in lines for place in _places(needle, lines)):
             if place < passed:
                 continue
             skipped = lines.count("\n", passed, place)
@@ -78,6 +77,8 @@ class Highlighter:
             yield from ((offset + start, offset + end) for start, end in self._seen[chunk])
 
     def _in_chunk(self, chunk: str) -> list[Span]:
+        if chunk.isascii() and chunk.isalnum():
+            return [(0, len(chunk))]
         spans = []
         for compound in tokens.COMPOUND.finditer(chunk):
             if self._matches(compound[0]):
@@ -107,7 +108,9 @@ def _stretch(text: str, marks: list[Span], start: int) -> list[Fragment]:
 
 def _places(needle: str, text: str) -> Iterator[int]:
     place = -1
-    while (place := text.find(needle, place + 1)) >= 0:
+    for _ in range(_MOST_MARKS):
+        if (place := text.find(needle, place + 1)) < 0:
+            return
         yield place
 
 

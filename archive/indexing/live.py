@@ -19,7 +19,7 @@ _REINDEX = "An admin can build it with: gitbox-archive reindex"
 
 
 def state() -> IndexState | None:
-    return IndexState.objects.first()
+    return next(iter(IndexState.objects.all()), None)
 
 
 def wanted_engine(current: IndexState | None) -> str:

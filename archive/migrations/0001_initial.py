@@ -492,7 +492,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='thread',
-            index=models.Index(fields=['repository', 'kind', 'number'], name='thread_by_kind'),
+            index=models.Index(fields=['repository', 'number', 'kind', 'state'], name='thread_in_order'),
         ),
         migrations.AddIndex(
             model_name='thread',

@@ -34,7 +34,8 @@ class Thread(Dated):
 
     class Meta:
         indexes = [
-            models.Index(fields=["repository", "kind", "number"], name="thread_by_kind"),
+            # With the kind and state in the index, a list of the rare ones reads no rows of the others.
+            models.Index(fields=["repository", "number", "kind", "state"], name="thread_in_order"),
             models.Index(fields=["number"], name="thread_by_number"),
             models.Index(fields=["repository", "at"], name="thread_by_activity"),
             models.Index(fields=["repository", "comment_count"], name="thread_by_length"),

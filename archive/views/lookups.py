@@ -16,8 +16,10 @@ View = Callable[..., HttpResponse]
 
 
 def repository_named(name: str) -> Repository:
-    found = Repository.objects.filter(id=keys.repository_id(name)).first()
-    return found or get_object_or_404(Repository, id=keys.repository_id(addresses.current_name(name)))
+    try:
+        return Repository.objects.get(id=keys.repository_id(name))
+    except Repository.DoesNotExist:
+        return get_object_or_404(Repository, id=keys.repository_id(addresses.current_name(name)))
 
 
 def in_repository(view: View) -> View:
