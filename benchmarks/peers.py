@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import corpus
-from benchmarks.processes import Cost, free_port, measure, serving
+from benchmarks.processes import Cost, Server, free_port, measure, serving
 
 _LIST = "commits@bench.apache.org"
 _PUBLIC_INBOX_IMPORT = """
@@ -69,10 +69,10 @@ class PublicInbox:
         return measure(["perl", "-e", _PUBLIC_INBOX_IMPORT, mbox], self._environment)
 
     @contextmanager
-    def served(self) -> Iterator[int]:
+    def served(self) -> Iterator[Server]:
         port = free_port()
-        with serving(["public-inbox-httpd", "-l", f"http://127.0.0.1:{port}"], self._environment, port):
-            yield port
+        with serving(["public-inbox-httpd", "-l", f"http://127.0.0.1:{port}"], self._environment, port) as server:
+            yield server
 
     @property
     def _environment(self) -> dict[str, str]:

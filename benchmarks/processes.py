@@ -26,6 +26,15 @@ class Cost:
 
 
 @dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+
+    def unmapped_bytes(self) -> int:
+        return sum(resident - mapped for resident, mapped in _memory(self.pid))
+
+
+@dataclass(frozen=True)
 class Archive:
     folder: Path
     engine: str
@@ -50,10 +59,10 @@ class Archive:
         return subprocess.Popen([*MANAGE, *arguments], env=os.environ | self.environment, stdout=subprocess.DEVNULL)
 
     @contextmanager
-    def served(self) -> Iterator[int]:
+    def served(self) -> Iterator[Server]:
         port = free_port()
-        with serving([*MANAGE, "serve", "--bind", f"127.0.0.1:{port}"], self.environment, port):
-            yield port
+        with serving([*MANAGE, "serve", "--bind", f"127.0.0.1:{port}"], self.environment, port) as server:
+            yield server
 
 
 def measure(command: Command, environment: Mapping[str, str]) -> Cost:
@@ -70,12 +79,12 @@ def measure(command: Command, environment: Mapping[str, str]) -> Cost:
 
 
 @contextmanager
-def serving(command: Command, environment: Mapping[str, str], port: int) -> Iterator[None]:
+def serving(command: Command, environment: Mapping[str, str], port: int) -> Iterator[Server]:
     with subprocess.Popen(command, env={**os.environ, **environment}, stdout=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None and not is_listening(port):
                 time.sleep(0.1)
-            yield
+            yield Server(port, server.pid)
         finally:
             server.terminate()
 

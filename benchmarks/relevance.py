@@ -72,8 +72,8 @@ def main() -> None:
         for engine in ("whoosh", "tantivy"):
             archive = Archive(Path(scratch) / engine, engine)
             archive.run("import_mail", options.mbox)
-            with archive.served() as port:
-                report(engine.capitalize(), ours(port), options.split)
+            with archive.served() as server:
+                report(engine.capitalize(), ours(server.port), options.split)
         if shutil.which("notmuch"):
             notmuch = Notmuch(Path(scratch) / "notmuch")
             notmuch.load(options.mbox)

@@ -78,11 +78,11 @@ class Run:
     def searches(self) -> Rows:
         with ExitStack() as stack:
             sites = {
-                name: (stack.enter_context(archive.served()), latency.our_searches())
+                name: (stack.enter_context(archive.served()).port, latency.our_searches())
                 for name, archive in self.mediums.items()
             }
             if self.inbox.folder.exists():
-                sites["public-inbox"] = stack.enter_context(self.inbox.served()), latency.public_inbox_searches()
+                sites["public-inbox"] = stack.enter_context(self.inbox.served()).port, latency.public_inbox_searches()
             for name, timings in latency.time_in_turns(sites).items():
                 yield f"Search page at {MEDIUM:,}: {name}", str(timings)
 
@@ -95,14 +95,16 @@ class Run:
     def readers(self) -> Rows:
         """The import is of the shapes that the mbox lacks, which `pages` then measures too."""
         corpus.write_mbox(corpus.extremes(), extremes := self.work / "extremes.mbox")
-        with self.largest.served() as port:
+        with self.largest.served() as server:
             paths = chain.from_iterable(zip_longest(latency.our_searches(), *self._pages().values()))
             with self.largest.start("import_mail", extremes) as importing:
-                load = latency.time_readers(port, list(filter(None, paths)), READERS, READING_SECONDS)
+                load = latency.time_readers(server.port, list(filter(None, paths)), READERS, READING_SECONDS)
                 overlap = "" if importing.poll() is None else ", THE IMPORT ENDED EARLY"
+                after = server.unmapped_bytes()
         errors = load.errors + abs(importing.returncode)
         rate = f"{len(load.milliseconds) / READING_SECONDS:.0f} requests/s, p99 {load.percentile(99):,.0f} ms"
         yield f"{READERS} readers during an import", f"{rate}, {errors} errors{overlap}"
+        yield "The site's memory after that", f"{after / 1e6:,.0f} MB without mapped files"
 
     def pages(self) -> Rows:
         number = corpus.LONG_COMMENTS + len(list(self.work.glob("*.eml"))) + 1
@@ -110,16 +112,17 @@ class Run:
         seconds = self.largest.run("import_mail", mail).seconds
         found = b'"total": 1,' in self.largest.output("search", "--json", f"marker{number}x")
         yield "One new mail, into the thread of 5,000", f"{seconds:.2f} s{'' if found else ', NOT FOUND'}"
-        with self.largest.served() as port:
+        with self.largest.served() as server:
             kinds = {"Search page": latency.our_searches(), **self._pages()}
-            for name, timings in latency.time_in_turns({name: (port, paths) for name, paths in kinds.items()}).items():
+            sites = {name: (server.port, paths) for name, paths in kinds.items()}
+            for name, timings in latency.time_in_turns(sites).items():
                 yield name, str(timings)
 
     def large_whoosh(self) -> Rows:
         count, cost = self._import_all(archive := Archive(self.work / "large-whoosh", "whoosh"))
         yield f"Import {count:,}: Whoosh, SQLite", _ours(count, cost)
-        with archive.served() as port:
-            timings = latency.time_in_turns({"": (port, latency.our_searches())}, rounds=3)[""]
+        with archive.served() as server:
+            timings = latency.time_in_turns({"": (server.port, latency.our_searches())}, rounds=3)[""]
         yield f"Search page at {count:,}: Whoosh", str(timings)
 
     def _pages(self) -> dict[str, list[str]]:

@@ -16,21 +16,8 @@ PATTERN = re.compile(
 # Most words refer to nothing. Finding the few with one of these signs is far quicker than trying `PATTERN` on all.
 _SIGNS = tuple(map(re.compile, ("#[0-9]", "@", "github\\.com/", "-[1-9]", "[0-9a-f][0-9a-f]{6}")))
 _NOT_TICKETS = {
-    "AES",
-    "CVE",
-    "CWE",
-    "GPL",
-    "IEEE",
-    "ISO",
-    "JDK",
-    "JEP",
-    "JSR",
-    "PEP",
-    "RFC",
-    "SHA",
-    "TLS",
-    "UTF",
-    "X86",
+    *("AES", "CVE", "CWE", "GPL", "IEEE", "ISO", "JDK", "JEP"),
+    *("JSR", "PEP", "RFC", "SHA", "TLS", "UTF", "X86"),
 }
 _CODE = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]{1,500}`", re.MULTILINE | re.DOTALL)
 

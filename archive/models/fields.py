@@ -36,9 +36,10 @@ class Among(models.Expression):
     """`column IN values`, with all the values in one parameter: no limit on them, and no cost for each."""
 
     conditional = True
+    output_field = models.BooleanField()
 
     def __init__(self, column: str, values: Iterable[int] | Iterable[str]) -> None:
-        super().__init__(output_field=models.BooleanField())
+        super().__init__()
         self.column: Any = models.F(column)
         self.values = list(values)
 

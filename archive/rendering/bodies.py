@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from archive.fold.references import Reference, references_in
 from archive.indexing import prose
-from archive.models import Comment, Commit, Item, Mail
+from archive.models import Comment, Commit, Event, Item, Mail
 from archive.rendering import links, markdown
 from archive.rendering.code import Colourer, language_of
 from archive.rendering.markdown import Decorator
@@ -58,7 +58,7 @@ class Bodies:
 
 
 def _repo_of(item: Item) -> str | None:
-    repository = item.thread.repository if isinstance(item, Comment) else getattr(item, "repository", None)
+    repository = item.thread.repository if isinstance(item, Comment | Event) else getattr(item, "repository", None)
     return repository.name if repository else None
 
 

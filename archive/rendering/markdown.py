@@ -7,12 +7,11 @@ from functools import lru_cache
 from html import escape, unescape
 from urllib.parse import urljoin
 
-import cmarkgfm
 import nh3
-from cmarkgfm.cmark import Options
 
 from archive.fold import references
 from archive.fold.references import Reference
+from archive.rendering import cmark
 from archive.rendering.code import Colourer
 from archive.rendering.links import Destination
 from archive.rendering.text import shown
@@ -22,48 +21,13 @@ LONGEST_MARKDOWN = 200_000
 DEEPEST_NESTING = 100
 LONG_LOG_LINES = 30
 
-_OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_GITHUB_PRE_LANG
-_CONTAINERS = {
-    "a",
-    "b",
-    "blockquote",
-    "code",
-    "dd",
-    "del",
-    "details",
-    "div",
-    "dl",
-    "dt",
-    "em",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "i",
-    "ins",
-    "kbd",
-    "li",
-    "ol",
-    "p",
-    "pre",
-    "s",
-    "strong",
-    "sub",
-    "summary",
-    "sup",
-    "table",
-    "tbody",
-    "td",
-    "th",
-    "thead",
-    "tr",
-    "tt",
-    "ul",
+_TAGS = {
+    *("a", "b", "br", "code", "del", "em", "i", "img", "input", "ins", "kbd", "s", "strong", "sub", "sup", "tt"),
+    *("blockquote", "details", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre", "summary"),
+    *("dd", "dl", "dt", "li", "ol", "ul", "table", "tbody", "td", "th", "thead", "tr"),
 }
 _cleaner = nh3.Cleaner(
-    tags=_CONTAINERS | {"br", "hr", "img", "input"},
+    tags=_TAGS,
     attributes={
         "*": set(),
         "a": {"href"},
@@ -84,6 +48,9 @@ _NAME = re.compile(r"</?[a-z0-9]+")
 _ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
 _ANY_TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*)")
 _VOID = {"br", "hr", "img", "input", "p", "li", "td", "th", "tr"}
+# A comment's headings rank below the page's own.
+_LOWER_HEADINGS = {f"<{end}h{n}>": f"<{end}h{min(n + 2, 6)}>" for n in range(1, 7) for end in ("", "/")}
+_REWRITTEN = {"<pre", "<img", "<input", "<table", *(tag[:-1] for tag in _LOWER_HEADINGS)}
 _EMOJI_CODE = re.compile(r":[a-z0-9_+-]{1,40}:")
 
 
@@ -91,7 +58,7 @@ def to_html(markdown: str) -> str:
     """Clean HTML, not yet decorated."""
     text = shown(markdown)
     if len(text) <= LONGEST_MARKDOWN:
-        html = cmarkgfm.github_flavored_markdown_to_html(text, options=_OPTIONS)
+        html = cmark.unsafe_html(text)
         if len(html) <= 10 * LONGEST_MARKDOWN and not _too_deep(html):
             # Again, since entities may have spelt a control character or part of an address.
             return shown(_cleaner.clean(html))
@@ -143,7 +110,8 @@ class Decorator:
         links: list[bool] = []
         for index, piece in enumerate(pieces):
             if index % 2 == 0:
-                pieces[index] = piece if in_code else _with_emoji(piece if links else self.linked(piece))
+                if len(piece) > 1 and not in_code:
+                    pieces[index] = _with_emoji(piece if links else self.linked(piece))
                 continue
             name = _NAME.match(piece)[0]  # type: ignore[index]
             in_code += (name == "<code") - (name == "</code")
@@ -152,7 +120,7 @@ class Decorator:
                 links.append(bool(pieces[index]))
             elif name == "</a":
                 pieces[index] = piece if links and links.pop() else ""
-            else:
+            elif name in _REWRITTEN:
                 pieces[index] = self._element(name, piece, in_link=any(links))
         return "".join(pieces)
 
@@ -164,7 +132,7 @@ class Decorator:
             destination = self.destinations.get(reference) if reference else None
             return f"{self._anchor(destination)}{found[0]}</a>" if destination else found[0]
 
-        return references.PATTERN.sub(link, text) if self.destinations and len(text) > 1 else text
+        return references.PATTERN.sub(link, text) if self.destinations else text
 
     def opening_tag(self, url: str) -> str:
         found = references.PATTERN.fullmatch(url) if self.destinations else None
@@ -200,12 +168,7 @@ class Decorator:
                 return f'<input type="checkbox" disabled aria-label="{"Done" if done else "To do"}"{" checked" * done}>'
             case "<table":
                 return '<table tabindex="0">'
-        # A comment's headings rank below the page's own.
-        return (
-            re.sub("[1-6]", lambda level: str(min(int(level[0]) + 2, 6)), tag)
-            if re.fullmatch("</?h[1-6]", name)
-            else tag
-        )
+        return _LOWER_HEADINGS[tag]
 
     def _block(self, block: str) -> str:
         found = re.match(r'<pre(?: lang="([^"]*)")?>', block)

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import pytest
+from cmarkgfm import Options, github_flavored_markdown_to_html
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from archive.demo import story
 from archive.demo.letters import GitBox, digest, push
+from archive.rendering import cmark
 from tests.helpers import DEV, HUNK, JITTER, PULL, REPO, human, load, page, text_of
 
 pytestmark = pytest.mark.django_db
@@ -96,6 +98,12 @@ def test_githubs_markdown(client):
     ]
 
 
+def test_markdown_is_rendered_as_cmarkgfm_itself_would():
+    text = "# Wick\n\n| a |\n|--:|\n| ~~b~~ |\n\n- [ ] www.example.org é\nnext <xmp>\n\n```c\nint x;\n```"
+    expected = github_flavored_markdown_to_html(text, Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_HARDBREAKS)
+    assert (cmark.unsafe_html(text), cmark.unsafe_html("")) == (expected, "")
+
+
 def test_references_lead_into_the_archive_when_it_has_the_target(demo, client):
     load(human("2024-01-01", "[jira] [Created] (LANTERN-9) Smoke", "x", Message_ID="<t@x>"))
     text = f"#412 #999 other/repo#3 {story.MERGE[:9]} 1234567 @priya-n @nobody LANTERN-9 LANTERN-10 UTF-8 `#408` https://github.com{JITTER}/files#r9101"
@@ -137,6 +145,7 @@ def test_no_pages_query_count_grows_with_its_rows(client):
             mails += [
                 other.tell(f"2024-01-{n:02}", "mira", "opened", text),
                 PULL.tell(f"2024-01-{n:02}", "mira", "commented", text, n),
+                PULL.tell(f"2024-01-{n:02}", "mira", "closed" if n % 2 else "opened"),
                 PULL.review(f"2024-01-{n:02}", f"user{n}", n, (f"src/{n}.c", HUNK, text)),
                 push(f"2024-01-{n:02}", REPO, sha, "mira", f"Wick (#7)\n\n{text}", {f"src/{n}.c": HUNK}),
                 human(

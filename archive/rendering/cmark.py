@@ -1,0 +1,34 @@
+"""Runs cmark-gfm, GitHub's own Markdown renderer.
+
+cmarkgfm's functions free neither the syntax tree nor the HTML, which costs a server about a megabyte
+for each thread that it shows. Its binding lacks the two calls for that, so they are made through ctypes.
+"""
+
+import ctypes
+from contextlib import ExitStack
+from typing import Any
+
+from cmarkgfm import _cmark, cmark
+
+_OPTIONS = cmark.Options.CMARK_OPT_UNSAFE | cmark.Options.CMARK_OPT_HARDBREAKS | cmark.Options.CMARK_OPT_GITHUB_PRE_LANG
+_library = ctypes.CDLL(_cmark.__file__)
+
+cmark.core_extensions_ensure_registered()
+_EXTENSIONS = tuple(map(cmark.find_syntax_extension, ("table", "autolink", "tagfilter", "strikethrough", "tasklist")))
+
+
+def unsafe_html(markdown: str) -> str:
+    """With whatever HTML the text itself holds."""
+    with ExitStack() as stack:
+        stack.callback(cmark.parser_free, parser := cmark.parser_new(_OPTIONS))
+        for extension in _EXTENSIONS:
+            cmark.parser_attach_syntax_extension(parser, extension)
+        cmark.parser_feed(parser, markdown)
+        stack.callback(_library.cmark_node_free, _address(tree := cmark.parser_finish(parser)))
+        html = _cmark.lib.cmark_render_html(tree, _OPTIONS, cmark.parser_get_syntax_extensions(parser))
+        stack.callback(_library.free, _address(html))
+        return bytes(_cmark.ffi.string(html)).decode()
+
+
+def _address(pointer: Any) -> ctypes.c_void_p:
+    return ctypes.c_void_p(int(_cmark.ffi.cast("uintptr_t", pointer)))
