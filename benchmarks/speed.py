@@ -84,7 +84,7 @@ class Run:
             if self.inbox.folder.exists():
                 sites["public-inbox"] = stack.enter_context(self.inbox.served()).port, latency.public_inbox_searches()
             for name, timings in latency.time_in_turns(sites).items():
-                yield f"Search page at {MEDIUM:,}: {name}", str(timings)
+                yield f"Search page: {name}", str(timings)
 
     def large(self) -> Rows:
         count, cost = self._import_all(self.largest)
@@ -113,7 +113,7 @@ class Run:
         found = b'"total": 1,' in self.largest.output("search", "--json", f"marker{number}x")
         yield "One new mail, into the thread of 5,000", f"{seconds:.2f} s{'' if found else ', NOT FOUND'}"
         with self.largest.served() as server:
-            kinds = {"Search page": latency.our_searches(), **self._pages()}
+            kinds = {"Search page, Tantivy": latency.our_searches(), **self._pages()}
             sites = {name: (server.port, paths) for name, paths in kinds.items()}
             for name, timings in latency.time_in_turns(sites).items():
                 yield name, str(timings)

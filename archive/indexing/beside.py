@@ -12,10 +12,12 @@ from archive.store import workers
 from search.errors import UnavailableError
 
 _WORTH_A_PROCESS = 1500
+# Each write ends a segment, and the fewer there are, the less is merged later.
+_WORTH_A_WRITE = 7000
 
 
 class IndexingBeside:
-    """Call it after each batch. It leaves a rest in the outbox, for `updating.update`."""
+    """Call it after each batch. It may leave a rest in the outbox, for `updating.update`."""
 
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
@@ -27,10 +29,25 @@ class IndexingBeside:
         return self
 
     def __call__(self) -> None:
-        if not self._enabled or (self._running and not self._running.done()):
-            return
-        self._collect()
-        if self._enabled and Outbox.objects.all()[_WORTH_A_PROCESS:].exists():
+        if self._running is None or self._running.done():
+            self._collect()
+            self._index(waiting=_WORTH_A_WRITE if self._pool else _WORTH_A_PROCESS)
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if self._pool:
+            if error is None:
+                self._collect()
+                self._index(waiting=0)  # The helper has met the words already, and so is quicker with the rest.
+                self._collect()
+            else:  # Its work is still in the outbox, so there is no need to wait for it.
+                for process in list(self._pool._processes.values()):
+                    with suppress(ValueError):
+                        process.kill()
+            self._pool.shutdown()
+
+    def _index(self, waiting: int) -> None:
+        """Sets the helper to work, if more rows than `waiting` are in the outbox."""
+        if self._enabled and Outbox.objects.all()[waiting:].exists():
             try:
                 if self._pool is None:
                     updating.ensure_index()
@@ -38,16 +55,6 @@ class IndexingBeside:
                 self._running = self._pool.submit(updating.index_some)
             except UnavailableError:
                 self._enabled = False
-
-    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        if self._pool:
-            if error is None:
-                self._collect()
-            else:  # Its work is still in the outbox, so there is no need to wait for it.
-                for process in list(self._pool._processes.values()):
-                    with suppress(ValueError):
-                        process.kill()
-            self._pool.shutdown()
 
     def _collect(self) -> None:
         running, self._running = self._running, None

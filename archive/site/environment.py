@@ -11,6 +11,14 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+_SQLITE_PRAGMAS = (
+    "journal_mode=WAL",  # With a write-ahead log, readers never wait for an import.
+    "synchronous=NORMAL",
+    "cache_size=-65536",
+    "wal_autocheckpoint=25000",  # Pages. By default every batch of an import would wait for the disk.
+    "journal_size_limit=16000000",
+)
+
 
 def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
@@ -79,8 +87,7 @@ def database(folder: Path) -> dict[str, Any]:
         config["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            # With a write-ahead log, readers never wait for an import.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-65536",
+            "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS),
         }
     else:
         # The URL is left out of the message, since it may hold a password.

@@ -82,4 +82,4 @@ def _json(value: Any) -> str:
 
 def _sqlite_time(value: datetime | None) -> str | None:
     """As Django stores a time that is in UTC."""
-    return value.isoformat(" ")[:-6] if value else None
+    return f"{value.date()} {value.time()}" if value else None

@@ -16,7 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Starting a process takes as long as this many batches, so a small import starts none.
-BATCHES_BEFORE_WORKERS = 1
+_BATCHES_BEFORE_WORKERS = 1
 # Every batch has to pass through the writer, so it is never made to share a core.
 _NICENESS = 8
 
@@ -38,7 +38,7 @@ def map_ahead(function: Callable[[T], R], batches: Iterable[T], processes: int) 
     try:
         try:
             for position, batch in enumerate(batches):
-                if not processes or position < BATCHES_BEFORE_WORKERS:
+                if not processes or position < _BATCHES_BEFORE_WORKERS:
                     yield function(batch)
                     continue
                 pool = pool or start(processes)
