@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from search.tokens import analyse
 
-# Raise this when tokens, tags or columns change: an index of another version is not searched.
-SCHEMA_VERSION = 1
+# Raise this when tokens, tags, columns or an engine's files change: an index of another version is not searched.
+SCHEMA_VERSION = 2
 
 KINDS = ("pr", "issue", "discussion", "commit", "mail")
 STATES = ("unknown", "open", "closed", "merged")

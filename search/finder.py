@@ -113,7 +113,8 @@ class Finder:
     def _scattered(self, plan: Plan, already: set[int]) -> Matches:
         """The conversations that have every word, but no one item that has them all."""
         nodes = [All((wanted, *plan.filters), plan.excluded) for wanted in plan.wanted]
-        nodes.sort(key=lambda node: self.matches(node, Order.NEWEST, 0).count)  # Counting is quicker than listing.
+        # The rarest first, so that of a common word only a few matches have to be listed.
+        nodes.sort(key=lambda node: self.matches(node, Order.NEWEST, 0).count)
         totals: dict[int, float] = {}
         best_items: list[dict[int, Row]] = []
         for node in nodes:

@@ -13,6 +13,8 @@ from search.syntax import Text
 _SNIPPET_LENGTH = 240
 _LEAD_IN = 60
 _MOST_MARKS = 40
+# The C of C++ or C# is not the word C.
+_NOT_A_LANGUAGE = r"(?!(?<=[a-z])(?:\+\+|#(?!\w)))"
 
 Span = tuple[int, int]
 
@@ -127,8 +129,8 @@ def _most_varied(text: str, marks: list[Span]) -> int:
 
 def _occurrences(phrase: list[str], text: str) -> Iterator[Span]:
     if text.isascii():  # Nothing to fold but case, so a pattern can find it.
-        first, *rest = map(re.escape, phrase)
-        pattern = r"[\W_]+".join([rf"{first}(?<![^\W_]{first})", *rest])
+        first, *rest = (re.escape(word) + (_NOT_A_LANGUAGE if len(word) == 1 else "") for word in phrase)
+        pattern = r"[\W_]+".join([rf"{first}(?<![^\W_]{re.escape(phrase[0])})", *rest])
         yield from (found.span() for found in re.finditer(rf"{pattern}(?![^\W_])", text.lower()))
     elif f" {' '.join(phrase)} " in f" {tokens.analyse(text)} ":
         found = [(word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)]

@@ -34,7 +34,9 @@ class IndexingBeside:
             self._index(waiting=_WORTH_A_WRITE if self._pool else _WORTH_A_PROCESS)
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        if self._pool:
+        if not self._pool:
+            return
+        with self._pool:
             if error is None:
                 self._collect()
                 self._index(waiting=0)  # The helper has met the words already, and so is quicker with the rest.
@@ -43,7 +45,6 @@ class IndexingBeside:
                 for process in list(self._pool._processes.values()):
                     with suppress(ValueError):
                         process.kill()
-            self._pool.shutdown()
 
     def _index(self, waiting: int) -> None:
         """Sets the helper to work, if more rows than `waiting` are in the outbox."""

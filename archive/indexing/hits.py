@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from archive.indexing import prose
-from archive.models import Comment, Commit, Mail
+from archive.models import Comment, Commit, Item, Mail
 from archive.rendering.text import shown
 from search.highlight import Fragment, Highlighter, opening
 from search.planner import Plan
@@ -31,11 +32,15 @@ def best_hits(items: list[Indexed], highlighter: Highlighter, plan: Plan) -> lis
     """Those that have the words to show. If none has, the start of the first that has any text."""
     if marked := [hit for item in items if (hit := _marked(item, highlighter, plan))]:
         return marked
-    return next(([hit] for hit in map(opening_of, items) if hit.snippet), [])
+    return next(([Hit(item, excerpt)] for item in items if (excerpt := excerpt_of(item))), [])
 
 
-def opening_of(item: Indexed) -> Hit:
-    return Hit(item, opening(shown(next(_texts(item))[1])))
+def excerpt_of(item: Item) -> list[Fragment]:
+    """The start of what its author wrote, or else of what they quoted."""
+    if not isinstance(item, Indexed) or getattr(item, "is_withheld", False):
+        return []
+    texts = (text for place, text in islice(_texts(item), 2) if place != _DIFF and text.strip())
+    return opening(shown(next(texts, "")))
 
 
 def _marked(item: Indexed, highlighter: Highlighter, plan: Plan) -> Hit | None:

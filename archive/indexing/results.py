@@ -13,7 +13,7 @@ from django.conf import settings
 from archive import addresses
 from archive.fold.keys import DESCRIPTION, comment_id
 from archive.indexing import live
-from archive.indexing.hits import Hit, best_hits, opening_of
+from archive.indexing.hits import Hit, best_hits, excerpt_of
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Outbox, Push, Source, Thread
 from archive.models.fields import Among
 from archive.rendering.text import shown
@@ -84,7 +84,7 @@ def search_or_jump(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_al
         conversation = target.thread if isinstance(target, Event) else _conversation_of(target)
         result = results.setdefault(conversation, Result(conversation, plain.whole(shown(conversation.heading)), []))
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
-            result.hits.append(opening_of(target))
+            result.hits.append(Hit(target, excerpt_of(target)))
     return Results(total=len(results), results=list(results.values())[offset : offset + limit])
 
 

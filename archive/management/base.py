@@ -17,6 +17,7 @@ from archive import status
 from archive.indexing import live, updating
 from archive.originals import SetAside
 from archive.rendering import text
+from archive.rendering.text import count_of
 from archive.store import workers
 from archive.store.importer import Summary
 from archive.store.schema import ensure_schema
@@ -35,10 +36,6 @@ def matching(pattern: str, expected: str) -> Callable[[str], str]:
         return value
 
     return check
-
-
-def count_of(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 class ArchiveCommand(BaseCommand):

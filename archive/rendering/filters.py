@@ -31,10 +31,6 @@ def grouped(number: int) -> str:
     return f"{number:,}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def moment(at: datetime | None, only_day: bool = False) -> SafeString:
     if at is None or at == UNDATED:
         return SafeString('<span class="undated" title="No copy in the archive gives a date.">undated</span>')

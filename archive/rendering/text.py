@@ -62,6 +62,10 @@ def inert_line(text: str) -> str:
     return inert(text).replace("\n", " ")
 
 
+def count_of(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def _mask(found: re.Match[str]) -> str:
     local, at, domain = found.groups()
     if local.endswith("...") or _IMPERSONAL.fullmatch(f"{local}@{domain}"):

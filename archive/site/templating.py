@@ -5,10 +5,10 @@ from typing import Any
 from django.template import defaultfilters
 from django.templatetags.static import static
 from django.urls import reverse
-from jinja2 import Environment, pass_context
+from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
-from archive.rendering import filters
+from archive.rendering import filters, text
 
 _FILTERS = (
     defaultfilters.capfirst,
@@ -17,7 +17,6 @@ _FILTERS = (
     defaultfilters.pluralize,
     defaultfilters.truncatechars,
     filters.avatar,
-    filters.counted,
     filters.day,
     filters.grouped,
     filters.history_url,
@@ -30,11 +29,13 @@ _FILTERS = (
     filters.shortened,
     filters.shown,
     filters.when,
+    text.count_of,
 )
 
 
 def environment(**options: Any) -> Environment:
-    """Django turns autoescaping on."""
+    """Django turns autoescaping on. When debugging, it would also print the name of each optional value."""
+    options["undefined"] = Undefined
     jinja = Environment(keep_trailing_newline=True, **options)
     jinja.globals.update(static=static, url_of=reverse, querystring=querystring)
     jinja.filters.update((function.__name__, function) for function in _FILTERS)

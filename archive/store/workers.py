@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 # Starting a process takes as long as this many batches, so a small import starts none.
 _BATCHES_BEFORE_WORKERS = 1
-# Every batch has to pass through the writer, so it is never made to share a core.
+# Every batch has to pass through the writer, so the helpers give way to it.
 _NICENESS = 8
 
 
@@ -56,7 +56,7 @@ def map_ahead(function: Callable[[T], R], batches: Iterable[T], processes: int) 
 
 def collect_garbage_seldom() -> None:
     """A batch is a million small objects and hardly a cycle. Searching them all costs a fifth of an import."""
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(700_000, 5, 5)
 
 
 def _prepare() -> None:

@@ -1,4 +1,4 @@
-"""Gathers all that belongs on a thread's timeline, in a fixed number of queries."""
+"""Gathers all that belongs on a thread's timeline, in a number of queries that does not grow with it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

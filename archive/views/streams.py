@@ -6,12 +6,11 @@ from typing import Any
 from django.http import HttpRequest
 
 from archive import activity
-from archive.indexing import prose
-from archive.models import Comment, Commit, Item
-from archive.rendering.text import shown
+from archive.indexing.hits import excerpt_of
+from archive.models import Item
 from archive.views import paging
 from archive.views.lookups import hides_bots
-from search.highlight import Fragment, opening
+from search.highlight import Fragment
 
 
 @dataclass(slots=True)
@@ -27,12 +26,5 @@ def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
         [rows.filter(bot=False) if hide else rows for rows in sources], request.GET.get("before")
     )
     descriptions = activity.descriptions(page.rows)
-    entries = [Entry(row, opening(shown(_text(descriptions.get(row.id, row))))) for row in page.rows]
+    entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]
     return {"page": page, "entries": entries, "hides_bots": hide}
-
-
-def _text(item: Item) -> str:
-    if isinstance(item, Comment) and not item.is_withheld:
-        own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
-        return prose.without_markup(own.strip() or aside)
-    return item.description if isinstance(item, Commit) else ""

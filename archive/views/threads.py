@@ -88,7 +88,7 @@ def _blocks(items: list[Item]) -> list[Block]:
         if not isinstance(item, Comment) or not item.path:
             blocks.append(Block(str(item._meta.model_name), [post]))
             continue
-        place = item.path, (item.hunk or "").encode().translate(None, b" \t\r\n")
+        place = item.path, (item.hunk or "").replace("\xa0", "").encode().translate(None, b" \t\r\n")
         if place not in reviews:
             hunk = diffs.render_hunk(item.hunk, item.path, bodies.colourer) if item.hunk else None
             blocks.append(reviews.setdefault(place, Block("review", hunk=hunk)))

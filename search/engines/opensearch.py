@@ -69,8 +69,8 @@ class OpenSearchEngine:
             http_auth=(user, password) if user else None,
             ca_certs=cluster.ca_file or None,
             timeout=10,
-            # A node that refuses or hangs is left out for a while, and the next is asked.
-            max_retries=max(len(urls) - 1, 1),
+            # A node that refuses or hangs is left out for a while, and one other is asked.
+            max_retries=1,
             retry_on_timeout=len(urls) > 1,
         )
 

@@ -75,7 +75,7 @@ class TantivyEngine:
         if removed:
             writer.delete_documents_by_query(Query.term_set_query(_SCHEMA, "key", list(removed)))
         for entry in entries:
-            writer.add_document(tantivy.Document(**dict(zip(Entry._fields, entry, strict=True))))
+            writer.add_document(_document(entry))
         writer.commit()
 
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
@@ -117,6 +117,17 @@ class TantivyEngine:
             yield
         except (ValueError, FileNotFoundError) as error:
             raise UnavailableError(f"The search index cannot be used: {error}") from error
+
+
+def _document(entry: Entry) -> tantivy.Document:
+    """Typed calls are quicker than the constructor, which has to guess each value's type."""
+    document = tantivy.Document()
+    for name, value in zip(Entry._fields, entry, strict=True):
+        if isinstance(value, int):
+            document.add_integer(name, value)
+        elif value:
+            document.add_text(name, value)
+    return document
 
 
 def _top(searcher: tantivy.Searcher, query: Node, order: Order, limit: int) -> tuple[int, list[Any]]:

@@ -35,7 +35,7 @@ class Segment:
     def __init__(self, reader: Any) -> None:
         self._reader = reader
         self.size: int = reader.doc_count_all()
-        self.deleted: Set[int] = frozenset(reader.segment().deleted_docs())
+        self.deleted: Set[int] = frozenset()
 
     @cached_property
     def columns(self) -> dict[str, Sequence[int]]:

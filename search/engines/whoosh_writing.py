@@ -22,7 +22,7 @@ with warnings.catch_warnings():
     from whoosh.filedb.filestore import FileStorage
 
 FAULT = index.IndexError
-_SMALL_SEGMENT = 1000
+_SMALL_BYTES = 1_000_000
 _MOST_SMALL_SEGMENTS = 6
 
 
@@ -100,16 +100,18 @@ class Writer(writing.SegmentWriter):  # type: ignore[misc]
         terms.close()
 
     def _merge_small_segments(self, segments: list[Any]) -> list[Any]:
-        """Merging costs more than indexing did, so only the crumbs left by small imports are merged."""
+        """A merge is done in memory, so only the crumbs that small imports leave are merged."""
         segments = [segment for segment in segments if segment.doc_count()]
-        small = [segment for segment in segments if segment.doc_count() < _SMALL_SEGMENT]
+        small = sorted((segment for segment in segments if self._bytes_of(segment) < _SMALL_BYTES), key=self._bytes_of)
         if len(small) <= _MOST_SMALL_SEGMENTS:
             return segments
         # The largest is left alone, or it would be rewritten for every few mails that arrive.
-        small.sort(key=lambda segment: segment.doc_count())
-        if small[-1].doc_count() > 2 * sum(segment.doc_count() for segment in small[:-1]):
+        if self._bytes_of(small[-1]) > 2 * sum(map(self._bytes_of, small[:-1])):
             small.pop()
         for segment in small:
             with reading.SegmentReader(self.storage, self.schema, segment) as reader:
                 self.add_reader(reader)
         return [segment for segment in segments if segment not in small]
+
+    def _bytes_of(self, segment: Any) -> int:
+        return int(self.storage.file_length(segment.make_filename(segment.COMPOUND_EXT)))

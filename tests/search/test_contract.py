@@ -8,7 +8,9 @@ import pytest
 
 from search import tree
 from search.documents import Document, Role, entry_of, seconds_of
+from search.engines import whoosh_writing
 from search.engines.base import Deadline
+from search.engines.registry import open_engine
 from search.errors import QueryError, TimeLimitError, UnavailableError
 from search.finder import Finder
 from search.related import related
@@ -364,3 +366,16 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
             {e.key for e in newest},
         ), query
     assert engine.frequencies(Field.BODY, ["nothing"], Deadline.after(60)) == [0]
+
+
+def test_whoosh_merges_its_small_segments_and_leaves_the_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(whoosh_writing, "_SMALL_BYTES", 50_000)
+    engine = open_engine("whoosh", tmp_path, "test-1")
+    engine.create()
+    fill(engine, document(0, " ".join(f"word{n}" for n in range(2000))))
+    (large,) = tmp_path.glob("*/*.seg")
+    for key in range(1, 20):
+        fill(engine, document(key % 15 + 1, f"trim the wick{key}"))
+    assert large.exists()
+    assert len(list(tmp_path.glob("*/*.seg"))) <= 8
+    assert (len(find(engine, '"trim the"')), find(engine, '"the wick16"'), find(engine, "wick1")) == (15, [2], [])

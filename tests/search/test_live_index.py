@@ -68,3 +68,10 @@ def test_tantivy_is_advised_once_whoosh_is_too_slow(demo, monkeypatch, tmp_path)
     (tmp_path / "a").write_bytes(mbox_of(PULL.tell("2020-01-01", "mira", "opened")))
     assert "reindex --engine tantivy" in command("import_mail", tmp_path / "a").err
     assert "reindex --engine tantivy" in command("status").out
+
+
+def test_a_jump_to_a_comment_that_only_quotes_shows_the_quotation(db):
+    load(PULL.tell("2024-01-01", "mira", "commented", "> Trim it", 5))
+    assert (
+        command("search", "--json", f"{PULL.url}#issuecomment-5").json["results"][0]["hits"][0]["snippet"] == "Trim it"
+    )

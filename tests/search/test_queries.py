@@ -87,6 +87,7 @@ def test_any_query_is_planned_or_refused_and_marking_changes_no_text(query, text
         ("kvstore", "in MXKVStoreUpdater.run", ["MXKVStoreUpdater"]),
         ("run cafe", "Running to the Café", ["Running", "Café"]),
         ('"in place" -not', "in a place, not in-place", ["in-place"]),
+        ('"in c"', "in C++, in C# and in C, within c", ["in C"]),
         ("quant*", "x quantized", ["quantized"]),
         ("错误", "这个错误已经", ["错误"]),
     ],

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -102,6 +103,12 @@ def test_markdown_is_rendered_as_cmarkgfm_itself_would():
     text = "# Wick\n\n| a |\n|--:|\n| ~~b~~ |\n\n- [ ] www.example.org é\nnext <xmp>\n\n```c\nint x;\n```"
     expected = github_flavored_markdown_to_html(text, Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_HARDBREAKS)
     assert (cmark.unsafe_html(text), cmark.unsafe_html("")) == (expected, "")
+
+
+def test_threads_that_render_at_once_lose_no_links():
+    text = "see https://example.org/a and ~~old~~ www.example.org\n\n" * 300
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(cmark.unsafe_html, [text] * 300)) == {cmark.unsafe_html(text)}
 
 
 def test_references_lead_into_the_archive_when_it_has_the_target(demo, client):

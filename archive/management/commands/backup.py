@@ -3,7 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from archive.management.base import ArchiveCommand, count_of
+from archive.management.base import ArchiveCommand
+from archive.rendering.text import count_of
 from archive.store.backup import back_up
 
 

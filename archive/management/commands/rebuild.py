@@ -1,7 +1,8 @@
 from typing import Any
 
-from archive.management.base import ArchiveCommand, count_of
+from archive.management.base import ArchiveCommand
 from archive.models import Source
+from archive.rendering.text import count_of
 from archive.store.rebuild import rebuild
 
 

@@ -4,7 +4,8 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from archive.indexing import live, updating
-from archive.management.base import WRONG_CALL, ArchiveCommand, count_of
+from archive.management.base import WRONG_CALL, ArchiveCommand
+from archive.rendering.text import count_of
 from search.engines import registry
 
 

@@ -3,8 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from archive.management.base import ArchiveCommand, count_of
+from archive.management.base import ArchiveCommand
 from archive.models import Source
+from archive.rendering.text import count_of
 from archive.store.backup import restore
 
 

@@ -5,9 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.indexing import results
 from archive.indexing.results import Result, Results
-from archive.management.base import WRONG_CALL, ArchiveCommand, count_of, matching
+from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.records import result_record
-from archive.rendering.text import inert_line
+from archive.rendering.text import count_of, inert_line
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT, PAGE_SIZE
 from search.highlight import Fragment

@@ -6,7 +6,8 @@ from django.core.management.base import CommandParser
 from django.db import connection
 
 from archive import status
-from archive.management.base import ArchiveCommand, count_of
+from archive.management.base import ArchiveCommand
+from archive.rendering.text import count_of
 
 _MOST_SHOWN = 50
 
