@@ -4,7 +4,6 @@ import os
 import sys
 import tempfile
 from contextlib import ExitStack
-from importlib.metadata import version
 
 HELP = """\
 GitBox Archive turns Apache GitBox mail back into pull requests.
@@ -40,6 +39,8 @@ def main() -> None:
         print(HELP)
         return
     if arguments in (["--version"], ["version"]):
+        from importlib.metadata import version  # Slow to load, and every delivered mail starts this program.
+
         print(version("gitbox-archive"))
         return
     os.environ["DJANGO_SETTINGS_MODULE"] = "archive.site.settings"

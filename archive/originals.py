@@ -53,4 +53,4 @@ def with_unix_newlines(data: bytes) -> bytes:
         return data.replace(b"\r", b"\n")
     data = data.replace(b"\r\n", b"\n")
     # Converting a file that already had some CRLF doubles those carriage returns.
-    return b"\n".join(line.rstrip(b"\r") for line in data.split(b"\n")) if b"\r\n" in data else data
+    return b"\n".join(line.rstrip(b"\r") for line in data.split(b"\n")) if b"\r" in data and b"\r\n" in data else data

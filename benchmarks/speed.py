@@ -19,11 +19,11 @@ Rows = Iterator[tuple[str, str]]
 
 SMALL, MEDIUM, HYPERKITTY_MAILS = 20_000, 100_000, 4000
 READERS, READING_SECONDS = 32, 60
-STAGES = ("small", "medium", "searches", "large", "readers", "pages", "large_whoosh")
+STAGES = ("small", "medium", "engines", "searches", "large", "readers", "pages", "large_whoosh")
 
 
 class Run:
-    """Each stage is a method. `searches` uses what `medium` left, and `readers` and `pages` what `large` left."""
+    """Each stage is a method. `searches` needs `medium` and `engines`; `readers` and `pages` need `large`."""
 
     def __init__(self, options: argparse.Namespace, work: Path, cleanup: ExitStack) -> None:
         self.options, self.work, self.cleanup = options, work, cleanup
@@ -65,10 +65,15 @@ class Run:
             yield "Export from SQLite and from PostgreSQL", "the same bytes" if same else "DIFFERENT"
         if shutil.which("notmuch"):
             yield f"Import {count:,}: notmuch", _theirs(count, Notmuch(self.work / "notmuch").load(mbox), rates)
+
+    def engines(self) -> Rows:
+        mbox, count = self._first(MEDIUM)
+        whoosh = self.mediums["Whoosh"].run("import_mail", mbox)
+        yield f"Import {count:,}: Whoosh, SQLite", _ours(count, whoosh)
         if shutil.which("public-inbox-init"):
-            yield f"Import {count:,}: public-inbox", _theirs(count, self.inbox.load(mbox), rates)
+            theirs = self.inbox.load(mbox)
+            yield f"Import {count:,}: public-inbox", _theirs(count, theirs, {"Whoosh": count / whoosh.seconds})
             yield "Disk: public-inbox", _disk(size_of(self.inbox.folder), mbox)
-        yield f"Import {count:,}: Whoosh, SQLite", _ours(count, self.mediums["Whoosh"].run("import_mail", mbox))
         if url := self.options.opensearch:
             self.cleanup.enter_context(servers.without_leftover_indexes(url))
             shared = self.mediums["OpenSearch"] = Archive(self.work / "medium-OpenSearch", url, self._new_database())

@@ -13,7 +13,7 @@ from search.errors import UnavailableError
 
 _WORTH_A_PROCESS = 1500
 # Each write ends a segment, and the fewer there are, the less is merged later.
-_WORTH_A_WRITE = 7000
+_WORTH_A_WRITE = 5000
 
 
 class IndexingBeside:

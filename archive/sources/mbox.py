@@ -124,4 +124,4 @@ def _separates(line: bytes, date: re.Match[bytes] | None, before: bytearray, of_
 
 
 def _trimmed(mail: bytearray) -> bytes:
-    return bytes(mail.rstrip(b"\r\n")) + b"\n"
+    return b"".join((mail.rstrip(b"\r\n"), b"\n"))

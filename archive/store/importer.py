@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from django.db.models import Max
+from django.db.models import Max, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from archive import limits
@@ -104,9 +105,7 @@ class Importer:
         """Drops the originals that are stored already, before any time is spent on parsing them."""
         by_digest = {original.digest(): original for original in reversed(batch)}
         known = _stored(by_digest)
-        failed = SetAsideInput.objects.filter(Among("source_id", known.values())).values_list(
-            "source__digest", "reason"
-        )
+        failed = SetAsideInput.objects.filter(Among("source__digest", known)).values_list("source__digest", "reason")
         again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
         self.summary.set_aside += again
         self.summary.read += len(batch)
@@ -159,9 +158,10 @@ class Importer:
         self._to_record, self._mended = [], set()
 
 
-def _stored(digests: Iterable[str]) -> dict[str, int]:
-    rows = Source.objects.filter(Among("digest", digests)).values_list("digest", "id")
-    return {digest.hex: source for digest, source in rows}
+def _stored(digests: Iterable[str]) -> set[str]:
+    # As text, since making a `UUID` of each would take longer than finding it.
+    rows = Source.objects.filter(Among("digest", digests)).values_list(Cast("digest", TextField()), flat=True)
+    return {digest.replace("-", "") for digest in rows}
 
 
 def _source_row(numbered: tuple[int, Prepared]) -> tuple[object, ...]:

@@ -7,7 +7,8 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 import django
@@ -15,10 +16,8 @@ import django
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Starting a process takes as long as this many batches, so a small import starts none.
-_BATCHES_BEFORE_WORKERS = 1
 # Every batch has to pass through the writer, so the helpers give way to it.
-_NICENESS = 8
+_NICENESS = 2
 
 
 def start(count: int) -> ProcessPoolExecutor:
@@ -34,21 +33,21 @@ def spare_cores() -> int:
 def map_ahead(function: Callable[[T], R], batches: Iterable[T], processes: int) -> Generator[R, None, None]:
     """`map`, with workers keeping a few batches ahead. If `batches` raises, the earlier results come first."""
     pool: ProcessPoolExecutor | None = None
-    waiting: deque[Future[R]] = deque()
+    waiting: deque[Callable[[], R]] = deque()
     try:
         try:
             for position, batch in enumerate(batches):
-                if not processes or position < _BATCHES_BEFORE_WORKERS:
-                    yield function(batch)
-                    continue
-                pool = pool or start(processes)
-                waiting.append(pool.submit(function, batch))
-                if len(waiting) > processes:
-                    yield waiting.popleft().result()
+                if processes and position:
+                    pool = pool or start(processes)
+                    waiting.append(pool.submit(function, batch).result)
+                else:  # The first is done here while the workers start, and an import of one batch starts none.
+                    waiting.append(partial(function, batch))
+                if len(waiting) > 2 * processes:
+                    yield waiting.popleft()()
         except Exception:
-            yield from (future.result() for future in waiting)
+            yield from (result() for result in waiting)
             raise
-        yield from (future.result() for future in waiting)
+        yield from (result() for result in waiting)
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)

@@ -72,6 +72,5 @@ def test_tantivy_is_advised_once_whoosh_is_too_slow(demo, monkeypatch, tmp_path)
 
 def test_a_jump_to_a_comment_that_only_quotes_shows_the_quotation(db):
     load(PULL.tell("2024-01-01", "mira", "commented", "> Trim it", 5))
-    assert (
-        command("search", "--json", f"{PULL.url}#issuecomment-5").json["results"][0]["hits"][0]["snippet"] == "Trim it"
-    )
+    (result,) = command("search", "--json", f"{PULL.url}#issuecomment-5").json["results"]
+    assert result["hits"][0]["snippet"] == "Trim it"
