@@ -24,7 +24,7 @@ from archive.store.decisions import incubator_pairs
 from search.errors import UnavailableError
 
 # Up to this many documents Whoosh answers in good time. docs/performance.md has the measurements.
-WHOOSH_COMFORT = 70_000
+WHOOSH_COMFORT = 100_000
 
 _COUNTED = {
     "originals": Source,

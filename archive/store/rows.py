@@ -78,7 +78,7 @@ def event(folded: FoldedEvent, rules: Rules) -> Event:
 def commit(folded: FoldedCommit, rules: Rules) -> Commit:
     best = folded.best
     return Commit(
-        id=keys.id_near(best.item, best.item, folded.key),
+        id=keys.id_of(best.item, folded.key),
         repository_id=keys.repository_id(best.repo) if best.repo else None,
         sha=folded.sha,
         author=folded.author,
@@ -100,7 +100,7 @@ def commit(folded: FoldedCommit, rules: Rules) -> Commit:
 def push(folded: FoldedPush, rules: Rules) -> Push:
     best, seen = folded.best, folded.best.seen
     return Push(
-        id=keys.id_near(best.item, best.item, folded.key),
+        id=keys.id_of(best.item, folded.key),
         repository_id=keys.repository_id(best.repo),
         author=seen.pusher,
         bot=rules.is_bot(seen.pusher),

@@ -26,7 +26,7 @@ def test_the_repository_page_has_counts_a_chart_and_leaders(demo, client):
     overview = page(client, f"/{REPO}")
     assert [text_of(tag) for tag in overview.select(".figures a")][:2] == ["1 open pull request", "9 merged"]
     assert "lantern/client/retry.py 3" in text_of(overview.select_one(".side"))
-    assert "ines-ortega 3 review comments" in text_of(overview.select_one(".side"))
+    assert "ines-ortega 3 comments" in text_of(overview.select_one(".side"))
     assert overview.select_one('link[type="application/rss+xml"]')["href"] == f"/{REPO}/feed.rss"
     assert "Cap the reconnect backoff at the session timeout" in titles(
         page(client, overview.select(".chart a")[-1]["href"])
