@@ -125,7 +125,7 @@ def _document(entry: Entry) -> tantivy.Document:
     for name, value in zip(Entry._fields, entry, strict=True):
         if isinstance(value, int):
             document.add_integer(name, value)
-        elif value:
+        elif isinstance(value, str) and value:
             document.add_text(name, value)
     return document
 
