@@ -60,7 +60,7 @@ class Highlighter:
         marks = list(islice(self._words_in(text), _MOST_MARKS)) if self._needles else []
         for phrase in self._phrases:
             marks += islice(_occurrences(phrase, text), _MOST_MARKS)
-        return sorted(marks)
+        return sorted(marks)[: 2 * _MOST_MARKS]
 
     def _words_in(self, text: str) -> Iterator[Span]:
         """Searches the tokens of all the chunks at once, a line for each, and looks only into those that match."""

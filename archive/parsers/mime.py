@@ -111,9 +111,7 @@ def read_simply(data: bytes) -> Contents | None:
         return None
     fields = _FIELD.findall(head.decode("ascii", "surrogateescape"))
     unfolded_lines = 1 + head.count(b"\n") - head.count(b"\n ") - head.count(b"\n\t")
-    content = {
-        name.lower(): value for name, value in reversed(fields) if name[7:8] == "-" and name[:7].lower() == "content"
-    }
+    content = {name.lower(): value for name, value in reversed(fields) if name[:8].lower() == "content-"}
     plain = _PLAIN_TEXT.fullmatch(content.pop("content-type", "text/plain"))
     encoding = content.pop("content-transfer-encoding", "8bit").lower()
     if len(fields) < unfolded_lines or content or not plain or encoding not in ("7bit", "8bit"):

@@ -1,7 +1,7 @@
 """Runs cmark-gfm, GitHub's own Markdown renderer.
 
-cmarkgfm's functions free neither the syntax tree nor the HTML, which costs a server about a megabyte
-for each thread that it shows. Its binding lacks the two calls for that, so they are made through ctypes.
+cmarkgfm's functions free neither the syntax tree nor the HTML, which can cost a server 30 kB for a
+text of 500 characters. Its binding lacks the two calls for that, so they are made through ctypes.
 """
 
 import ctypes

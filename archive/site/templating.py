@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.template import defaultfilters
+from django.template import defaultfilters, defaulttags
 from django.templatetags.static import static
 from django.urls import reverse
 from jinja2 import Environment, Undefined, pass_context
@@ -45,10 +45,4 @@ def environment(**options: Any) -> Environment:
 @pass_context
 def querystring(context: Context, **changes: object) -> str:
     """The request's own, with these values. None removes one."""
-    query = context["request"].GET.copy()
-    for name, value in changes.items():
-        if value is None:
-            query.pop(name, None)
-        else:
-            query[name] = value
-    return f"?{query.urlencode()}" if query else ""
+    return defaulttags.querystring(None, context["request"].GET, **changes).removesuffix("?")  # type: ignore[arg-type]

@@ -41,7 +41,7 @@ def test_two_machines_share_postgresql_and_a_cluster(install, new_postgres, open
         for site in (first, second):
             found = site.get("/api/search", params={"q": "word3 is:merged sort:newest"}).json()["results"]
             assert [row["number"] for row in found] == [row["number"] for row in json.loads(expected[1])["results"]]
-            assert len(found) == 12
+            assert len(found) == site.get("/api/search?q=word3").json()["total"] == 12
 
 
 @pytest.fixture
