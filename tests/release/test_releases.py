@@ -1,0 +1,142 @@
+"""What each release stored still opens whole, and what programs used of it still works."""
+
+import gzip
+import importlib
+import json
+import tarfile
+from functools import reduce
+
+import feedparser
+import psycopg
+import pytest
+
+from tests.helpers import PULL
+from tests.release import surface
+from tests.release.record import PASSWORD, RECORDINGS
+
+
+@pytest.fixture(params=sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
+def recording(request):
+    return request.param
+
+
+@pytest.fixture
+def answers(recording):
+    return json.loads(gzip.decompress((recording / "answers.json.gz").read_bytes()))
+
+
+def unpacked(archive, recording, name):
+    with tarfile.open(recording / f"{name}.tar.xz") as packed:
+        packed.extractall(archive.folder, filter="data")
+    return archive
+
+
+def as_much_of(new, old):
+    """`new` without the keys that were added since `old`."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: as_much_of(value, old[key]) for key, value in new.items() if key in old}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(as_much_of, new, old))
+    return new
+
+
+def keys_of(value, path=""):
+    """Every key in some JSON, with the keys above it."""
+    if isinstance(value, dict):
+        return {found for key, inner in value.items() for found in (f"{path}/{key}", *keys_of(inner, f"{path}/{key}"))}
+    return {found for inner in value for found in keys_of(inner, path)} if isinstance(value, list) else set()
+
+
+def check_records(archive, answers):
+    records = [json.loads(line) for line in archive.run("export").out.splitlines()]
+    assert as_much_of(records, answers["export"]) == answers["export"]
+
+
+def check_searches(archive, answers):
+    for query, before in answers["searches"].items():
+        now = archive.run("search", "--json", query).json
+        assert {result["url"] for result in now["results"]} >= {result["url"] for result in before["results"]}, query
+        assert keys_of(now) >= keys_of(before)
+
+
+@pytest.mark.parametrize("stored", ["whoosh", "tantivy", "postgresql"])
+def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, answers, stored):
+    url = request.getfixturevalue("new_postgres")() if stored == "postgresql" else ""
+    if url:
+        dump = gzip.decompress((recording / "postgresql.sql.gz").read_bytes()).decode()
+        with psycopg.connect(url) as connection:
+            connection.execute("\n".join(line for line in dump.split("\n") if "restrict " not in line[:12]))
+    archive = unpacked(install(DATABASE_URL=url), recording, stored)
+    check_records(archive, answers)
+    check_searches(archive, answers)
+    assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
+    archive.run("rebuild", expect=1)  # One input is set aside.
+    check_records(archive, answers)
+    archive.run("import_mail", "-", input=PULL.tell("2024-05-01", "mira", "commented", "Quinquennial", 987))
+    assert archive.run("search", "--json", "quinquennial").json["total"] == 1
+    archive.run("redact", "/apache/lantern/issues/408#issuecomment-7001", "--undo")
+    assert archive.run("search", "--json", "thundering").json["total"] == 1
+
+
+def test_its_backup_restores_whole(install, recording, answers):
+    archive = install()
+    archive.run("restore", recording / "archive.backup")
+    check_records(archive, answers)
+    assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
+    login = f"from django.contrib.auth import authenticate; assert authenticate(username='ines', password={PASSWORD!r})"
+    archive.run("shell", "--command", login)
+
+
+def test_its_addresses_feed_guids_and_json_keys_still_answer(install, recording, answers):
+    with unpacked(install(DATABASE_URL=""), recording, "whoosh").served() as site:
+        for address, before in answers["addresses"].items():
+            reply = site.get(address, follow_redirects=True)
+            assert (reply.status_code, reply.headers["Content-Type"].partition(";")[0]) == (200, before["type"]), (
+                address
+            )
+            if "json" in before:
+                assert keys_of(reply.json()) >= keys_of(before["json"]), address
+            if "guids" in before:
+                assert {entry.id for entry in feedparser.parse(reply.content).entries} >= set(before["guids"]), address
+
+
+def test_its_commands_keep_their_flags_and_json_keys(install, recording, answers):
+    flags = surface.flags()
+    assert {name: sorted(set(old) - set(flags[name])) for name, old in answers["flags"].items()} == {
+        name: [] for name in answers["flags"]
+    }
+    archive = unpacked(install(DATABASE_URL=""), recording, "whoosh")
+    assert keys_of(archive.run("status", "--json").json) >= keys_of(answers["status"])
+    summary = archive.run("import_mail", "--json", "--dry-run", "-", input=b"%PDF-", expect=1).json
+    assert as_much_of(summary, answers["import"]) == answers["import"]
+
+
+def test_its_settings_are_still_read(answers):
+    assert set(surface.settings()) >= set(answers["settings"])
+
+
+def takes_every_call(now, before):
+    """Whether all calls that fitted the parameters `before` fit those of `now`."""
+    in_order = [[name.rstrip("=") for name in names if name[0] != "*"] for names in (before, now)]
+    optional = [{name.strip("*=") for name in names if name.endswith("=")} for names in (before, now)]
+    known = [{name.strip("*=") for name in names} for names in (before, now)]
+    return (
+        in_order[1][: len(in_order[0])] == in_order[0]
+        and known[0] <= known[1]
+        and optional[0] | (known[1] - known[0] - {"..."}) <= optional[1]
+    )
+
+
+def test_its_python_names_are_still_there_and_take_the_same_arguments(answers):
+    broken = []
+    for module, names in answers["python"].items():
+        imported = importlib.import_module(module)
+        for name, before in names.items():
+            try:
+                thing = reduce(getattr, name.split("."), imported)
+            except AttributeError:
+                broken.append(f"{module}.{name} is gone")
+                continue
+            if before is not None and not takes_every_call(now := surface.parameters_of(thing), before):
+                broken.append(f"{module}.{name} took {before} and takes {now}")
+    assert not broken, "\n".join(broken)
