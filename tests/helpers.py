@@ -16,12 +16,13 @@ from bs4 import BeautifulSoup
 from django.core.management import call_command
 
 from archive.demo.letters import GitBox, mail
-from archive.indexing import results, updating
+from archive.indexing import updating
+from archive.operations import export
+from archive.operations.importer import BATCH_SIZE, Importer
 from archive.originals import Form, Hints, Original
 from archive.parsers.parse import parse
+from archive.queries import results
 from archive.sources import content, mbox
-from archive.store import export
-from archive.store.importer import BATCH_SIZE, Importer
 from benchmarks.processes import free_port, is_listening
 
 ROOT = Path(__file__).resolve().parent.parent

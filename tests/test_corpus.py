@@ -11,12 +11,12 @@ import zipfile
 
 import pytest
 
+from archive.operations.export import mbox_entries
+from archive.operations.rebuild import rebuild
 from archive.originals import Hints
 from archive.parsers.parse import parse
-from archive.store.export import mbox_entries
-from archive.store.rebuild import rebuild
 from tests.helpers import REPO, ROOT, found_in, load, records
-from tests.store.support import emptied
+from tests.support import emptied
 
 INPUTS = sorted(path for path in (ROOT / "tests/corpus").iterdir() if ".expected." not in path.name)
 each_input = pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.name)

@@ -5,15 +5,18 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
 from django.core.management import call_command, get_commands, load_command_class
 
-from archive import cli
+from archive.demo import story
+from archive.management import cli
 from archive.management.base import ArchiveCommand
 from search.syntax import QUALIFIERS
-from tests.helpers import DEV, ROOT, human, needs, wait_until
+from tests.helpers import DEV, ROOT, human, mbox_of, needs, wait_until
+from tests.release import surface
 from tests.servers import PonyMail, serving
 
 
@@ -31,14 +34,27 @@ def test_every_command_and_option_is_documented(name):
 
 
 def test_every_setting_is_documented():
-    source = "".join(path.read_text() for path in (ROOT / "archive/site").glob("*.py"))
-    names = set(re.findall(r'(?:text|flag|number)\("([A-Z_]+)"', source))
+    names = surface.settings()
     assert len(names) > 10
     assert [name for name in names if f"`{name}`" not in manual("settings.md")] == []
 
 
 def test_every_filter_is_in_the_search_help(db, client):
     assert [name for name in QUALIFIERS if f"<code>{name}:" not in client.get("/help/search").text] == []
+
+
+def test_the_python_examples_run(tmp_path):
+    (tmp_path / "demo.mbox").write_bytes(mbox_of(*story.originals()))
+    outputs = []
+    for example in re.findall(r"```python\n(.*?)```", manual("python.md"), re.DOTALL):
+        (tmp_path / "example.py").write_text(example)
+        arguments = [sys.executable, "example.py", "archive-data", "demo.mbox"]
+        environment = os.environ | {"DATABASE_URL": ""}
+        outputs.append(subprocess.check_output(arguments, cwd=tmp_path, env=environment, text=True))
+    assert re.search(
+        r"new, 0 set aside\n.*412 .*Add jitter.*/apache/lantern/issues/408\n\d+ commits", outputs[0], re.DOTALL
+    )
+    assert "apache/lantern 412 priya-n\n" in outputs[1]
 
 
 def test_the_migrations_match_the_models(db):

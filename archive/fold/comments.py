@@ -36,13 +36,13 @@ class FoldedComment:
 
 
 def fold_comments(copies: Iterable[CommentCopy]) -> list[FoldedComment]:
-    groups = list(grouped(copies, lambda copy: (copy.item, copy.key)).values())
+    groups = list(grouped(copies, lambda copy: (copy.repo.lower(), copy.seen.number, copy.key)).values())
     return [_fold(key, group) for joined in join_loose(groups, _same) for key, group in _by_writer(joined)]
 
 
 def _same(loose: CommentCopy, other: CommentCopy) -> bool:
     a, b = loose.seen, other.seen
-    if not same_words(loose, other):
+    if (loose.repo.lower(), a.number) != (other.repo.lower(), b.number) or not same_words(loose, other):
         return False
     if a.follows or b.follows:
         # "Ditto" is said many times in one review, so the code under it has to match too.

@@ -1,7 +1,7 @@
-"""Identities. A key is text built from what the mail says; an id is the same key as a number.
+"""Identities. A key is text built from what the mail says; an id is a hash of the key.
 
 Ids are the primary keys of the derived tables and the keys of the search index. They follow from
-the item alone, so a row can be written without looking anything up, and a rebuild changes none.
+the item alone, so a text can link to an item that has not arrived, and a rebuild changes none.
 """
 
 from functools import lru_cache
@@ -16,7 +16,7 @@ _NEIGHBOURING_THREADS = 16
 
 
 def id_of(*parts: object) -> int:
-    """63 bits. With `id_near`, about one archive of 50 million items in 5,000 has two that share an id."""
+    """63 bits. Two items share one in about one archive of 50 million in 5,000; `store.ids` then parts them."""
     digest = blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 1
 

@@ -19,7 +19,7 @@ class FoldedPush:
 
 def fold_pushes(copies: Iterable[PushCopy]) -> list[FoldedPush]:
     folded = []
-    for alike in grouped(copies, lambda copy: (copy.item, copy.key)).values():
+    for alike in grouped(copies, lambda copy: (copy.repo.lower(), copy.key)).values():
         # A tag can be made, deleted and made again at the same commit.
         occasions: list[list[PushCopy]] = []
         for copy in sorted(alike, key=_firmness):

@@ -1,7 +1,7 @@
 """A thread's kind and title.
 
-Every mail of a thread repeats them. Both are maxima over a total order, so the stored result can
-stand in for all earlier copies, and a new comment does not cost a reading of the whole thread.
+Every mail of a thread repeats them. The best-ranked title wins, so a new mail is compared only with
+the stored title, and does not cost a reading of the whole thread. The same goes for the kind.
 """
 
 from collections.abc import Iterable

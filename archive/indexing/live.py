@@ -8,14 +8,14 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from archive.models import IndexState
-from search.documents import SCHEMA_VERSION
+from search.documents import SCHEMA_VERSION, SEARCHABLE_VERSIONS
 from search.engines import registry
 from search.engines.base import Deadline, Engine
 from search.errors import TimeLimitError, UnavailableError
 
 DEFAULT_ENGINE = "whoosh"
 _SIZE_SECONDS = 5
-_REINDEX = "An admin can build it with: gitbox-archive reindex"
+_REINDEX = "It is built when the site starts, by the next import, or with: gitbox-archive reindex"
 
 
 def state() -> IndexState | None:
@@ -33,7 +33,7 @@ def fault(current: IndexState | None) -> str | None:
     """Why the index has to be built before it can be used."""
     if current is None or not current.schema_version:
         return "The search index has not been built yet."
-    if current.schema_version != SCHEMA_VERSION:
+    if current.schema_version not in SEARCHABLE_VERSIONS:
         return "The search index was built by another version of this program."
     if current.engine != registry.public_name(wanted_engine(current)):
         return "The search index was built with another engine than ARCHIVE_SEARCH names."
@@ -43,6 +43,16 @@ def fault(current: IndexState | None) -> str | None:
     if current.engine in registry.LOCAL_ENGINES and not engine_of(current).exists():
         return "The search index is missing."
     return None
+
+
+def is_from_another_version(current: IndexState | None) -> bool:
+    """Such an index has to be built anew. Some can still be searched meanwhile: see `fault`."""
+    return current is not None and current.schema_version not in (0, SCHEMA_VERSION)
+
+
+def needs_building() -> bool:
+    current = state()
+    return bool(fault(current)) or is_from_another_version(current)
 
 
 def engine() -> Engine:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from django.conf import settings
 from django.db.models import Max
 
+from archive.db import bulk
+from archive.db.locks import Lock, holding, writing
 from archive.indexing import documents, live
 from archive.models import Comment, Commit, IndexState, Mail, Outbox, Thread
-from archive.store import bulk
-from archive.store.locks import Lock, holding, writing
 from search.documents import SCHEMA_VERSION, Document, Entry, entry_of
 from search.engines import registry
 from search.errors import UnavailableError
@@ -43,7 +43,7 @@ def update(advance: Advance = _quietly) -> None:
 
 def ensure_index(advance: Advance = _quietly) -> None:
     with holding(Lock.INDEX):
-        if live.fault(live.state()) or live.is_lost() or Outbox.objects.filter(kind=Outbox.Kind.EVERYTHING).exists():
+        if live.needs_building() or live.is_lost() or Outbox.objects.filter(kind=Outbox.Kind.EVERYTHING).exists():
             rebuild(advance=advance)
 
 
@@ -51,7 +51,7 @@ def index_some(advance: Advance = _quietly) -> list[int]:
     """Indexes the oldest rows of the outbox, and returns their ids."""
     with holding(Lock.INDEX):
         rows = list(Outbox.objects.order_by("id").values_list("id", "kind", "key")[:_TASKS_AT_ONCE])
-        if any(kind == Outbox.Kind.EVERYTHING for _, kind, _ in rows):
+        if live.needs_building() or any(kind == Outbox.Kind.EVERYTHING for _, kind, _ in rows):
             rebuild(advance=advance)
             return []
         stale = documents.Stale((kind, key) for _, kind, key in rows)

@@ -13,14 +13,15 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error as DatabaseError
 
-from archive import status
-from archive.indexing import live, updating
+from archive import workers
+from archive.db.schema import ensure_schema
+from archive.indexing import live
+from archive.operations import indexes
+from archive.operations.importer import Summary
+from archive.operations.reporting import Reporter
 from archive.originals import SetAside
-from archive.rendering import text
-from archive.rendering.text import count_of
-from archive.store import workers
-from archive.store.importer import Summary
-from archive.store.schema import ensure_schema
+from archive.text import display
+from archive.text.display import count_of
 from search.errors import UnavailableError
 
 FAILED, WRONG_CALL = 1, 2
@@ -38,7 +39,7 @@ def matching(pattern: str, expected: str) -> Callable[[str], str]:
     return check
 
 
-class ArchiveCommand(BaseCommand):
+class ArchiveCommand(BaseCommand, Reporter):
     works_in_bulk = True
     requires_system_checks: list[str] = []  # They would load the whole site for every delivery.
     suppressed_base_arguments = {
@@ -58,22 +59,22 @@ class ArchiveCommand(BaseCommand):
         try:
             live.wanted_engine(None)  # A wrong setting is told now, not after an hour's import.
             ensure_schema()
-            with text.addresses_shown():
+            with display.addresses_shown():
                 return super().execute(*args, **options)
         except ValidationError as error:
-            raise CommandError(text.inert(" ".join(error.messages))) from error
+            raise CommandError(display.inert(" ".join(error.messages))) from error
         except UnavailableError as error:
-            raise CommandError(text.inert(str(error))) from error
+            raise CommandError(display.inert(str(error))) from error
         except DatabaseError as error:
             cause = " ".join(str(error).split())
-            raise CommandError(f"The database failed: {text.inert(cause)}. {_RESUME}") from error
+            raise CommandError(f"The database failed: {display.inert(cause)}. {_RESUME}") from error
         except BrokenExecutor as error:
             raise CommandError(f"A helper process was killed, perhaps for lack of memory. {_RESUME}") from error
         except BrokenPipeError:
             raise
         except OSError as error:
             place = f" ({error.filename})" if error.filename else ""
-            raise CommandError(text.inert(f"{error.strerror or error}{place}. {_RESUME}")) from error
+            raise CommandError(display.inert(f"{error.strerror or error}{place}. {_RESUME}")) from error
 
     def run_from_argv(self, argv: list[str]) -> None:
         for stream in (sys.stdout, sys.stderr):
@@ -85,11 +86,11 @@ class ArchiveCommand(BaseCommand):
 
     def say(self, line: str = "") -> None:
         """A result. Mail text in it cannot drive the terminal."""
-        self.stdout.write(text.inert_line(line))
+        self.stdout.write(display.inert_line(line))
 
     def tell(self, line: str) -> None:
         """Progress, or a message."""
-        self.stderr.write(text.inert_line(line), style_func=str)
+        self.stderr.write(display.inert_line(line), style_func=str)
 
     def say_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, indent=2))
@@ -107,18 +108,7 @@ class ArchiveCommand(BaseCommand):
             yield lambda done: bar.advance(task, done)
 
     def update_index(self) -> bool:
-        """What is stored stays stored when the index fails, and the outbox remembers what it lacks."""
-        try:
-            with self.progress("Indexing", updating.backlog() or None) as advance:
-                updating.update(advance)
-        except UnavailableError as error:
-            if live.is_local():
-                raise CommandError(text.inert(f"Stored, but not searchable yet. {error} {_RESUME}")) from error
-            self.tell(f"Stored, but not searchable yet. {error} The next import or reindex catches up.")
-            return False
-        for line in status.engine_advice(status.index_status()):
-            self.tell(line)
-        return True
+        return indexes.update_index(self)
 
     def report_import(self, summary: Summary, as_json: bool, dry_run: bool = False) -> None:
         if as_json:

@@ -1,6 +1,7 @@
 """Truth (what cannot be derived), the items derived from it, and the bookkeeping between the two."""
 
 from archive.models.bookkeeping import (
+    FileActivity,
     IndexState,
     Link,
     MailName,
@@ -8,13 +9,12 @@ from archive.models.bookkeeping import (
     Reading,
     Sighting,
     Tally,
-    Touch,
     Withheld,
 )
 from archive.models.commits import Commit, Push
 from archive.models.items import Item, Repository
 from archive.models.mail import Mail, MailThread
-from archive.models.operations import ImportRun, SetAsideInput, SyncedList, SyncedMonth
+from archive.models.operations import ImportRun, RebuildProgress, SetAsideInput, SyncedList, SyncedMonth
 from archive.models.threads import Comment, Event, Issue, PullRequest, Thread
 from archive.models.truth import Alias, BotRule, Redaction, Source
 
@@ -24,6 +24,7 @@ __all__ = [
     "Comment",
     "Commit",
     "Event",
+    "FileActivity",
     "ImportRun",
     "IndexState",
     "Issue",
@@ -36,6 +37,7 @@ __all__ = [
     "PullRequest",
     "Push",
     "Reading",
+    "RebuildProgress",
     "Redaction",
     "Repository",
     "SetAsideInput",
@@ -45,6 +47,5 @@ __all__ = [
     "SyncedMonth",
     "Tally",
     "Thread",
-    "Touch",
     "Withheld",
 ]

@@ -9,6 +9,9 @@ from archive.models.mail import Mail
 from archive.models.threads import Comment
 from archive.models.truth import Source
 
+# The label under which a list's undated items are counted.
+NO_MONTH = "undated"
+
 
 class Bookkeeping(models.Model):
     class Meta:
@@ -33,14 +36,18 @@ class Sighting(Bookkeeping):
 
     item = models.BigIntegerField(db_index=True)
     source = models.ForeignKey(Source, related_name="+", **unchecked())
+    # See `archive.fold.copies.Copy`.
     likeness = models.BigIntegerField(null=True)
     loose = models.BooleanField()
-    # Only aliases and redactions look for these, so they go without an index.
     repository = models.BigIntegerField(null=True)
     number = models.PositiveIntegerField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["likeness", "loose"], name="sighting_by_likeness")]
+        indexes = [
+            models.Index(fields=["likeness", "loose"], name="sighting_by_likeness"),
+            models.Index(fields=["source"], name="sighting_by_source"),
+            models.Index(fields=["repository", "number"], name="sighting_by_thread"),
+        ]
 
 
 class Belonging(Bookkeeping):
@@ -75,7 +82,7 @@ class Link(Belonging):
     mail = models.ForeignKey(Mail, null=True, related_name="+", **unchecked())
 
 
-class Touch(Belonging):
+class FileActivity(Belonging):
     """A review comment or a commit is about a file."""
 
     LONGEST_PATH = 500

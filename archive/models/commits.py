@@ -29,6 +29,8 @@ class Commit(Item):
     # [{"path": ..., "old_path": ... or null, "diff": ...}]
     files = models.JSONField(default=list)
 
+    ACTIVITY = models.Q(pushed=True)
+
     class Meta:
         indexes = [
             models.Index(fields=["repository", "at"], name="commit_by_repository"),
@@ -41,6 +43,10 @@ class Commit(Item):
 
     def get_absolute_url(self) -> str:
         return f"/{self.repository.name}/commit/{self.sha}" if self.repository else f"/svn/{quote(self.key)}"
+
+    @property
+    def is_activity(self) -> bool:
+        return self.pushed
 
     @property
     def short_sha(self) -> str:
@@ -82,6 +88,9 @@ class Push(Item):
     dropped = models.JSONField(default=list)
     note = models.TextField(blank=True)
 
+    # When a branch merely moves, its commits say so.
+    ACTIVITY = ~models.Q(action="updated") | models.Q(forced=True)
+
     class Meta:
         verbose_name_plural = "pushes"
         indexes = [models.Index(fields=["repository", "at"], name="push_by_repository")]
@@ -91,6 +100,10 @@ class Push(Item):
 
     def get_absolute_url(self) -> str:
         return f"/{self.repository.name}/pushes#push-{self.key}"
+
+    @property
+    def is_activity(self) -> bool:
+        return self.action != "updated" or self.forced
 
     @property
     def verb(self) -> str:

@@ -1,7 +1,7 @@
 """Fields and lookups that behave the same on SQLite and PostgreSQL."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -32,7 +32,7 @@ def written_by(login: str) -> "Exact[str]":
     return Exact(Lower("author"), login.lower())
 
 
-class Among(models.Expression):
+class IsIn(models.Expression):
     """`column IN values`, with all the values in one parameter: no limit on them, and no cost for each."""
 
     conditional = True
@@ -68,3 +68,11 @@ def unchecked(indexed: bool = False) -> dict[str, Any]:
     and every index is declared where it is used.
     """
     return {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": indexed}
+
+
+def numbered(threads: Iterable[tuple[int, int]], repository: str = "repository_id") -> Iterator[models.Q]:
+    """For pairs of a repository's id and a thread's number: one condition for each repository."""
+    numbers: dict[int, set[int]] = {}
+    for key, number in threads:
+        numbers.setdefault(key, set()).add(number)
+    return (models.Q(IsIn("number", own), **{repository: key}) for key, own in numbers.items())

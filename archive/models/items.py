@@ -1,6 +1,7 @@
 """What the derived items have in common."""
 
 from datetime import UTC, datetime
+from typing import ClassVar
 
 from django.db import models
 
@@ -68,11 +69,18 @@ class Item(Dated):
     # The repository as the mail named it, if an alias has renamed it.
     origin = models.TextField(blank=True)
 
+    # The rows that activity pages and feeds list. `is_activity` says the same of one row, for the counts.
+    ACTIVITY: ClassVar[models.Q] = models.Q()
+
     class Meta:
         abstract = True
 
     def get_absolute_url(self) -> str:
         raise NotImplementedError
+
+    @property
+    def is_activity(self) -> bool:
+        return True
 
     @property
     def conversation_id(self) -> int:

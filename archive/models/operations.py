@@ -1,4 +1,4 @@
-"""Records of imports and of the lists that are kept in step with Pony Mail."""
+"""Records of imports, rebuilds and the lists that are kept in step with Pony Mail."""
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -22,6 +22,20 @@ class ImportRun(models.Model):
 
     def __str__(self) -> str:
         return f"Import of {self.started:%Y-%m-%d %H:%M} UTC"
+
+
+class RebuildProgress(models.Model):
+    """How far a rebuild has come. There is a row only while one is unfinished."""
+
+    parser_version = models.PositiveSmallIntegerField()
+    # Ids of sources: the last that is done, and the last to do.
+    done = models.BigIntegerField(default=0)
+    last = models.BigIntegerField()
+    # Every spelling of a repository's name that it has met.
+    repositories = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Rebuild at original {self.done} of {self.last}"
 
 
 class SetAsideInput(models.Model):

@@ -32,6 +32,9 @@ class Thread(Dated):
     state = models.CharField(max_length=10, choices=State, default=State.UNKNOWN)
     comment_count = models.PositiveIntegerField(default=0)
 
+    # Closed by a commit. It is not stored: `archive.queries.states.mark_landed` sets it.
+    landed = False
+
     class Meta:
         indexes = [
             # With the kind and state in the index, a list of the rare ones reads no rows of the others.
@@ -48,6 +51,10 @@ class Thread(Dated):
 
     def get_absolute_url(self) -> str:
         return f"/{self.repository.name}/{self.SEGMENTS[self.kind]}/{self.number}"
+
+    @property
+    def shown_state(self) -> str:
+        return "landed" if self.landed else self.state
 
     @property
     def heading(self) -> str:
@@ -118,12 +125,19 @@ class Comment(ThreadItem):
     # Oldest first: [{"body": ..., "at": ISO time or null}].
     earlier = models.JSONField(default=list)
 
+    # A description comes with its thread's opening, not as an item of its own.
+    ACTIVITY = ~models.Q(kind="description")
+
     class Meta:
         indexes = [
             models.Index(fields=["thread", "at"], name="comment_by_thread"),
             models.Index(fields=["repository", "at"], name="comment_by_repository"),
             models.Index(Lower("author"), "at", name="comment_by_author"),
         ]
+
+    @property
+    def is_activity(self) -> bool:
+        return self.kind != self.Kind.DESCRIPTION
 
     @property
     def is_withheld(self) -> bool:

@@ -5,7 +5,7 @@ import binascii
 import re
 from collections.abc import Mapping
 
-from archive.parsers.charsets import decode
+from archive.parsers.charsets import codec_named, decode
 
 _ENCODED_WORD = r"=\?([^?\s]{1,60})\?([qQbB])\?([^?]{0,2000})\?="
 _ONE_WORD = re.compile(_ENCODED_WORD)
@@ -23,10 +23,10 @@ _MOST_REFERENCES = 50
 
 
 def text_of(value: str, charset: str | None = None) -> str:
-    """A header as one line of text. Raw 8-bit bytes are read in the body's `charset`."""
+    """A header as one line of text. Raw 8-bit bytes are UTF-8, or in the body's `charset` if that is another."""
     value = value[:_LONGEST_VALUE]
     if not value.isascii() or "\0" in value:
-        value = decode(value.encode("utf-8", "surrogateescape"), charset)
+        value = decode(value.encode("utf-8", "surrogateescape"), None if codec_named(charset) == "utf-8" else charset)
     if "=?" in value:
         value = _RUN_OF_WORDS.sub(_decode_run, value)
     return " ".join(value.split())

@@ -118,7 +118,7 @@ def read_simply(data: bytes) -> Contents | None:
         return None
     charset = plain[1].lower() if plain[1] else None
     text = decode(body, charset)
-    return None if "\r" in text else Contents(fields, charset, text.removeprefix("\ufeff"), ())
+    return None if "\r" in text else Contents(fields, charset, text, ())
 
 
 def split_parts(message: Message) -> tuple[list[Message], list[Message]]:
@@ -169,7 +169,7 @@ def text_of(part: Message) -> str:
             return html.plain_text(html.soup_of(text))
         case "enriched":
             return _ENRICHED_MARKUP.sub(r"\1", text)
-    return text.removeprefix("\ufeff")
+    return text
 
 
 def _flattened(message: Message) -> bytes:

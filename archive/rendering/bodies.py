@@ -8,12 +8,13 @@ from itertools import chain
 from django.utils.safestring import SafeString, mark_safe
 
 from archive.fold.references import Reference, references_in
-from archive.indexing import prose
 from archive.models import Comment, Commit, Event, Item, Mail
-from archive.rendering import links, markdown
+from archive.queries import links
+from archive.rendering import markdown
 from archive.rendering.code import Colourer, language_of
 from archive.rendering.markdown import Decorator
-from archive.rendering.text import shown
+from archive.text import prose
+from archive.text.display import shown
 
 _URL = re.compile(r"(https?://(?!/)[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
 _LINES_IN_AN_OPEN_QUOTE = 6
@@ -39,7 +40,7 @@ class Bodies:
         destinations = self._destinations if self._references.get(item.id) else {}
         decorator = Decorator(_repo_of(item), destinations, self.colourer, base_url=self._base_url)
         if isinstance(item, Comment) and not item.is_withheld:
-            decorator.origin = item.thread.github_url
+            decorator.origin, decorator.anchor = item.thread.github_url, item.key
             if item.path and "```suggestion" in item.body:
                 last = (item.hunk or "").rpartition("\n")[2]
                 decorator.language = language_of(item.path)

@@ -9,7 +9,7 @@ from html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from archive.rendering.code import Colourer, language_of
-from archive.rendering.text import shown
+from archive.text.display import shown
 
 # A review comment is about the last line of its hunk.
 LINES_IN_VIEW = 6

@@ -8,9 +8,9 @@ from zlib import crc32
 
 from django.utils.safestring import SafeString
 
-from archive.models import Item, Repository, Touch
+from archive.models import FileActivity, Item, Repository
 from archive.models.items import UNDATED, Dated
-from archive.rendering import text
+from archive.text import display
 from search.highlight import Fragment
 
 _MONTHS = tuple(calendar.month_abbr)
@@ -19,12 +19,12 @@ _SHORT_PATH = 34
 
 
 def shown(value: object) -> str:
-    return text.shown(str(value)) if value is not None else ""
+    return display.shown(str(value)) if value is not None else ""
 
 
 def inert(value: object) -> str:
     """For the reader's own words, which need no mask."""
-    return text.inert(str(value))
+    return display.inert(str(value))
 
 
 def grouped(number: int) -> str:
@@ -68,7 +68,7 @@ def marked(fragments: list[Fragment]) -> SafeString:
 def history_url(path: str, repository: Repository) -> str:
     # Browsers resolve a `..` away, but not when its slashes are escaped too.
     odd = any(part in ("", ".", "..") for part in path.split("/"))
-    return f"/{repository.name}/history/{quote(path[: Touch.LONGEST_PATH], safe='' if odd else '/')}"
+    return f"/{repository.name}/history/{quote(path[: FileActivity.LONGEST_PATH], safe='' if odd else '/')}"
 
 
 def shortened(path: str) -> str:

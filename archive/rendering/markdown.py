@@ -1,4 +1,4 @@
-"""GitHub's Markdown as safe HTML: cmark-gfm renders it, nh3 cleans it, and `Decorator` finishes it."""
+"""GitHub's Markdown as safe HTML: `gfm` renders it, nh3 cleans it, and `Decorator` finishes it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,10 +11,10 @@ import nh3
 
 from archive.fold import references
 from archive.fold.references import Reference
-from archive.rendering import cmark
+from archive.queries.links import Destination
+from archive.rendering import gfm
 from archive.rendering.code import Colourer
-from archive.rendering.links import Destination
-from archive.rendering.text import shown
+from archive.text.display import shown
 
 # GitHub takes comments of up to 65,536 characters. Past these limits a text is shown as it was typed.
 LONGEST_MARKDOWN = 200_000
@@ -23,14 +23,16 @@ LONG_LOG_LINES = 30
 
 _TAGS = {
     *("a", "b", "br", "code", "del", "em", "i", "img", "input", "ins", "kbd", "s", "strong", "sub", "sup", "tt"),
-    *("blockquote", "details", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre", "summary"),
+    *("blockquote", "details", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre", "section", "summary"),
     *("dd", "dl", "dt", "li", "ol", "ul", "table", "tbody", "td", "th", "thead", "tr"),
 }
+_ALERTS = ("note", "tip", "important", "warning", "caution")
 _cleaner = nh3.Cleaner(
     tags=_TAGS,
     attributes={
         "*": set(),
-        "a": {"href"},
+        "a": {"href", "id"},
+        "li": {"id"},
         "details": {"open"},
         "img": {"src", "alt"},
         "input": {"checked"},
@@ -38,6 +40,11 @@ _cleaner = nh3.Cleaner(
         "pre": {"lang"},
         "td": {"align"},
         "th": {"align"},
+    },
+    allowed_classes={
+        "div": {"markdown-alert", *(f"markdown-alert-{kind}" for kind in _ALERTS)},
+        "p": {"markdown-alert-title"},
+        "section": {"footnotes"},
     },
     url_schemes={"http", "https"},
     link_rel=None,
@@ -50,7 +57,8 @@ _ANY_TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*)")
 _VOID = {"br", "hr", "img", "input", "p", "li", "td", "th", "tr"}
 # A comment's headings rank below the page's own.
 _LOWER_HEADINGS = {f"<{end}h{n}>": f"<{end}h{min(n + 2, 6)}>" for n in range(1, 7) for end in ("", "/")}
-_REWRITTEN = {"<pre", "<img", "<input", "<table", *(tag[:-1] for tag in _LOWER_HEADINGS)}
+_FOOTNOTE = re.compile(r"fn(?:ref)?-\S+")
+_REWRITTEN = {"<pre", "<li", "<img", "<input", "<table", *(tag[:-1] for tag in _LOWER_HEADINGS)}
 _EMOJI_CODE = re.compile(r":[a-z0-9_+-]{1,40}:")
 
 
@@ -58,7 +66,7 @@ def to_html(markdown: str) -> str:
     """Clean HTML, not yet decorated."""
     text = shown(markdown)
     if len(text) <= LONGEST_MARKDOWN:
-        html = cmark.unsafe_html(text)
+        html = gfm.unsafe_html(text)
         if len(html) <= 10 * LONGEST_MARKDOWN and not _too_deep(html):
             # Again, since entities may have spelt a control character or part of an address.
             return shown(_cleaner.clean(html))
@@ -102,6 +110,8 @@ class Decorator:
     replaced_line: str | None = None
     # Put before the archive's own addresses.
     base_url: str = ""
+    # Put before the ids of its footnotes, which share a page with those of other texts.
+    anchor: str = "note"
 
     def decorate(self, html: str) -> str:
         pieces = _TAG.split(html)
@@ -148,16 +158,25 @@ class Decorator:
 
     def _link(self, tag: str, attribute: str = "href") -> str:
         address = _attributes(tag).get(attribute)
+        if address and address[0] == "#" and _FOOTNOTE.fullmatch(address[1:]):
+            return f'<a href="#{escape(self.anchor)}-{escape(address[1:])}"{self._footnote_id(tag)}>'
         try:
             url = urljoin(self.origin, address) if address else ""
         except ValueError:
             return ""
         return self.opening_tag(url) if re.match("https?://[^/]", url) else ""
 
+    def _footnote_id(self, tag: str) -> str:
+        """Any other id is dropped, or a text could pose as a part of the page."""
+        name = _attributes(tag).get("id", "")
+        return f' id="{escape(self.anchor)}-{escape(name)}"' if _FOOTNOTE.fullmatch(name) else ""
+
     def _element(self, name: str, tag: str, in_link: bool) -> str:
         match name:
             case "<pre":
                 return self._block(tag)
+            case "<li":
+                return f"<li{self._footnote_id(tag)}>"
             case "<img":
                 # Loading it would tell its host who reads what.
                 label = f'<span class="image">Image: {escape(_attributes(tag).get("alt") or "no description")}</span>'

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from archive.models import Source
-from archive.originals import Form, Original, UnreadableError
+from archive.originals import Original, UnreadableError
 from archive.parsers import headers, mime
 from archive.parsers.charsets import decode
-from archive.rendering.text import is_masking, masked
+from archive.text.display import is_masking, masked
 
 _IDS = ("message-id", "in-reply-to", "references")
 # These describe an encoding that the masked copy no longer has, or hold addresses in a coded form.
@@ -22,14 +21,6 @@ _DROPPED = (
     "x-ms-",
     "x-ymail-",
 )
-
-
-def why_withheld(source: Source, redacted: bool, removed: bool) -> str | None:
-    if source.form == Form.PAGE:
-        return "This came from a saved web page. Those are not served, since one may hold private details."
-    if redacted or source.form == Form.REMNANT:
-        return "The original also holds something that was taken out of this archive."
-    return "The original holds a comment that was removed on GitHub." if removed else None
 
 
 def for_reader(original: Original) -> Original:

@@ -1,10 +1,11 @@
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from archive.site import throttle
+from archive.web import throttle
 
 LOGIN_ATTEMPTS = 10
 LOGIN_WINDOW_MINUTES = 15
@@ -22,10 +23,10 @@ class ThrottledBackend(ModelBackend):
     ) -> User | None:
         if request is None:
             return super().authenticate(request, username, password, **kwargs)
-        name = f"login {throttle.client_of(request)}"
-        if wait := throttle.count(name, LOGIN_ATTEMPTS, LOGIN_WINDOW_MINUTES * 60):
+        failures = partial(throttle.wait_for, request, "login", LOGIN_ATTEMPTS, LOGIN_WINDOW_MINUTES * 60)
+        if wait := failures(counted=False):
             limit = f"{LOGIN_ATTEMPTS} failed logins in {LOGIN_WINDOW_MINUTES} minutes"
             raise throttle.ThrottledError(f"That is over the limit of {limit}.", wait)
-        if user := super().authenticate(request, username, password, **kwargs):
-            throttle.take_back(name)
+        if not (user := super().authenticate(request, username, password, **kwargs)):
+            failures(counted=True)
         return user

@@ -1,16 +1,20 @@
 """Reads settings from the environment, and says which variable is wrong."""
 
-import os
 import secrets
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, TypeVar
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+from environs import Env, EnvError, validate
 from platformdirs import user_data_path
 
+T = TypeVar("T")
+
+_env = Env()
 _SQLITE_PRAGMAS = (
     "journal_mode=WAL",  # With a write-ahead log, readers never wait for an import.
     "synchronous=NORMAL",
@@ -21,33 +25,29 @@ _SQLITE_PRAGMAS = (
 
 
 def text(name: str, default: str = "") -> str:
-    return os.environ.get(name, "").strip() or default
+    """An empty variable is the same as none, since a file of settings lists those that it leaves alone."""
+    return _env.str(name, "").strip() or default
 
 
 def flag(name: str, default: bool = False) -> bool:
-    value = text(name, str(default)).lower()
-    if value not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-        raise ImproperlyConfigured(f"{name} must be 1 or 0, not {value!r}.")
-    return value in ("1", "true", "yes", "on")
+    return _parsed(name, _env.bool, default, "1 or 0")
 
 
 def number(name: str, default: int) -> int:
-    value = text(name, str(default))
-    if not (value.isascii() and value.isdigit()):
-        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
-    return int(value)
+    return _parsed(name, partial(_env.int, validate=validate.Range(min=0)), default, "a whole number")
 
 
 def base_url() -> str:
-    value = text("ARCHIVE_BASE_URL").rstrip("/")
+    site = validate.Regexp(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[1-9][0-9]{0,4})?/*\Z")
+    address = _parsed("ARCHIVE_BASE_URL", partial(_env.str, validate=site), "", "like https://archive.example.org")
+    return address.rstrip("/")
+
+
+def _parsed(name: str, parse: Callable[[str], T], default: T, expected: str) -> T:
     try:
-        parts = urlsplit(value)
-        valid = parts.scheme in ("http", "https") and parts.hostname and not parts.path and parts.port != 0
-    except ValueError:
-        valid = False
-    if value and not valid:
-        raise ImproperlyConfigured(f"ARCHIVE_BASE_URL must look like https://archive.example.org, not {value!r}.")
-    return value
+        return parse(name) if text(name) else default
+    except EnvError as error:
+        raise ImproperlyConfigured(f"{name} must be {expected}, not {text(name)!r}.") from error
 
 
 def data_dir() -> Path:

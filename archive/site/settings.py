@@ -42,6 +42,19 @@ if _HTTPS:
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 DATABASES = {"default": env.database(ARCHIVE_DATA_DIR)}
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    # Shared by this machine's workers. It is not in the database, where a count would wait for imports.
+    "limits": {
+        "BACKEND": "diskcache.DjangoCache",
+        "LOCATION": str(ARCHIVE_DATA_DIR / "limits"),
+        "SHARDS": 1,
+        "DATABASE_TIMEOUT": 5,
+        "OPTIONS": {"sqlite_synchronous": 0},
+    },
+}
+RATELIMIT_USE_CACHE = "limits"
+RATELIMIT_FAIL_OPEN = True
 
 INSTALLED_APPS = [
     "archive",
@@ -53,7 +66,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
-    "archive.site.middleware.security_policy",
+    "archive.web.middleware.security_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -61,7 +74,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "archive.site.middleware.ReaderMiddleware",
+    "archive.web.middleware.ReaderMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -75,8 +88,8 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [(_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates"],
         "OPTIONS": {
-            "environment": "archive.site.templating.environment",
-            "context_processors": ["django.contrib.auth.context_processors.auth", "archive.site.context.site"],
+            "environment": "archive.web.templating.environment",
+            "context_processors": ["django.contrib.auth.context_processors.auth", "archive.web.context.site"],
         },
     },
     {

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any, Protocol
 
+import chardet
+
 from archive import limits
 from archive.originals import UnreadableError
 
@@ -17,16 +19,12 @@ Chunks = Iterator[bytes]
 
 CHUNK = 256 * 1024
 _HEAD = 64 * 1024
+# Enough to tell UTF-16 by, and quick enough for a folder with a file for each mail.
+_SAMPLE = 128
 _COMPRESSIONS: tuple[tuple[bytes, Callable[[IO[bytes]], Any]], ...] = (
     (rb"\x1f\x8b", gzip.open),
     (rb"BZh[1-9](?:1AY&SY|\x17rE8P)", bz2.open),
     (rb"\xfd7zXZ\x00", lzma.open),
-)
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
 
@@ -114,22 +112,14 @@ class ExpansionGuard:
 
 def as_plain_bytes(head: bytes, chunks: Chunks) -> Chunks:
     """Undoes what an editor does on saving: a byte order mark, UTF-16, or old Mac line endings."""
-    if codec := _wide_codec(head):
+    codec = chardet.detect(head, max_bytes=_SAMPLE, compat_names=False)["encoding"]
+    if codec and codec.startswith(("utf-16", "utf-32")):
         chunks = (text.encode() for text in codecs.iterdecode(chunks, codec, "replace"))
     head, chunks = peek(chunks)
     chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
     if b"\r" in head and b"\n" not in head:
         return (chunk.replace(b"\r", b"\n") for chunk in chunks)
     return chunks
-
-
-def _wide_codec(head: bytes) -> str | None:
-    for mark, codec in _BOMS:
-        if head.startswith(mark):
-            return codec
-    if re.match(rb"(?:[^\0]\0){8}", head):
-        return "utf-16-le"
-    return "utf-16-be" if re.match(rb"(?:\0[^\0]){8}", head) else None
 
 
 def whole(chunks: Chunks, limit: int, what: str) -> bytes:

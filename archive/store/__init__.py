@@ -1,1 +1,1 @@
-"""Writes the archive: keeps originals and derives everything else from them."""
+"""Turns observations into rows. `derive` is the way in."""

@@ -2,27 +2,43 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Model
 
+from archive.db import bulk
 from archive.fold import keys
 from archive.fold.copies import Copy
 from archive.fold.references import references_in
-from archive.models import Comment, Commit, Event, Item, Link, Mail, MailName, Outbox, Push, Touch, Withheld
-from archive.models.fields import Among
-from archive.store import bulk
+from archive.models import (
+    Comment,
+    Commit,
+    Event,
+    FileActivity,
+    Item,
+    Link,
+    Mail,
+    MailName,
+    Outbox,
+    Push,
+    Thread,
+    Withheld,
+)
+from archive.models.fields import IsIn
+from archive.models.items import Dated
 from archive.store.tallies import Tallies
 
 ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
-_BELONGINGS: dict[type[Model], tuple[str, ...]] = {
+# No two rows of these share an id: see `archive.store.ids`.
+KEYED_MODELS: tuple[type[Dated], ...] = (Thread, *ITEM_MODELS)
+BELONGINGS: dict[type[Model], tuple[str, ...]] = {
     Link: ("item", "target", "relation", "comment_id", "commit_id", "mail_id"),
-    Touch: ("item", "repository_id", "path", "at", "comment_id", "commit_id"),
+    FileActivity: ("item", "repository_id", "path", "at", "comment_id", "commit_id"),
     MailName: ("item", "name", "mail_id"),
     Withheld: ("item", "source_id", "redacted"),
 }
 _INDEXED: dict[type[Item], str] = {Comment: "comment", Commit: "commit", Mail: "mail"}
-_LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
 _MOST_MENTIONS = 200
 
 
@@ -37,13 +53,12 @@ class Changes:
     def remove(self, items: set[int]) -> None:
         """Deletes all that was derived for these items."""
         for model in ITEM_MODELS if items else ():
-            large = [field.name for field in model._meta.fields if field.name in _LARGE_FIELDS]
-            if rows := list(model._default_manager.filter(Among("item", items)).defer(*large)):
+            if rows := list(model._default_manager.filter(IsIn("item", items))):
                 self.removed[model] += rows
                 bulk.delete(model, "id", (row.id for row in rows))
             for row in rows:
                 self.count(row, -1)
-        for belonging in _BELONGINGS:
+        for belonging in BELONGINGS:
             bulk.delete(belonging, "item", items)
 
     def add(self, row: Item, repo: str) -> None:
@@ -51,10 +66,10 @@ class Changes:
         if isinstance(row, Comment):
             if not row.deleted:
                 self._mention(row, row.body, repo)
-            self._touch(row, [row.path] if row.path else [])
+            self._note_files(row, [row.path] if row.path else [])
         elif isinstance(row, Commit):
             self._mention(row, row.message, repo)
-            self._touch(row, row.paths)
+            self._note_files(row, row.paths)
             for relation, numbers in (
                 (Link.Relation.CLOSES, row.closes),
                 (Link.Relation.PROPOSED, row.proposed_in),
@@ -92,12 +107,21 @@ class Changes:
             for row in rows.values():
                 self.count(row, +1)
         for model, belongings in self._belongings.items():
-            bulk.insert_values(model, _BELONGINGS[model], belongings)
+            bulk.insert_values(model, BELONGINGS[model], belongings)
 
     def write_consequences(self, index: bool = True) -> None:
         self.tallies.save()
         if index:
+            self._spare_unchanged()
             bulk.insert_values(Outbox, ("kind", "key"), self._outbox)
+
+    def _spare_unchanged(self) -> None:
+        """Most rows that are folded again come out as they were, and the index need not hear of those."""
+        for model, kind in _INDEXED.items():
+            values = attrgetter(*(field.attname for field in model._meta.concrete_fields))
+            for old in self.removed[model]:
+                if (new := self.added[model].get(old.id)) and values(new) == values(old):
+                    self._outbox.pop((kind, old.id), None)
 
     def _mention(self, row: Item, text: str, repo: str | None) -> None:
         targets: dict[int, None] = {}
@@ -115,7 +139,9 @@ class Changes:
             owners = (row.id if isinstance(row, model) else None for model in (Comment, Commit, Mail))
             self._belongings[Link].append((row.item, target, str(relation), *owners))
 
-    def _touch(self, row: Comment | Commit, paths: list[str]) -> None:
+    def _note_files(self, row: Comment | Commit, paths: list[str]) -> None:
         owners = (row.id, None) if isinstance(row, Comment) else (None, row.id)
         for path in paths if row.repository_id else ():
-            self._belongings[Touch].append((row.item, row.repository_id, path[: Touch.LONGEST_PATH], row.at, *owners))
+            self._belongings[FileActivity].append(
+                (row.item, row.repository_id, path[: FileActivity.LONGEST_PATH], row.at, *owners)
+            )

@@ -1,10 +1,11 @@
 """The one path from observations to rows. Import, rebuild, alias and redaction all take it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from archive.db import bulk
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.commits import fold_commits
@@ -12,14 +13,17 @@ from archive.fold.copies import Copy, file_copy, grouped
 from archive.fold.events import History, fold_history
 from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
-from archive.models import Item, Reading
+from archive.models import Comment, Event, Item, Mail, Reading, Sighting
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, PushSeen, ThreadSeen
 from archive.parsers.parse import PARSER_VERSION, Parsed
-from archive.store import bulk, rows, sightings
+from archive.store import rows, sightings
 from archive.store.changes import Changes
+from archive.store.ids import Ids, thread_key
 from archive.store.mail_threads import thread_mail
 from archive.store.rules import Rules
 from archive.store.threads import update_repositories, update_threads
+
+Batch = Sequence[tuple[int, Parsed]]
 
 _FOLDS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[[Any, Rules], Item]]] = {
     CommentSeen: (fold_comments, rows.comment),
@@ -27,7 +31,14 @@ _FOLDS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[[Any, Rules], 
     PushSeen: (fold_pushes, rows.push),
     MailSeen: (fold_mails, rows.mail),
 }
-_REFOLD_BATCH = 1000
+
+
+class Earlier(NamedTuple):
+    """What some sources yielded when they were last read."""
+
+    items: set[int]
+    # Their Message-IDs, as numbers.
+    messages: set[int]
 
 
 @dataclass(slots=True)
@@ -35,46 +46,61 @@ class Outcome:
     # The sources that said something which no earlier one had.
     novel: set[int] = field(default_factory=set)
     new_items: Counter[str] = field(default_factory=Counter)
+    # The repositories' names, as the copies spell them.
+    repositories: set[str] = field(default_factory=set)
+    # Other sources that were read on the way, and no longer yield what they did. They have to be derived again.
+    outdated: set[int] = field(default_factory=set)
 
 
-def derive(batch: Sequence[tuple[int, Parsed]], rules: Rules, index: bool = True) -> Outcome:
-    """Folds every item that these stored sources touch, from all its copies. Call it while `writing`."""
+def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | None = None) -> Outcome:
+    """Folds every item that these stored sources touch, from all its copies. Call it while `writing`.
+
+    Sources that were derived before go through `rederive`, which gives `earlier`.
+    """
+    sources = {source for source, _ in batch}
     filed = [file_copy(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations]
     headings = [copy for copy in filed if isinstance(copy.seen, ThreadSeen)]
     copies = [copy for copy in filed if not isinstance(copy.seen, ThreadSeen)]
-    notifications = _record_readings(batch, headings)
-    circle = sightings.circle_around(copies)
-    sightings.record(copies, circle)
-    copies += sightings.stored_copies(circle, {source for source, _ in batch}, rules.aliases)
 
-    folding = _Folding(rules)
-    folding.changes.remove(circle.known_items)
-    histories = folding.fold(copies)
-    thread_mail(folding.changes, notifications)
-    folding.changes.write_items()
-    new_threads = update_threads(headings, histories, folding.changes, rules)
-    update_repositories(folding.repositories, folding.changes)
-    folding.changes.write_consequences(index)
-    return Outcome(folding.novel, Counter(thread=new_threads) + folding.changes.new_items())
+    related = sightings.related_to(copies, earlier.items if earlier else ())
+    changes = Changes()
+    changes.remove(related.items if earlier else related.known_items)
+    if earlier:
+        for model in (Sighting, Reading):
+            bulk.delete(model, "source_id", sources)
+        related.stored = {(item, source) for item, source in related.stored if source not in sources}
+    sightings.record([*copies, *_lone_headings(headings, copies)], related)
+    stored = list(sightings.stored_copies(related, sources, rules.aliases))
+
+    ids = Ids([*filed, *stored])
+    for heading in headings:
+        heading.item = ids.thread_of(heading) or heading.item
+    notifications = _record_readings(batch, headings) | (earlier.messages if earlier else set())
+    folding = _Folding(rules, changes, ids)
+    histories = folding.fold([*copies, *stored])
+    thread_mail(changes, notifications)
+    changes.write_items()
+    new_threads = update_threads(headings, histories, changes, rules, recount=earlier is not None)
+    repositories = folding.repositories | {copy.repo for copy in headings if not rules.hides([copy])}
+    update_repositories(repositories, changes)
+    changes.write_consequences(index)
+
+    gone = related.stored - {(copy.item, copy.source) for copy in stored}
+    outdated = {source for _, source in gone} - sources
+    return Outcome(folding.novel, Counter(thread=new_threads) + changes.new_items(), repositories, outdated)
 
 
-def refold(source_ids: Iterable[int]) -> None:
-    """Derives stored sources again, after the rules have changed."""
-    rules = Rules.load()
-    for batch in bulk.batched(sightings.parse_sources(source_ids), _REFOLD_BATCH):
-        bulk.delete(Reading, "source_id", (source for source, _ in batch))
-        derive(batch, rules)
+def _lone_headings(headings: list[Copy[ThreadSeen]], copies: list[Copy[Any]]) -> list[Copy[ThreadSeen]]:
+    """Those of sources that say nothing else of their thread. Without a sighting, nothing would lead to them."""
+    told = {(copy.source, thread_key(copy)) for copy in copies if not isinstance(copy.seen, MailSeen)}
+    return [heading for heading in headings if (heading.source, thread_key(heading)) not in told]
 
 
-def _record_readings(batch: Sequence[tuple[int, Parsed]], headings: list[Copy[ThreadSeen]]) -> set[int]:
+def _record_readings(batch: Batch, headings: list[Copy[ThreadSeen]]) -> set[int]:
+    """Returns the Message-IDs of the notifications, as numbers."""
     threads = {copy.source: copy.item for copy in headings}
     readings = [
-        (
-            source,
-            PARSER_VERSION,
-            keys.mail_id(parsed.message_id) if parsed.message_id else None,
-            threads.get(source),
-        )
+        (source, PARSER_VERSION, keys.mail_id(parsed.message_id) if parsed.message_id else None, threads.get(source))
         for source, parsed in batch
     ]
     bulk.insert_values(Reading, ("source_id", "parser_version", "message", "thread"), readings)
@@ -82,35 +108,50 @@ def _record_readings(batch: Sequence[tuple[int, Parsed]], headings: list[Copy[Th
 
 
 class _Folding:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.changes = rules, Changes()
+    def __init__(self, rules: Rules, changes: Changes, ids: Ids) -> None:
+        self._rules, self._changes, self._ids = rules, changes, ids
+        self._rows: list[tuple[Item, list[Copy[Any]]]] = []
         self.novel: set[int] = set()
         self.repositories: set[str] = set()
 
     def fold(self, copies: list[Copy[Any]]) -> dict[int, History]:
+        """Adds a row for each item to the changes. Returns the history of each thread, by its id."""
         by_type = grouped(copies, lambda copy: type(copy.seen))
         for kind, (fold, row_of) in _FOLDS.items():
             for folded in fold(by_type.get(kind, ())):
                 self._keep(folded, row_of)
         histories = {}
-        for events in grouped(by_type.get(EventSeen, ()), lambda copy: copy.item).values():
-            history = histories[keys.thread_id(events[0].repo, events[0].seen.number)] = fold_history(events)
+        for thread, events in grouped(by_type.get(EventSeen, ()), self._ids.thread_of).items():
+            history = histories[thread] = fold_history(events)
             for event in history.events:
                 self._keep(event, rows.event)
+        self._add_rows()
         return histories
 
     def _keep(self, folded: Any, row_of: Callable[[Any, Rules], Item]) -> None:
         """A redacted item gets no row at all, so no page, feed or export has to remember to leave it out."""
         copies: list[Copy[Any]] = folded.copies
         self._note_news(copies)
-        if self.rules.bans and self.rules.bans.covering(copies):
-            self.changes.withhold(copies, redacted=True)
+        if self._rules.hides(copies):
+            self._changes.withhold(copies, redacted=True)
             return
         if getattr(folded, "deleted", False):
-            self.changes.withhold(copies, redacted=False)
-        self.changes.add(row_of(folded, self.rules), copies[0].repo)
-        if not isinstance(copies[0].seen, MailSeen):
-            self.repositories.update(copy.repo for copy in copies if copy.repo)
+            self._changes.withhold(copies, redacted=False)
+        row = row_of(folded, self._rules)
+        self._rows.append((row, copies))
+        if isinstance(row, Mail):
+            row.quotes = self._ids.thread_of(folded.best)
+            return
+        if isinstance(row, Comment | Event):
+            row.thread_id = self._ids.thread_of(copies[0]) or row.thread_id
+        self.repositories.update(copy.repo for copy in copies if copy.repo)
+
+    def _add_rows(self) -> None:
+        # In order of arrival, so that an id stays with the row that had it first.
+        self._rows.sort(key=lambda pair: min(copy.source for copy in pair[1]))
+        for (row, copies), free in zip(self._rows, self._ids.free([row.id for row, _ in self._rows]), strict=True):
+            row.id = free
+            self._changes.add(row, copies[0].repo)
 
     def _note_news(self, copies: list[Copy[Any]]) -> None:
         if len(copies) == 1:

@@ -1,15 +1,16 @@
 """Threads the mail that a fold touched, together with all the stored mail that could be affected."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 from django.db.models import QuerySet
 
+from archive.db import bulk
 from archive.fold import conversations, keys
 from archive.fold.conversations import Posted
 from archive.models import Mail, MailName, MailThread, Reading
-from archive.models.fields import Among
-from archive.store import bulk
+from archive.models.fields import IsIn
 from archive.store.changes import Changes
 
 
@@ -24,16 +25,23 @@ def thread_mail(changes: Changes, notifications: set[int]) -> None:
     stale = {mail.thread_id for mail in (*stored, *changes.removed[Mail])}
     if not mails and not stale:
         return
-    replied_to = Reading.objects.filter(Among("message", {name for mail in mails.values() for name in _names(mail)}))
+    replied_to = Reading.objects.filter(IsIn("message", {name for mail in mails.values() for name in _names(mail)}))
     # Of two notifications with one ID, the same one wins whichever came first.
     subjects = dict(replied_to.exclude(thread=None).order_by("-thread").values_list("message", "thread"))
-    threads = []
+    threads, taken = [], {mail.id for mail in mails.values()}
     for key, members in conversations.thread_mails(map(_posted, mails.values())).items():
         rows = [mails[member.key] for member in members]
         threads.append(thread := _summary(key, rows, subjects))
+        thread.id = mails[key].id if key in mails else _unused(thread.id, taken)
+        taken.add(thread.id)
         for row in rows:
             _place(row, thread.id, row is rows[0], changes)
     bulk.replace(MailThread, stale | {thread.id for thread in threads}, threads)
+
+
+def _unused(wanted: int, taken: set[int]) -> int:
+    """For a thread whose first mail we do not have. Any thread that shares its hash is among the neighbours."""
+    return next(other for other in (wanted ^ step for step in count()) if other not in taken)
 
 
 def _neighbours(mails: list[Mail], names: set[int]) -> list[Mail]:
@@ -51,14 +59,14 @@ def _neighbours(mails: list[Mail], names: set[int]) -> list[Mail]:
         asked_names |= names
         asked_topics |= topics
         asked_threads |= threads
-        members = Mail.objects.filter(Among("thread_id", threads)).defer("body", "attachments")
+        members = Mail.objects.filter(IsIn("thread_id", threads)).defer("body", "attachments")
         mails, names = list(members) if threads else [], set()
         found.update((mail.id, mail) for mail in mails)
     return list(found.values())
 
 
 def _values(rows: QuerySet[Any], column: str, wanted: set[int], result: str) -> Iterable[int]:
-    return rows.filter(Among(column, wanted)).values_list(result, flat=True) if wanted else ()
+    return rows.filter(IsIn(column, wanted)).values_list(result, flat=True) if wanted else ()
 
 
 def _summary(key: str, mails: list[Mail], subjects: dict[int | None, int | None]) -> MailThread:

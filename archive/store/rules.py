@@ -1,7 +1,10 @@
 """The admin's decisions, which every fold obeys."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from archive.fold.copies import Copy
 from archive.fold.hiding import Ban, Bans
 from archive.models import Alias, BotRule, Redaction
 from archive.parsers.bots import is_bot
@@ -18,6 +21,10 @@ class Rules:
         aliases = dict(Alias.objects.values_list("old", "new"))
         bans = Bans(ban_of(redaction, aliases) for redaction in Redaction.objects.all())
         return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), bans)
+
+    def hides(self, copies: Sequence[Copy[Any]]) -> bool:
+        """Whether the item folded from these copies is redacted."""
+        return bool(self.bans and self.bans.covering(copies))
 
     def is_bot(self, login: str | None) -> bool:
         return self.bots.get(login.lower(), is_bot(login)) if login else False

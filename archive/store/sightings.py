@@ -4,22 +4,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from archive.db import bulk
 from archive.fold import keys
 from archive.fold.copies import Copy, file_copy
 from archive.models import Sighting, Source
-from archive.models.fields import Among
+from archive.models.fields import IsIn
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.parse import Parsed, parse
-from archive.store import bulk
 
+_BATCH_BYTES = 6_000_000
 _COLUMNS = ("item", "source_id", "likeness", "loose")
 
 
 @dataclass(slots=True)
-class Circle:
-    """Items that cannot be folded apart from one another, and where their stored copies are."""
+class RelatedCopies:
+    """Items that have to be folded together, and where their stored copies are."""
 
     items: set[int]
+    # Pairs of an item and a source that holds a copy of it.
     stored: set[tuple[int, int]] = field(default_factory=set)
 
     @property
@@ -27,26 +29,26 @@ class Circle:
         return {item for item, _ in self.stored}
 
 
-def circle_around(copies: Sequence[Copy[Any]]) -> Circle:
-    """A copy brings in the other copies of its item. A loose one also brings in all that resemble it."""
-    circle = Circle({copy.item for copy in copies})
-    next_items = set(circle.items)
+def related_to(copies: Sequence[Copy[Any]], also_items: Iterable[int] = ()) -> RelatedCopies:
+    """The other copies of the same items. A copy without an id also brings in those that begin with its words."""
+    related = RelatedCopies({*also_items, *(copy.item for copy in copies)})
+    next_items = set(related.items)
     unchecked = {copy.likeness for copy in copies if copy.likeness is not None}
     loose = {copy.likeness for copy in copies if copy.loose and copy.likeness is not None}
     checked: set[int] = set()
     while next_items or unchecked:
-        with_loose = Sighting.objects.filter(Among("likeness", unchecked - loose), loose=True)
+        with_loose = Sighting.objects.filter(IsIn("likeness", unchecked - loose), loose=True)
         active = (unchecked & loose) | set(with_loose.values_list("likeness", flat=True) if unchecked else ())
         rows = [*_rows("item", next_items), *_rows("likeness", active)]
         checked |= unchecked
-        circle.stored.update((item, source) for item, source, _, _ in rows)
-        next_items = {item for item, _, _, _ in rows} - circle.items
-        circle.items |= next_items
+        related.stored.update((item, source) for item, source, _, _ in rows)
+        next_items = {item for item, _, _, _ in rows} - related.items
+        related.items |= next_items
         unchecked = {likeness for _, _, likeness, _ in rows if likeness is not None} - checked
-    return circle
+    return related
 
 
-def stored_copies(circle: Circle, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
+def stored_copies(circle: RelatedCopies, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
     for source_id, parsed in parse_sources({source for _, source in circle.stored} - skip):
         for seen in parsed.observations:
             if not isinstance(seen, ThreadSeen) and (copy := file_copy(seen, source_id, aliases)).item in circle.items:
@@ -55,11 +57,26 @@ def stored_copies(circle: Circle, skip: set[int], aliases: Mapping[str, str]) ->
 
 def parse_sources(ids: Iterable[int]) -> Iterator[tuple[int, Parsed]]:
     for batch in bulk.batched(sorted(ids), 200):
-        for source in Source.objects.filter(Among("id", batch)).order_by("id"):
+        for source in Source.objects.filter(IsIn("id", batch)).order_by("id"):
             yield source.id, parse(source.original())
 
 
-def record(copies: Iterable[Copy[Any]], circle: Circle) -> None:
+def source_batches(after: int = 0, until: int | None = None, size: int = 2000) -> Iterator[list[Source]]:
+    """The originals in order of arrival, in batches of bounded size."""
+    sources = Source.objects.order_by("id") if until is None else Source.objects.filter(id__lte=until).order_by("id")
+    batch: list[Source] = []
+    packed = 0
+    while page := list(sources.filter(id__gt=after)[: min(size, 100)]):
+        batch += page
+        after, packed = page[-1].id, packed + sum(len(source.packed) for source in page)
+        if len(batch) >= size or packed >= _BATCH_BYTES:
+            yield batch
+            batch, packed = [], 0
+    if batch:
+        yield batch
+
+
+def record(copies: Iterable[Copy[Any]], circle: RelatedCopies) -> None:
     # A page may hold several wordings of one item, and each has a row.
     rows = {
         (copy.item, copy.source, copy.likeness): (
@@ -75,4 +92,4 @@ def record(copies: Iterable[Copy[Any]], circle: Circle) -> None:
 
 def _rows(column: str, values: Iterable[int | None]) -> list[tuple[int, int, int | None, bool]]:
     wanted = [value for value in values if value is not None]
-    return list(Sighting.objects.filter(Among(column, wanted)).values_list(*_COLUMNS)) if wanted else []
+    return list(Sighting.objects.filter(IsIn(column, wanted)).values_list(*_COLUMNS)) if wanted else []

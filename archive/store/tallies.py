@@ -1,18 +1,17 @@
-"""Stored counts. Each row that is added or removed moves the counts it belongs to, by one."""
+"""Keeps the stored counts. Each row that is added or removed moves the counts it belongs to, by one."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
-from django.db.models import QuerySet
-
+from archive.db import bulk
 from archive.fold.keys import id_near, id_of
-from archive.models import Comment, Commit, Event, Item, Mail, Push, Repository, Tally, Thread
-from archive.models.fields import Among
+from archive.models import Comment, Commit, Event, Item, Mail, Push, Tally, Thread
+from archive.models.bookkeeping import NO_MONTH
+from archive.models.fields import IsIn
 from archive.models.items import UNDATED
-from archive.store import bulk
 
 Scope = tuple[object, ...]
 
@@ -22,7 +21,6 @@ Scope = tuple[object, ...]
 #   ("kinds", repository)          "pull:merged", "commit", "push"
 #   ("reviewers", repository)      a login                ("list", address, month) a conversation's id
 #   ("files", repository)          a path                 ("person", login)       the kind of item
-NO_MONTH = "undated"
 
 
 @lru_cache(maxsize=10_000)
@@ -30,32 +28,29 @@ def scope_id(*scope: object) -> int:
     return id_of("tally", *scope)
 
 
-def read(*scope: object) -> QuerySet[Tally]:
-    return Tally.objects.filter(scope=scope_id(*scope))
+def _tally_id(place: tuple[Scope, str]) -> int:
+    scope, label = place
+    return id_near(scope_id(*scope), *scope, label)
 
 
-@dataclass(slots=True)
-class Counts:
-    """What a repository has: `counts["pull"]`, `counts["pull_merged"]`, `counts["commit"]`."""
+class Correction(NamedTuple):
+    """A tally as it was stored at one moment, and what it should have been then."""
 
-    by_label: dict[str, int]
+    stored: Tally
+    true_count: int
+    true_latest: datetime
 
-    @classmethod
-    def of(cls, repository: Repository) -> "Counts":
-        return cls.of_each([repository])[repository.id]
-
-    @classmethod
-    def of_each(cls, repositories: Sequence[Repository]) -> dict[int, "Counts"]:
-        by_scope = {scope_id("kinds", row.id): cls({}) for row in repositories}
-        for scope, label, count in Tally.objects.filter(Among("scope", by_scope)).values_list(
-            "scope", "label", "count"
-        ):
-            by_scope[scope].by_label[label] = count
-        return {row.id: by_scope[scope_id("kinds", row.id)] for row in repositories}
-
-    def __getitem__(self, name: str) -> int:
-        label = name.replace("_", ":")
-        return sum(count for known, count in self.by_label.items() if label in (known, known.partition(":")[0]))
+    def apply(self) -> None:
+        """Keeps what other writers have added or taken away since that moment."""
+        tally = Tally.objects.filter(id=self.stored.id).first() or Tally(
+            self.stored.id, self.stored.scope, self.stored.label, 0
+        )
+        tally.count += self.true_count - self.stored.count
+        tally.latest = self.true_latest if tally.latest == self.stored.latest else max(tally.latest, self.true_latest)
+        if tally.count > 0:
+            tally.save()
+        else:
+            tally.delete()
 
 
 class Tallies:
@@ -69,13 +64,25 @@ class Tallies:
             if step > 0 and row.at > self._latest.get(place, UNDATED):
                 self._latest[place] = row.at
 
+    def correct(self, stored: Iterable[Tally]) -> Iterator[Correction]:
+        """Having counted every row: how each tally that is stored, or should be, has to change."""
+        true = {_tally_id(place): place for place in self._changes}
+        for tally in stored:
+            place = true.pop(tally.id, None)
+            count, latest = (self._changes[place], self._latest.get(place, UNDATED)) if place else (0, UNDATED)
+            if (count, latest) != (tally.count, tally.latest):
+                yield Correction(tally, count, latest)
+        for key, place in true.items():
+            missing = Tally(key, scope_id(*place[0]), place[1], 0)
+            yield Correction(missing, self._changes[place], self._latest.get(place, UNDATED))
+
     def save(self) -> None:
         changed = {
-            id_near(scope_id(*scope), *scope, label): (scope, label)
+            _tally_id((scope, label)): (scope, label)
             for (scope, label), step in self._changes.items()
             if step or (scope, label) in self._latest
         }
-        stored = Tally.objects.filter(Among("id", changed)).values_list("id", "count", "latest")
+        stored = Tally.objects.filter(IsIn("id", changed)).values_list("id", "count", "latest")
         before = {tally: (count, latest) for tally, count, latest in stored}
         rows = []
         for tally, place in changed.items():
@@ -105,7 +112,7 @@ def _places(row: Item | Thread) -> Iterator[tuple[Scope, str]]:
         yield ("person", row.author.lower()), row.kind
     if not isinstance(row, Mail) and (repository := getattr(row, "repository_id", None)):
         yield ("repositories",), str(repository)
-        if row.is_placed:
+        if row.is_placed and row.is_activity:
             yield ("month", repository), month
         if isinstance(row, Commit | Push):
             yield ("kinds", repository), "commit" if isinstance(row, Commit) else "push"

@@ -6,37 +6,44 @@ from typing import Any
 
 from django.db.models import Count, Max
 
+from archive.db import bulk
 from archive.fold import keys
 from archive.fold.copies import Copy, grouped, lists_of
 from archive.fold.events import History
 from archive.fold.threads import Heading, fold_headings, heading_of
 from archive.models import Comment, Commit, Event, Outbox, Push, Repository, Thread
-from archive.models.fields import Among
+from archive.models.fields import IsIn
 from archive.models.items import UNDATED
 from archive.parsers.observations import ThreadKind, ThreadSeen
-from archive.store import bulk, rows
+from archive.store import rows
 from archive.store.changes import Changes
 from archive.store.rules import Rules
 
+_NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)
+
 
 def update_threads(
-    copies: list[Copy[ThreadSeen]], histories: Mapping[int, History], changes: Changes, rules: Rules
+    copies: list[Copy[ThreadSeen]],
+    histories: Mapping[int, History],
+    changes: Changes,
+    rules: Rules,
+    recount: bool = False,
 ) -> int:
-    """Returns how many threads are new."""
+    """Returns how many threads are new. With `recount`, their stored counts are not trusted."""
     seen = grouped(copies, lambda copy: copy.item)
     items = [row for model in (Comment, Event) for row in (*changes.added[model].values(), *changes.removed[model])]
     touched = seen.keys() | {row.thread_id for row in items}
-    stored = {thread.id: thread for thread in Thread.objects.filter(Among("id", touched))}
+    stored = {thread.id: thread for thread in Thread.objects.filter(IsIn("id", touched))}
     threads = {key: duplicate(thread) for key, thread in stored.items()}
     for key, sightings in seen.items():
-        if rules.bans and rules.bans.covering(sightings):
+        if rules.hides(sightings):
             threads.pop(key, None)
         else:
             threads[key] = _with_heading(threads.get(key), sightings)
-    for key, history in histories.items():
-        if key in threads:
-            _take_history(threads[key], history, rules)
-    _count(threads, changes)
+    for key in (histories.keys() | {event.thread_id for event in changes.removed[Event]}) & threads.keys():
+        _take_history(threads[key], histories.get(key, _NO_HISTORY), rules)
+    shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]}
+    _count(threads, set(threads) if recount else shrunk & threads.keys(), changes)
     for thread in stored.values():
         changes.tallies.count(thread, -1)
     for key in stored.keys() | threads.keys():
@@ -46,22 +53,53 @@ def update_threads(
         # Every comment is indexed with its thread's title and state.
         if before and after and _inherited(before) != _inherited(after):
             changes.reindex(Outbox.Kind.THREAD.value, key)
-        elif not before or not after or key in histories:
+        elif not before or not after or _opening(before) != _opening(after):
             changes.reindex(Outbox.Kind.HEAD.value, key)
     bulk.replace(Thread, stored, list(threads.values()))
     return len(threads.keys() - stored.keys())
 
 
+def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
+    """None removes a thread of which no source tells any more."""
+    changes = Changes()
+    for thread, heading in headings.items():
+        before = _inherited(thread)
+        changes.tallies.count(thread, -1)
+        if heading:
+            thread.kind, thread.title, thread.title_rank = heading.kind.value, heading.title, heading.title_rank
+            changes.tallies.count(thread, +1)
+        if not heading or _inherited(thread) != before:
+            changes.reindex(Outbox.Kind.THREAD.value, thread.id)
+    bulk.replace(
+        Thread, (thread.id for thread in headings), [thread for thread, heading in headings.items() if heading]
+    )
+    drop_if_empty({thread.repository_id for thread, heading in headings.items() if not heading})
+    changes.write_consequences()
+
+
 def update_repositories(names: Iterable[str], changes: Changes) -> None:
     """A repository has a row while it has a thread, a commit or a push."""
-    spellings = {keys.repository_id(name): name for name in sorted(names, reverse=True)}
-    stored = dict(Repository.objects.filter(Among("id", spellings)).values_list("id", "name"))
-    # GitHub ignores case. Of two spellings the same one is kept, whichever came first.
+    spellings = _best_spellings(names)
+    stored = dict(Repository.objects.filter(IsIn("id", spellings)).values_list("id", "name"))
     better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
     bulk.replace(Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()])
     models: tuple[Any, ...] = (Comment, Event, Commit, Push)
-    lost = {row.repository_id for model in models for row in changes.removed[model]} - {None} - spellings.keys()
-    for key in lost:
+    drop_if_empty({row.repository_id for model in models for row in changes.removed[model]} - {None} - spellings.keys())
+
+
+def respell_repositories(names: Iterable[str]) -> None:
+    """Given all the spellings that a repository's copies have, gives it the one that an import would."""
+    for key, name in _best_spellings(names).items():
+        Repository.objects.filter(id=key).exclude(name=name).update(name=name)
+
+
+def _best_spellings(names: Iterable[str]) -> dict[int, str]:
+    """GitHub ignores case. Of two spellings the same one is kept, whichever came first."""
+    return {keys.repository_id(name): name for name in sorted(names, reverse=True)}
+
+
+def drop_if_empty(repositories: Iterable[int]) -> None:
+    for key in repositories:
         if not any(model.objects.filter(repository_id=key).exists() for model in (Thread, Commit, Push)):
             Repository.objects.filter(id=key).delete()
 
@@ -84,15 +122,14 @@ def _take_history(thread: Thread, history: History, rules: Rules) -> None:
     thread.lists = lists_of(copy for event in history.events for copy in event.copies)
 
 
-def _count(threads: dict[int, Thread], changes: Changes) -> None:
-    """Comments and last activity. Only a thread that lost a row is counted from the database."""
-    shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]} & threads.keys()
-    for key in shrunk:
+def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> None:
+    """Comments and last activity. Some threads are counted `afresh`; for the rest, the new rows are added on."""
+    for key in afresh:
         threads[key].comment_count, threads[key].at = 0, UNDATED
     for model in (Comment, Event):
-        totals = model.objects.filter(Among("thread_id", shrunk)).values_list("thread_id")
-        added = [(row.thread_id, 1, row.at) for row in changes.added[model].values() if row.thread_id not in shrunk]
-        for key, count, latest in (*(totals.annotate(Count("at"), Max("at")) if shrunk else ()), *added):
+        totals = model.objects.filter(IsIn("thread_id", afresh)).values_list("thread_id")
+        added = [(row.thread_id, 1, row.at) for row in changes.added[model].values() if row.thread_id not in afresh]
+        for key, count, latest in (*(totals.annotate(Count("at"), Max("at")) if afresh else ()), *added):
             if thread := threads.get(key):
                 thread.comment_count += count if model is Comment else 0
                 thread.at = max(thread.at, latest)
@@ -100,3 +137,7 @@ def _count(threads: dict[int, Thread], changes: Changes) -> None:
 
 def _inherited(thread: Thread) -> tuple[object, ...]:
     return thread.title, thread.kind, thread.state
+
+
+def _opening(thread: Thread) -> tuple[object, ...]:
+    return thread.author, thread.bot, thread.created, thread.lists

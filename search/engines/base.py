@@ -1,5 +1,6 @@
 """The small protocol that every engine implements."""
 
+import re
 import shutil
 import time
 from collections.abc import Collection, Iterable, Sequence
@@ -103,3 +104,8 @@ class Engine(Protocol):
 
     def size(self, deadline: Deadline) -> int:
         """The number of entries. Raises `UnavailableError` if the index cannot be read."""
+
+
+def public_name(name: str) -> str:
+    """Without the user and password that a cluster's URL may hold."""
+    return re.sub(r"//[^/]*@", "//", name).rstrip("/")

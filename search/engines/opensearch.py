@@ -1,20 +1,16 @@
 """OpenSearch: one index that any number of web and import processes share."""
 
-import json
-import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException
+from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException, helpers
 
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
-from search.engines.base import Deadline, Matches
-from search.engines.registry import public_name
+from search.engines.base import Deadline, Matches, public_name
 from search.errors import TimeLimitError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order
 
@@ -25,7 +21,6 @@ FIRST_BACKOFF_SECONDS = 0.5
 _BULK_SIZE = 1000
 _PAGE_SIZE = 10_000
 _WRITE_SECONDS = 120
-_TRY_AGAIN = {429, 502, 503, 504}
 _SORTS: dict[Order, list[Any]] = {
     Order.RELEVANCE: ["_score", {"moment": "desc"}],
     Order.NEWEST: [{"moment": "desc"}],
@@ -100,43 +95,32 @@ class OpenSearchEngine:
     def write(self, entries: Iterable[Entry], removed: Collection[int]) -> None:
         gone = set(removed)
 
-        def additions() -> Iterator[str]:
+        def actions() -> Iterator[Json]:
             for entry in entries:
                 gone.discard(entry.key)
-                source = entry._asdict() | {
-                    "tags": entry.tags.split(),
-                    "undated": entry.moment < moment_of(1),
-                }
-                yield f'{{"index":{{"_id":"{entry.key}"}}}}\n{json.dumps(source)}\n'
+                source = entry._asdict() | {"tags": entry.tags.split(), "undated": entry.moment < moment_of(1)}
+                yield {"_id": str(entry.key), "_source": source}
+            yield from ({"_op_type": "delete", "_id": str(key)} for key in gone)
 
-        def deletions() -> Iterator[str]:
-            yield from (f'{{"delete":{{"_id":"{key}"}}}}\n' for key in gone)
-
-        actions = chain(additions(), deletions())
         with _faults():
             # A bulk request would make a missing index anew, with the wrong mappings.
             self._client.indices.get_alias(index=self._index)
-            while batch := list(islice(actions, _BULK_SIZE)):
-                self._bulk(batch)
+            failures = helpers.streaming_bulk(
+                self._client,
+                actions(),
+                index=self._index,
+                chunk_size=_BULK_SIZE,
+                max_retries=ATTEMPTS - 1,
+                initial_backoff=FIRST_BACKOFF_SECONDS,  # type: ignore[arg-type]
+                raise_on_error=False,
+                yield_ok=False,
+                request_timeout=_WRITE_SECONDS,
+            )
+            # Deleting a document that is not there counts as a failure too, but has no error.
+            errors = (result["error"] for _, failure in failures for result in failure.values() if "error" in result)
+            if error := next(errors, None):
+                raise UnavailableError(f"The search cluster refused a document: {error.get('reason')}.")
             self._client.indices.refresh(index=self._index, request_timeout=_WRITE_SECONDS)
-
-    def _bulk(self, actions: list[str]) -> None:
-        """The request succeeds even when its items fail, so each is checked, and the refused are sent again."""
-        for attempt in range(ATTEMPTS):
-            time.sleep(FIRST_BACKOFF_SECONDS * (2**attempt - 1))
-            try:
-                reply = self._client.bulk(body="".join(actions), index=self._index, request_timeout=_WRITE_SECONDS)
-            except OpenSearchException as error:
-                if getattr(error, "status_code", None) in _TRY_AGAIN:
-                    continue
-                raise
-            results = (next(iter(item.values())) for item in reply["items"])
-            failed = [(action, result) for action, result in zip(actions, results, strict=True) if "error" in result]
-            if fatal := next((result for _, result in failed if result["status"] not in _TRY_AGAIN), None):
-                raise UnavailableError(f"The search cluster refused a document: {fatal['error'].get('reason')}.")
-            if not (actions := [action for action, _ in failed]):
-                return
-        raise UnavailableError(f"The search cluster was too busy, {ATTEMPTS} times in a row.")
 
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
         body: Json = {

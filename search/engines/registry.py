@@ -1,10 +1,11 @@
 """Opens an engine by its name. Each is loaded only when it is used."""
 
-import re
 from pathlib import Path
 
-from search.engines.base import Engine
+from search.engines.base import Engine, public_name
 from search.errors import UnavailableError
+
+__all__ = ["CHOICES", "LOCAL_ENGINES", "is_engine", "open_engine", "public_name"]
 
 LOCAL_ENGINES = ("whoosh", "tantivy")
 CHOICES = "whoosh, tantivy or the URL of an OpenSearch cluster"
@@ -12,11 +13,6 @@ CHOICES = "whoosh, tantivy or the URL of an OpenSearch cluster"
 
 def is_engine(name: str) -> bool:
     return name in LOCAL_ENGINES or name.startswith(("http://", "https://"))
-
-
-def public_name(name: str) -> str:
-    """Without the user and password that a cluster's URL may hold."""
-    return re.sub(r"//[^/]*@", "//", name).rstrip("/")
 
 
 def open_engine(name: str, folder: Path, index: str, **access: str) -> Engine:

@@ -6,7 +6,7 @@ import pytest
 from archive.demo.letters import mail, push
 from archive.originals import Form, Hints, Original
 from tests.helpers import DEV, HUNK, PULL, REPO, load, records
-from tests.store.support import emptied
+from tests.support import emptied
 
 pytestmark = pytest.mark.django_db
 

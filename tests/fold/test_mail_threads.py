@@ -6,7 +6,7 @@ from archive.demo.letters import GitBox
 from archive.models import MailThread
 from tests.fold.test_comments import folded
 from tests.helpers import DEV, PULL, REPO, human, load
-from tests.store.support import emptied
+from tests.support import emptied
 
 pytestmark = pytest.mark.django_db
 TOPIC = "Plans for the next release"

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archive import limits
-from archive.demo.letters import NOTICE
+from archive.demo.letters import NOTICE, push
 from archive.fold.references import PATTERN, matches_in
 from archive.originals import Form, Hints, Original, UnreadableError
 from archive.parsers import mime
@@ -82,6 +82,19 @@ def test_no_bytes_make_a_parser_raise(data, form):
 def test_the_quick_reading_of_plain_mail_agrees_with_the_full_one(data):
     quick = mime.read_simply(data)
     assert quick is None or quick == mime.read_fully(data)
+
+
+@pytest.mark.parametrize("generation", [1, 2, 3])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_notifications_take_the_quick_reading(monkeypatch, generation, line_end):
+    """An import's speed depends on it, and the results would not show that it was lost."""
+    monkeypatch.setattr(mime, "read_fully", pytest.fail)
+    delivered = b"Received: by hermes.example;\n\tMon, 01 Jan 2024 00:00:05 +0000\nContent-Transfer-Encoding: 8bit\n"
+    for mail in (
+        replace(PULL, generation=generation).tell("2024-01-01", "mira", "commented", "Très bien", 5),
+        push("2024-01-01", REPO, "a" * 40, "Mira Voss", "Trim", {"a.c": HUNK}),
+    ):
+        assert mime.read_letter((delivered + mail).replace(b"\n", line_end), Hints()).body
 
 
 PHRASES = [

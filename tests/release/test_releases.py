@@ -10,7 +10,8 @@ import feedparser
 import psycopg
 import pytest
 
-from tests.helpers import PULL
+from archive.compat.moved import MODULES
+from tests.helpers import PULL, ROOT
 from tests.release import surface
 from tests.release.record import PASSWORD, RECORDINGS
 
@@ -140,3 +141,19 @@ def test_its_python_names_are_still_there_and_take_the_same_arguments(answers):
             if before is not None and not takes_every_call(now := surface.parameters_of(thing), before):
                 broken.append(f"{module}.{name} took {before} and takes {now}")
     assert not broken, "\n".join(broken)
+
+
+def test_a_moved_module_is_the_same_module_and_a_retired_function_still_works():
+    from archive.site import throttle
+    from archive.web import throttle as successor
+
+    assert throttle is successor
+    assert [throttle.count("a test", 2, 60) > 0 for _ in range(3)] == [False, False, True]
+    for _ in range(2):
+        throttle.take_back("a test")
+    assert throttle.count("a test", 2, 60) == 0
+
+
+def test_the_project_itself_uses_no_moved_name():
+    source = "".join(file.read_text() for file in (ROOT / "archive").rglob("*.py") if file.parent.name != "compat")
+    assert [old for old in MODULES if f"from {old} import" in source] == []

@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from archive import status
 from archive.indexing import live
 from archive.models import IndexState, Outbox
-from tests.helpers import JITTER, PULL, command, hits, load, mbox_of, page, text_of
+from archive.queries import status
+from search.documents import SCHEMA_VERSION, SEARCHABLE_VERSIONS
+from tests.helpers import JITTER, PULL, command, hits, load, mbox_of, page, text_of, wait_until
 
 
 @pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
@@ -74,3 +75,27 @@ def test_a_jump_to_a_comment_that_only_quotes_shows_the_quotation(db):
     load(PULL.tell("2024-01-01", "mira", "commented", "> Trim it", 5))
     (result,) = command("search", "--json", f"{PULL.url}#issuecomment-5").json["results"]
     assert result["hits"][0]["snippet"] == "Trim it"
+
+
+def test_an_index_of_the_last_version_is_searched_until_the_new_one_is_built(demo):
+    IndexState.objects.update(schema_version=min(SEARCHABLE_VERSIONS))
+    assert hits("thundering") == [408]
+    assert "earlier version" in command("status").out
+    load()
+    assert (live.state().schema_version, hits("thundering")) == (SCHEMA_VERSION, [408])
+
+
+@pytest.mark.parametrize("command_name", ["search", "serve"])
+def test_after_an_upgrade_search_comes_back_by_itself(install, command_name):
+    archive = install()
+    archive.run("import_mail", "-", input=PULL.tell("2020-01-01", "mira", "opened"))
+    archive.run(
+        "shell", "--command", "from archive.models import IndexState; IndexState.objects.update(schema_version=1)"
+    )
+    if command_name == "search":
+        outcome = archive.run("search", "--json", "wick")
+        assert (outcome.json["total"], "Building it anew" in outcome.err) == (1, True)
+        return
+    with archive.served() as site:
+        wait_until(lambda: site.get("/healthz").json()["status"] == "ok")
+        assert site.get("/api/search?q=wick").json()["total"] == 1

@@ -1,11 +1,10 @@
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from archive.management.base import ArchiveCommand, matching
-from archive.models import Alias
+from archive.operations import aliases
 from archive.parsers.github import REPO
-from archive.store import decisions
 
 
 class Command(ArchiveCommand):
@@ -19,11 +18,9 @@ class Command(ArchiveCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         old, new = options["old"], options["new"]
         if not options["undo"]:
-            result = f"{old} is now part of {decisions.add_alias(old, new).new}."
-        elif alias := Alias.objects.filter(old=old.lower(), new__iexact=new).first():
-            decisions.remove_alias(alias)
-            result = f"{old} is a repository of its own again."
+            result = f"{old} is now part of {aliases.add_alias(old, new).new}."
         else:
-            raise CommandError(f"{old} is not an alias of {new}.")
+            aliases.remove_alias(aliases.alias_between(old, new))
+            result = f"{old} is a repository of its own again."
         self.update_index()
         self.say(result)

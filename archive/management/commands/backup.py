@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from archive.management.base import ArchiveCommand
-from archive.rendering.text import count_of
-from archive.store.backup import back_up
+from archive.operations.backup import back_up
+from archive.text.display import count_of
 
 
 class Command(ArchiveCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser
 
-from archive.store.schema import ensure_schema
+from archive.db.schema import ensure_schema
 
 
 class Command(createsuperuser.Command):

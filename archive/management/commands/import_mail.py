@@ -1,16 +1,11 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import transaction
 
-from archive.indexing.beside import IndexingBeside
 from archive.management.base import ArchiveCommand, matching
-from archive.originals import Hints
+from archive.operations.importing import import_mail
 from archive.parsers.github import REPO
 from archive.parsers.headers import LIST_ADDRESS
-from archive.sources import inputs
-from archive.store.importer import Importer, Summary
-from archive.store.locks import writing
 
 
 class Command(ArchiveCommand):
@@ -38,20 +33,12 @@ class Command(ArchiveCommand):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["dry_run"]:
-            with writing():
-                summary = self._import(options)
-                transaction.set_rollback(True)
-        else:
-            summary = self._import(options)
-            self.update_index()
+        summary = import_mail(
+            *options["inputs"],
+            repo=options["repo"] or "",
+            mailing_list=options["list"] or "",
+            allow_private=options["allow_private"],
+            dry_run=options["dry_run"],
+            reporter=self,
+        )
         self.report_import(summary, options["json"], options["dry_run"])
-
-    def _import(self, options: dict[str, Any]) -> Summary:
-        arguments = options["inputs"]
-        hints = Hints(repo=options["repo"] or "", mailing_list=(options["list"] or "").lower())
-        importer = Importer(", ".join(map(inputs.public_name, arguments))[:2000], options["allow_private"])
-        with self.progress("Importing", inputs.total_size(arguments)) as advance, IndexingBeside() as index:
-            importer.add(inputs.read(arguments, hints, advance), after_batch=index)
-        importer.finish()
-        return importer.summary

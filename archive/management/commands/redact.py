@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from archive import addresses
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
 from archive.models import Redaction
-from archive.store import purging, redaction, targets
+from archive.operations import redaction
+from archive.queries import targets
 
 
 class Command(ArchiveCommand):
@@ -29,18 +29,14 @@ class Command(ArchiveCommand):
         if options["undo"]:
             self._undo(target, redactions)
             return
-        rest_of_thread = targets.is_mail_thread(target) and addresses.resolve(target)
-        items = targets.find(target) if rest_of_thread or not redactions else []
+        items = targets.still_visible(target, redactions)
         if options["purge"] and not options["no_input"]:
             self._confirm([hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items])
-        redactions += [redaction.hide(item, target, _user(), options["reason"]) for item in items]
-        quoting = [item for hidden in redactions for item in redaction.purge(hidden)] if options["purge"] else []
-        indexed = self.update_index()
-        if options["purge"]:
-            purging.wipe_free_space()
-        for hidden in redactions:
+        removal = redaction.remove(items, target, _user(), options["reason"], erase=options["purge"], hidden=redactions)
+        indexed = redaction.finish(options["purge"], self)
+        for hidden in removal.redactions:
             self.say(f"{'Purged' if hidden.purged else 'Hid'} {hidden.address}")
-        for item in dict.fromkeys(quoting):
+        for item in removal.quoting:
             self.say(f"Still quoted in {item.get_absolute_url()}")
         if options["purge"] and not indexed:
             self.tell("The index still holds its words. Run this command again when the index is back.")

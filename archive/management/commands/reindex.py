@@ -1,11 +1,12 @@
 from typing import Any
 
-from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
-from archive.indexing import live, updating
+from archive.indexing import live
 from archive.management.base import WRONG_CALL, ArchiveCommand
-from archive.rendering.text import count_of
+from archive.operations.indexes import reindex
+from archive.text.display import count_of
 from search.engines import registry
 
 
@@ -16,12 +17,8 @@ class Command(ArchiveCommand):
         parser.add_argument("--engine", metavar="ENGINE", help=registry.CHOICES)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        engine, fixed = options["engine"], settings.ARCHIVE_SEARCH
-        if engine and not registry.is_engine(engine):
-            raise CommandError(f"--engine must be {registry.CHOICES}.", returncode=WRONG_CALL)
-        if engine and fixed and registry.public_name(engine) != registry.public_name(fixed):
-            raise CommandError("ARCHIVE_SEARCH names another engine. Change or unset it first.", returncode=WRONG_CALL)
-        with self.progress("Indexing", updating.archive_size() or None) as advance:
-            state = updating.rebuild(fixed or engine, advance)
-        self.update_index()
+        try:
+            state = reindex(options["engine"], self)
+        except ValidationError as error:
+            raise CommandError(error.message, returncode=WRONG_CALL) from error
         self.say(f"Indexed {count_of(live.size(), 'document')} with {state.engine}.")

@@ -5,8 +5,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.management.base import ArchiveCommand
 from archive.models import Source
-from archive.rendering.text import count_of
-from archive.store.backup import restore
+from archive.operations.backup import restore
+from archive.text.display import count_of
 
 
 class Command(ArchiveCommand):

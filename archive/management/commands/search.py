@@ -3,11 +3,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from archive.indexing import results
-from archive.indexing.results import Result, Results
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
-from archive.records import result_record
-from archive.rendering.text import count_of, inert_line
+from archive.operations.indexes import upgrade_index
+from archive.queries import results
+from archive.queries.records import result_record
+from archive.queries.results import Result, Results
+from archive.text.display import count_of, inert_line
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT, PAGE_SIZE
 from search.highlight import Fragment
@@ -35,6 +36,7 @@ class Command(ArchiveCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         query = " ".join(word.strip() for word in options["query"])
+        upgrade_index(self)
         try:
             found = results.search_or_jump(query, limit=min(int(options["limit"]), DEEPEST_RESULT), count_all=True)
         except SearchError as error:
@@ -56,7 +58,7 @@ class Command(ArchiveCommand):
 
     def _print_result(self, result: Result) -> None:
         conversation = result.conversation
-        state = getattr(conversation, "state", "unknown")
+        state = getattr(conversation, "shown_state", "unknown")
         facts = [state if state != "unknown" else "", (conversation.stamp or "")[:10]]
         self.stdout.write(self._marked(result.title))
         self.say(f"  {settings.ARCHIVE_BASE_URL}{conversation.get_absolute_url()}  {'  '.join(filter(None, facts))}")

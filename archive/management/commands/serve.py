@@ -10,10 +10,12 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from archive import workers
 from archive.demo import story
-from archive.indexing import updating
+from archive.indexing import live
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
-from archive.store.importer import Importer
+from archive.operations.importing import import_originals
+from archive.operations.indexes import mend_index_for_site
 
 _BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
 _LOG_TO_STDERR = {
@@ -59,6 +61,9 @@ class Command(ArchiveCommand):
         self.tell(
             f"Serving {'the demo' if options['demo'] else 'the archive'} at http://{host}:{port}/ (Ctrl-C stops it)"
         )
+        if live.state() and live.needs_building():
+            self.tell("The search index has to be built anew. That goes on beside the site.")
+            workers.start_beside(mend_index_for_site)
         connections.close_all()
         Granian(
             "archive.site.wsgi:application",
@@ -91,7 +96,4 @@ class Command(ArchiveCommand):
         folder = os.environ.get("ARCHIVE_DEMO_DIR")
         if not folder or Path(folder).resolve() != settings.ARCHIVE_DATA_DIR:
             raise CommandError("Start the demo with: gitbox-archive serve --demo", returncode=WRONG_CALL)
-        importer = Importer("demo")
-        importer.add(story.originals())
-        importer.finish()
-        updating.update()
+        import_originals("demo", story.originals())

@@ -1,13 +1,11 @@
-from dataclasses import asdict
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
-from archive import status
 from archive.management.base import ArchiveCommand
-from archive.rendering.text import count_of
+from archive.queries import status
+from archive.text.display import count_of
 
 _MOST_SHOWN = 50
 
@@ -19,16 +17,8 @@ class Command(ArchiveCommand):
         parser.add_argument("--json", action="store_true", help="print the status as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        index = status.index_status()
-        report: dict[str, Any] = {
-            "data_dir": str(settings.ARCHIVE_DATA_DIR),
-            "database": connection.vendor,
-            "counts": status.counts(),
-            "index": asdict(index),
-            "lists": status.synced_lists(),
-            "set_aside": status.set_aside(),
-            "advice": status.advice(index),
-        }
+        report = status.report()
+        index = status.IndexStatus(**report["index"])
         if options["json"]:
             self.say_json(report)
             return

@@ -1,5 +1,5 @@
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -8,12 +8,8 @@ from django.db import close_old_connections
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.models import SyncedList
 from archive.models.operations import MONTH
-from archive.originals import SetAside
+from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
 from archive.parsers.headers import LIST_ADDRESS
-from archive.sources.http import Downloader, SlowDownError
-from archive.store.importer import Importer
-from archive.store.intake import is_private
-from archive.store.sync import sync_list
 
 
 class Command(ArchiveCommand):
@@ -36,7 +32,13 @@ class Command(ArchiveCommand):
         parser.add_argument(
             "--allow-private", action="store_true", help="accept private@ and security@ lists; remembered"
         )
-        parser.add_argument("--pause", type=seconds, default="0.25", metavar="SECONDS", help="between requests (0.25)")
+        parser.add_argument(
+            "--pause",
+            type=seconds,
+            default=PAUSE_SECONDS,
+            metavar="SECONDS",
+            help=f"between requests ({PAUSE_SECONDS})",
+        )
         parser.add_argument("--every", type=seconds, metavar="SECONDS", help="keep running, and sync this often")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
@@ -56,25 +58,8 @@ class Command(ArchiveCommand):
             close_old_connections()
 
     def _lists(self, options: dict[str, Any]) -> list[SyncedList]:
-        known = {synced.address: synced for synced in SyncedList.objects.order_by("address")}
-        named = [address.lower() for address in options["lists"]] or list(known)
-        lists = {address: known.get(address) or SyncedList(address=address) for address in named}
-        for synced in lists.values():
-            for name in ("since", "base_url", "allow_private"):
-                setattr(synced, name, options[name] or getattr(synced, name))
-        return list(((known if options["all"] else {}) | lists).values())
+        remembered = {name: options[name] for name in ("since", "base_url", "allow_private")}
+        return lists_to_sync(options["lists"], also_known=options["all"], **remembered)
 
     def _sync(self, lists: list[SyncedList], options: dict[str, Any]) -> None:
-        importer = Importer(f"sync {' '.join(synced.address for synced in lists)}")
-        with closing(Downloader(float(options["pause"]))) as downloader, suppress(SlowDownError):
-            for synced in lists:
-                importer.allow_private = synced.allow_private
-                if is_private(synced.address) and not synced.allow_private:
-                    importer.set_aside(
-                        SetAside(synced.address, "a private list; to sync it anyway, pass --allow-private")
-                    )
-                else:
-                    sync_list(synced, downloader, importer, self.tell)
-        importer.finish()
-        self.update_index()
-        self.report_import(importer.summary, options["json"])
+        self.report_import(sync(lists, float(options["pause"]), self), options["json"])

@@ -2,6 +2,8 @@
 
 import re
 
+from bs4.dammit import EncodingDetector
+
 from archive.originals import Hints, UnreadableError, with_unix_newlines
 from archive.parsers import html, letters
 from archive.parsers.charsets import decode
@@ -14,7 +16,7 @@ _KNOWN = "Pony Mail, mail-archive.com, mod_mbox or a GitHub pull request"
 
 
 def parse(data: bytes, hints: Hints) -> list[Observation]:
-    text = decode(with_unix_newlines(data)).removeprefix("\ufeff")
+    text = _text_of(with_unix_newlines(data))
     found = _html(text, hints) if _HTML.match(text) else _text(text, hints)
     if not found:
         raise UnreadableError("the page holds no mail or comment")
@@ -25,7 +27,7 @@ def without_secrets(data: bytes) -> bytes:
     """The page as it may be stored. One saved from GitHub holds the reader's login and tokens."""
     if b"github" not in data:
         return data
-    text = decode(data)
+    text = _text_of(data)
     if not _HTML.match(text) or not github_html.is_from_github(text):
         return data
     try:
@@ -33,6 +35,11 @@ def without_secrets(data: bytes) -> bytes:
     except UnreadableError:
         # Nothing of a page that is over a limit can be told from its tokens.
         return github_html.conversation_only(html.soup_of("")).encode()
+
+
+def _text_of(page: bytes) -> str:
+    declared = EncodingDetector.find_declared_encoding(page, is_html=True) if page.lstrip().startswith(b"<") else None
+    return decode(page, declared)
 
 
 def _html(text: str, hints: Hints) -> list[Observation]:

@@ -1,0 +1,20 @@
+"""Functions that the project itself no longer calls."""
+
+import math
+import time
+from contextlib import suppress
+
+from django.core.cache import caches
+
+
+def count(name: str, limit: int, seconds: int) -> int:
+    """Counts one more. If that is over the limit, returns the seconds until it starts again."""
+    cache, key = caches["limits"], name.encode().hex()
+    if cache.add(key, 0, seconds):
+        cache.set(f"{key}-until", time.time() + seconds, seconds)
+    return max(math.ceil(cache.get(f"{key}-until", 0) - time.time()), 1) if cache.incr(key) > limit else 0
+
+
+def take_back(name: str) -> None:
+    with suppress(ValueError):
+        caches["limits"].decr(name.encode().hex())

@@ -1,0 +1,1 @@
+"""Database plumbing: bulk writes, locks and the schema."""

@@ -1,0 +1,36 @@
+"""Creates and migrates the database, so that no command has to be run first."""
+
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.management import CommandError, call_command
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
+
+from archive import migrations
+from archive.db.locks import Lock, holding
+
+
+def ensure_schema() -> None:
+    ours = {module.name for module in pkgutil.iter_modules(migrations.__path__)}
+    # Two processes that both switch a new SQLite file to WAL mode can fail, so even connecting waits.
+    with holding(Lock.SCHEMA):
+        applied = MigrationRecorder(connection).applied_migrations()
+        stored = {name for app, name in applied if app == "archive"}
+        if stored - ours:
+            raise CommandError("This archive was written by a newer version of GitBox Archive. Upgrade to open it.")
+        # Sessions migrate last. Without them, an earlier version was killed while it made the tables.
+        if ours - stored or not any(app == "sessions" for app, _ in applied):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def migrating() -> Iterator[None]:
+    """One transaction for all of a migration run, so that a kill at any moment undoes it whole.
+
+    By itself, Django commits a migration's tables first and the record of that migration afterwards.
+    """
+    # SQLite can alter tables only with its checks off, and those cannot be switched inside a transaction.
+    with holding(Lock.SCHEMA), connection.constraint_checks_disabled(), transaction.atomic():
+        yield

@@ -1,0 +1,80 @@
+"""The `gitbox-archive` command: Django's, with this project's commands first."""
+
+import os
+import sys
+import tempfile
+from contextlib import ExitStack
+
+HELP = """\
+GitBox Archive turns Apache GitBox mail back into pull requests.
+
+Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
+
+  import_mail       Import mailboxes, folders, saved pages, URLs or standard input
+  sync              Download lists from Pony Mail and import what is new
+  serve             Serve the site
+  search            Search from the terminal
+  export            Write the records, or the original mail
+  status            Show counts, inputs set aside, index lag and advice
+  rebuild           Derive everything again from the stored originals
+  reindex           Build a new search index and swap it in
+  alias             Join a renamed repository to its new name
+  redact            Hide or erase an item
+  backup, restore   Keep everything that cannot be derived in one file
+  createsuperuser   Make an account for /admin/
+  migrate           Upgrade the database now; any other command does so first
+
+Examples:
+  gitbox-archive serve --demo
+  gitbox-archive sync commits@tvm.apache.org --since 2024-01
+  gitbox-archive import_mail dev-2021-03.mbox.gz saved-pages/
+  gitbox-archive search 'flaky test repo:tvm is:merged'
+  gitbox-archive alias apache/incubator-tvm apache/tvm
+
+Django's own commands are listed by: gitbox-archive help --commands"""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(HELP)
+        return
+    if arguments in (["--version"], ["version"]):
+        from importlib.metadata import version  # Slow to load, and every delivered mail starts this program.
+
+        print(version("gitbox-archive"))
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "archive.site.settings"
+    with ExitStack() as stack:
+        if arguments[0] == "serve" and "--demo" in arguments:
+            _use_demo_archive(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitbox-archive-demo-")))
+        _run(arguments)
+
+
+def _use_demo_archive(folder: str) -> None:
+    """This has to happen before the settings load, so that the demo cannot touch the user's archive."""
+    os.environ |= {"ARCHIVE_DATA_DIR": folder, "ARCHIVE_DEMO_DIR": folder}
+    for name in ("DATABASE_URL", "ARCHIVE_SEARCH", "ARCHIVE_REQUIRE_LOGIN"):
+        os.environ.pop(name, None)
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+
+    try:
+        django.setup()
+        if arguments[0] not in (*get_commands(), "help"):
+            print(f"Unknown command {arguments[0]!r}. See: gitbox-archive --help", file=sys.stderr)
+            sys.exit(2)
+        execute_from_command_line(["gitbox-archive", *arguments])
+    except ImproperlyConfigured as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        print("\nStopped. Nothing is lost: run the same command again to go on.", file=sys.stderr)
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

@@ -1,0 +1,37 @@
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db import migrations
+from django.db.models import Count, Exists, F, OuterRef
+from django.db.models.functions import TruncMonth
+
+from archive.fold.keys import id_of
+
+
+def count_only_what_a_month_lists(apps: Any, schema_editor: Any) -> None:
+    """Descriptions, and pushes that only moved a branch, are not on a month's page."""
+    tallies = apps.get_model("archive", "Tally").objects
+    for unlisted in (
+        apps.get_model("archive", "Comment").objects.filter(kind="description"),
+        apps.get_model("archive", "Push").objects.filter(action="updated", forced=False),
+    ):
+        dated = unlisted.exclude(at=datetime.fromtimestamp(0, UTC))
+        for repository, month, count in dated.values_list("repository_id", TruncMonth("at")).annotate(Count("id")):
+            tally = tallies.filter(scope=id_of("tally", "month", repository), label=f"{month:%Y-%m}")
+            tally.update(count=F("count") - count)
+            tally.filter(count__lte=0).delete()
+
+
+def sight_lone_headings(apps: Any, schema_editor: Any) -> None:
+    """An original that gave only a thread's title had no sighting."""
+    sighting, thread, reading = (apps.get_model("archive", name) for name in ("Sighting", "Thread", "Reading"))
+    unsighted = reading.objects.filter(~Exists(sighting.objects.filter(source_id=OuterRef("source_id"))))
+    for source, key in list(unsighted.exclude(thread=None).values_list("source_id", "thread")):
+        for repository, number in thread.objects.filter(id=key).values_list("repository_id", "number"):
+            sighting.objects.create(item=key, source_id=source, loose=False, repository=repository, number=number)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("archive", "0002_resumable_rebuild")]
+
+    operations = [migrations.RunPython(count_only_what_a_month_lists), migrations.RunPython(sight_lone_headings)]

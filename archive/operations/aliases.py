@@ -1,0 +1,93 @@
+"""Joins a renamed repository to its new name, and parts the two again."""
+
+import re
+
+from django.core.exceptions import ValidationError
+
+from archive.db.locks import writing
+from archive.fold import keys
+from archive.models import Alias, Commit, Mail, Outbox, Redaction, Sighting, Thread
+from archive.operations.redaction import sources_of
+from archive.parsers.github import REPO
+from archive.queries.lookups import current_name
+from archive.store import sightings
+from archive.store.rederive import refold
+from archive.store.threads import respell_repositories
+
+_OWN_ADDRESSES = ("admin", "api", "help", "lists", "mail", "original", "static", "svn", "users")
+
+
+def alias_between(old: str, new: str) -> Alias:
+    if not (alias := Alias.objects.filter(old=old.lower(), new__iexact=new).first()):
+        raise ValidationError(f"{old} is not an alias of {new}.")
+    return alias
+
+
+def check_alias(old: str, new: str) -> str:
+    """The name that `old` would go to, which is not `new` if that has been renamed in its turn."""
+    for name in (old, new):
+        if not re.fullmatch(REPO, name):
+            raise ValidationError(f"{name!r} is not a repository name such as apache/tvm.")
+    if new.partition("/")[0] in _OWN_ADDRESSES:
+        raise ValidationError(f"{new} would have an address that the site uses for something else.")
+    aliases = dict(Alias.objects.values_list("old", "new"))
+    final = aliases.get(new.lower(), new)
+    if final.lower() == old.lower():
+        raise ValidationError(f"{old} and {new} are already the same repository.")
+    if aliases.get(old.lower(), final).lower() != final.lower():
+        raise ValidationError(f"{old} is already an alias of {aliases[old.lower()]}. Undo that first.")
+    return final
+
+
+def add_alias(old: str, new: str) -> Alias:
+    """Folds again only what the old repository had. Call `update_index` afterwards."""
+    with writing():
+        new = check_alias(old, new)
+        moving = _sources_in(old) | _sources_of_redactions(old)
+        Alias.objects.filter(new__iexact=old).update(new=new)
+        alias, _ = Alias.objects.update_or_create(old=old.lower(), defaults={"new": new})
+        refold(moving | _sources_of_redactions(new))
+        # Items of the new name are found under the old one too.
+        Outbox.objects.bulk_create(_all_of(new))
+    return alias
+
+
+def remove_alias(alias: Alias) -> None:
+    """Folds again only what named the old repository. Call `update_index` afterwards."""
+    with writing():
+        named = {
+            (source, seen.repo)
+            for source, parsed in sightings.parse_sources(_sources_in(alias.new))
+            for seen in parsed.observations
+            if seen.repo
+        }
+        moving = {source for source, repo in named if repo.lower() == alias.old} | _sources_of_redactions(alias.new)
+        alias.delete()
+        refold(moving)
+        # The alias may have spelt the new name with other capitals than its own mail does.
+        spellings = map(current_name, {repo for _, repo in named})
+        respell_repositories(name for name in spellings if name.lower() == alias.new.lower())
+        Outbox.objects.bulk_create(_all_of(alias.new))
+
+
+def _sources_in(repo: str) -> set[int]:
+    """The originals that tell of this repository, and the mail that quotes one of its notifications."""
+    own = Sighting.objects.filter(repository=keys.repository_id(repo)).values_list("source_id", flat=True)
+    quoting = Sighting.objects.filter(repository=None, number__isnull=False).values_list("item", "source_id", "number")
+    quoted = set(Mail.objects.filter(item__in=quoting.values("item")).values_list("item", "quotes"))
+    return {*own, *(source for item, source, number in quoting if (item, keys.thread_id(repo, number or 0)) in quoted)}
+
+
+def _sources_of_redactions(repo: str) -> set[int]:
+    """A redaction names a repository, so an alias changes what it covers."""
+    redactions = (row for row in Redaction.objects.exclude(repo="") if current_name(row.repo).lower() == repo.lower())
+    return set().union(*map(sources_of, redactions))
+
+
+def _all_of(repo: str) -> list[Outbox]:
+    repository = keys.repository_id(repo)
+    return [
+        Outbox(kind=kind, key=key)
+        for model, kind in ((Thread, Outbox.Kind.THREAD), (Commit, Outbox.Kind.COMMIT))
+        for key in model.objects.filter(repository_id=repository).values_list("id", flat=True)
+    ]

@@ -1,0 +1,135 @@
+"""Everything that cannot be derived, in one file that either database can read.
+
+The file is gzip around JSON lines: a header, one line for each row, and a trailer with their number.
+gzip's checksum finds damage; the trailer finds a file that was cut short between members.
+"""
+
+import base64
+import gzip
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.core.management.color import no_style
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import IntegrityError, connection
+from django.db.models import Model
+
+from archive.db import bulk
+from archive.db.locks import Lock, holding, snapshot, writing
+from archive.models import (
+    Alias,
+    BotRule,
+    ImportRun,
+    Outbox,
+    RebuildProgress,
+    Redaction,
+    SetAsideInput,
+    Source,
+    SyncedList,
+    SyncedMonth,
+)
+from archive.operations.rebuild import rebuild
+from archive.originals import SetAside
+
+FORMAT = "gitbox-archive backup"
+VERSION = 1
+
+_MODELS: dict[str, type[Model]] = {
+    model._meta.label_lower: model
+    for model in (Alias, BotRule, Redaction, SyncedList, SyncedMonth, ImportRun, User, Source, SetAsideInput)
+}
+_MUST_BE_EMPTY = (Source, Alias, Redaction)
+
+
+def back_up(path: Path) -> int:
+    """Returns the number of originals. The file appears under its name only once it is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.touch(mode=0o600)
+        with snapshot(), gzip.open(partial, "wt", encoding="utf-8", compresslevel=1) as file:
+            print(json.dumps({"format": FORMAT, "version": VERSION}), file=file)
+            count = 0
+            for label, model in _MODELS.items():
+                for row in model._default_manager.order_by("pk").values().iterator(200):
+                    print(json.dumps([label, row], default=_encode), file=file)
+                    count += 1
+            print(json.dumps({"rows": count}), file=file)
+            originals = Source.objects.count()
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    return originals
+
+
+def restore(path: Path, advance: Callable[[int], None] = lambda sources: None) -> list[SetAside]:
+    """One transaction, so a damaged file leaves the archive empty. Call `update_index` afterwards."""
+    with holding(Lock.REBUILD), writing():
+        if any(model.objects.exists() for model in _MUST_BE_EMPTY):
+            raise ValidationError("This archive is not empty. Restore into a new ARCHIVE_DATA_DIR or database.")
+        for model in reversed(_MODELS.values()):
+            if model is not User:
+                model._default_manager.all().delete()
+        try:
+            for label, rows in groupby(_rows(path), lambda line: line[0]):
+                for batch in bulk.batched((_instance(_MODELS[label], row) for _, row in rows), 200):
+                    _save(batch)
+        except (
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            zlib.error,
+            gzip.BadGzipFile,
+            IntegrityError,
+        ) as error:
+            raise ValidationError(f"{path} is damaged, or is not a backup: {error}") from error
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), list(_MODELS.values())):
+                cursor.execute(statement)
+        RebuildProgress.objects.all().delete()
+        problems = rebuild(advance)
+        Outbox.objects.all().delete()
+        Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
+    return problems
+
+
+def _rows(path: Path) -> Iterator[list[Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        header = json.loads(file.readline(1000))
+        if header["format"] != FORMAT:
+            raise ValueError("it has another format")
+        if header["version"] > VERSION:
+            raise ValidationError(f"{path} was written by a newer version of GitBox Archive.")
+        for count, line in enumerate(map(json.loads, file)):
+            if line == {"rows": count} and not file.read(1):
+                return
+            yield line
+    raise EOFError("it is cut short")
+
+
+def _instance(model: type[Model], row: dict[str, Any]) -> Model:
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    return model(**{name: fields[name].to_python(value) for name, value in row.items()})
+
+
+def _save(rows: list[Model]) -> None:
+    if not isinstance(rows[0], User):
+        type(rows[0])._default_manager.bulk_create(rows)
+        return
+    # An account that was made here before the restore keeps its password.
+    for user in rows:
+        if isinstance(user, User) and not User.objects.filter(username=user.username).exists():
+            user.pk = None
+            user.save()
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return DjangoJSONEncoder().default(value)

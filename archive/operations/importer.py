@@ -1,0 +1,180 @@
+"""An import: keeps each new original and derives from it, one batch to a transaction."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from django.db.models import Max, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from archive import limits, workers
+from archive.db import bulk
+from archive.db.locks import writing
+from archive.models import ImportRun, SetAsideInput, Source
+from archive.models.fields import IsIn
+from archive.operations import intake, purging
+from archive.operations.intake import Prepared
+from archive.originals import Original, SetAside, UnreadableError
+from archive.parsers.charsets import storable
+from archive.store import sightings
+from archive.store.derive import derive
+from archive.store.rederive import rederive
+from archive.store.rules import Rules
+
+BATCH_SIZE = 2000
+_BATCH_BYTES = 24 * limits.MIB
+_SOURCE_COLUMNS = ("id", "digest", "form", "name", "repo_hint", "list_hint", "arrived", "packed")
+
+
+@dataclass(slots=True)
+class Summary:
+    """Every original read is new, a duplicate, or set aside. An unreadable file is only set aside."""
+
+    read: int = 0
+    new: int = 0
+    duplicate: int = 0
+    set_aside: list[SetAside] = field(default_factory=list)
+    new_items: Counter[str] = field(default_factory=Counter)
+
+
+class Importer:
+    def __init__(self, description: str, allow_private: bool = False, batch_size: int = BATCH_SIZE) -> None:
+        self.summary = Summary()
+        self.allow_private, self._batch_size = allow_private, batch_size
+        self._processes = workers.parsers() if batch_size >= BATCH_SIZE else 0
+        self._run = ImportRun(inputs=storable(description))
+        self._refused_before = set(SetAsideInput.objects.filter(source=None).values_list("name", flat=True))
+        self._to_record: list[SetAside] = []
+        self._mended: set[str] = set()
+
+    def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
+        """If `found` raises `UnreadableError`, all that it gave before is stored first."""
+        unknown = filter(None, map(self._unknown, self._batches(found)))
+        with closing(workers.map_ahead(intake.prepare_all, unknown, self._processes)) as prepared:
+            for batch in prepared:
+                self._store(batch)
+                after_batch()
+
+    def set_aside(self, problem: SetAside) -> None:
+        """For an input of which nothing is kept."""
+        problem = SetAside(storable(problem.name), storable(problem.reason))
+        self.summary.set_aside.append(problem)
+        self._to_record.append(problem)
+
+    def mended(self, name: str) -> None:
+        """An input of this name has been read, so an earlier failure under it is over."""
+        if name in self._refused_before:
+            self._refused_before.remove(name)
+            self._mended.add(name)
+
+    def finish(self) -> None:
+        self._run.finished = timezone.now()
+        with writing():
+            self._record()
+
+    def _batches(self, found: Iterable[Original | SetAside]) -> Iterator[list[Original]]:
+        batch: list[Original] = []
+        size = 0
+        failure = None
+        try:
+            for original in self._originals(found):
+                batch.append(original)
+                size += len(original.data)
+                if len(batch) >= self._batch_size or size >= _BATCH_BYTES:
+                    yield batch
+                    batch, size = [], 0
+        except UnreadableError as error:
+            failure = error
+        if batch:
+            yield batch
+        if failure:
+            raise failure
+
+    def _originals(self, found: Iterable[Original | SetAside]) -> Iterator[Original]:
+        for original in found:
+            if isinstance(original, SetAside):
+                self.set_aside(original)
+                continue
+            if self._refused_before:
+                self.mended(original.name)
+                self.mended(original.name.rpartition(", mail ")[0])
+            yield original
+
+    def _unknown(self, batch: list[Original]) -> list[tuple[str, Original]]:
+        """Drops the originals that are stored already, before any time is spent on parsing them."""
+        by_digest = {original.digest(): original for original in reversed(batch)}
+        known = _stored(by_digest)
+        failed = SetAsideInput.objects.filter(IsIn("source__digest", known)).values_list("source__digest", "reason")
+        again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
+        self.summary.set_aside += again
+        self.summary.read += len(batch)
+        self.summary.duplicate += len(batch) - len(by_digest) + len(known) - len(again)
+        return [(digest, original) for digest, original in reversed(by_digest.items()) if digest not in known]
+
+    def _store(self, batch: list[Prepared]) -> None:
+        with writing():
+            rules = Rules.load()
+            # Another import may have stored some of them meanwhile.
+            known = _stored(prepared.digest for prepared in batch)
+            self.summary.duplicate += len(known)
+            batch = [purging.without_purged(p, rules) for p in batch if p.digest not in known and self._is_allowed(p)]
+            numbered = list(enumerate(batch, (Source.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
+            bulk.insert_values(Source, _SOURCE_COLUMNS, map(_source_row, numbered))
+            outcome = derive([(source, prepared.parsed) for source, prepared in numbered], rules)
+            rederive(list(sightings.parse_sources(outcome.outdated)), rules)
+            self.summary.new_items += outcome.new_items
+            for source, prepared in numbered:
+                self._account(source, prepared, is_new=source in outcome.novel)
+            self._record()
+
+    def _is_allowed(self, prepared: Prepared) -> bool:
+        if self.allow_private or not (address := prepared.private_list):
+            return True
+        self.set_aside(
+            SetAside(prepared.name, f"{address} is a private list; to import it anyway, pass --allow-private")
+        )
+        return False
+
+    def _account(self, source: int, prepared: Prepared, is_new: bool) -> None:
+        if problem := prepared.parsed.problem:
+            self.summary.set_aside.append(SetAside(prepared.name, storable(problem)))
+            SetAsideInput.objects.create(name=prepared.name, reason=storable(problem), source_id=source)
+            return
+        self.summary.new += is_new
+        self.summary.duplicate += not is_new
+        if prepared.completes:
+            waiting = SetAsideInput.objects.filter(source__digest=prepared.completes)
+            purging.delete_sources(waiting.values_list("source_id", flat=True))
+
+    def _record(self) -> None:
+        run, summary = self._run, self.summary
+        run.read, run.new, run.duplicate = summary.read, summary.new, summary.duplicate
+        run.set_aside = len(summary.set_aside)
+        run.save()
+        for names in bulk.batched(self._mended | {problem.name for problem in self._to_record}, 500):
+            SetAsideInput.objects.filter(source=None, name__in=names).delete()
+        SetAsideInput.objects.bulk_create(SetAsideInput(name=p.name, reason=p.reason) for p in self._to_record)
+        self._refused_before -= {problem.name for problem in self._to_record}
+        self._to_record, self._mended = [], set()
+
+
+def _stored(digests: Iterable[str]) -> set[str]:
+    # As text, since making a `UUID` of each would take longer than finding it.
+    rows = Source.objects.filter(IsIn("digest", digests)).values_list(Cast("digest", TextField()), flat=True)
+    return {digest.replace("-", "") for digest in rows}
+
+
+def _source_row(numbered: tuple[int, Prepared]) -> tuple[object, ...]:
+    source, p = numbered
+    return (
+        source,
+        p.digest,
+        p.form.value,
+        p.name,
+        p.hints.repo,
+        p.hints.mailing_list,
+        p.hints.arrived,
+        p.packed,
+    )

@@ -1,0 +1,122 @@
+"""Derives everything again from the stored originals, in place and a batch at a time.
+
+Each batch is one transaction, which replaces what its originals yielded and notes how far the rebuild has come. So
+readers always see a whole archive, other writers take their turns in between, and a run that was killed goes on.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from django.db.models import Max, Model
+
+from archive import workers
+from archive.db.locks import Lock, holding, writing
+from archive.indexing.background import BackgroundIndexer
+from archive.models import (
+    FileActivity,
+    Link,
+    MailName,
+    MailThread,
+    Reading,
+    RebuildProgress,
+    Repository,
+    SetAsideInput,
+    Sighting,
+    Source,
+    Tally,
+    Thread,
+    Withheld,
+)
+from archive.models.fields import IsIn
+from archive.operations.indexes import update_index
+from archive.operations.reporting import SILENT, Reporter
+from archive.originals import SetAside
+from archive.parsers.charsets import storable
+from archive.parsers.parse import PARSER_VERSION, Parsed, parse
+from archive.store import mending, sightings
+from archive.store.changes import ITEM_MODELS
+from archive.store.rederive import rederive
+from archive.store.rules import Rules
+from archive.store.threads import respell_repositories
+
+DERIVED: tuple[type[Model], ...] = (
+    *ITEM_MODELS,
+    Link,
+    FileActivity,
+    MailName,
+    Withheld,
+    Sighting,
+    Reading,
+    Tally,
+    Thread,
+    MailThread,
+    Repository,
+)
+# Another writer may have to wait for one batch, so they are smaller than an import's.
+BATCH_SIZE = 500
+
+# A source without its text, and what the text yields.
+_Read = tuple[Source, Parsed]
+
+
+def rebuild_archive(reporter: Reporter = SILENT) -> list[SetAside]:
+    """Also brings the index up to date. Returns the originals that no parser understands."""
+    with reporter.progress("Rebuilding", Source.objects.count()) as advance, BackgroundIndexer() as index:
+        problems = rebuild(advance, after_batch=index)
+    update_index(reporter)
+    return problems
+
+
+def rebuild(
+    advance: Callable[[int], None] = lambda sources: None, after_batch: Callable[[], None] = lambda: None
+) -> list[SetAside]:
+    """The items that come out differently are left in the outbox."""
+    with holding(Lock.REBUILD):
+        progress = _begin_or_resume()
+        advance(Source.objects.filter(id__lte=progress.done).count())
+        batches = sightings.source_batches(progress.done, progress.last, BATCH_SIZE)
+        with closing(workers.map_ahead(_parse_all, batches, workers.parsers())) as parsed:
+            for batch in parsed:
+                _store(batch, progress)
+                advance(len(batch))
+                after_batch()
+        mending.remove_leftovers()
+        mending.recount()
+        with writing():
+            respell_repositories(progress.repositories)
+            progress.delete()
+    kept = SetAsideInput.objects.exclude(source=None).order_by("source_id")
+    return [SetAside(name, reason) for name, reason in kept.values_list("name", "reason")]
+
+
+def _begin_or_resume() -> RebuildProgress:
+    with writing():
+        RebuildProgress.objects.exclude(parser_version=PARSER_VERSION).delete()
+        # Whatever is imported from now on is derived by this version anyway.
+        last = Source.objects.aggregate(last=Max("id"))["last"] or 0
+        return RebuildProgress.objects.get_or_create(parser_version=PARSER_VERSION, defaults={"last": last})[0]
+
+
+def _parse_all(sources: list[Source]) -> list[_Read]:
+    return [(Source(source.id, source.digest, source.form), parse(source.original())) for source in sources]
+
+
+def _store(batch: list[_Read], progress: RebuildProgress) -> None:
+    with writing():
+        ids = [source.id for source, _ in batch]
+        stored = {source.id: source for source in Source.objects.filter(IsIn("id", ids)).defer("packed")}
+        # While a source was being parsed, it may have been purged or deleted.
+        current = [
+            (now.id, parsed if (now.digest, now.form) == (then.digest, then.form) else parse(now.original()))
+            for then, parsed in batch
+            if (now := stored.get(then.id))
+        ]
+        repositories = rederive(current, Rules.load(), waiting=range(ids[-1] + 1, progress.last + 1))
+        SetAsideInput.objects.filter(IsIn("source_id", ids)).delete()
+        SetAsideInput.objects.bulk_create(
+            SetAsideInput(name=stored[source].name, reason=storable(parsed.problem), source_id=source)
+            for source, parsed in current
+            if parsed.problem
+        )
+        progress.done, progress.repositories = ids[-1], sorted(repositories.union(progress.repositories))
+        progress.save()

@@ -1,0 +1,162 @@
+"""Hides items, erases them, and brings hidden ones back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from archive.db.locks import writing
+from archive.fold import keys
+from archive.fold.comments import fold_comments
+from archive.fold.copies import Copy, file_copy
+from archive.fold.hiding import fingerprints_of, proofs_of
+from archive.fold.mails import fold_mails
+from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
+from archive.models.fields import IsIn
+from archive.operations import purging
+from archive.operations.indexes import update_index
+from archive.operations.reporting import SILENT, Reporter
+from archive.originals import Form, Original
+from archive.parsers import remnant
+from archive.parsers.observations import CommentSeen, MailSeen, Observation, ThreadSeen
+from archive.parsers.parse import parse
+from archive.queries import addresses, lookups
+from archive.queries.addresses import Target
+from archive.store import sightings
+from archive.store.rederive import refold
+from archive.store.rules import Rules, ban_of
+
+_SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
+_MOST_QUOTES = 30
+
+
+@dataclass(slots=True)
+class Removal:
+    redactions: list[Redaction]
+    # Other items that still hold a line of the purged text.
+    quoting: list[Target]
+
+
+def remove(
+    items: list[Target], target: str, who: str, reason: str = "", *, erase: bool, hidden: Iterable[Redaction] = ()
+) -> Removal:
+    """Hides the items. With `erase`, purges them, and those that are `hidden` already. Call `finish` afterwards."""
+    redactions = [*hidden, *(hide(item, target, who, reason) for item in items)]
+    quoting = [item for redaction in redactions for item in purge(redaction)] if erase else []
+    return Removal(redactions, list(dict.fromkeys(quoting)))
+
+
+def finish(erased: bool, reporter: Reporter = SILENT) -> bool:
+    """The part of a removal that cannot be inside a transaction. False if the index is away, and so has the words."""
+    try:
+        return update_index(reporter)
+    finally:
+        if erased:
+            purging.wipe_free_space()
+
+
+def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
+    with writing():
+        redaction = Redaction(target=target.strip(), address=item.get_absolute_url(), who=who, reason=reason)
+        _identify(redaction, item)
+        redaction.save()
+        refold(sources_of(redaction))
+    return redaction
+
+
+def unhide(redaction: Redaction) -> None:
+    if redaction.purged:
+        raise ValidationError(f"{redaction.address} was purged: its text is erased and cannot be brought back.")
+    with writing():
+        redaction.delete()
+        refold(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True).distinct())
+
+
+def purge(redaction: Redaction) -> list[Target]:
+    """Erases a hidden item from the originals. Returns the other items that quote it."""
+    with writing():
+        redaction.purged = True
+        redaction.save()
+        rules = Rules.load()
+        ban = ban_of(redaction, rules.aliases)
+        withheld = set(Withheld.objects.filter(redacted=True).values_list("item", "source_id"))
+        copies = [
+            copy
+            for source, parsed in sightings.parse_sources({source for _, source in withheld})
+            for seen in parsed.observations
+            if ban.covers([copy := file_copy(seen, source, rules.aliases)])
+        ]
+        sources = {copy.source for copy in copies}
+        purging.erase(sources, rules)
+        Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
+    return _quoting([getattr(copy.seen, name, "") for copy in copies for name in ("body", "message", "subject")])
+
+
+def publishable(source: Source) -> Original | None:
+    """What may be passed on of an original that holds a redacted item."""
+    rules, original = Rules.load(), source.original()
+    kept: list[Observation] = [
+        seen
+        for seen in parse(original).observations
+        if not rules.bans.covering([file_copy(seen, source.id, rules.aliases)])
+    ]
+    return replace(original, form=Form.REMNANT, data=remnant.dump(kept)) if kept else None
+
+
+def _identify(redaction: Redaction, item: Target) -> None:
+    if isinstance(item, Commit):
+        redaction.kind, redaction.keys = Redaction.Kind.COMMIT, [item.key]
+        redaction.repo = item.repository.name if item.repository else ""
+        return
+    if isinstance(item, Thread | Comment):
+        thread = item if isinstance(item, Thread) else item.thread
+        redaction.kind, redaction.repo, redaction.number = (
+            Redaction.Kind.THREAD,
+            thread.repository.name,
+            thread.number,
+        )
+    if isinstance(item, Comment | Mail):
+        copies = _copies_of(item)
+        redaction.kind = Redaction.Kind.COMMENT if isinstance(item, Comment) else Redaction.Kind.MAIL
+        redaction.keys = sorted({copy.key for copy in copies})
+        redaction.fingerprints = sorted(set().union(*map(fingerprints_of, copies)))
+        redaction.proofs = sorted(set().union(*map(proofs_of, copies)))
+
+
+def _copies_of(item: Comment | Mail) -> list[Copy[Any]]:
+    aliases = Rules.load().aliases
+    ((source, parsed),) = sightings.parse_sources([item.source_id])
+    own = [file_copy(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
+    copies = list(sightings.stored_copies(sightings.related_to(own), set(), aliases))
+    kind, fold = (CommentSeen, fold_comments) if isinstance(item, Comment) else (MailSeen, fold_mails)
+    folded = fold(copy for copy in copies if isinstance(copy.seen, kind))
+    return next(found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item))
+
+
+def sources_of(redaction: Redaction) -> set[int]:
+    repo = lookups.current_name(redaction.repo)
+    if redaction.kind == Redaction.Kind.THREAD:
+        rows = Sighting.objects.filter(repository=keys.repository_id(repo), number=redaction.number)
+    elif redaction.kind == Redaction.Kind.COMMIT:
+        rows = Sighting.objects.filter(item=keys.commit_family_id(repo, redaction.keys[0].partition("/")[0]))
+    elif redaction.number is not None:
+        rows = Sighting.objects.filter(
+            IsIn("item", (keys.comment_id(repo, redaction.number, k) for k in redaction.keys))
+        )
+    else:
+        rows = Sighting.objects.filter(IsIn("item", map(keys.mail_id, redaction.keys)))
+    return set(rows.values_list("source_id", flat=True))
+
+
+def _quoting(texts: list[str]) -> list[Target]:
+    """Mail programs wrap a quotation anew, so the start of each line is looked for."""
+    lines = (line.strip() for text in texts for line in text.split("\n") if not line.startswith(">"))
+    starts = {line[:_LONGEST_QUOTE] for line in lines if len(line) >= _SHORTEST_QUOTE}
+    longest = sorted(starts, key=lambda start: (-len(start), start))[:_MOST_QUOTES]
+    found: list[Target] = []
+    for model, field in ((Comment, "body"), (Mail, "body"), (Mail, "subject"), (Commit, "message"), (Thread, "title")):
+        quoted = Q(*((f"{field}__contains", start) for start in longest), _connector=Q.OR)
+        found += model.objects.filter(quoted).order_by("at")[: addresses.MOST_CANDIDATES] if starts else []
+    return found

@@ -1,0 +1,1 @@
+"""Every question asked of the archive. Pages, feeds, the API and commands all ask here."""

@@ -1,0 +1,156 @@
+"""What happened in a repository, on a path, by a person or on a list. Pages and feeds both ask here."""
+
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from archive.fold.keys import DESCRIPTION, comment_id
+from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, Tally, Thread
+from archive.models.fields import IsIn, starting_with, written_by
+from archive.models.items import UNDATED
+from archive.queries import counts, states
+from archive.store.tallies import scope_id
+
+R = TypeVar("R")
+Sources = list[QuerySet[Any]]
+
+REPOSITORY_FILTERS = ("pulls", "issues", "merges", "commits")
+PERSON_FILTERS = ("opened", "reviews", "comments")
+
+
+def with_threads(rows: list[R]) -> list[R]:
+    """Loads each thread of these comments and events once. A join would build it again for every row."""
+    items = [row for row in rows if isinstance(row, Comment | Event)]
+    if items:
+        found = Thread.objects.filter(IsIn("id", {item.thread_id for item in items})).select_related("repository")
+        threads = {thread.id: thread for thread in found}
+        for item in items:
+            if item.thread_id in threads:
+                item.thread = threads[item.thread_id]
+    return rows
+
+
+def commits() -> QuerySet[Commit]:
+    return Commit.objects.select_related("repository").defer("files")
+
+
+def _said() -> QuerySet[Comment]:
+    return Comment.objects.filter(Comment.ACTIVITY)
+
+
+def in_repository(repository: Repository, only: str | None = None) -> Sources:
+    happened = Event.objects.filter(repository=repository)
+    pushed = commits().filter(Commit.ACTIVITY, repository=repository)
+    if only is None:
+        notable = Push.objects.filter(Push.ACTIVITY, repository=repository)
+        # Events first: their times then limit how many descriptions the search for comments has to pass over.
+        return [happened, _said().filter(repository=repository), pushed, notable.select_related("repository")]
+    counted_as, rows = {
+        "pulls": ("pull", happened.filter(kind="opened", thread__kind=Thread.Kind.PULL)),
+        "issues": ("issue", happened.filter(kind="opened", thread__kind=Thread.Kind.ISSUE)),
+        "merges": ("pull_merged", happened.filter(kind="merged")),
+        "commits": ("commit", pushed),
+    }[only]
+    # Without the count, finding that there are none would read all the repository's events.
+    return [rows] if counts.Counts.of(repository)[counted_as] else []
+
+
+def in_month(repository: Repository, start: datetime) -> Sources:
+    end = (start + timedelta(days=31)).replace(day=1)
+    return [rows.filter(at__gte=start, at__lt=end, at__gt=UNDATED) for rows in in_repository(repository)]
+
+
+def everywhere() -> Sources:
+    """The conversations of the whole archive, by their latest activity."""
+    return [Thread.objects.select_related("repository"), MailThread.objects.filter(bot=False)]
+
+
+def until_now(sources: Sources) -> Sources:
+    """A wrong date in the future would otherwise stay at the top for years."""
+    return [rows.filter(at__lte=timezone.now()) for rows in sources]
+
+
+def without_bots(sources: Sources) -> Sources:
+    return [rows.filter(bot=False) for rows in sources]
+
+
+def in_thread(thread: Thread) -> Sources:
+    replies = Mail.objects.filter(thread__about=thread)
+    return [_said().filter(thread=thread), Event.objects.filter(thread=thread), replies]
+
+
+def by_person(login: str, only: str | None = None) -> Sources:
+    theirs = written_by(login)
+    said, happened = _said().filter(theirs), Event.objects.filter(theirs)
+    choices: dict[str | None, Sources] = {
+        "opened": [happened.filter(kind="opened")],
+        "reviews": [said.filter(kind=Comment.Kind.REVIEW), happened.filter(kind__in=("approved", "changes_requested"))],
+        "comments": [said.filter(kind=Comment.Kind.COMMENT)],
+    }
+    return choices.get(only) or [happened, said, commits().filter(theirs, Commit.ACTIVITY)]
+
+
+def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> Sources:
+    """A file, or all that is under a folder. The caller needs only `enough` items from before `until`."""
+    touches = touches_of(repository, path)
+    if until:
+        touches = touches.filter(at__lte=until)
+    # The index has the times, so most of a busy folder's rows need never be read.
+    if enough and (oldest := touches.order_by("-at").values_list("at", flat=True).distinct()[enough + 1 : enough + 2]):
+        touches = touches.filter(at__gte=oldest[0])
+    return [
+        Comment.objects.filter(id__in=touches.values("comment_id")),
+        commits().filter(id__in=touches.values("commit_id")),
+    ]
+
+
+def touches_of(repository: Repository, path: str) -> QuerySet[FileActivity]:
+    return FileActivity.objects.filter(
+        Q(repository=repository, path=path) | Q(starting_with("path", f"{path}/"), repository=repository)
+    )
+
+
+def on_list(address: str, limit: int) -> Sources:
+    """The items of the list's latest conversations."""
+    months = list(counts.months_of_list(address))
+    scopes = [scope_id("list", address, month) for month in months[:3]]
+    latest = Tally.objects.filter(IsIn("scope", scopes)).order_by("-latest", "id")[:limit]
+    ids = [int(label) for label in latest.values_list("label", flat=True)]
+    sent = Q(lists__icontains=f'"{address}"')
+    return [
+        _said().filter(IsIn("thread_id", ids), sent),
+        Event.objects.filter(IsIn("thread_id", ids), sent),
+        commits().filter(IsIn("id", ids)),
+        Mail.objects.filter(IsIn("thread_id", ids), sent),
+    ]
+
+
+def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
+    tables: Sources = [Thread.objects.select_related("repository"), commits(), MailThread.objects.all()]
+    found = {row.id: row for table in tables for row in table.filter(IsIn("id", ids))}
+    return states.mark_landed([found[key] for key in ids if key in found])
+
+
+def in_list_month(address: str, month: str) -> QuerySet[Tally, str]:
+    """The ids of the month's conversations, as text, with the latest first."""
+    return counts.read("list", address, month).order_by("-latest", "id").values_list("label", flat=True)
+
+
+def descriptions(rows: list[Any]) -> dict[int, Comment]:
+    """The description of each thread that is opened among `rows`, by the opening's id."""
+    openings = [row for row in rows if isinstance(row, Event) and row.kind == "opened"]
+    found = descriptions_of([opening.thread for opening in openings])
+    return {opening.id: found[opening.thread_id] for opening in openings if opening.thread_id in found}
+
+
+def descriptions_of(threads: list[Thread]) -> dict[int, Comment]:
+    """By the thread's id."""
+    by_id = {thread.id: thread for thread in threads}
+    items = [comment_id(thread.repository.name, thread.number, DESCRIPTION) for thread in threads]
+    rows = Comment.objects.filter(IsIn("item", items), key=DESCRIPTION) if items else ()
+    found = {comment.thread_id: comment for comment in rows if comment.thread_id in by_id}
+    for comment in found.values():
+        comment.thread = by_id[comment.thread_id]
+    return found

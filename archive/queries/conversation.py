@@ -1,0 +1,113 @@
+"""Gathers all that belongs on a thread's timeline, in a number of queries that does not grow with it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from archive.fold import keys
+from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
+from archive.models.fields import IsIn
+from archive.queries import activity, lookups, states
+from archive.queries.timeline import in_order
+
+M = TypeVar("M", bound=Model)
+
+_MOST_MENTIONS = 50
+
+
+@dataclass(slots=True)
+class Conversation:
+    thread: Thread
+    items: list[Item]
+    # The commits that merged or closed it, and those that it only proposed.
+    landed: list[Commit]
+    proposed: list[Commit]
+    mentions: list[Item]
+
+    @property
+    def comments(self) -> list[Comment]:
+        return [item for item in self.items if isinstance(item, Comment)]
+
+    @property
+    def state(self) -> str:
+        return self.thread.shown_state
+
+    @property
+    def has_opening(self) -> bool:
+        return any(item.key == "opened" for item in self.items)
+
+    @property
+    def participants(self) -> list[str]:
+        people = (item.author for item in self.items if isinstance(item, Comment | Event) and not item.bot)
+        return list(dict.fromkeys(filter(None, people)))
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(comment.path for comment in self.comments if comment.path))
+
+
+def gather(thread: Thread) -> Conversation:
+    states.mark_landed([thread])
+    own: list[Comment | Event] = [*thread.comments.all(), *thread.events.all()]
+    targets = [keys.thread_id(name, thread.number) for name in lookups.all_names(thread.repository)]
+    links = Link.objects.filter(IsIn("target", targets)).exclude(relation=Link.Relation.MENTIONS)
+    commits = sorted(_rows(activity.commits(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha))
+    commits = [commit for commit in commits if commit.repository_id == thread.repository_id]
+    landed = [commit for commit in commits if thread.number in commit.closes]
+    replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
+    return Conversation(
+        thread=thread,
+        items=in_order([*own, *landed, *replies]),
+        landed=landed,
+        proposed=[commit for commit in commits if commit not in landed],
+        mentions=[item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies],
+    )
+
+
+def mails_of(thread: MailThread) -> list[Mail]:
+    """In the order in which they are read."""
+    return sorted(thread.mails.all(), key=lambda mail: (not mail.is_first, not mail.is_placed, mail.at, mail.key))
+
+
+def subject_of(thread: MailThread) -> Thread | None:
+    """The pull request or issue whose notification it replies to."""
+    return Thread.objects.filter(id=thread.about_id).select_related("repository").first() if thread.about_id else None
+
+
+def threads_of(commit: Commit) -> list[tuple[int, Thread | None]]:
+    """The numbers that it closed or was proposed in, each with its thread if the archive has that."""
+    repo = commit.repository.name if commit.repository else ""
+    places = dict.fromkeys((repo, number) for number in (*commit.closes, *commit.proposed_in))
+    found = lookups.threads(places)
+    states.mark_landed(list(found.values()))
+    return [(place[1], found.get(place)) for place in places]
+
+
+def mentions_of_commit(commit: Commit) -> list[Item]:
+    names = lookups.all_names(commit.repository) if commit.repository else []
+    return mentions_of([keys.commit_family_id(name, commit.sha) for name in names], commit.id)
+
+
+def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
+    """The first mention in each other conversation, whichever was imported first."""
+    links = Link.objects.filter(IsIn("target", targets), relation=Link.Relation.MENTIONS)
+    tables: dict[str, Any] = {
+        "comment_id": Comment.objects.select_related("thread__repository").defer("body", "hunk", "earlier"),
+        "commit_id": activity.commits(),
+        "mail_id": Mail.objects.defer("body"),
+    }
+    owners = list(links.values_list(*tables)[: 10 * _MOST_MENTIONS])
+    found = [
+        row for table, ids in zip(tables.values(), zip(*owners, strict=True), strict=False) for row in _rows(table, ids)
+    ]
+    first = {row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)}
+    first.pop(own_conversation, None)
+    return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]
+
+
+def _rows(table: QuerySet[M], ids: Iterable[int | None]) -> list[M]:
+    """Most threads have none, and building the query for whole rows takes longer than finding that out."""
+    wanted = list(filter(None, ids))
+    return list(table.filter(IsIn("id", wanted))) if wanted else []

@@ -1,0 +1,70 @@
+"""How many there are. These read the stored tallies, so they cost the same in an archive of any size."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from archive.models import Repository, Tally, Thread
+from archive.models.bookkeeping import NO_MONTH
+from archive.models.fields import IsIn, written_by
+from archive.store.tallies import scope_id
+
+
+def read(*scope: object) -> QuerySet[Tally]:
+    return Tally.objects.filter(scope=scope_id(*scope))
+
+
+@dataclass(slots=True)
+class Counts:
+    """What a repository has: `counts["pull"]`, `counts["pull_merged"]`, `counts["commit"]`."""
+
+    by_label: dict[str, int]
+
+    @classmethod
+    def of(cls, repository: Repository) -> "Counts":
+        return cls.of_each([repository])[repository.id]
+
+    @classmethod
+    def of_each(cls, repositories: Sequence[Repository]) -> dict[int, "Counts"]:
+        by_scope = {scope_id("kinds", row.id): cls({}) for row in repositories}
+        for scope, label, count in Tally.objects.filter(IsIn("scope", by_scope)).values_list("scope", "label", "count"):
+            by_scope[scope].by_label[label] = count
+        return {row.id: by_scope[scope_id("kinds", row.id)] for row in repositories}
+
+    def __getitem__(self, name: str) -> int:
+        label = name.replace("_", ":")
+        return sum(count for known, count in self.by_label.items() if label in (known, known.partition(":")[0]))
+
+
+def by_month(repository: Repository) -> dict[str, int]:
+    """For each `YYYY-MM`, how many rows `activity.in_month` lists."""
+    return dict(read("month", repository.id).values_list("label", "count"))
+
+
+def of_lists() -> list[Tally]:
+    """Each list's address as `label`, and its `count`, project by project."""
+    return sorted(read("lists"), key=lambda tally: tally.label.partition("@")[::-1])
+
+
+def months_of_list(address: str) -> dict[str, int]:
+    """Newest first. Empty for a list that the archive does not know."""
+    counts = dict(read("list", address).values_list("label", "count"))
+    return {month: counts[month] for month in sorted(counts, key=month_order, reverse=True)}
+
+
+def month_order(label: str) -> str:
+    return "" if label == NO_MONTH else label
+
+
+def of_person(login: str) -> dict[str, int] | None:
+    """By kind of comment and event. None for a login that the archive does not know."""
+    counts = dict(read("person", login.lower()).values_list("label", "count"))
+    return counts if counts or Thread.objects.filter(written_by(login)).exists() else None
+
+
+def active_among(logins: Iterable[str]) -> set[str]:
+    """Those who have commented on a thread, or done anything else to one."""
+    scopes = {login: scope_id("person", login.lower()) for login in logins}
+    known = set(Tally.objects.filter(IsIn("scope", scopes.values())).values_list("scope", flat=True) if scopes else ())
+    return {login for login, scope in scopes.items() if scope in known}

@@ -1,0 +1,81 @@
+"""Where references lead: into the archive when it has the target, and else to GitHub or Jira."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.conf import settings
+
+from archive.fold import keys
+from archive.fold.references import Reference
+from archive.models import Alias, Commit, MailThread
+from archive.models.fields import IsIn
+from archive.queries import counts, lookups
+from archive.text.display import shown
+
+
+class Destination(NamedTuple):
+    url: str
+    title: str = ""
+
+
+def destinations(references: Iterable[Reference]) -> dict[Reference, Destination]:
+    """A page's references, resolved with a few queries for each kind."""
+    by_kind: dict[str, set[Reference]] = {"thread": set(), "commit": set(), "person": set(), "ticket": set()}
+    for reference in references:
+        by_kind[reference.kind].add(reference)
+    aliases = dict(Alias.objects.values_list("old", "new")) if by_kind["thread"] or by_kind["commit"] else {}
+    return (
+        _threads(by_kind["thread"], aliases)
+        | _commits(by_kind["commit"], aliases)
+        | _people(by_kind["person"])
+        | _tickets(by_kind["ticket"])
+    )
+
+
+def _repo(reference: Reference, aliases: dict[str, str]) -> str:
+    return aliases.get((reference.repo or "").lower(), reference.repo or "")
+
+
+def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
+    places = {ref: (_repo(ref, aliases), int(ref.name)) for ref in references}
+    threads = lookups.threads(places.values())
+    found = {}
+    for ref, place in places.items():
+        anchor = f"#{ref.anchor}" if ref.anchor else ""
+        if thread := threads.get(place):
+            found[ref] = Destination(thread.get_absolute_url() + anchor, shown(thread.heading))
+        else:
+            found[ref] = Destination(f"https://github.com/{ref.repo}/issues/{ref.name}{anchor}")
+    return found
+
+
+def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
+    families = {ref: keys.commit_family_id(_repo(ref, aliases), ref.name) for ref in references if ref.repo}
+    rows = Commit.objects.filter(IsIn("item", families.values())).select_related("repository")
+    commits: dict[int, list[Commit]] = {}
+    for commit in rows.only("item", "sha", "subject", "repository") if families else ():
+        commits.setdefault(commit.item, []).append(commit)
+    found = {}
+    for ref, family in families.items():
+        fitting = [c for c in commits.get(family, ()) if c.sha.startswith(ref.name) or ref.name.startswith(c.sha)]
+        if fitting:
+            found[ref] = Destination(fitting[0].get_absolute_url(), shown(fitting[0].subject))
+        elif len(ref.name) == 40:  # Anything shorter that we do not know is as likely a number or a checksum.
+            found[ref] = Destination(f"https://github.com/{ref.repo}/commit/{ref.name}")
+    return found
+
+
+def _people(references: set[Reference]) -> dict[Reference, Destination]:
+    known = counts.active_among(ref.name for ref in references)
+    return {
+        ref: Destination(f"/users/{ref.name}" if ref.name in known else f"https://github.com/{ref.name}")
+        for ref in references
+    }
+
+
+def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
+    rows = MailThread.objects.filter(ticket__in=[ref.name for ref in references][:500]) if references else ()
+    ours = {thread.ticket: Destination(thread.get_absolute_url(), shown(thread.subject)) for thread in rows}
+    return {
+        ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}") for ref in references
+    }

@@ -1,0 +1,160 @@
+"""Each item as the export writes it. docs/export.md describes the fields."""
+
+from typing import Any
+
+from archive.indexing.documents import KINDS
+from archive.models import Comment, Commit, Event, Mail, Push, Thread
+from archive.queries.results import Result
+
+Record = dict[str, Any]
+
+
+def thread_record(thread: Thread) -> Record:
+    return {
+        "type": "thread",
+        "id": str(thread),
+        "repo": thread.repository.name,
+        "number": thread.number,
+        "kind": thread.kind,
+        "title": thread.title,
+        "author": thread.author,
+        "state": thread.state,
+        "created": thread.stamp,
+    }
+
+
+def _of_thread(kind: str, item: Comment | Event) -> Record:
+    return {
+        "type": kind,
+        "id": str(item),
+        "repo": item.thread.repository.name,
+        "number": item.thread.number,
+        "kind": item.kind,
+        "author": item.author,
+        "bot": item.bot,
+        "created": item.stamp,
+        "lists": item.lists,
+    }
+
+
+def comment_record(comment: Comment) -> Record:
+    return _of_thread("comment", comment) | {
+        "anchor": comment.anchor,
+        "body": comment.body,
+        "path": comment.path,
+        "hunk": comment.hunk,
+        "edited": comment.edited,
+        "deleted": comment.deleted,
+        "truncated": comment.truncated,
+        "earlier": [wording["body"] for wording in comment.earlier],
+    }
+
+
+def event_record(event: Event) -> Record:
+    return _of_thread("event", event) | {"detail": event.detail or None}
+
+
+def commit_record(commit: Commit) -> Record:
+    return commit_summary(commit) | {"diff": diff_of(commit)}
+
+
+def diff_of(commit: Commit) -> str | None:
+    return "\n".join(file["diff"] for file in commit.files if file["diff"]) or None
+
+
+def commit_summary(commit: Commit) -> Record:
+    repo = commit.repository.name if commit.repository else None
+    return {
+        "type": "commit",
+        "id": f"{repo}@{commit.sha}" if repo else commit.key,
+        "repo": repo,
+        "sha": commit.sha,
+        "author": commit.author,
+        "created": commit.stamp,
+        "subject": commit.subject or None,
+        "message": commit.message or None,
+        "paths": commit.paths,
+        "threads": commit.closes,
+        "proposed_in": commit.proposed_in,
+        "branches": commit.branches,
+        "pusher": commit.pusher,
+        "truncated": commit.truncated,
+        "lists": commit.lists,
+    }
+
+
+def push_record(push: Push) -> Record:
+    return {
+        "type": "push",
+        "id": f"{push.repository.name}/push/{push.key}",
+        "repo": push.repository.name,
+        "author": push.author,
+        "created": push.stamp,
+        "ref_type": push.ref_type,
+        "ref": push.ref,
+        "action": push.action,
+        "old": push.old,
+        "new": push.new,
+        "forced": push.forced,
+        "added": push.added,
+        "dropped": push.dropped,
+        "note": push.note or None,
+        "lists": push.lists,
+    }
+
+
+def mail_record(mail: Mail) -> Record:
+    return {
+        "type": "mail",
+        "id": f"mail/{mail.key}",
+        "message_id": mail.message_id,
+        "lists": mail.lists,
+        "thread": mail.thread.key,
+        "subject": mail.subject or None,
+        "author": mail.author,
+        "bot": mail.bot,
+        "created": mail.stamp,
+        "body": mail.body,
+        "truncated": mail.truncated,
+        # PostgreSQL does not keep the order of a JSON object's keys.
+        "attachments": [dict(sorted(attachment.items())) for attachment in mail.attachments],
+    }
+
+
+def result_record(result: Result, base_url: str) -> Record:
+    """One search result, as the terminal and the API give it."""
+    found = result.conversation
+    repository = getattr(found, "repository", None)
+    return {
+        "kind": KINDS[found.kind] if isinstance(found, Thread) else "commit" if isinstance(found, Commit) else "mail",
+        "repo": repository.name if repository else None,
+        "number": found.number if isinstance(found, Thread) else None,
+        "sha": found.sha if isinstance(found, Commit) else None,
+        "title": (found.title if isinstance(found, Thread) else found.subject) or None,
+        "state": found.state if isinstance(found, Thread) else None,
+        "landed": isinstance(found, Thread) and found.landed,
+        "created": found.stamp,
+        "url": base_url + found.get_absolute_url(),
+        "hits": [
+            {
+                "url": base_url + hit.item.get_absolute_url(),
+                "author": hit.item.author,
+                "created": hit.item.stamp,
+                "snippet": hit.text,
+            }
+            for hit in result.hits
+        ],
+    }
+
+
+def public_record(row: Any, base_url: str) -> Record:
+    """A thread or an item as a reader may have it: with its address, and without a text that was taken back."""
+    writers: dict[type, Any] = {
+        Thread: lambda thread: thread_record(thread) | {"landed": thread.landed},
+        Comment: comment_record,
+        Event: event_record,
+        Commit: commit_summary,
+        Mail: mail_record,
+    }
+    record: Record = writers[type(row)](row) | {"url": base_url + row.get_absolute_url()}
+    return record | {"body": None, "earlier": []} if isinstance(row, Comment) and row.is_withheld else record

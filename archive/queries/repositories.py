@@ -1,0 +1,73 @@
+"""The repositories, and what each one's pages show."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, QuerySet
+
+from archive.models import Repository, Tally, Thread
+from archive.models.items import UNDATED
+from archive.queries import counts, lookups, paging
+from archive.queries.states import mark_landed
+from archive.store.rules import Rules
+
+_RECENT, _TOP = 10, 6
+
+
+@dataclass(slots=True)
+class Overview:
+    recent: list[Thread]
+    most_discussed: list[Thread]
+    # A path or a login as `label`, and its review comments as `count`.
+    files: list[Tally]
+    reviewers: list[Tally]
+    earlier_names: list[str]
+
+
+def by_name() -> list[Repository]:
+    return sorted(Repository.objects.all(), key=lambda repository: repository.name)
+
+
+def latest_activity() -> dict[int, datetime]:
+    """By the repository's id."""
+    return {int(tally.label): tally.latest for tally in counts.read("repositories").exclude(latest=UNDATED)}
+
+
+def overview_of(repository: Repository) -> Overview:
+    rules = Rules.load()
+    recent = list(repository.threads.order_by("-at")[:_RECENT])
+    most_discussed = list(repository.threads.filter(comment_count__gt=1).order_by("-comment_count")[:_TOP])
+    mark_landed(recent + most_discussed)
+    reviewers = counts.read("reviewers", repository.id).order_by("-count")[: 5 * _TOP]
+    return Overview(
+        recent=recent,
+        most_discussed=most_discussed,
+        files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
+        reviewers=[tally for tally in reviewers if not rules.is_bot(tally.label)][:_TOP],
+        earlier_names=lookups.all_names(repository)[1:],
+    )
+
+
+def threads_in(
+    repository: Repository, kind: str | None, state: str | None, cursor: str | None, size: int = paging.PAGE_SIZE
+) -> paging.Page:
+    """The highest number first. None stands for any kind or state."""
+    filters = {field: value for field, value in (("kind", kind), ("state", state)) if value}
+    return paging.highest_first(repository.threads.filter(**filters), cursor, size)
+
+
+def all_threads() -> QuerySet[Thread]:
+    return Thread.objects.select_related("repository").order_by("repository_id", "number")
+
+
+def has_more_threads_than(count: int) -> bool:
+    return Thread.objects.all()[count:].exists()
+
+
+def runs_of_numbers(length: int) -> list[tuple[str, int]]:
+    """Each repository's name with each run of thread numbers that it has. Run 1 is the numbers below `length`."""
+    return sorted(Thread.objects.values_list("repository__name", F("number") / length + 1).distinct())
+
+
+def threads_in_run(repository: Repository, run: int, length: int) -> QuerySet[Thread]:
+    return all_threads().filter(repository=repository, number__gte=(run - 1) * length, number__lt=run * length)

@@ -1,0 +1,128 @@
+"""The state of the archive, for `status` and `/healthz`."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from archive.indexing import live
+from archive.models import (
+    Comment,
+    Commit,
+    Event,
+    Mail,
+    Outbox,
+    Push,
+    Reading,
+    RebuildProgress,
+    Redaction,
+    Repository,
+    SetAsideInput,
+    Source,
+    SyncedList,
+    Thread,
+)
+from archive.parsers.parse import PARSER_VERSION
+from search.errors import UnavailableError
+
+# Up to this many documents Whoosh answers in good time. docs/performance.md has the measurements.
+WHOOSH_COMFORT = 100_000
+
+_COUNTED = {
+    "originals": Source,
+    "repositories": Repository,
+    "threads": Thread,
+    "comments": Comment,
+    "events": Event,
+    "commits": Commit,
+    "pushes": Push,
+    "mails": Mail,
+    "redactions": Redaction,
+}
+
+
+@dataclass(slots=True)
+class IndexStatus:
+    engine: str | None
+    documents: int | None
+    # Changes that searches do not see yet.
+    lag: int
+    problem: str | None
+
+
+def index_status() -> IndexStatus:
+    current, lag = live.state(), Outbox.objects.count()
+    try:
+        return IndexStatus(current.engine if current else None, live.size(), lag, None)
+    except UnavailableError as error:
+        problem = str(error) if lag or Source.objects.exists() else None
+        return IndexStatus(current.engine if current else None, None, lag, problem)
+
+
+def engine_advice(index: IndexStatus) -> list[str]:
+    if index.engine == "whoosh" and (index.documents or 0) > WHOOSH_COMFORT:
+        return [
+            f"With more than {WHOOSH_COMFORT:,} documents, Whoosh makes searches slow. "
+            "Switch with: gitbox-archive reindex --engine tantivy"
+        ]
+    return []
+
+
+def advice(index: IndexStatus) -> list[str]:
+    lines = engine_advice(index)
+    if index.problem:
+        lines.append(index.problem)
+    elif live.is_from_another_version(live.state()):
+        lines.append("The index is from an earlier version. The next import, search or start of the site renews it.")
+    elif index.lag:
+        lines.append("The index is behind. The next import catches up, as does: gitbox-archive reindex")
+    if RebuildProgress.objects.exists():
+        lines.append("A rebuild is unfinished. Unless it is running now, finish it with: gitbox-archive rebuild")
+    elif Reading.objects.filter(parser_version__lt=PARSER_VERSION).exists():
+        lines.append("This version reads mail better than the one that imported it. Run: gitbox-archive rebuild")
+    lines += [
+        f"{old} may have become {new}. Join them with: gitbox-archive alias {old} {new}"
+        for old, new in incubator_pairs()
+    ]
+    return lines
+
+
+def counts() -> dict[str, int]:
+    return {name: model._default_manager.count() for name, model in _COUNTED.items()}
+
+
+def set_aside() -> list[dict[str, Any]]:
+    return [{"input": row.name, "reason": row.reason} for row in SetAsideInput.objects.order_by("id")]
+
+
+def synced_lists() -> list[dict[str, Any]]:
+    return [
+        {
+            "address": synced.address,
+            "last_synced": synced.last_synced.isoformat(timespec="seconds") if synced.last_synced else None,
+            "error": synced.last_error or None,
+        }
+        for synced in SyncedList.objects.order_by("address")
+    ]
+
+
+def incubator_pairs() -> list[tuple[str, str]]:
+    """Podlings that the archive also has under their graduated name."""
+    names = set(Repository.objects.values_list("name", flat=True))
+    pairs = ((name, name.replace("/incubator-", "/", 1)) for name in sorted(names) if "/incubator-" in name)
+    return [(old, new) for old, new in pairs if new in names]
+
+
+def report() -> dict[str, Any]:
+    """All of it, as `status --json` prints it."""
+    index = index_status()
+    return {
+        "data_dir": str(settings.ARCHIVE_DATA_DIR),
+        "database": connection.vendor,
+        "counts": counts(),
+        "index": asdict(index),
+        "lists": synced_lists(),
+        "set_aside": set_aside(),
+        "advice": advice(index),
+    }

@@ -1,0 +1,75 @@
+"""Finds what is wrong in the derived tables but that no original leads to, and mends it a batch at a time."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.db.models import Exists, Model, OuterRef, QuerySet
+
+from archive.db import bulk
+from archive.db.locks import snapshot, writing
+from archive.models import Mail, MailThread, Reading, Repository, Sighting, Source, Tally, Thread
+from archive.models.fields import IsIn
+from archive.parsers.parse import Parsed
+from archive.store.changes import BELONGINGS, ITEM_MODELS, KEYED_MODELS
+from archive.store.derive import Earlier, derive
+from archive.store.rederive import rederive
+from archive.store.rules import Rules
+from archive.store.tallies import Tallies
+from archive.store.threads import drop_if_empty, replace_headings
+
+_BATCH_SIZE = 500
+_LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
+
+
+def remove_leftovers() -> None:
+    """Rows that no stored original accounts for."""
+    for model in (Sighting, Reading):
+        _mend(_without(model, Source, id="source_id"), "source_id", _forget_sources)
+    for derived in (*ITEM_MODELS, *BELONGINGS):
+        _mend(_without(derived, Sighting, item="item"), "item", _forget_items)
+    _mend(_without(Thread, Sighting, repository="repository_id", number="number"), "id", _forget_threads)
+    _mend(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
+    _mend(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
+
+
+def recount() -> None:
+    """Counts every row while others go on writing, and then corrects the tallies that differ."""
+    true = Tallies()
+    with snapshot():
+        for model in KEYED_MODELS:
+            large = [field.name for field in model._meta.fields if field.name in _LARGE_FIELDS]
+            rows: QuerySet[Any] = model._default_manager.defer(*large)
+            for row in rows.iterator():
+                true.count(row, +1)
+        corrections = list(true.correct(Tally.objects.iterator()))
+    for batch in bulk.batched(corrections, _BATCH_SIZE):
+        with writing():
+            for correction in batch:
+                correction.apply()
+
+
+def _without(model: type[Model], other: type[Model], **same: str) -> QuerySet[Any]:
+    """The rows for which `other` has no row with the `same` values."""
+    partners = other._default_manager.filter(**{theirs: OuterRef(ours) for theirs, ours in same.items()})
+    return model._default_manager.filter(~Exists(partners))
+
+
+def _mend(rows: QuerySet[Any], column: str, mend: Callable[[set[int]], None]) -> None:
+    """The long search holds no lock, so each batch is looked up again once it does."""
+    for batch in bulk.batched(set(rows.values_list(column, flat=True)), _BATCH_SIZE):
+        with writing():
+            mend(set(rows.filter(IsIn(column, batch)).values_list(column, flat=True)))
+
+
+def _forget_sources(sources: set[int]) -> None:
+    rederive([(source, Parsed()) for source in sources], Rules.load())
+    bulk.delete(Reading, "source_id", sources)
+
+
+def _forget_items(items: set[int]) -> None:
+    derive([], Rules.load(), earlier=Earlier(items, set()))
+
+
+def _forget_threads(ids: set[int]) -> None:
+    replace_headings(dict.fromkeys(Thread.objects.filter(IsIn("id", ids))))

@@ -1,0 +1,86 @@
+"""Derives sources again, in place, after the parsers or the admin's rules have changed.
+
+What they yielded before is replaced in the same transaction, so a reader never sees an item missing.
+"""
+
+from collections.abc import Container, Iterable
+
+from archive.db import bulk
+from archive.fold.copies import file_copy, grouped
+from archive.fold.threads import Heading, fold_headings, heading_of
+from archive.models import Reading, Sighting, Thread
+from archive.models.fields import IsIn, numbered
+from archive.parsers.observations import ThreadKind, ThreadSeen
+from archive.parsers.parse import Parsed
+from archive.store import sightings
+from archive.store.derive import Batch, Earlier, derive
+from archive.store.ids import ThreadKey, thread_key
+from archive.store.rules import Rules
+from archive.store.threads import replace_headings
+
+_BATCH_SIZE = 1000
+
+
+def refold(source_ids: Iterable[int]) -> None:
+    """Call it while `writing`."""
+    rules, waiting = Rules.load(), set(source_ids)
+    for batch in bulk.batched(sightings.parse_sources(waiting), _BATCH_SIZE):
+        waiting -= {source for source, _ in batch}
+        rederive(batch, rules, waiting)
+
+
+def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[str]:
+    """`waiting` are the sources whose turn is still to come. Returns the repositories' names, as these spell them."""
+    done: set[int] = set()
+    repositories: set[str] = set()
+    while batch:
+        sources = {source for source, _ in batch}
+        seen = list(Sighting.objects.filter(IsIn("source_id", sources)).values_list("item", "repository", "number"))
+        notifications = Reading.objects.filter(IsIn("source_id", sources)).exclude(thread=None)
+        earlier = Earlier(
+            {item for item, _, _ in seen}, set(filter(None, notifications.values_list("message", flat=True)))
+        )
+        outcome = derive(batch, rules, earlier=earlier)
+        headings = _headings_in(batch, rules)
+        threads = {(repository, number) for _, repository, number in seen if repository and number is not None}
+        _check_headings(threads | headings.keys(), headings, rules, waiting)
+        done |= sources
+        repositories |= outcome.repositories
+        batch = list(sightings.parse_sources(outcome.outdated - done))
+    return repositories
+
+
+def _check_headings(
+    threads: set[ThreadKey], headings: dict[ThreadKey, Heading], rules: Rules, waiting: Container[int]
+) -> None:
+    """`derive` keeps a stored title unless a better one comes. But no source may give the stored one any more.
+
+    Unless this batch gives it, all the thread's sources are read, once the last of them has had its turn.
+    """
+    doubtful = {
+        (thread.repository_id, thread.number): thread
+        for where in numbered(threads)
+        for thread in Thread.objects.filter(where)
+        if headings.get((thread.repository_id, thread.number))
+        != Heading(ThreadKind(thread.kind), thread.title, thread.title_rank)
+    }
+    sources: dict[ThreadKey, set[int]] = {key: set() for key in doubtful}
+    for where in numbered(doubtful, "repository"):
+        for repository, number, source in Sighting.objects.filter(where).values_list(
+            "repository", "number", "source_id"
+        ):
+            sources[repository or 0, number or 0].add(source)
+    due = [key for key, own in sources.items() if not any(source in waiting for source in own)]
+    true = _headings_in(sightings.parse_sources(set().union(*(sources[key] for key in due))), rules)
+    replace_headings({doubtful[key]: true.get(key) for key in due})
+
+
+def _headings_in(parsed_sources: Iterable[tuple[int, Parsed]], rules: Rules) -> dict[ThreadKey, Heading]:
+    copies = (
+        file_copy(seen, source, rules.aliases)
+        for source, parsed in parsed_sources
+        for seen in parsed.observations
+        if isinstance(seen, ThreadSeen)
+    )
+    by_thread = grouped((copy for copy in copies if not rules.hides([copy])), thread_key)
+    return {key: fold_headings(heading_of(copy.seen) for copy in own) for key, own in by_thread.items()}

@@ -1,0 +1,1 @@
+"""The site: pages, feeds, the API, the admin and the middleware around them."""

@@ -1,0 +1,132 @@
+"""The shapes that the API answers with. Items have the fields of the export, and a `url`."""
+
+from typing import Annotated, Literal
+
+from ninja import Schema
+from pydantic import AfterValidator, Field
+
+from archive.text.display import masked
+
+# Mail text: e-mail addresses in it are masked for anonymous readers.
+Text = Annotated[str, AfterValidator(masked)]
+Landed = Annotated[bool, Field(description="A closed pull request whose change was pushed by hand.")]
+Stamp = Annotated[str | None, Field(description="A UTC time, a day where only that is known, or null.")]
+
+
+class Problem(Schema):
+    detail: str
+
+
+class Paged(Schema):
+    next_cursor: str | None = Field(description="Pass it as `cursor` for the next page. Null on the last.")
+
+
+class RepositoryOut(Schema):
+    name: str
+    url: str
+    pulls: int
+    issues: int
+    discussions: int
+    commits: int
+
+
+class RepositoryPage(Paged):
+    results: list[RepositoryOut]
+
+
+class Located(Schema):
+    id: Text
+    url: str
+    author: Text | None
+    created: Stamp
+
+
+class ThreadOut(Located):
+    type: Literal["thread"]
+    repo: str
+    number: int
+    kind: Literal["pull", "issue", "discussion"]
+    title: Text | None
+    state: Literal["open", "closed", "merged", "unknown"]
+    landed: Landed = False
+
+
+class ThreadPage(Paged):
+    results: list[ThreadOut]
+
+
+class CommentOut(Located):
+    type: Literal["comment"]
+    kind: Literal["description", "comment", "review_comment"]
+    anchor: str | None
+    bot: bool
+    body: Text | None = Field(description="Markdown. Null for a comment that was removed on GitHub.")
+    path: Text | None
+    hunk: Text | None
+    edited: bool
+    deleted: bool
+    truncated: bool
+    earlier: list[Text]
+
+
+class EventOut(Located):
+    type: Literal["event"]
+    kind: str
+    bot: bool
+    detail: Text | None
+
+
+class CommitOut(Located):
+    type: Literal["commit"]
+    repo: str | None
+    sha: str
+    subject: Text | None
+    message: Text | None
+    paths: list[Text]
+    threads: list[int]
+    branches: list[Text]
+    truncated: bool
+
+
+class CommitDetail(CommitOut):
+    diff: Text | None
+
+
+class CommitPage(Paged):
+    results: list[CommitOut]
+
+
+class MailOut(Located):
+    type: Literal["mail"]
+    subject: Text | None
+    body: Text
+
+
+class ThreadDetail(ThreadOut):
+    timeline: list[Annotated[CommentOut | EventOut | CommitOut | MailOut, Field(discriminator="type")]]
+
+
+class HitOut(Schema):
+    url: str
+    author: Text | None
+    created: Stamp
+    snippet: Text
+
+
+class ResultOut(Schema):
+    kind: Literal["pr", "issue", "discussion", "commit", "mail"]
+    repo: str | None
+    number: int | None
+    sha: str | None
+    title: Text | None
+    state: str | None
+    landed: Landed = False
+    created: Stamp
+    url: str
+    hits: list[HitOut]
+
+
+class SearchPage(Paged):
+    total: int = Field(description="Conversations.")
+    exact: bool = Field(description="If false, `total` is a lower bound.")
+    results: list[ResultOut]

@@ -1,0 +1,60 @@
+"""Error pages. Under /api/ they are JSON."""
+
+import re
+
+from django.core.exceptions import BadRequest, DisallowedHost
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.shortcuts import render
+from django.urls import is_valid_path
+from django.utils.encoding import escape_uri_path
+
+from archive.parsers.github import REPO
+from archive.queries import lookups
+from archive.web.throttle import ThrottledError
+
+_IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,40}})?")
+
+
+def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return render(request, "archive/refusal.html", {"message": message}, status=status)
+
+
+def throttled(request: HttpRequest, error: ThrottledError) -> HttpResponse:
+    response = refusal(request, 429, str(error))
+    response["Retry-After"] = error.retry_after
+    return response
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        message = "This site does not answer to that host name. Its admin can set ARCHIVE_BASE_URL."
+        return HttpResponse(message, content_type="text/plain", status=400)
+    return refusal(request, 400, str(exception) if type(exception) is BadRequest else "The request is malformed.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    path = request.path
+    if path.startswith("/api/"):
+        return refusal(request, 404, "Not found.")
+    bare = path.rstrip("/")
+    if (path != bare or bare in ("/admin", "/api")) and not bare.startswith("//") and not is_valid_path(path):
+        other = bare if path != bare else f"{bare}/"
+        if other and is_valid_path(other):
+            query = request.GET.urlencode()
+            return HttpResponsePermanentRedirect(escape_uri_path(other) + (f"?{query}" if query else ""))
+    found = _IN_REPOSITORY.match(path)
+    context = {
+        "repository": found and lookups.repository(found[1]),
+        "github_url": f"https://github.com{found[0]}" if found and found[2] else None,
+    }
+    return render(request, "archive/not_found.html", context, status=404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Needs neither the database nor a template, as either may be what failed."""
+    message = "Something went wrong on our side. It has been logged."
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=500)
+    return HttpResponse(message, content_type="text/plain", status=500)

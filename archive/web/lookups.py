@@ -1,0 +1,53 @@
+"""From the parts of an address to rows, or to a 404."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.views.decorators.http import require_safe
+
+from archive.models import MailThread, Repository, Thread
+from archive.queries import counts, lookups
+
+T = TypeVar("T")
+View = Callable[..., HttpResponse]
+
+
+def or_404(found: T | None) -> T:
+    if found is None:
+        raise Http404
+    return found
+
+
+def repository_named(name: str) -> Repository:
+    return or_404(lookups.repository(name))
+
+
+def in_repository(view: View) -> View:
+    """Gives the view its `Repository`. An earlier name, or another case, redirects."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponse:
+        repository = repository_named(repo)
+        if repository.name != repo:
+            return HttpResponsePermanentRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
+        return view(request, repository, **parts)
+
+    return require_safe(wrapper)
+
+
+def thread_in(repository: Repository, number: int | str) -> Thread:
+    return or_404(lookups.thread(repository, int(number)))
+
+
+def mail_thread_at(hex_id: str) -> MailThread:
+    return or_404(lookups.mail_thread(int(hex_id, 16)))
+
+
+def months_of(address: str) -> dict[str, int]:
+    return or_404(counts.months_of_list(address) or None)
+
+
+def counts_of(login: str) -> dict[str, int]:
+    return or_404(counts.of_person(login))

@@ -1,0 +1,86 @@
+import base64
+from collections.abc import Callable
+
+from django.conf import settings
+from django.contrib.auth import authenticate
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import resolve_url
+from django.utils.cache import patch_cache_control, patch_vary_headers
+
+from archive.text.display import addresses_shown
+from archive.web import errors
+from archive.web.throttle import ThrottledError
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_OPEN_TO_ALL = ("/login", "/admin/login/", "/healthz", "/robots.txt")
+
+
+def security_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+class ReaderMiddleware:
+    """Decides who is reading: whether they may, and whether they see e-mail addresses."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        # PostgreSQL refuses a NUL even in a comparison.
+        if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
+            return errors.refusal(request, 400, "The address holds a NUL character.")
+        try:
+            _accept_basic_credentials(request)
+        except ThrottledError as error:
+            return errors.throttled(request, error)
+        known = request.user.is_authenticated
+        if settings.ARCHIVE_REQUIRE_LOGIN and not known and request.path not in _OPEN_TO_ALL:
+            return _ask_for_login(request)
+        with addresses_shown(known):
+            response = self.get_response(request)
+        if response.status_code == 405 and request.path.startswith("/api/"):
+            response = errors.refusal(request, 405, "The API is read-only.")
+            response["Allow"] = "GET"
+        patch_vary_headers(response, ["Authorization"])
+        if known:
+            patch_cache_control(response, private=True)
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return errors.throttled(request, error) if isinstance(error, ThrottledError) else None
+
+
+def _is_for_programs(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/") or request.path.endswith((".rss", ".atom", ".xml", "/mbox"))
+
+
+def _accept_basic_credentials(request: HttpRequest) -> None:
+    """Feed readers and scripts cannot fill in a login form."""
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "basic" or not _is_for_programs(request) or request.path.startswith("/admin/"):
+        return
+    try:
+        username, _, password = base64.b64decode(encoded).decode().partition(":")
+    except ValueError:
+        return
+    if "\0" not in username and (user := authenticate(request, username=username, password=password)):
+        request.user = user
+
+
+def _ask_for_login(request: HttpRequest) -> HttpResponse:
+    if not _is_for_programs(request):
+        return redirect_to_login(request.get_full_path(), resolve_url(settings.LOGIN_URL))
+    response = errors.refusal(request, 401, "This archive needs a login.")
+    response["WWW-Authenticate"] = 'Basic realm="archive", charset="UTF-8"'
+    return response

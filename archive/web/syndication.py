@@ -1,0 +1,94 @@
+"""Writes items as RSS 2.0 or Atom."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from html import escape
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils import feedgenerator
+
+from archive.models import Comment, Commit, Event, Item, Push
+from archive.models.items import UNDATED
+from archive.queries import activity
+from archive.rendering.bodies import Bodies
+from archive.rendering.diffs import LINES_IN_VIEW
+from archive.text.display import inert_line, shown
+from archive.web.context import base_url
+
+FEED_LENGTH = 50
+_MOST_PATHS = 20
+_LONGEST_TEXT = 10_000
+
+
+class Channel(NamedTuple):
+    title: str
+    path: str
+
+
+class _Steady(feedgenerator.SyndicationFeed):
+    def latest_post_date(self) -> datetime:
+        """Django would date a feed without dates "now", which changes its ETag at every request."""
+        return max((item["updateddate"] for item in self.items), default=UNDATED)
+
+
+class _Rss(_Steady, feedgenerator.Rss201rev2Feed):
+    pass
+
+
+class _Atom(_Steady, feedgenerator.Atom1Feed):
+    pass
+
+
+def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[Item]) -> HttpResponse:
+    base = base_url(request)
+    feed = (_Atom if dialect == "atom" else _Rss)(
+        title=inert_line(shown(channel.title)),
+        link=base + channel.path,
+        description=f"From {inert_line(settings.ARCHIVE_NAME)}",
+        feed_url=base + request.get_full_path(),
+        feed_guid=base + request.get_full_path(),
+        author_name=inert_line(settings.ARCHIVE_NAME),
+    )
+    descriptions = activity.descriptions(list(items))
+    bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
+    for item in items:
+        feed.add_item(
+            title=inert_line(shown(_title(item))),
+            link=base + item.get_absolute_url(),
+            description=_content(descriptions.get(item.id, item), bodies),
+            author_name=inert_line(shown(item.author)) if item.author else None,
+            pubdate=item.at if item.is_placed else None,
+            # Atom needs this even of an undated item. An edit leaves it alone, and so is not news.
+            updateddate=item.at,
+            unique_id=item.guid,
+            unique_id_is_permalink=False,
+        )
+    return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type)
+
+
+def _title(item: Any) -> str:
+    who = item.author or "Someone"
+    if isinstance(item, Comment | Event):
+        thread = item.thread
+        verb = item.verb if isinstance(item, Event) else "reviewed" if item.path else "commented on"
+        return f"{who} {verb} {thread.repository.short_name}#{thread.number}: {thread.heading}"
+    if isinstance(item, Commit):
+        return f"Commit {item.short_sha}: {item.subject}".removesuffix(": ")
+    return f"{who} {item}" if isinstance(item, Push) else str(item.heading)
+
+
+def _content(item: Item, bodies: Bodies) -> str:
+    html = str(bodies.html(item))
+    if isinstance(item, Comment):
+        if item.is_withheld:
+            return "<p>This comment was removed on GitHub.</p>"
+        if item.path:
+            code = "\n".join((item.hunk or "").split("\n")[-LINES_IN_VIEW:])
+            return (
+                f"<p><code>{escape(shown(item.path))}</code></p><pre>{escape(shown(code)[-_LONGEST_TEXT:])}</pre>{html}"
+            )
+    if isinstance(item, Commit) and item.paths:
+        return html + f"<ul>{''.join(f'<li>{escape(shown(path))}</li>' for path in item.paths[:_MOST_PATHS])}</ul>"
+    return html or f"<p>{escape(shown(_title(item)))}</p>"

@@ -1,0 +1,49 @@
+"""The site's templates are Jinja, which renders a long page several times as fast. The admin's are Django's."""
+
+from typing import Any
+
+from django.template import defaultfilters, defaulttags
+from django.templatetags.static import static
+from django.urls import reverse
+from jinja2 import Environment, Undefined, pass_context
+from jinja2.runtime import Context
+
+from archive.rendering import filters
+from archive.text import display
+
+_FILTERS = (
+    defaultfilters.capfirst,
+    defaultfilters.date,
+    defaultfilters.filesizeformat,
+    defaultfilters.pluralize,
+    defaultfilters.truncatechars,
+    filters.avatar,
+    filters.day,
+    filters.grouped,
+    filters.history_url,
+    filters.inert,
+    filters.marked,
+    filters.model_name,
+    filters.moment,
+    filters.original_url,
+    filters.person,
+    filters.shortened,
+    filters.shown,
+    filters.when,
+    display.count_of,
+)
+
+
+def environment(**options: Any) -> Environment:
+    """Django turns autoescaping on. When debugging, it would also print the name of each optional value."""
+    options["undefined"] = Undefined
+    jinja = Environment(keep_trailing_newline=True, **options)
+    jinja.globals.update(static=static, url_of=reverse, querystring=querystring)
+    jinja.filters.update((function.__name__, function) for function in _FILTERS)
+    return jinja
+
+
+@pass_context
+def querystring(context: Context, **changes: object) -> str:
+    """The request's own, with these values. None removes one."""
+    return defaulttags.querystring(None, context["request"].GET, **changes).removesuffix("?")  # type: ignore[arg-type]

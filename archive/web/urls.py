@@ -1,0 +1,68 @@
+"""The addresses mirror GitHub's, so that swapping the host of a GitHub link opens the same place here."""
+
+from django.urls import include, path, re_path
+from django.views.generic import TemplateView
+
+from archive.parsers.github import REPO
+from archive.web.views import (
+    commits,
+    crawlers,
+    feeds,
+    health,
+    home,
+    lists,
+    originals,
+    paths,
+    people,
+    repositories,
+    search,
+    threads,
+)
+
+FEED = r"feed\.(?P<dialect>rss|atom)$"
+ID = r"(?P<hex_id>[0-7][0-9a-f]{15})"
+THREAD = r"(?P<segment>pull|issues|discussions)/(?P<number>[0-9]{1,9})"
+
+in_repository = [
+    re_path(rf"^{FEED}", feeds.repository),
+    re_path(r"^(?P<segment>pulls|issues|discussions)$", repositories.threads),
+    path("commits", repositories.commits),
+    path("pushes", repositories.pushes),
+    re_path(r"^activity/(?P<month>[12][0-9]{3}-(?:0[1-9]|1[0-2]))$", repositories.month),
+    path("go", repositories.go),
+    path("sitemap.xml", crawlers.repository_sitemap),
+    re_path(rf"^{THREAD}$", threads.thread),
+    re_path(rf"^{THREAD}/{FEED}", feeds.thread),
+    re_path(rf"^{THREAD}/mbox$", originals.thread_mbox),
+    re_path(r"^(?:pull/[0-9]+/commits|commit)/(?P<sha>[0-9a-fA-F]{7,40})$", commits.commit),
+    re_path(rf"^{THREAD}/(?:files|changes|commits|checks)(?:/.*)?$", threads.thread),
+    re_path(rf"^history/(?P<path>.+)/{FEED}", feeds.path),
+    re_path(r"^history/(?P<path>.+)$", paths.history),
+    re_path(r"^(?:blob|tree|blame|commits)/[^/]+/(?P<path>.+)$", paths.from_github),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("search", search.search, name="search"),
+    re_path(r"^search\.(?P<dialect>rss|atom)$", feeds.search),
+    path("help/search", TemplateView.as_view(template_name="archive/search_help.html"), name="search-help"),
+    path("healthz", health.health),
+    path("robots.txt", crawlers.robots),
+    path("sitemap.xml", crawlers.sitemap),
+    path("opensearch.xml", crawlers.opensearch),
+    path("favicon.ico", crawlers.favicon),
+    path("users/<str:login>", people.person),
+    re_path(rf"^users/(?P<login>[^/]+)/{FEED}", feeds.person),
+    path("lists/<str:address>", lists.mailing_list),
+    re_path(rf"^lists/(?P<address>[^/]+)/{FEED}", feeds.mailing_list),
+    re_path(r"^lists/(?P<address>[^/]+)/(?P<month>[0-9]{4}-[0-9]{2}|undated)$", lists.mailing_list),
+    re_path(rf"^mail/{ID}$", lists.mail_thread),
+    re_path(rf"^mail/{ID}/{FEED}", feeds.mail_thread),
+    re_path(rf"^mail/{ID}/mbox$", originals.mail_thread_mbox),
+    re_path(rf"^mail/{ID}/attachments/(?P<position>[0-9]{{1,4}})$", originals.attachment),
+    path("mail/<path:message_id>", lists.by_message_id),
+    re_path(rf"^original/{ID}(?P<download>\.eml)?$", originals.original),
+    re_path(r"^svn/(?P<name>r[0-9]{1,10}(?:/[^/]+)?)$", commits.revision),
+    re_path(rf"^(?P<repo>{REPO})$", repositories.overview),
+    re_path(rf"^(?P<repo>{REPO})/", include(in_repository)),
+]

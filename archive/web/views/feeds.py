@@ -1,0 +1,87 @@
+"""Which items each feed holds. `archive.web.syndication` writes them."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.views.decorators.http import require_safe
+
+from archive.models import Repository
+from archive.queries import activity, paging, results
+from archive.web import errors, throttle
+from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, thread_in
+from archive.web.parameters import choice_of, hides_bots
+from archive.web.syndication import FEED_LENGTH, Channel, write
+from search import syntax
+from search.errors import QueryError, SearchError
+
+
+def _feed(request: HttpRequest, dialect: str, channel: Channel, sources: activity.Sources) -> HttpResponse:
+    """Newest by when it happened, so importing old mail does not flood readers."""
+    sources = activity.until_now(activity.without_bots(sources) if hides_bots(request) else sources)
+    return write(request, dialect, channel, paging.newest_first(sources, None, FEED_LENGTH).rows)
+
+
+@in_repository
+def repository(request: HttpRequest, repository: Repository, dialect: str) -> HttpResponse:
+    only = choice_of(request, activity.REPOSITORY_FILTERS)
+    what = {"pulls": "new pull requests", "issues": "new issues", None: "activity"}.get(only, only)
+    channel = Channel(f"{repository.name}: {what}", repository.get_absolute_url())
+    return _feed(request, dialect, channel, activity.in_repository(repository, only))
+
+
+@in_repository
+def thread(request: HttpRequest, repository: Repository, segment: str, number: str, dialect: str) -> HttpResponse:
+    found = thread_in(repository, number)
+    return _feed(
+        request,
+        dialect,
+        Channel(f"{found}: {found.heading}", found.get_absolute_url()),
+        activity.in_thread(found),
+    )
+
+
+@in_repository
+def path(request: HttpRequest, repository: Repository, path: str, dialect: str) -> HttpResponse:
+    if not activity.touches_of(repository, path).exists():
+        raise Http404
+    return _feed(
+        request,
+        dialect,
+        _channel_of_page(request, f"{repository.name}: {path}"),
+        activity.on_path(repository, path, timezone.now(), None if hides_bots(request) else FEED_LENGTH),
+    )
+
+
+@require_safe
+def person(request: HttpRequest, login: str, dialect: str) -> HttpResponse:
+    counts_of(login)
+    sources = activity.by_person(login, choice_of(request, activity.PERSON_FILTERS))
+    return _feed(request, dialect, _channel_of_page(request, f"{login}: activity"), sources)
+
+
+@require_safe
+def mailing_list(request: HttpRequest, address: str, dialect: str) -> HttpResponse:
+    months_of(address := address.lower())
+    return _feed(request, dialect, _channel_of_page(request, address), activity.on_list(address, FEED_LENGTH))
+
+
+@require_safe
+def mail_thread(request: HttpRequest, hex_id: str, dialect: str) -> HttpResponse:
+    found = mail_thread_at(hex_id)
+    return _feed(request, dialect, Channel(found.heading, found.get_absolute_url()), [found.mails.all()])
+
+
+@require_safe
+def search(request: HttpRequest, dialect: str) -> HttpResponse:
+    query = " ".join(request.GET.get("q", "").split())
+    throttle.count_search(request)
+    try:
+        items = results.news(syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, FEED_LENGTH)
+    except SearchError as error:
+        # Not an empty feed, which would tell a reader that there is no news.
+        return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
+    return write(request, dialect, Channel(f"Search: {query}", f"/search?{urlencode({'q': query})}"), items)
+
+
+def _channel_of_page(request: HttpRequest, title: str) -> Channel:
+    return Channel(title, request.get_full_path().partition("?")[0].rpartition("/")[0])

@@ -1,0 +1,60 @@
+import calendar
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from archive.models.bookkeeping import NO_MONTH
+from archive.queries import activity, addresses, conversation
+from archive.rendering.bodies import Bodies
+from archive.web.lookups import mail_thread_at, months_of
+from archive.web.parameters import page_number
+from archive.web.views.search import jump
+
+
+@require_safe
+def mailing_list(request: HttpRequest, address: str, month: str | None = None) -> HttpResponse:
+    address = address.lower()
+    months = months_of(address)
+    month = month or next(iter(months))
+    if month not in months:
+        raise Http404
+    page = Paginator(activity.in_list_month(address, month), 50).get_page(page_number(request.GET.get("page")))
+    years = sorted({known[:4] for known in months if known != NO_MONTH}, reverse=True)
+    context = {
+        "address": address,
+        "month": month,
+        "month_name": "Undated" if month == NO_MONTH else f"{calendar.month_name[int(month[5:])]} {month[:4]}",
+        "undated": months.get(NO_MONTH),
+        "years": [
+            (
+                year,
+                [(f"{year}-{n:02}", calendar.month_abbr[n], months.get(f"{year}-{n:02}")) for n in range(1, 13)],
+            )
+            for year in years
+        ],
+        "page": page,
+        "conversations": activity.conversations([int(label) for label in page]),
+    }
+    return render(request, "archive/list.html", context)
+
+
+@require_safe
+def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
+    thread = mail_thread_at(hex_id)
+    mails = conversation.mails_of(thread)
+    bodies = Bodies(mails)
+    context = {
+        "thread": thread,
+        "mails": [(mail, mail.subject if mail.topic != mails[0].topic else "", bodies.html(mail)) for mail in mails],
+        "about": conversation.subject_of(thread),
+    }
+    return render(request, "archive/mail_thread.html", context)
+
+
+@require_safe
+def by_message_id(request: HttpRequest, message_id: str) -> HttpResponse:
+    if not (found := addresses.by_message_id(message_id.strip("<>"))):
+        raise Http404
+    return jump(request, message_id, found)

@@ -1,0 +1,21 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from archive.queries import activity
+from archive.web.lookups import counts_of
+from archive.web.parameters import choice_of
+from archive.web.views.streams import stream
+
+
+@require_safe
+def person(request: HttpRequest, login: str) -> HttpResponse:
+    counts, only = counts_of(login), choice_of(request, activity.PERSON_FILTERS)
+    reviews = sum(counts.get(kind, 0) for kind in ("review_comment", "approved", "changes_requested"))
+    context = {
+        "login": login,
+        "github_url": f"https://github.com/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",
+        "only": only,
+        "tabs": zip(activity.PERSON_FILTERS, (counts.get("opened", 0), reviews, counts.get("comment", 0)), strict=True),
+    }
+    return render(request, "archive/person.html", context | stream(request, activity.by_person(login, only)))

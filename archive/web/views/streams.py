@@ -1,0 +1,27 @@
+"""A page of items from many threads, each with the start of its text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+
+from archive.models import Item
+from archive.queries import activity, paging
+from archive.queries.hits import excerpt_of
+from archive.web.parameters import hides_bots
+from search.highlight import Fragment
+
+
+@dataclass(slots=True)
+class Entry:
+    item: Item
+    excerpt: list[Fragment]
+
+
+def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
+    """The context of `parts/stream.html`."""
+    hide = hides_bots(request)
+    page = paging.newest_first(activity.without_bots(sources) if hide else sources, request.GET.get("before"))
+    descriptions = activity.descriptions(page.rows)
+    entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]
+    return {"page": page, "entries": entries, "hides_bots": hide}

@@ -1,0 +1,119 @@
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby, pairwise
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.safestring import SafeString
+
+from archive.models import Comment, Item, Repository
+from archive.queries.conversation import gather
+from archive.queries.counts import Counts
+from archive.queries.results import related_threads
+from archive.rendering import diffs
+from archive.rendering.bodies import Bodies
+from archive.text import prose
+from archive.web.lookups import in_repository, thread_in
+from archive.web.parameters import hides_bots
+from archive.web.views.repositories import KINDS
+
+_MOST_EDITS_SHOWN = 20
+
+
+@dataclass(slots=True)
+class Post:
+    item: Item
+    html: SafeString
+    # Newest first: the date of each earlier wording, and what the next one changed in it.
+    edits: list[tuple[datetime | None, SafeString]]
+
+
+@dataclass(slots=True)
+class Block:
+    """One stop on the timeline. `kind` is a model's name, "review" or "bots"."""
+
+    kind: str
+    posts: list[Post] = field(default_factory=list)
+    hunk: diffs.Hunk | None = None
+
+    @property
+    def item(self) -> Item:
+        return self.posts[0].item
+
+    @property
+    def authors(self) -> list[str | None]:
+        return list(dict.fromkeys(post.item.author for post in self.posts))
+
+
+@in_repository
+def thread(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponse:
+    thread = thread_in(repository, number)
+    if request.path != thread.get_absolute_url():
+        # Not permanent: a later mail may show that an issue is a pull request.
+        return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
+    conversation, hide = gather(thread), hides_bots(request)
+    by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
+    description = next((comment for comment in conversation.comments if comment.key == "description"), None)
+    # The description's heading says who opened the thread, and when.
+    items = [
+        item
+        for item in conversation.items
+        if not (hide and item.id in by_bots) and not (description and item.key == "opened")
+    ]
+    context = {
+        "repository": repository,
+        "counts": Counts.of(repository),
+        "tab": next(tab for tab, kind in KINDS.items() if kind == thread.kind),
+        "thread": thread,
+        "conversation": conversation,
+        "summary": prose.without_markup(prose.split_markdown(description.body, True)[0]).strip()
+        if description and not description.is_withheld
+        else "",
+        "blocks": list(_fold_bots(_blocks(items))),
+        "commit_groups": [("Commits", conversation.landed), ("Proposed commits", conversation.proposed)],
+        "bot_count": len(by_bots),
+        "hides_bots": hide,
+        "related": related_threads(thread),
+    }
+    return render(request, "archive/thread.html", context)
+
+
+def _blocks(items: list[Item]) -> list[Block]:
+    """Review comments on one hunk of one file form one block, placed where the first of them is."""
+    bodies = Bodies(items)
+    blocks: list[Block] = []
+    reviews: dict[tuple[str, bytes], Block] = {}
+    for item in items:
+        post = Post(item, bodies.html(item), _edits(item))
+        if not isinstance(item, Comment) or not item.path:
+            blocks.append(Block(str(item._meta.model_name), [post]))
+            continue
+        place = item.path, (item.hunk or "").replace("\xa0", "").encode().translate(None, b" \t\r\n")
+        if place not in reviews:
+            hunk = diffs.render_hunk(item.hunk, item.path, bodies.colourer) if item.hunk else None
+            blocks.append(reviews.setdefault(place, Block("review", hunk=hunk)))
+        reviews[place].posts.append(post)
+    return blocks
+
+
+def _fold_bots(blocks: list[Block]) -> Iterator[Block]:
+    def is_noise(block: Block) -> bool:
+        return block.kind == "comment" and block.item.bot and block.item.key != "description"
+
+    for noise, group in groupby(blocks, is_noise):
+        run = list(group)
+        yield from [Block("bots", [block.posts[0] for block in run])] if noise and len(run) > 1 else run
+
+
+def _edits(item: Item) -> list[tuple[datetime | None, SafeString]]:
+    if not isinstance(item, Comment) or item.is_withheld or not item.earlier:
+        return []
+    wordings = [*item.earlier[-_MOST_EDITS_SHOWN:], {"body": item.body}]
+    return [
+        (
+            datetime.fromisoformat(old["at"]) if old["at"] else None,
+            diffs.render_difference(old["body"], new["body"]),
+        )
+        for old, new in pairwise(wordings)
+    ][::-1]

@@ -1,0 +1,96 @@
+"""A migration that is killed at any statement is finished by the next command."""
+
+import pkgutil
+import signal
+import sqlite3
+from importlib import import_module
+
+import pytest
+
+from archive import migrations
+from tests.helpers import PULL
+from tests.release.record import RECORDINGS
+from tests.release.test_releases import unpacked
+
+# Runs `status`, and kills itself just before the statement that has these words.
+KILLED_AT = """
+import os, sys
+from django.db.backends.utils import CursorWrapper
+from archive.management.cli import main
+
+words, execute = sys.argv.pop().split("..."), CursorWrapper.execute
+def watched(self, sql, params=None):
+    if all(word in f"{sql} {params}" for word in words):
+        os.kill(os.getpid(), 9)
+    return execute(self, sql, params)
+CursorWrapper.execute = watched
+sys.argv[1:] = [sys.argv.pop()]
+main()
+"""
+RECORD = 'INSERT INTO "django_migrations"'
+
+
+def kill(archive, words, command="status"):
+    killer = type(archive)(archive.environment, (archive.program[0], "-c", KILLED_AT))
+    killer.run(command, words, expect=-signal.SIGKILL)
+
+
+def test_the_first_migration_survives_kills_all_along_the_way(install):
+    archive = install()
+    for words in (
+        f"{RECORD}...'admin', '0001",
+        'CREATE INDEX "comment_by_thread"',
+        f"{RECORD}...'archive', '0001",
+        f"{RECORD}...'auth', '0008",
+        f"{RECORD}...'sessions'",
+        'INTO "auth_permission"',
+    ):
+        kill(archive, words)
+    kill(archive, f"{RECORD}...'archive', '0002", "migrate")
+    archive.run("import_mail", "-", input=PULL.tell("2024-01-01", "mira", "opened", "Hello"))
+    archive.run("migrate", "--check")
+    ask = "from django.contrib.auth.models import Permission; Permission.objects.get(codename='add_alias')"
+    archive.run("shell", "--command", ask)
+
+
+def test_an_upgrade_survives_kills_and_is_applied_once(install):
+    killed, unbroken = (unpacked(install(DATABASE_URL=""), RECORDINGS / "e278189", "tantivy") for _ in range(2))
+    for words in ('CREATE INDEX "sighting_by_thread"', f"{RECORD}...0002", f"{RECORD}...0003"):
+        kill(killed, words)
+    tables = []
+    for archive in (killed, unbroken):
+        archive.run("status")
+        with sqlite3.connect(archive.folder / "archive.sqlite3") as database:
+            tables.append(database.execute("SELECT id, count FROM archive_tally ORDER BY id").fetchall())
+    assert tables[0] == tables[1]
+    unbroken.run("rebuild", expect=1)
+    with sqlite3.connect(unbroken.folder / "archive.sqlite3") as database:
+        assert database.execute("SELECT id, count FROM archive_tally ORDER BY id").fetchall() == tables[0]
+
+
+@pytest.mark.parametrize(
+    ("app", "last"),
+    [
+        ("contenttypes", "0001"),
+        ("auth", "0001"),
+        ("admin", "0001"),
+        ("admin", "0002"),
+        ("archive", "0001"),
+        ("auth", "0008"),
+        ("sessions", "0001"),
+    ],
+)
+def test_tables_that_an_earlier_version_left_without_their_record_are_adopted(install, app, last):
+    archive = install()
+    forget = (
+        "from django.core.management import call_command; from django.db.migrations.recorder import MigrationRecorder; "
+        f"call_command('migrate', {app!r}, {last!r}); MigrationRecorder.Migration.objects.latest('id').delete()"
+    )
+    archive.run("shell", "--command", forget)
+    archive.run("import_mail", "-", input=PULL.tell("2024-01-01", "mira", "opened", "Hello"))
+    archive.run("migrate", "--check")
+
+
+def test_every_migration_can_run_inside_a_transaction():
+    names = [module.name for module in pkgutil.iter_modules(migrations.__path__)]
+    assert all(import_module(f"archive.migrations.{name}").Migration.atomic for name in names)

@@ -1,0 +1,15 @@
+from archive.models import Alias, IndexState, Outbox, Redaction, SetAsideInput, Source, Tally, Thread
+from archive.operations.rebuild import DERIVED
+
+
+def emptied():
+    for model in (*DERIVED, Outbox, IndexState, SetAsideInput, Source, Alias, Redaction):
+        model.objects.all().delete()
+
+
+def stored_counts():
+    """What is kept up by small steps, and so could drift from what a rebuild gives."""
+    return (
+        sorted(Tally.objects.values_list("scope", "label", "count")),
+        sorted(Thread.objects.values_list("id", "comment_count", "at")),
+    )
