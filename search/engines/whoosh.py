@@ -1,7 +1,8 @@
 """Whoosh, the default: pure Python, and comfortable with small archives.
 
 Whoosh stores the terms, postings and columns. `whoosh_matching` combines the postings, because
-Whoosh's own compound matchers give wrong answers.
+Whoosh's own compound matchers give wrong answers. The index is an ordinary one, which
+`whoosh.index.open_dir` opens without any of this code.
 """
 
 import pickle
@@ -110,7 +111,7 @@ class WhooshEngine:
         if (generation := opened.latest_generation()) == self._generation:
             return
         segments = {}
-        for stored in opened._segments():
+        for stored in whoosh_writing.stored_segments(opened):
             name = stored.segment_id()
             segments[name] = self._segments.get(name) or whoosh_writing.open_segment(opened, stored)
             segments[name].deleted = frozenset(stored.deleted_docs())

@@ -7,7 +7,7 @@ sound, so nothing else of its searching is used. Dates and conversations are rea
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
 
 from search import tree
@@ -55,9 +55,9 @@ class Matcher:
         candidates = range(segment.size) if within is None else within
         match node:
             case tree.Term(field=Field.TAGS):
-                return _constant(segment.postings(node.field, node.token.encode()).numbers, within, 0.0)
+                return _constant(segment.occurrences(node.field, node.token.encode()).numbers, within, 0.0)
             case tree.Term():
-                numbers, times, _ = segment.postings(node.field, node.token.encode())
+                numbers, times, _ = segment.occurrences(node.field, node.token.encode())
                 counts = dict(zip(numbers, times, strict=True))
                 counts = counts if within is None else {n: counts[n] for n in counts.keys() & within.keys()}
                 return self._scored(counts, segment, node.field, (node.token,))
@@ -107,17 +107,16 @@ class Matcher:
         postings = {}
         shared = None if within is None else set(within)
         for token in set(node.tokens):
-            postings[token] = segment.postings(node.field, token.encode())
+            postings[token] = segment.occurrences(node.field, token.encode())
             shared = set(postings[token].numbers) if shared is None else shared.intersection(postings[token].numbers)
             if not shared:
                 return {}
         first, *others = node.tokens
-        starts = {n: set(places) for n, places in postings[first].positions(shared or set()).items()}
+        starts: Mapping[int, Collection[int]] = postings[first].positions(shared or set())
         for offset, token in enumerate(others, 1):
             self._deadline.remaining()
-            following = postings[token].positions(starts.keys())
-            narrowed = ((n, found & {place - offset for place in following[n]}) for n, found in starts.items())
-            starts = {n: found for n, found in narrowed if found}
+            following = postings[token].positions(starts.keys(), offset)
+            starts = {n: found for n, places in following.items() if (found := set(places).intersection(starts[n]))}
         return {n: len(found) for n, found in starts.items()}
 
     def _pattern(self, node: tree.Pattern, segment: Segment) -> Iterator[int]:
@@ -125,7 +124,7 @@ class Matcher:
         for token in segment.tokens(node.field, prefix):
             self._deadline.remaining()
             if rest.fullmatch(token, len(prefix)):
-                yield from segment.postings(node.field, token).numbers
+                yield from segment.occurrences(node.field, token).numbers
 
     def _scored(self, counts: dict[int, int], segment: Segment, field: Field, tokens: tuple[str, ...]) -> Scores:
         if not counts:

@@ -1,14 +1,21 @@
 """Reads a Whoosh segment's columns and postings, a whole term at a time."""
 
 import struct
+import warnings
 from array import array
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, compress
 from typing import Any, NamedTuple
 
 from search.documents import COLUMNS
+from search.engines.whoosh_internals import decode_positions, read_term
 from search.tree import TEXT_FIELDS, Field
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # Its string escapes draw warnings from Python 3.12 on.
+    from whoosh.columns import FixedBytesColumn
+    from whoosh.reading import TermNotFound
 
 # The entry's columns, then the length of each text field.
 _WIDTH = len(COLUMNS) + len(TEXT_FIELDS)
@@ -23,10 +30,32 @@ class Postings(NamedTuple):
     # Its positions in all of them, one document after another, as the bytes of an array.
     packed: bytes = b""
 
-    def positions(self, wanted: Set[int]) -> dict[int, Sequence[int]]:
+    def positions(self, wanted: Set[int], offset: int = 0) -> dict[int, Sequence[int]]:
+        """Less `offset`, which gives where a phrase starts if the token is that many words into it."""
         positions = array("I", self.packed)
         spans = zip(self.numbers, self.counts, accumulate(self.counts), strict=True)
-        return {number: positions[end - count : end] for number, count, end in spans if number in wanted}
+        found = ((number, positions[end - count : end]) for number, count, end in spans if number in wanted)
+        return {number: [place - offset for place in places] if offset else places for number, places in found}
+
+
+class Occurrences(NamedTuple):
+    """Like `Postings`, but each document's positions stay as Whoosh encodes them until they are wanted."""
+
+    numbers: Sequence[int] = ()
+    counts: Sequence[int] = ()
+    values: Sequence[bytes] = ()
+
+    def positions(self, wanted: Set[int], offset: int = 0) -> dict[int, Sequence[int]]:
+        chosen = list(map(wanted.__contains__, self.numbers))
+        numbers = compress(self.numbers, chosen)
+        if not self.values:  # Tags have none.
+            return dict.fromkeys(numbers, ())
+        return dict(zip(numbers, decode_positions(list(compress(self.values, chosen)), offset), strict=True))
+
+
+def is_version_2(schema: Any) -> bool:
+    """Such an index is searched until its successor is built. A term's only value there is `Postings.packed`."""
+    return "key" not in schema
 
 
 class Segment:
@@ -36,6 +65,7 @@ class Segment:
         self._reader = reader
         self.size: int = reader.doc_count_all()
         self.deleted: Set[int] = frozenset()
+        self._is_version_2 = is_version_2(reader.schema)
 
     @cached_property
     def columns(self) -> dict[str, Sequence[int]]:
@@ -61,18 +91,27 @@ class Segment:
         if str(field) in self._reader.indexed_field_names():
             yield from self._reader.expand_prefix(str(field), prefix)
 
+    def occurrences(self, field: Field, token: bytes) -> Occurrences | Postings:
+        try:
+            info = self._reader.term_info(str(field), token)
+        except TermNotFound:
+            return Occurrences()
+        numbers, counts, values = read_term(self._postings_file, info)
+        if self._is_version_2:
+            return Postings(numbers, counts, b"".join(values))
+        return Occurrences(numbers, counts, values)
+
     def postings(self, field: Field, token: bytes) -> Postings:
-        terms = self._reader._terms
-        if (str(field), token) not in terms:
-            return Postings()
-        # `whoosh_writing` gives each term one block.
-        block = terms.matcher(str(field), token, self._reader.schema[str(field)].format)
-        block._read_data()
-        gaps, counts, values = block._data
-        # Whoosh stores equal counts once, and none if they are all 1.
-        counts = counts if isinstance(counts, tuple) else (int(counts or 1),) * len(gaps)
-        return Postings(list(accumulate(gaps)), counts, values[0] if values else b"")
+        """Decodes every position. `occurrences` is quicker when only some are needed."""
+        found = self.occurrences(field, token)
+        positions = chain.from_iterable(found.positions(set(found.numbers)).values())
+        return Postings(found.numbers, found.counts, array("I", positions).tobytes())
+
+    @cached_property
+    def _postings_file(self) -> Any:
+        return self._reader.segment().open_file(self._reader.storage(), self._reader.codec().POSTS_EXT)
 
     def _table(self) -> "array[int]":
-        column = self._reader.column_reader("row", translate=False)
-        return array("q", column._dbfile.get(column._basepos, self.size * ROW.size))
+        # Asking for one value as wide as all the rows reads the column at once.
+        whole = FixedBytesColumn(self.size * ROW.size)
+        return array("q", self._reader.column_reader("row", whole, translate=False)[0] if self.size else b"")
