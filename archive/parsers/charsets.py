@@ -24,6 +24,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
             max_bytes=len(data) + 1,
             include_encodings=(codec, "utf-8") if codec else None,
             exclude_encodings=None if codec else _ONLY_IF_DECLARED,
+            no_match_encoding=None,
+            empty_input_encoding=None,
             prefer_superset=True,
             compat_names=False,
         )

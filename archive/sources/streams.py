@@ -19,8 +19,6 @@ Chunks = Iterator[bytes]
 
 CHUNK = 256 * 1024
 _HEAD = 64 * 1024
-# Enough to tell UTF-16 by, and quick enough for a folder with a file for each mail.
-_SAMPLE = 128
 _COMPRESSIONS: tuple[tuple[bytes, Callable[[IO[bytes]], Any]], ...] = (
     (rb"\x1f\x8b", gzip.open),
     (rb"BZh[1-9](?:1AY&SY|\x17rE8P)", bz2.open),
@@ -112,7 +110,8 @@ class ExpansionGuard:
 
 def as_plain_bytes(head: bytes, chunks: Chunks) -> Chunks:
     """Undoes what an editor does on saving: a byte order mark, UTF-16, or old Mac line endings."""
-    codec = chardet.detect(head, max_bytes=_SAMPLE, compat_names=False)["encoding"]
+    # chardet's tables take 50 MB, so it is asked only about text that has NULs, as UTF-16 does.
+    codec = chardet.detect(head, compat_names=False)["encoding"] if b"\0" in head else None
     if codec and codec.startswith(("utf-16", "utf-32")):
         chunks = (text.encode() for text in codecs.iterdecode(chunks, codec, "replace"))
     head, chunks = peek(chunks)
