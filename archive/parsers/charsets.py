@@ -7,8 +7,6 @@ import webencodings
 from chardet.registry import lookup_encoding
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# These are written in ASCII, so plain text can pass for them.
-_ONLY_IF_DECLARED = ("utf-7", "hz")
 _SURE_ENOUGH = 0.1
 
 
@@ -18,12 +16,11 @@ def decode(data: bytes, declared: str | None = None) -> str:
     A mailbox that was saved again as UTF-8 keeps its old labels, so chardet may choose UTF-8 over the declared one.
     """
     codec = codec_named(declared)
-    if codec != "utf-8":
+    if codec != "utf-8" and not data.isascii():
         found = chardet.detect(
             data,
-            max_bytes=len(data) + 1,
+            max_bytes=len(data),
             include_encodings=(codec, "utf-8") if codec else None,
-            exclude_encodings=None if codec else _ONLY_IF_DECLARED,
             no_match_encoding=None,
             empty_input_encoding=None,
             prefer_superset=True,

@@ -105,7 +105,11 @@ def read_fully(data: bytes) -> Contents:
 
 
 def read_simply(data: bytes) -> Contents | None:
-    """What `read_fully` gives, five times as fast, for unencoded plain text: that is, any notification."""
+    """What `read_fully` gives, seven times as fast, for unencoded plain text: that is, any notification.
+
+    With `read_fully` alone, an import takes a quarter longer. fast-mail-parser is as quick as this, but it decodes
+    headers itself and damages some: raw KOI8-R, or a character that is split between two encoded words.
+    """
     head, blank, body = with_unix_newlines(data).partition(b"\n\n")
     if not blank or len(head) > _SIMPLE_HEADER_BYTES or b"\r" in head or b"\r" in body:
         return None

@@ -13,7 +13,8 @@ from archive.fold.copies import Copy, file_copy, grouped
 from archive.fold.events import History, fold_history
 from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
-from archive.models import Comment, Event, Item, Mail, Reading, Sighting
+from archive.models import Item, Mail, Reading, Sighting
+from archive.models.threads import ThreadItem
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, PushSeen, ThreadSeen
 from archive.parsers.parse import PARSER_VERSION, Parsed
 from archive.store import rows, sightings
@@ -142,7 +143,7 @@ class _Folding:
         if isinstance(row, Mail):
             row.quotes = self._ids.thread_of(folded.best)
             return
-        if isinstance(row, Comment | Event):
+        if isinstance(row, ThreadItem):
             row.thread_id = self._ids.thread_of(copies[0]) or row.thread_id
         self.repositories.update(copy.repo for copy in copies if copy.repo)
 

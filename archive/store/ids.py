@@ -19,11 +19,13 @@ from archive.store.changes import KEYED_MODELS
 # A repository's id and a number.
 ThreadKey = tuple[int, int]
 
+_NUMBERED = (ThreadSeen, CommentSeen, EventSeen, MailSeen)
+
 
 def thread_key(copy: Copy[Any]) -> ThreadKey | None:
     """The thread that a copy belongs to or, for a mail, quotes."""
     seen = copy.seen
-    if isinstance(seen, ThreadSeen | CommentSeen | EventSeen | MailSeen) and copy.repo and seen.number is not None:
+    if isinstance(seen, _NUMBERED) and copy.repo and seen.number is not None:
         return keys.repository_id(copy.repo), seen.number
     return None
 

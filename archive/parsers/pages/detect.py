@@ -39,7 +39,8 @@ def without_secrets(data: bytes) -> bytes:
 
 def _text_of(page: bytes) -> str:
     declared = EncodingDetector.find_declared_encoding(page, is_html=True) if page.lstrip().startswith(b"<") else None
-    return decode(page, declared)
+    # As in a browser: a page whose label can be read as ASCII is not UTF-16, whatever it says.
+    return decode(page, None if declared and declared.startswith("utf-16") else declared)
 
 
 def _html(text: str, hints: Hints) -> list[Observation]:
