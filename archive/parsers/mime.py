@@ -49,8 +49,8 @@ class Part(Message):
         super().attach(payload)
 
     def set_raw(self, name: str, value: str) -> None:
-        # The standard library splits parameters in quadratic time.
-        super().set_raw(name, value[:4000] if name.lower().startswith("content-") else value)
+        # The standard library splits parameters in quadratic time, and does not know "base64 " for base64.
+        super().set_raw(name, value[:4000].rstrip() if name.lower().startswith("content-") else value)
 
 
 def parse_message(data: bytes) -> Message:
