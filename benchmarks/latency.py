@@ -35,7 +35,8 @@ QUERIES = (
 _PAGES = (
     """SELECT '/' || name || '/pull/' || number FROM archive_thread JOIN archive_repository r ON r.id = repository_id
     WHERE kind = 'pull' AND comment_count BETWEEN 45 AND 55 GROUP BY title LIMIT 20""",
-    """SELECT '/' || name || '/history/' || path FROM archive_touch JOIN archive_repository r ON r.id = repository_id
+    """SELECT '/' || name || '/history/' || path FROM archive_fileactivity
+    JOIN archive_repository r ON r.id = repository_id
     GROUP BY path ORDER BY count(*) DESC LIMIT 10""",
     """SELECT '/' || name FROM archive_thread JOIN archive_repository r ON r.id = repository_id
     GROUP BY name ORDER BY count(*) DESC LIMIT 10""",
