@@ -1,5 +1,6 @@
 from archive.models import Alias, IndexState, Outbox, Redaction, SetAsideInput, Source, Tally, Thread
 from archive.operations.rebuild import DERIVED
+from archive.queries.repositories import latest_activity
 
 
 def emptied():
@@ -11,5 +12,6 @@ def stored_counts():
     """What is kept up by small steps, and so could drift from what a rebuild gives."""
     return (
         sorted(Tally.objects.values_list("scope", "label", "count")),
+        latest_activity(),
         sorted(Thread.objects.values_list("id", "comment_count", "at")),
     )

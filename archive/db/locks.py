@@ -63,7 +63,7 @@ def snapshot() -> Iterator[None]:
 
 @contextmanager
 def _file_lock(name: str) -> Iterator[None]:
-    """Whoever waits holds the place behind it, so a process that asks again at once cannot push in."""
+    """A process that waits holds a second lock, which all must pass. So one that asks again at once cannot push in."""
     lock, place = (
         FileLock(settings.ARCHIVE_DATA_DIR / f"{name}{suffix}.lock", is_singleton=True) for suffix in ("", "-next")
     )

@@ -22,6 +22,9 @@ class Ban:
     # What those copies had that tells an item from another with the same words: an id, a mail's date.
     proofs: frozenset[str]
     purged: bool = False
+    # The mails that hold nothing but this item. Keys and fingerprints can change when a parser does; these cannot.
+    sources: frozenset[int] = frozenset()
+    redaction_id: int | None = None
 
     def names(self, copy: Copy[Any]) -> bool:
         seen = copy.seen
@@ -47,9 +50,12 @@ class Ban:
 
     def covers(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from `copies` is the redacted one."""
+        if any(copy.source in self.sources and isinstance(copy.seen, CommentSeen | MailSeen) for copy in copies):
+            return True
         if self.kind == "mail" and any(map(self.names, copies)):
-            # Another mail may have the same Message-ID.
-            return any(fingerprints_of(copy) & self.fingerprints for copy in copies)
+            # Another mail may have the same Message-ID. But a backup of version 1 does not say which was meant.
+            unsure = "date" in self.proofs and "id" in self.proofs and not (self.sources or self.purged)
+            return unsure or any(fingerprints_of(copy) & self.fingerprints for copy in copies)
         return any(map(self.names, copies)) or all(map(self.resembles, copies))
 
 
@@ -58,7 +64,10 @@ class Bans:
 
     def __init__(self, bans: Iterable[Ban]) -> None:
         self._by_place: dict[tuple[str, int | None], list[Ban]] = {}
+        self._by_source: dict[int, list[Ban]] = {}
         for ban in bans:
+            for source in ban.sources:
+                self._by_source.setdefault(source, []).append(ban)
             self._by_place.setdefault((ban.repo, ban.number), []).append(ban)
 
     def __bool__(self) -> bool:
@@ -67,7 +76,17 @@ class Bans:
     def covering(self, copies: Sequence[Copy[Any]]) -> list[Ban]:
         seen = copies[0].seen
         place = ("", None) if isinstance(seen, MailSeen) else (copies[0].repo.lower(), getattr(seen, "number", None))
-        return [ban for ban in self._by_place.get(place, ()) if ban.covers(copies)]
+        by_source = (ban for copy in copies for ban in self._by_source.get(copy.source, ()))
+        return [ban for ban in dict.fromkeys((*self._by_place.get(place, ()), *by_source)) if ban.covers(copies)]
+
+
+def sole_sources(copies: Iterable[Copy[Any]]) -> set[int]:
+    """The mails that hold only this item, where it has no anchor from GitHub to be known by."""
+    return {
+        copy.source
+        for copy in copies
+        if copy.seen.fidelity is Fidelity.MAIL and (isinstance(copy.seen, MailSeen) or copy.key.startswith("comment-"))
+    }
 
 
 def fingerprints_of(copy: Copy[Any]) -> set[str]:

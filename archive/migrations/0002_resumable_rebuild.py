@@ -16,6 +16,7 @@ class Migration(migrations.Migration):
                 ("repositories", models.JSONField(default=list)),
             ],
         ),
+        migrations.AddField("redaction", "sources", models.JSONField(default=list, editable=False)),
         migrations.AddIndex("sighting", models.Index(fields=["source"], name="sighting_by_source")),
         migrations.AddIndex("sighting", models.Index(fields=["repository", "number"], name="sighting_by_thread")),
     ]

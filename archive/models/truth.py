@@ -76,6 +76,7 @@ class Redaction(models.Model):
     keys = models.JSONField(default=list, editable=False)
     fingerprints = models.JSONField(default=list, editable=False)
     proofs = models.JSONField(default=list, editable=False)
+    sources = models.JSONField(default=list, editable=False)
     purged = models.BooleanField(default=False, help_text="Also erase the text. This cannot be undone.")
     reason = models.TextField(blank=True)
     who = models.TextField(editable=False)

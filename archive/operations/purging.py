@@ -19,7 +19,7 @@ from archive.store.rules import Rules
 
 def without_purged(prepared: Prepared, rules: Rules) -> Prepared:
     """The original as it may be stored. It keeps its digest, so the next import knows it."""
-    kept = _survivors(prepared.parsed.observations, rules) if rules.bans else None
+    kept = _survivors(prepared.parsed.observations, 0, rules) if rules.bans else None
     if kept is None:
         return prepared
     return replace(prepared, form=Form.REMNANT, packed=_remnant(kept), parsed=Parsed(kept))
@@ -27,7 +27,7 @@ def without_purged(prepared: Prepared, rules: Rules) -> Prepared:
 
 def erase(source_ids: Iterable[int], rules: Rules) -> None:
     for source, parsed in sightings.parse_sources(source_ids):
-        if (kept := _survivors(parsed.observations, rules)) is not None:
+        if (kept := _survivors(parsed.observations, source, rules)) is not None:
             Source.objects.filter(id=source).update(form=Form.REMNANT, packed=_remnant(kept))
 
 
@@ -48,12 +48,12 @@ def wipe_free_space() -> None:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _survivors(observations: list[Observation], rules: Rules) -> list[Observation] | None:
+def _survivors(observations: list[Observation], source: int, rules: Rules) -> list[Observation] | None:
     """None if nothing has to go."""
     kept = [
         seen
         for seen in observations
-        if not any(ban.purged for ban in rules.bans.covering([file_copy(seen, 0, rules.aliases)]))
+        if not any(ban.purged for ban in rules.bans.covering([file_copy(seen, source, rules.aliases)]))
     ]
     return kept if len(kept) < len(observations) else None
 

@@ -11,7 +11,7 @@ from archive.db.locks import writing
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
-from archive.fold.hiding import fingerprints_of, proofs_of
+from archive.fold.hiding import fingerprints_of, proofs_of, sole_sources
 from archive.fold.mails import fold_mails
 from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
 from archive.models.fields import IsIn
@@ -77,6 +77,7 @@ def unhide(redaction: Redaction) -> None:
 def purge(redaction: Redaction) -> list[Target]:
     """Erases a hidden item from the originals. Returns the other items that quote it."""
     with writing():
+        redaction.refresh_from_db(fields=["sources"])
         redaction.purged = True
         redaction.save()
         rules = Rules.load()
@@ -121,6 +122,7 @@ def _identify(redaction: Redaction, item: Target) -> None:
         copies = _copies_of(item)
         redaction.kind = Redaction.Kind.COMMENT if isinstance(item, Comment) else Redaction.Kind.MAIL
         redaction.keys = sorted({copy.key for copy in copies})
+        redaction.sources = sorted(sole_sources(copies))
         redaction.fingerprints = sorted(set().union(*map(fingerprints_of, copies)))
         redaction.proofs = sorted(set().union(*map(proofs_of, copies)))
 
@@ -132,7 +134,10 @@ def _copies_of(item: Comment | Mail) -> list[Copy[Any]]:
     copies = list(sightings.stored_copies(sightings.related_to(own), set(), aliases))
     kind, fold = (CommentSeen, fold_comments) if isinstance(item, Comment) else (MailSeen, fold_mails)
     folded = fold(copy for copy in copies if isinstance(copy.seen, kind))
-    return next(found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item))
+    same = (found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item))
+    if not (found := next(same, None)):
+        raise ValidationError(f"{item.get_absolute_url()} was read by an earlier version. Run rebuild first.")
+    return found
 
 
 def sources_of(redaction: Redaction) -> set[int]:
@@ -147,7 +152,7 @@ def sources_of(redaction: Redaction) -> set[int]:
         )
     else:
         rows = Sighting.objects.filter(IsIn("item", map(keys.mail_id, redaction.keys)))
-    return set(rows.values_list("source_id", flat=True))
+    return {*redaction.sources, *rows.values_list("source_id", flat=True)}
 
 
 def _quoting(texts: list[str]) -> list[Target]:

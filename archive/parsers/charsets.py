@@ -33,6 +33,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
 
 def codec_named(label: str | None) -> str | None:
     """As browsers read the label: `gb2312` and `iso-8859-1` mean the larger charsets that are sent under them."""
+    if label in ("us-ascii", "ascii"):
+        return None  # Programs put this on anything, and it says nothing of the other bytes.
     web = webencodings.lookup(label or "")
     return (lookup_encoding(web.codec_info.name) if web else None) or lookup_encoding(label or "")
 

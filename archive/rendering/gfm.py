@@ -1,6 +1,7 @@
 """GitHub's Markdown as HTML, by comrak. A feature that a text would make too costly is switched off for that text."""
 
 import re
+from html import unescape
 
 import comrak
 
@@ -8,6 +9,9 @@ import comrak
 _MOST_AT_SIGNS = 500
 # It looks for an alert at every level of a quotation, which takes quadratic time.
 _DEEP_QUOTATION = ">" * 100
+# So do footnote marks inside one another.
+_MOST_FOOTNOTE_MARKS = 500
+_CELLS_FOR_ANY_TEXT = 5000
 _TABLE_RULE = re.compile(r"[\s>|:-]*")
 # GitHub shows these tags as text. comrak's own filter for them takes quadratic time.
 _SHOWN_AS_TEXT = re.compile(r"<(?=/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)[\s/>])", re.I)
@@ -16,10 +20,11 @@ _SHOWN_AS_TEXT = re.compile(r"<(?=/?(?:title|textarea|style|xmp|iframe|noembed|n
 def unsafe_html(markdown: str) -> str:
     """With whatever HTML the text itself holds."""
     extensions, options = comrak.ExtensionOptions(), comrak.RenderOptions()
-    extensions.footnotes = extensions.strikethrough = extensions.tasklist = True
+    extensions.footnotes = markdown.count("[^") <= _MOST_FOOTNOTE_MARKS
+    extensions.strikethrough = extensions.tasklist = True
     extensions.alerts = _DEEP_QUOTATION not in markdown
-    extensions.autolink = markdown.count("@") <= _MOST_AT_SIGNS
-    extensions.table = "|" in markdown and _most_cells(markdown) <= len(markdown)
+    extensions.autolink = unescape(markdown).count("@") <= _MOST_AT_SIGNS
+    extensions.table = "|" in markdown and _most_cells(markdown) <= max(len(markdown), _CELLS_FOR_ANY_TEXT)
     options.unsafe_ = options.hardbreaks = options.github_pre_lang = True
     return _SHOWN_AS_TEXT.sub("&lt;", comrak.render_markdown(markdown, extensions, None, options))
 

@@ -1,20 +1,19 @@
 """Reads settings from the environment, and says which variable is wrong."""
 
+import os
 import secrets
 import tempfile
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
-from environs import Env, EnvError, validate
+from marshmallow import ValidationError, fields, validate
 from platformdirs import user_data_path
 
 T = TypeVar("T")
 
-_env = Env()
+_NO_PATH = r"\w+://[^/]+/*\Z"
 _SQLITE_PRAGMAS = (
     "journal_mode=WAL",  # With a write-ahead log, readers never wait for an import.
     "synchronous=NORMAL",
@@ -26,28 +25,27 @@ _SQLITE_PRAGMAS = (
 
 def text(name: str, default: str = "") -> str:
     """An empty variable is the same as none, since a file of settings lists those that it leaves alone."""
-    return _env.str(name, "").strip() or default
+    return os.environ.get(name, "").strip() or default
 
 
 def flag(name: str, default: bool = False) -> bool:
-    return _parsed(name, _env.bool, default, "1 or 0")
+    return _parsed(name, fields.Boolean(), default, "1 or 0")
 
 
 def number(name: str, default: int) -> int:
-    return _parsed(name, partial(_env.int, validate=validate.Range(min=0)), default, "a whole number")
+    return _parsed(name, fields.Integer(validate=validate.Range(min=0)), default, "a whole number")
 
 
 def base_url() -> str:
-    site = validate.Regexp(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[1-9][0-9]{0,4})?/*\Z")
-    address = _parsed("ARCHIVE_BASE_URL", partial(_env.str, validate=site), "", "like https://archive.example.org")
-    return address.rstrip("/")
+    site = fields.Url(schemes={"http", "https"}, require_tld=False, validate=validate.Regexp(_NO_PATH))
+    return _parsed("ARCHIVE_BASE_URL", site, "", "like https://archive.example.org").rstrip("/")
 
 
-def _parsed(name: str, parse: Callable[[str], T], default: T, expected: str) -> T:
+def _parsed(name: str, field: fields.Field[T], default: T, expected: str) -> T:
     try:
-        return parse(name) if text(name) else default
-    except EnvError as error:
-        raise ImproperlyConfigured(f"{name} must be {expected}, not {text(name)!r}.") from error
+        return field.deserialize(value.lower()) if (value := text(name)) else default
+    except ValidationError as error:
+        raise ImproperlyConfigured(f"{name} must be {expected}, not {value!r}.") from error
 
 
 def data_dir() -> Path:

@@ -135,6 +135,7 @@ class _Folding:
         self._note_news(copies)
         if self._rules.hides(copies):
             self._changes.withhold(copies, redacted=True)
+            self._rules.tie_to_sources(copies)
             return
         if getattr(folded, "deleted", False):
             self._changes.withhold(copies, redacted=False)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from archive.db import bulk
 from archive.fold.keys import id_near, id_of
@@ -14,6 +14,8 @@ from archive.models.fields import IsIn
 from archive.models.items import UNDATED
 
 Scope = tuple[object, ...]
+
+_REPOSITORIES = ("repositories",)
 
 # Scopes, and what their labels are:
 #   ("repositories",)              a repository's id      ("lists",)               a list's address
@@ -57,12 +59,15 @@ class Tallies:
     def __init__(self) -> None:
         self._changes: Counter[tuple[Scope, str]] = Counter()
         self._latest: dict[tuple[Scope, str], datetime] = {}
+        self._latest_removed: dict[tuple[Scope, str], datetime] = {}
 
     def count(self, row: Item | Thread, step: int) -> None:
         for place in _places(row):
             self._changes[place] += step
             if step > 0 and row.at > self._latest.get(place, UNDATED):
                 self._latest[place] = row.at
+            elif step < 0 and place[0] == _REPOSITORIES:
+                self._latest_removed[place] = max(row.at, self._latest_removed.get(place, UNDATED))
 
     def correct(self, stored: Iterable[Tally]) -> Iterator[Correction]:
         """Having counted every row: how each tally that is stored, or should be, has to change."""
@@ -87,6 +92,8 @@ class Tallies:
         rows = []
         for tally, place in changed.items():
             count, latest = before.get(tally, (0, UNDATED))
+            if self._latest_removed.get(place) == latest:
+                latest = _latest_in_repository(int(place[1]))
             if (count := count + self._changes[place]) > 0:
                 rows.append(
                     (
@@ -101,6 +108,14 @@ class Tallies:
         bulk.insert_values(Tally, ("id", "scope", "label", "count", "latest"), rows)
 
 
+def _latest_in_repository(repository: int) -> datetime:
+    tables: tuple[Any, ...] = (Comment.objects, Event.objects, Commit.objects.filter(pushed=True), Push.objects)
+    times = (
+        table.filter(repository_id=repository).order_by("-at").values_list("at", flat=True).first() for table in tables
+    )
+    return max(filter(None, times), default=UNDATED)
+
+
 def _places(row: Item | Thread) -> Iterator[tuple[Scope, str]]:
     if isinstance(row, Thread):
         yield ("kinds", row.repository_id), f"{row.kind}:{row.state}"
@@ -111,7 +126,7 @@ def _places(row: Item | Thread) -> Iterator[tuple[Scope, str]]:
     if isinstance(row, Comment | Event) and row.author:
         yield ("person", row.author.lower()), row.kind
     if not isinstance(row, Mail) and (repository := getattr(row, "repository_id", None)):
-        yield ("repositories",), str(repository)
+        yield _REPOSITORIES, str(repository)
         if row.is_placed and row.is_activity:
             yield ("month", repository), month
         if isinstance(row, Commit | Push):

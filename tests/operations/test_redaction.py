@@ -4,6 +4,7 @@ from django.core.management import CommandError
 from archive.demo.letters import NOTICE, mail, push
 from archive.models import Comment, Mail, Redaction, Source
 from archive.operations.export import mbox_entries
+from archive.parsers import mime
 from tests.helpers import DEV, HUNK, PULL, REPO, command, found_in, hits, human, load, mbox_of, records
 from tests.support import emptied, stored_counts
 
@@ -172,3 +173,42 @@ def test_after_a_purge_no_file_holds_the_text(install, engine):
     assert "--no-input" in archive.run("redact", "<leak@x>", "--purge", expect=2).err
     archive.run("redact", "<leak@x>", "--purge", "--no-input")
     assert holders() == []
+
+
+LOOSE_COMMENT = f"Github user otto commented on the issue:\n\n    {PULL.url}\n  \n    {TEXT}\n"
+
+
+@pytest.mark.parametrize("then", ["rebuild", "restore", "purge"])
+@pytest.mark.parametrize(
+    "secret_mail",
+    [
+        human("2024-01-02", "Oops", TEXT, Message_ID="<leak@x>"),
+        f"From: gwen@people.example\nSubject: Oops\n\n{TEXT}".encode(),
+        mail("2024-01-02", "otto <git@git.apache.org>", "x", LOOSE_COMMENT, DEV),
+    ],
+    ids=["with an id", "without one", "a comment"],
+)
+def test_a_redaction_holds_when_a_later_parser_reads_the_text_differently(
+    client, monkeypatch, tmp_path, secret_mail, then
+):
+    load(secret_mail)
+    command("redact", address := (Mail.objects.first() or Comment.objects.get()).get_absolute_url())
+    load(b"X-A-Later-Copy: 1\n" + secret_mail)
+    command("backup", tmp_path / "backup")
+    decode = mime.decode
+    monkeypatch.setattr(mime, "decode", lambda *arguments: decode(*arguments).replace("The pass", "A pass"))
+    if then == "restore":
+        emptied()
+        command("restore", tmp_path / "backup")
+    if then == "purge":
+        command("redact", address, "--purge", "--no-input")
+        assert not any(SECRET.encode() in source.original().data for source in Source.objects.all())
+    command("rebuild")
+    assert leaks(client) == []
+
+
+def test_of_two_mails_with_one_id_only_the_named_one_is_hidden():
+    load(human("2024-01-02", "Oops", TEXT, Message_ID="<a@x>"), human("2024-03-02", "Oil", "Fine", Message_ID="<a@x>"))
+    command("redact", Mail.objects.get(subject="Oops").get_absolute_url())
+    command("rebuild")
+    assert [record["body"] for record in records("mail")] == ["Fine"]

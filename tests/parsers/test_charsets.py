@@ -20,7 +20,6 @@ LABELS = {
     "UTF-16": ("utf-16", "mèche"),
     "cp850": ("cp850", "mèche"),
     "latin1": ("cp1252", "“café”"),
-    "us-ascii": ("cp1252", "José"),
     "koi8-r": ("koi8-r", "фитиль"),
     "utf8": ("utf-8", "灯芯 é"),
 }

@@ -46,13 +46,31 @@ def test_tables_that_ask_for_millions_of_cells_are_shown_as_typed(margin):
     assert html.count("a|a|") == text.count("a|a|")
 
 
+def test_footnote_marks_inside_one_another_are_rendered_to_the_end():
+    """No clock is consulted: with footnotes on, this takes minutes."""
+    assert "sup" not in gfm.unsafe_html("[^" * 60_000 + "a" + "]" * 60_000 + "[^a]\n\n[^a]: x")
+
+
 def test_a_long_table_is_still_a_table():
     assert gfm.unsafe_html("a|b|c\n-|-|-\n" + "1||\n" * 5000).count("<td>") == 15_000
 
 
 def test_no_repeated_sign_overflows_a_small_stack():
     """In a process of its own, since an overflow would end it. A server's threads have 2 MB."""
-    units = ["a@b.co ", "> ", ">- ", "*a ", "[^a]: ", "![", "~~a ", "www.a.co ", "- [ ] ", "> [!TIP]\n> ", "<b>"]
+    units = [
+        "a@b.co ",
+        "a&#64;b.co ",
+        "> ",
+        ">- ",
+        "*a ",
+        "[^a]: ",
+        "![",
+        "~~a ",
+        "www.a.co ",
+        "- [ ] ",
+        "> [!TIP]\n> ",
+        "<b>",
+    ]
     program = f"""
 import threading
 from archive.rendering.gfm import unsafe_html

@@ -5,7 +5,7 @@ from django.db import migrations
 from django.db.models import Count, Exists, F, OuterRef
 from django.db.models.functions import TruncMonth
 
-from archive.fold.keys import id_of
+from archive.fold.keys import comment_id, id_of, mail_id
 
 
 def count_only_what_a_month_lists(apps: Any, schema_editor: Any) -> None:
@@ -31,7 +31,25 @@ def sight_lone_headings(apps: Any, schema_editor: Any) -> None:
             sighting.objects.create(item=key, source_id=source, loose=False, repository=repository, number=number)
 
 
+def tie_redactions_to_sources(apps: Any, schema_editor: Any) -> None:
+    """They knew an item without an anchor only by its words, which this version may decode differently."""
+    aliases = dict(apps.get_model("archive", "Alias").objects.values_list("old", "new"))
+    withheld = apps.get_model("archive", "Withheld").objects.filter(redacted=True, source__form="mail")
+    for redaction in apps.get_model("archive", "Redaction").objects.filter(kind__in=("comment", "mail")):
+        repo = aliases.get(redaction.repo.lower(), redaction.repo)
+        if redaction.kind == "mail":
+            items = [mail_id(key) for key in redaction.keys]
+        else:
+            items = [comment_id(repo, redaction.number, key) for key in redaction.keys if key.startswith("comment-")]
+        redaction.sources = sorted(set(withheld.filter(item__in=items).values_list("source_id", flat=True)))
+        redaction.save()
+
+
 class Migration(migrations.Migration):
     dependencies = [("archive", "0002_resumable_rebuild")]
 
-    operations = [migrations.RunPython(count_only_what_a_month_lists), migrations.RunPython(sight_lone_headings)]
+    operations = [
+        migrations.RunPython(count_only_what_a_month_lists),
+        migrations.RunPython(sight_lone_headings),
+        migrations.RunPython(tie_redactions_to_sources),
+    ]
