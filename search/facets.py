@@ -2,10 +2,13 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
+from operator import floordiv, itemgetter, rshift
 
-from search.documents import read_place, seconds_of
+from search.documents import moment_of, read_place, seconds_of
 from search.engines.base import Matches
 
 _MOST_VALUES = 8
@@ -21,7 +24,11 @@ class FacetValue:
     example: int | None = None
 
 
-def facets_of(matches: Matches) -> dict[str, list[FacetValue]]:
+def facets_of(matches: Matches, *other_words: Matches) -> dict[str, list[FacetValue]]:
+    """Each count is the total that the query would have with that filter added.
+
+    So a conversation counts for an author or a year only if every word is in an item by that author or of that year.
+    """
     conversations = matches.conversations
     repos, kinds, states = Counter[int](), Counter[str](), Counter[str]()
     repo_examples: dict[int, int] = {}
@@ -35,10 +42,9 @@ def facets_of(matches: Matches) -> dict[str, list[FacetValue]]:
         repo_examples.setdefault(repo, examples[place])
     # As in a query, merged is closed too.
     states["closed"] += states["merged"]
-    writers = Counter(writer for writer, _ in set(zip(matches.writers, conversations, strict=True)) if writer > 1)
-    writer_examples = dict(zip(matches.writers[::-1], matches.keys[::-1], strict=True))
-    dated = (_year(seconds_of(moment) // _DAY) for moment in matches.moments)
-    years = Counter(year for year, _ in set(zip(dated, conversations, strict=True)) if year)
+    writers = _count_where_every_word_is(_authors, matches, *other_words)
+    writer_examples = dict(zip(list(_authors(matches))[::-1], matches.keys[::-1], strict=True))
+    years = _count_where_every_word_is(_years, matches, *other_words)
     del repos[0], states["unknown"]
     return {
         "repo": [FacetValue(count, example=repo_examples[repo]) for repo, count in _commonest(repos)],
@@ -47,6 +53,30 @@ def facets_of(matches: Matches) -> dict[str, list[FacetValue]]:
         "author": [FacetValue(count, example=writer_examples[who]) for who, count in _commonest(writers)],
         "year": [FacetValue(count, str(year)) for year, count in sorted(years.items(), reverse=True)],
     }
+
+
+def with_years_between(years: list[FacetValue], first: int, last: int) -> list[FacetValue]:
+    """For counts made from some of the matches: the other years between two moments, with a count of 0."""
+    counted = {value.value: value for value in years}
+    ends = [_year(seconds_of(moment) // _DAY) for moment in (first, last)]
+    between = map(str, range(ends[1], ends[0] - 1, -1)) if all(ends) else ()
+    return [counted.get(year) or FacetValue(0, year) for year in sorted({*counted, *between}, reverse=True)]
+
+
+def _count_where_every_word_is(values_of: Callable[[Matches], Iterable[int]], *by_word: Matches) -> Counter[int]:
+    pairs = set.intersection(*(set(zip(values_of(each), each.conversations, strict=True)) for each in by_word))
+    counts = Counter(map(itemgetter(0), pairs))
+    del counts[0]
+    return counts
+
+
+def _authors(matches: Matches) -> Iterable[int]:
+    """The lowest bit of a writer says whether it is a bot."""
+    return map(rshift, matches.writers, repeat(1))
+
+
+def _years(matches: Matches) -> Iterable[int]:
+    return map(_year, map(floordiv, matches.moments, repeat(moment_of(_DAY))))
 
 
 def _commonest(counts: Counter[int]) -> list[tuple[int, int]]:

@@ -2,141 +2,131 @@
 
 from dataclasses import dataclass, field, replace
 
-from search import planner, ranking, syntax
-from search.engines.base import Deadline, Engine, Matches, Row, in_order
+from search import news, planner, syntax
+from search.asking import TIME_LIMIT_SECONDS, Asker
+from search.engines.base import Engine
 from search.errors import QueryError, TimeLimitError
-from search.facets import FacetValue, facets_of
-from search.planner import IS_BOT, IS_HEAD, Plan
-from search.tree import All, Among, Node, Order
+from search.facets import FacetValue, facets_of, with_years_between
+from search.groups import Group, groups_of
+from search.matching import MOST_MATCHES, Evidence, Matcher
+from search.meaning.base import Meaning
+from search.planner import IS_BOT, Plan
+from search.relevance import MOST_CLOSE, Relevance
+from search.syntax import Text
+from search.tree import Node, Order
+
+__all__ = ["DEEPEST_RESULT", "PAGE_SIZE", "TIME_LIMIT_SECONDS", "Finder", "Found", "Group"]
 
 PAGE_SIZE = 20
 DEEPEST_RESULT = 10_000
-TIME_LIMIT_SECONDS = 10.0
-_KEYS_IN_A_GROUP = 3
-_MOST_MATCHES = 500_000
-# Up to this many windows of matches are all read, which makes the total and the facets exact.
-_WINDOWS_READ_WHOLE = 4
-
-
-@dataclass(slots=True)
-class Group:
-    conversation: int
-    # Its best matching items.
-    keys: list[int]
-    # The words are in different items of it.
-    scattered: bool = False
 
 
 @dataclass(slots=True)
 class Found:
     plan: Plan
     groups: list[Group] = field(default_factory=list)
+    # The conversations that match in full.
     total: int = 0
     # If false, `total` is a lower bound.
     exact: bool = True
-    # The items that match, in all.
+    # The items that have every word.
     items: int = 0
     facets: dict[str, list[FacetValue]] = field(default_factory=dict)
-    # If false, the facets count only the best matches.
+    # If false, the facets count only some of the matches.
     facets_exact: bool = True
     # Matching items by bots, whether the query shows them or hides them.
     bot_items: int = 0
     hides_bots: bool = False
-    # The time ran out before the scattered matches were all found.
+    # Never set any more: a search that runs out of time raises `TimeLimitError`.
     timed_out: bool = False
+    # The close matches on all pages.
+    close: int = 0
+    has_more: bool = False
+    # What else was looked for, in place of words that the archive hardly has.
+    stand_ins: tuple[Text, ...] = ()
 
 
-class Finder:
+class Finder(Asker):
     """One search, and the follow-up searches that share its time limit."""
 
-    def __init__(self, engine: Engine, seconds: float = TIME_LIMIT_SECONDS) -> None:
-        self.engine, self.deadline = engine, Deadline.after(seconds)
+    def __init__(self, engine: Engine, seconds: float = TIME_LIMIT_SECONDS, meaning: Meaning | None = None) -> None:
+        super().__init__(engine, seconds)
+        self.meaning = meaning
 
     def plan(self, query: str) -> Plan:
-        return planner.plan(syntax.parse(query), lambda node: frozenset(self._everything(node).conversations))
+        return planner.plan(syntax.parse(query), self._conversations_of)
 
-    def find(self, query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False) -> Found:
-        """With `count_all`, takes the time to make the total exact."""
+    def find(
+        self, query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
+    ) -> Found:
+        """With `count_all`, takes the time to make the total exact. With `close`, adds close matches."""
         if offset + limit > DEEPEST_RESULT:
             raise QueryError(f"Results go no deeper than the limit of {DEEPEST_RESULT:,}. Narrow the search.")
         plan = self.plan(query)
         found = Found(plan, hides_bots=IS_BOT in plan.excluded)
         if plan.is_empty:
             return found
-        node = All((plan.node, IS_HEAD)) if plan.heads_suffice else plan.node
-        # One more than is shown tells whether there is a next page.
-        matches = self._enough(node, plan.order, max(offset + limit + 1, PAGE_SIZE), count_all)
-        direct = len(set(matches.conversations))
-        scattered: set[int] = set()
-        if direct < PAGE_SIZE and len(plan.wanted) > 1:
-            try:
-                more = self._scattered(plan, set(matches.conversations))
-                scattered, matches = set(more.conversations), Matches.of(matches.rows() + more.rows())
-            except TimeLimitError:
-                found.timed_out = True
-        found.groups = _page(matches, offset, limit, scattered)
-        found.total = matches.count if plan.heads_suffice else direct + len(scattered)
-        found.items = matches.count
-        found.facets, found.facets_exact = facets_of(matches), matches.complete
-        found.exact = (plan.heads_suffice or matches.complete) and not found.timed_out
-        found.bot_items = self._hidden_bots(plan) if found.hides_bots else sum(w & 1 for w in matches.writers)
+        survey = self.survey(plan, MOST_MATCHES if count_all and not plan.heads_suffice else None)
+        self._count(found, survey)
+        if plan.order is Order.RELEVANCE:
+            self._list_by_relevance(found, survey, offset, limit, close)
+        elif close and plan.plain and not found.total:
+            self._list_close_matches_by_date(found, survey, offset, limit)
+        else:
+            self._list_by_date(found, survey, offset, limit)
+        if not found.exact:
+            found.total = max(
+                found.total, offset + len(found.groups) + found.has_more - found.close if found.groups else 0
+            )
         return found
 
+    def survey(self, plan: Plan, most_rows: int | None = None) -> Evidence:
+        return Matcher(self, plan).survey(most_rows or self.engine.most_rows)
+
     def newest(self, query: str, limit: int) -> list[int]:
-        """The keys of the latest matching items, ungrouped, for a feed."""
-        plan = self.plan(query)
-        return [] if plan.is_empty else list(self.matches(plan.node, Order.NEWEST, limit).keys)
+        """The keys of the latest matching items, ungrouped. A feed has more: see `search.news`."""
+        return news.news_of(self, self.plan(query), limit, page_size=0).keys
 
-    def matches(self, node: Node, order: Order, limit: int) -> Matches:
-        return self.engine.search(node, order, limit, self.deadline)
-
-    def _enough(self, node: Node, order: Order, conversations: int, count_all: bool) -> Matches:
-        """No engine groups, so ask for more and more items until they span enough conversations."""
-        window = self.engine.window
-        matches = self.matches(node, order, _MOST_MATCHES if count_all else window)
-        if matches.count <= _WINDOWS_READ_WHOLE * window:
-            window = matches.count
-        while not matches.complete and (len(matches.keys) < window or len(set(matches.conversations)) < conversations):
-            matches = self.matches(node, order, 4 * len(matches.keys))
-        if order is not Order.RELEVANCE:
-            return matches
-        # Only the first window is ranked again, so that every page sees the same order.
-        rows = matches.rows()
-        return Matches.of(ranking.by_conversation(rows[:window]) + rows[window:], matches.count)
-
-    def _everything(self, node: Node, order: Order = Order.NEWEST) -> Matches:
-        matches = self.matches(node, order, _MOST_MATCHES)
+    def _conversations_of(self, node: Node) -> frozenset[int]:
+        matches = self.matches(node, Order.NEWEST, MOST_MATCHES)
         if not matches.complete:
             raise TimeLimitError
-        return matches
+        return frozenset(matches.conversations)
 
-    def _scattered(self, plan: Plan, already: set[int]) -> Matches:
-        """The conversations that have every word, but no one item that has them all."""
-        nodes = [All((wanted, *plan.filters), plan.excluded) for wanted in plan.wanted]
-        # The rarest first, so that of a common word only a few matches have to be listed.
-        nodes.sort(key=lambda node: self.matches(node, Order.NEWEST, 0).count)
-        totals: dict[int, float] = {}
-        best_items: list[dict[int, Row]] = []
-        for node in nodes:
-            narrowed = All((node, Among(frozenset(totals)))) if best_items else node
-            rows = self._everything(narrowed, plan.order).rows()
-            best = {row[2]: row for row in reversed(rows) if row[2] not in already}
-            totals = {conversation: totals.get(conversation, 0) + row[0] for conversation, row in best.items()}
-            if not totals:
-                return Matches(0)
-            best_items.append(best)
-        rows = list({(total, *best[key][1:]) for key, total in totals.items() for best in best_items})
-        return Matches.of(in_order(rows, plan.order))
+    def _count(self, found: Found, survey: Evidence) -> None:
+        plan = found.plan
+        found.total, found.exact, found.facets_exact = len(survey.conversations), survey.exact, survey.exact
+        found.items = len(survey.whole_keys) if survey.exact else self.count(plan.narrowed(*plan.wanted))
+        with_bots = replace(plan, excluded=tuple(node for node in plan.excluded if node != IS_BOT))
+        found.bot_items = (self.survey(with_bots) if found.hides_bots else survey).bot_items()
+        if plan.heads_suffice and not survey.exact:
+            survey = self.survey(plan.of_heads)
+            found.total, found.exact = survey.by_word[0].count, True
+        found.facets = facets_of(*survey.by_word)
+        if not survey.exact and found.items:
+            ends = (
+                self.matches(plan.narrowed(*plan.wanted), order, 1).moments for order in (Order.OLDEST, Order.NEWEST)
+            )
+            found.facets["year"] = with_years_between(found.facets["year"], *(max(end, default=0) for end in ends))
 
-    def _hidden_bots(self, plan: Plan) -> int:
-        shown = replace(plan, excluded=tuple(node for node in plan.excluded if node != IS_BOT), bonus=())
-        return self.matches(All((shown.node, IS_BOT)), Order.NEWEST, 0).count
+    def _list_by_relevance(self, found: Found, survey: Evidence, offset: int, limit: int, close: bool) -> None:
+        relevance = Relevance(self, found.plan, survey, close, self.meaning)
+        found.groups, found.has_more = relevance.page(offset, limit)
+        found.close = relevance.close_count
+        found.stand_ins = tuple(
+            Text(text, False, (0, 0)) for clue in relevance.clues.all for text in clue.stand_in_texts
+        )
 
+    def _list_close_matches_by_date(self, found: Found, survey: Evidence, offset: int, limit: int) -> None:
+        """Among full matches by date they would only be in the way. But they are better than nothing."""
+        self._list_by_relevance(found, survey, 0, MOST_CLOSE, close=True)
+        sign = 1 if found.plan.order is Order.OLDEST else -1
+        groups = sorted(found.groups, key=lambda group: (not group.sorted_at, sign * group.sorted_at))
+        found.groups, found.has_more = groups[offset : offset + limit], len(groups) > offset + limit
 
-def _page(matches: Matches, offset: int, limit: int, scattered: set[int]) -> list[Group]:
-    shown = list(dict.fromkeys(matches.conversations))[offset : offset + limit]
-    groups = {conversation: Group(conversation, [], conversation in scattered) for conversation in shown}
-    for key, conversation in zip(matches.keys, matches.conversations, strict=True):
-        if (group := groups.get(conversation)) and len(group.keys) < _KEYS_IN_A_GROUP:
-            group.keys.append(key)
-    return list(groups.values())
+    def _list_by_date(self, found: Found, survey: Evidence, offset: int, limit: int) -> None:
+        # One more than is shown tells whether there is a next page.
+        rows, evidence = Matcher(self, found.plan).by_date(survey, found.plan.order, offset + limit + 1)
+        conversations = list(dict.fromkeys(row[2] for row in rows))
+        found.groups = groups_of(conversations[offset : offset + limit], rows, evidence)
+        found.has_more = len(conversations) > offset + limit

@@ -1,10 +1,10 @@
 """Turns a parsed query into the trees that an engine answers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from search import qualifiers, syntax, tokens, words
+from search import commands, qualifiers, syntax, tokens, words
 from search.documents import HEAD, Role, tag
 from search.syntax import And, Clause, Not, Or, Qualifier, Text
 from search.tree import All, Among, Boost, Either, Field, Node, Order, Phrase, Term
@@ -34,6 +34,13 @@ class Plan:
     scopes: frozenset[str]
     # The query asks only about conversations as wholes.
     heads_suffice: bool
+    # The plain words, which a close match may lack, and the rest of `wanted`, which it may not.
+    plain: tuple[Text, ...] = ()
+    required: tuple[Node, ...] = ()
+    # The options of a pasted command line. They exclude nothing, and count towards the ranking.
+    flags: tuple[Text, ...] = ()
+    # A filter chooses some of a conversation's items, as `author:` does.
+    filters_items: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -41,14 +48,25 @@ class Plan:
 
     @property
     def node(self) -> All:
+        """The items that have every word by themselves."""
         return All((*self.wanted, *self.filters), self.excluded, self.bonus)
+
+    @property
+    def of_heads(self) -> "Plan":
+        return replace(self, filters=(*self.filters, IS_HEAD))
+
+    def narrowed(self, *nodes: Node) -> All:
+        """The items that match these and pass the filters and exclusions."""
+        return All((*nodes, *self.filters), self.excluded)
 
 
 def plan(query: And, conversations_of: Callable[[Node], frozenset[int]]) -> Plan:
+    flags = commands.options_in(query)
+    query = And(tuple(clause for clause in query.clauses if not (isinstance(clause, Not) and clause.clause in flags)))
     leaves = list(syntax.leaves(query))
     options = [(leaf, negated) for leaf, negated in leaves if isinstance(leaf, Qualifier)]
     compiler = _Compiler(_scopes(options), conversations_of)
-    wanted, filters, excluded = [], [], []
+    wanted, filters, excluded, plain, required = [], [], [], [], []
     for clause in _with_alternatives(query.clauses):
         if (node := compiler.node(clause.clause if isinstance(clause, Not) else clause)) is None:
             continue
@@ -56,6 +74,10 @@ def plan(query: And, conversations_of: Callable[[Node], frozenset[int]]) -> Plan
             excluded.append(node)
         elif any(isinstance(leaf, Text) for leaf, _ in syntax.leaves(clause)):
             wanted.append(node)
+            if isinstance(clause, Text) and not clause.quoted:
+                plain.append(clause)
+            else:
+                required.append(node)
         else:
             filters.append(node)
     texts = tuple(leaf for leaf, negated in leaves if isinstance(leaf, Text) and not negated)
@@ -69,7 +91,13 @@ def plan(query: And, conversations_of: Callable[[Node], frozenset[int]]) -> Plan
         excluded=tuple(excluded),
         bonus=_neighbours(query) if order is Order.RELEVANCE else (),
         order=Order.NEWEST if order is Order.RELEVANCE and not (wanted and texts) else order,
-        texts=texts,
+        texts=(*texts, *flags),
+        plain=tuple(plain),
+        required=tuple(required),
+        flags=flags,
+        filters_items=any(
+            not (negated or leaf.name == "in" or qualifiers.is_about_conversation(leaf)) for leaf, negated in options
+        ),
         scopes=compiler.scopes,
         heads_suffice=all(isinstance(leaf, Qualifier) and qualifiers.is_about_conversation(leaf) for leaf, _ in leaves),
     )
@@ -116,7 +144,7 @@ class _Compiler:
         """None for a clause that asks for nothing."""
         match clause:
             case Text():
-                return self._text(clause)
+                return node_for_text(clause, self.scopes)
             case Qualifier(name="in" | "sort"):
                 return None
             case Qualifier(name="commenter"):
@@ -132,16 +160,16 @@ class _Compiler:
                 nodes = tuple(filter(None, map(self.node, clauses)))
                 return None if not nodes else All(nodes) if isinstance(clause, And) else Either(nodes)
 
-    def _text(self, text: Text) -> Node | None:
-        nodes = {
-            field: Boost(node, weight) for field, weight in WEIGHTS.items() if (node := words.node_for(text, field))
-        }
-        if not nodes:
-            return None
-        options: list[Node] = [nodes[Field(scope)] for scope in ("title", "diff") if scope in self.scopes]
-        own = (nodes[Field.BODY], nodes[Field.ASIDE])
-        if {"body", "comments"} <= self.scopes:
-            options += own
-        elif {"body", "comments"} & self.scopes:
-            options.append(All((Either(own), _IS_BODY if "body" in self.scopes else _IS_COMMENT)))
-        return Either(tuple(options))
+
+def node_for_text(text: Text, scopes: frozenset[str], weights: Mapping[Field, float] = WEIGHTS) -> Node | None:
+    """None for a text with nothing in it to look for."""
+    nodes = {field: Boost(node, weight) for field, weight in weights.items() if (node := words.node_for(text, field))}
+    if not nodes:
+        return None
+    options: list[Node] = [nodes[Field(scope)] for scope in ("title", "diff") if scope in scopes]
+    own = (nodes[Field.BODY], nodes[Field.ASIDE])
+    if {"body", "comments"} <= scopes:
+        options += own
+    elif {"body", "comments"} & scopes:
+        options.append(All((Either(own), _IS_BODY if "body" in scopes else _IS_COMMENT)))
+    return Either(tuple(options))

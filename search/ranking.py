@@ -1,4 +1,4 @@
-"""Orders conversations, where an engine can only order items."""
+"""A quick order of conversations from their items' scores. It chooses those that `scoring` then looks at closely."""
 
 from search.documents import read_place
 from search.engines.base import Row, in_order

@@ -15,6 +15,7 @@ MOST_TERMS = 64
 MOST_WORDS = 200
 DEEPEST_NESTING = 16
 
+_QUOTATION_MARKS = '"\u201c\u201d\u201e'
 _QUOTED = '["\u201c\u201e]([^"\u201c\u201d]*)["\u201c\u201d]'
 _TOKEN = re.compile(
     rf"(?P<minus>-(?![-\s]|[0-9.]+(?:\s|$)))?(?:(?P<open>\()|(?P<close>\))"
@@ -88,13 +89,23 @@ def leaves(clause: Clause, negated: bool = False) -> Iterator[tuple[Text | Quali
 
 def without(query: str, span: Span) -> str:
     before = re.sub(r"\b(?:NOT|AND)\s+$", "", query[: span[0]])
-    return " ".join(f"{before} {query[span[1] :]}".split())
+    return f"{before.rstrip()} {query[span[1] :].lstrip()}".strip()
 
 
 def narrowed(query: str, qualifier: str) -> str:
     """The query with one more filter, which applies to the whole of it."""
-    is_either = [type(clause) for clause in parse(query).clauses] == [Or]
-    return (f"({query}) {qualifier}" if is_either else f"{query} {qualifier}").strip()
+    clauses = parse(query).clauses
+    if [type(clause) for clause in clauses] == [Or]:
+        query = f"({query})"
+    # After a last word such as NOT, or an unclosed quotation mark, the filter would be read as something else.
+    dangles = query.rpartition(" ")[2] in ("OR", "AND", "NOT") or sum(map(query.count, _QUOTATION_MARKS)) % 2
+    return (f"{qualifier} {query}" if dangles else f"{query} {qualifier}").strip()
+
+
+def filters_in(query: str) -> list[tuple[Qualifier, bool]]:
+    """Those that apply to the whole query, and whether each is negated."""
+    clauses = ((clause.clause, True) if isinstance(clause, Not) else (clause, False) for clause in parse(query).clauses)
+    return [(clause, negated) for clause, negated in clauses if isinstance(clause, Qualifier)]
 
 
 def _tokens(query: str) -> Iterator[_Token]:

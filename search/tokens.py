@@ -24,11 +24,16 @@ EXACT = "="
 LONGEST_TOKEN = 64
 
 # These scripts have no spaces between words, so each character is a word and a word is a phrase.
-_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0002ffff"
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
+    "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0002ffff"
+)
+# Half-width and decomposed kana have their voicing mark as a character of its own.
+_CHARACTER = f"[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
 _WORD = rf"[A-Za-z](?:\+\+|#(?!\w))|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
-WORD = re.compile(rf"[{_UNSPACED}]|{_WORD}")
-COMPOUND = re.compile(rf"[{_UNSPACED}]|(?:{_WORD})(?:(?:_{{1,3}}|\._{{0,2}}|[/-]|::|->)(?:{_WORD}))*")
+WORD = re.compile(rf"{_CHARACTER}|{_WORD}")
+COMPOUND = re.compile(rf"{_CHARACTER}|(?:{_WORD})(?:(?:_{{1,3}}|\._{{0,2}}|[/-]|::|->)(?:{_WORD}))*")
 _IDENTIFIER = re.compile(r"[^\W_]+(?:_+[^\W_]+)+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
 _ACCENTS = re.compile("[\u0300-\u036f]")

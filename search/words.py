@@ -31,7 +31,7 @@ def is_prefix(text: Text) -> bool:
 
 
 def compounds_of(word: str) -> list[str]:
-    """The word's compounds, with each run of Chinese or Japanese characters as one."""
+    """The word's compounds, with each run of characters from a script without spaces as one."""
     runs: list[str] = []
     end = -1
     for found in tokens.COMPOUND.finditer(_POSSESSIVE.sub("", word)):

@@ -16,7 +16,7 @@ MODULES = {
     "archive.indexing.prose": "archive.text.prose",
     "archive.indexing.results": "archive.queries.results",
     "archive.records": "archive.queries.records",
-    "archive.rendering.cmark": "archive.rendering.gfm",
+    "archive.rendering.cmark": "archive.text.gfm",
     "archive.rendering.links": "archive.queries.links",
     "archive.rendering.text": "archive.text.display",
     "archive.site.context": "archive.web.context",
@@ -64,6 +64,10 @@ NAMES = {
     "archive.activity": {"month_order": "archive.queries.counts:month_order"},
     "archive.addresses": {"all_names": "archive.queries.lookups:all_names"},
     "archive.indexing.beside": {"IndexingBeside": "archive.indexing.background:BackgroundIndexer"},
+    "archive.indexing.results": {
+        "newest_items": "archive.queries.news:newest_items",
+        "related_threads": "archive.queries.related:related_threads",
+    },
     "archive.models": {"Touch": "archive.models:FileActivity"},
     "archive.models.bookkeeping": {"Touch": "archive.models:FileActivity"},
     "archive.models.fields": {"Among": "archive.models.fields:IsIn"},
@@ -82,5 +86,6 @@ NAMES = {
     "archive.store.tallies": {"Counts": "archive.queries.counts:Counts", "read": "archive.queries.counts:read"},
     "archive.views.lookups": {"hides_bots": "archive.web.parameters:hides_bots"},
     "archive.views.machines": {"health": "archive.web.views.health:health"},
+    "archive.views.search": {"Choice": "archive.web.search_links:Choice"},
     "archive.views.paging": {"page_number": "archive.web.parameters:page_number"},
 }

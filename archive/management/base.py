@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -41,6 +42,8 @@ def matching(pattern: str, expected: str) -> Callable[[str], str]:
 
 class ArchiveCommand(BaseCommand, Reporter):
     works_in_bulk = True
+    # Whether it tells its progress without a terminal too. Cron would mail those lines.
+    logs_progress = False
     requires_system_checks: list[str] = []  # They would load the whole site for every delivery.
     suppressed_base_arguments = {
         "--force-color",
@@ -98,7 +101,7 @@ class ArchiveCommand(BaseCommand, Reporter):
     @contextmanager
     def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
         if not sys.stderr.isatty():
-            yield lambda done: None
+            yield self._progress_lines(label, total)
             return
         from rich.console import Console
         from rich.progress import Progress
@@ -106,6 +109,19 @@ class ArchiveCommand(BaseCommand, Reporter):
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(label, total=total)
             yield lambda done: bar.advance(task, done)
+
+    def _progress_lines(self, label: str, total: int | None) -> Callable[[int], None]:
+        """For a log: a line every few seconds, and so none from a short run."""
+        done, last = 0, time.monotonic()
+
+        def advance(amount: int) -> None:
+            nonlocal done, last
+            done += amount
+            if total and self.logs_progress and time.monotonic() - last > 15:
+                last = time.monotonic()
+                self.tell(f"{label}: {min(done / total, 1):.0%}")
+
+        return advance
 
     def update_index(self) -> bool:
         return indexes.update_index(self)

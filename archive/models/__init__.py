@@ -14,6 +14,7 @@ from archive.models.bookkeeping import (
 from archive.models.commits import Commit, Push
 from archive.models.items import Item, Repository
 from archive.models.mail import Mail, MailThread
+from archive.models.meaning import Embedding, MeaningState, Unembedded
 from archive.models.operations import ImportRun, RebuildProgress, SetAsideInput, SyncedList, SyncedMonth
 from archive.models.threads import Comment, Event, Issue, PullRequest, Thread
 from archive.models.truth import Alias, BotRule, Redaction, Source
@@ -23,6 +24,7 @@ __all__ = [
     "BotRule",
     "Comment",
     "Commit",
+    "Embedding",
     "Event",
     "FileActivity",
     "ImportRun",
@@ -33,6 +35,7 @@ __all__ = [
     "Mail",
     "MailName",
     "MailThread",
+    "MeaningState",
     "Outbox",
     "PullRequest",
     "Push",
@@ -47,5 +50,6 @@ __all__ = [
     "SyncedMonth",
     "Tally",
     "Thread",
+    "Unembedded",
     "Withheld",
 ]

@@ -1,7 +1,6 @@
 """Finds the items that an address, a GitHub URL, a number, a hash or a Message-ID names."""
 
 import re
-from collections.abc import Iterable
 from urllib.parse import unquote
 
 from django.db.models import Q, QuerySet
@@ -115,11 +114,11 @@ def _by_address(local: str) -> list[Target]:
 
 def _narrowed(rows: QuerySet[Thread] | QuerySet[Commit], repo: str | None) -> list[Target]:
     if repo:
-        rows = rows.filter(repository_id__in=list(_repositories(repo)))
+        rows = rows.filter(repository_id__in=repositories_named(repo))
     return list(rows.select_related("repository").order_by("-at", "id")[:MOST_CANDIDATES])
 
 
-def _repositories(name: str) -> Iterable[int]:
+def repositories_named(name: str) -> list[int]:
     """As `repo:` does in a query, `tvm` also finds `incubator-tvm` and what that was renamed to."""
     if "/" in name:
         return [keys.repository_id(current_name(name))]

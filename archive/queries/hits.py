@@ -30,8 +30,14 @@ class Hit:
 
 def best_hits(items: list[Indexed], highlighter: Highlighter, plan: Plan) -> list[Hit]:
     """Those that have the words to show. If none has, the start of the first that has any text."""
-    if marked := [hit for item in items if (hit := _marked(item, highlighter, plan))]:
-        return marked
+    return marked_hits(items, highlighter, plan) or opening_hit(items)
+
+
+def marked_hits(items: list[Indexed], highlighter: Highlighter, plan: Plan) -> list[Hit]:
+    return [hit for item in items if (hit := _marked(item, highlighter, plan))]
+
+
+def opening_hit(items: list[Indexed]) -> list[Hit]:
     return next(([Hit(item, excerpt)] for item in items if (excerpt := excerpt_of(item))), [])
 
 
@@ -64,7 +70,7 @@ def _texts(item: Indexed) -> Iterator[tuple[str, str]]:
     else:
         own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
         yield "", prose.without_markup(own)
-        yield "a quotation or template", prose.without_markup(aside)
+        yield "a quotation or template", prose.without_markup(aside) if aside else ""
         yield from (("an earlier wording", prose.without_markup(old["body"])) for old in reversed(item.earlier))
         yield _DIFF, prose.without_diff_markup(item.hunk or "")
         yield _DIFF, item.path or ""

@@ -4,7 +4,7 @@ from typing import Any
 
 from archive.indexing.documents import KINDS
 from archive.models import Comment, Commit, Event, Mail, Push, Thread
-from archive.queries.results import Result
+from archive.queries.results import Result, Results
 
 Record = dict[str, Any]
 
@@ -135,6 +135,8 @@ def result_record(result: Result, base_url: str) -> Record:
         "landed": isinstance(found, Thread) and found.landed,
         "created": found.stamp,
         "url": base_url + found.get_absolute_url(),
+        "match": "close" if result.close else "all",
+        "lacks": list(result.lacks),
         "hits": [
             {
                 "url": base_url + hit.item.get_absolute_url(),
@@ -144,6 +146,16 @@ def result_record(result: Result, base_url: str) -> Record:
             }
             for hit in result.hits
         ],
+    }
+
+
+def search_record(found: Results, base_url: str) -> Record:
+    return {
+        "total": found.total,
+        "exact": found.exact,
+        "query": found.query,
+        "notices": [notice.text for notice in found.notices],
+        "results": [result_record(result, base_url) for result in found.results],
     }
 
 

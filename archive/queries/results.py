@@ -1,31 +1,31 @@
-"""A search as pages, feeds, the API and the terminal show it.
+"""A search as the page, the API and the terminal show it."""
 
-The index gives only keys. Every text comes from the database, so a lagging index never shows
-something that has since been hidden.
-"""
-
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
 
-from archive.indexing import live
-from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Outbox, Push, Source, Thread
-from archive.models.fields import IsIn
-from archive.queries import activity, addresses, states
-from archive.queries.hits import Hit, best_hits, excerpt_of
+from archive.indexing import live, meaning
+from archive.models import Comment, Commit, Event, Mail, MailThread, Outbox, Push, Repository, Source, Thread
+from archive.queries import activity, jumps, states
+from archive.queries.hits import Hit, best_hits, excerpt_of, marked_hits, opening_hit
+from archive.queries.keys import conversation_of, rows_of
+from archive.queries.notices import Notice, notices_about
 from archive.text.display import shown
-from search import planner, related, suggestions, syntax
-from search.errors import SearchError
+from search import pastes, planner, suggestions, syntax
+from search.errors import QueryError, SearchError, UnavailableError
 from search.finder import PAGE_SIZE, Finder, Found
 from search.highlight import Fragment, Highlighter
+from search.small_words import SMALL_WORDS
 from search.suggestions import Suggestion
+from search.syntax import Text
+from search.tokens import words_of
+from search.tree import Order
 
 Conversation = Thread | Commit | MailThread
-
-_RELATED_SECONDS = 0.5
-_RELATED = 5
 
 
 @dataclass(slots=True)
@@ -34,94 +34,113 @@ class Result:
     title: list[Fragment]
     hits: list[Hit]
     scattered: bool = False
+    # A close match, and the words that it lacks.
+    close: bool = False
+    lacks: tuple[str, ...] = ()
+    # In a list by date, the date that gives it its place.
+    sorted_at: datetime | None = None
 
 
 @dataclass(slots=True)
 class Results:
     found: Found | None = None
+    # Close matches are never counted here.
     total: int = 0
     results: list[Result] = field(default_factory=list)
     # For each facet, its values and their counts.
     facets: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
     suggestions: list[Suggestion] = field(default_factory=list)
+    # What was searched for, which for a paste is only its telling terms.
+    query: str = ""
+    notices: list[Notice] = field(default_factory=list)
+    has_more: bool = False
 
     @property
     def exact(self) -> bool:
         return self.found is None or self.found.exact
 
+    @property
+    def close(self) -> int:
+        return self.found.close if self.found else 0
 
-def search(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False) -> Results:
-    """Raises `SearchError`, with a message for the person who searched."""
-    finder = _finder(query)
-    if finder is None:
-        return Results()
-    found = finder.find(query, offset, limit, count_all)
+
+def search(
+    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
+) -> Results:
+    """With `close`, adds close matches. Raises `SearchError`, with a message for the person who searched."""
+    query = as_query(query)
+    if not (finder := finder_for(query)):
+        return Results(query=query)
+    problems = []
+    try:
+        finder.meaning = meaning.for_search() if close else None
+    except UnavailableError:
+        problems.append(Notice("Search by meaning is unavailable, so these results go by words alone."))
+    found = finder.find(query, offset, limit, count_all, close)
     examples = [value.example for values in found.facets.values() for value in values if value.example]
-    rows = _load({*examples, *(key for group in found.groups for key in group.keys)})
-    highlighter = Highlighter(found.plan.texts)
-    results = []
-    for group in found.groups:
-        items = [rows[key] for key in group.keys if key in rows]
-        conversation = next((_conversation_of(item) for item in items), None)
-        if conversation:
-            hits = best_hits([item for item in items if not isinstance(item, Thread)], highlighter, found.plan)
-            results.append(Result(conversation, highlighter.whole(shown(conversation.heading)), hits, group.scattered))
-    _add_descriptions(results, highlighter, found)
-    states.mark_landed([result.conversation for result in results])
-    total = found.total - (len(found.groups) - len(results))
+    rows = rows_of({*examples, *(key for group in found.groups for key in group.keys)})
+    results = _results(found, rows)
+    gone = sum(not group.close for group in found.groups) - sum(not result.close for result in results)
     advice = suggestions.suggest(finder, query) if not found.total and not found.plan.is_empty else []
-    return Results(found, total, results, _facets(found, rows), advice)
+    if found.close:  # These show what leaving a word out would.
+        advice = [one for one in advice if not one.dropped or syntax.filters_in(one.dropped)]
+    notices = [*problems, *notices_about(finder, query, found)]
+    return Results(found, found.total - gone, results, _facets(found, rows), advice, query, notices, found.has_more)
 
 
-def search_or_jump(query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False) -> Results:
+def as_query(text: str) -> str:
+    """A paste is reduced to its telling terms. Anything else stays as it was typed, on one line."""
+    text = text.replace("\0", " ")
+    if not pastes.is_paste(text):
+        return " ".join(text.split())
+    finder = finder_for("")
+    if not (query := pastes.reduced(finder, text) if finder else "") and finder:
+        raise QueryError("The pasted text has no words to search for.")
+    return query
+
+
+def search_or_jump(
+    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
+) -> Results:
     """For callers that cannot redirect: a number, URL, hash or Message-ID gives what it names."""
-    targets = [target for target in addresses.resolve(query) if not isinstance(target, Push)]
+    targets = [target for target in jumps.targets_of(query) if not isinstance(target, Push | Repository)]
     if not targets:
-        return search(query, offset, limit, count_all)
+        return search_after_jumps(query, offset, limit, count_all, close)
     plain = Highlighter(())
     results: dict[Conversation, Result] = {}
     for target in targets:
-        conversation = target.thread if isinstance(target, Event) else _conversation_of(target)
+        conversation = target.thread if isinstance(target, Event) else conversation_of(target)
         result = results.setdefault(conversation, Result(conversation, plain.whole(shown(conversation.heading)), []))
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
             result.hits.append(Hit(target, excerpt_of(target)))
     states.mark_landed(list(results))
-    return Results(total=len(results), results=list(results.values())[offset : offset + limit])
+    page = list(results.values())[offset : offset + limit]
+    return Results(total=len(results), results=page, query=query, has_more=len(results) > offset + limit)
 
 
-def newest_items(query: str, limit: int) -> list[Any]:
-    finder = _finder(query)
-    keys = finder.newest(query, limit) if finder else []
-    rows = _load(set(keys))
-    return [rows[key] for key in keys if key in rows]
+def search_after_jumps(
+    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
+) -> Results:
+    """For a query that leads to no thread. If it looks as if it should, the results say so."""
+    missing = jumps.missing_thread(query)
+    found = search(query, offset, limit, count_all, close and not missing)
+    if missing:
+        found.notices.insert(0, Notice(f"The archive has no {missing}."))
+    return found
 
 
-def news(query: str, limit: int) -> list[Item]:
-    """The latest matches, for a feed. As in every feed, a thread's opening stands for its title and description."""
-    found = newest_items(query, limit)
-    openers = {row.id if isinstance(row, Thread) else row.thread_id for row in found if _opens(row)}
-    openings = activity.with_threads(list(Event.objects.filter(IsIn("thread_id", openers), kind="opened")))
-    told = {event.thread_id for event in openings}
-    rest = [row for row in found if not isinstance(row, Thread) and not (_opens(row) and row.thread_id in told)]
-    return sorted([*openings, *rest], key=lambda item: (item.at, item.id), reverse=True)
-
-
-def _opens(row: object) -> bool:
-    return isinstance(row, Thread) or (isinstance(row, Comment) and row.kind == Comment.Kind.DESCRIPTION)
-
-
-def related_threads(thread: Thread) -> list[Thread]:
-    """Empty when the index is away: a thread's page does not depend on it."""
+def is_also_text(number: str) -> bool:
+    """Whether the archive has a thread's number as a word too, as in "HTTP 404", and not only as a reference."""
+    as_a_word = re.compile(rf"(?<![\w#/.:-]){re.escape(number)}(?![\w/])")
     try:
-        finder = Finder(live.engine(), _RELATED_SECONDS)
-        keys = related.related(finder, thread.title or "", thread.id, thread.repository.name, _RELATED)
+        found = search(f'"{number}"').results
     except SearchError:
-        return []
-    found = Thread.objects.select_related("repository").in_bulk(keys) if keys else {}
-    return [found[key] for key in keys if key in found]
+        return False
+    texts = (text for result in found for text in (result.conversation.heading, *(hit.text for hit in result.hits)))
+    return any(map(as_a_word.search, texts))
 
 
-def _finder(query: str) -> Finder | None:
+def finder_for(query: str) -> Finder | None:
     """None for an archive into which nothing has been imported yet."""
     try:
         return Finder(live.engine(), settings.ARCHIVE_SEARCH_SECONDS)
@@ -132,28 +151,32 @@ def _finder(query: str) -> Finder | None:
         return None
 
 
-def _load(keys: set[int]) -> dict[int, Any]:
-    """A mail's thread shares its id with its first mail, so it is reached through the mail."""
-    others: tuple[Any, ...] = (
-        Commit.objects.select_related("repository"),
-        Mail.objects.select_related("thread"),
-    )
-    rows = {comment.id: comment for comment in Comment.objects.filter(IsIn("id", keys))}
-    # With the conversations themselves, so that each thread is built once.
-    threads = Thread.objects.filter(IsIn("id", (keys - rows.keys()) | {row.thread_id for row in rows.values()}))
-    found: dict[int, Any] = {thread.id: thread for thread in threads.select_related("repository")}
-    for comment in rows.values():
-        if comment.thread_id in found and not comment.is_withheld:
-            comment.thread = found[comment.thread_id]
-            found[comment.id] = comment
-    for table in others:
-        if missing := keys - found.keys() - rows.keys():
-            found.update((row.id, row) for row in table.filter(IsIn("id", missing)))
-    return found
+def _results(found: Found, rows: dict[int, Any]) -> list[Result]:
+    plan, results = found.plan, []
+    highlighter = Highlighter(_to_mark(found))
+    for group in found.groups:
+        if not (own := [rows[key] for key in group.keys if key in rows]):
+            continue
+        conversation, items = conversation_of(own[0]), [row for row in own if not isinstance(row, Thread)]
+        hits = marked_hits(items, highlighter, plan)
+        # Every item is indexed with its title, so an item with no mark may have nothing to do with the query.
+        if not hits and (group.by_meaning or not plan.texts or plan.filters_items):
+            hits = opening_hit(items)
+        elif not hits:
+            hits = opening_hit([item for item in items if isinstance(item, Commit) or getattr(item, "is_first", False)])
+        dated = datetime.fromtimestamp(group.sorted_at, UTC) if plan.order is not Order.RELEVANCE else None
+        title = highlighter.whole(shown(conversation.heading))
+        results.append(Result(conversation, title, hits, group.scattered, group.close, group.lacks, dated))
+    _add_descriptions(results, highlighter, found)
+    states.mark_landed([result.conversation for result in results])
+    return results
 
 
-def _conversation_of(row: Item | Thread) -> Any:
-    return row.thread if isinstance(row, Comment | Mail) else row
+def _to_mark(found: Found) -> list[Text]:
+    """In a question, marking each "the" would hide the words that matter."""
+    texts = found.plan.texts
+    telling = [text for text in texts if text.quoted or not SMALL_WORDS.issuperset(words_of(text.text))]
+    return [*(telling or texts), *found.stand_ins]
 
 
 def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Found) -> None:
@@ -171,7 +194,7 @@ def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int
                 yield value.value, value.count
             elif row := rows.get(value.example):
                 yield (
-                    (row.author or "") if facet == "author" else _conversation_of(row).repository.name,
+                    (row.author or "") if facet == "author" else conversation_of(row).repository.name,
                     value.count,
                 )
 

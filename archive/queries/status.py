@@ -6,10 +6,11 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
-from archive.indexing import live
+from archive.indexing import live, meaning
 from archive.models import (
     Comment,
     Commit,
+    Embedding,
     Event,
     Mail,
     Outbox,
@@ -22,6 +23,7 @@ from archive.models import (
     Source,
     SyncedList,
     Thread,
+    Unembedded,
 )
 from archive.parsers.parse import PARSER_VERSION
 from search.errors import UnavailableError
@@ -60,6 +62,16 @@ def index_status() -> IndexStatus:
         return IndexStatus(current.engine if current else None, None, lag, problem)
 
 
+def meaning_status() -> dict[str, Any] | None:
+    """None if search by meaning is off."""
+    current = meaning.state()
+    return (
+        {"model": current.model, "vectors": Embedding.objects.count(), "waiting": Unembedded.objects.count()}
+        if current
+        else None
+    )
+
+
 def engine_advice(index: IndexStatus) -> list[str]:
     if index.engine == "whoosh" and (index.documents or 0) > WHOOSH_COMFORT:
         return [
@@ -77,6 +89,10 @@ def advice(index: IndexStatus) -> list[str]:
         lines.append("The index is from an earlier version. The next import, search or start of the site renews it.")
     elif index.lag:
         lines.append("The index is behind. The next import catches up, as does: gitbox-archive reindex")
+    if Unembedded.objects.exists():
+        lines.append(
+            "Some items have no vector yet. A running site makes them, as does: gitbox-archive reindex --meaning"
+        )
     if RebuildProgress.objects.exists():
         lines.append("A rebuild is unfinished. Unless it is running now, finish it with: gitbox-archive rebuild")
     elif Reading.objects.filter(parser_version__lt=PARSER_VERSION).exists():
@@ -122,6 +138,7 @@ def report() -> dict[str, Any]:
         "database": connection.vendor,
         "counts": counts(),
         "index": asdict(index),
+        "meaning": meaning_status(),
         "lists": synced_lists(),
         "set_aside": set_aside(),
         "advice": advice(index),

@@ -12,8 +12,8 @@ import nh3
 from archive.fold import references
 from archive.fold.references import Reference
 from archive.queries.links import Destination
-from archive.rendering import gfm
 from archive.rendering.code import Colourer
+from archive.text import gfm
 from archive.text.display import shown
 
 # GitHub takes comments of up to 65,536 characters. Past these limits a text is shown as it was typed.

@@ -14,6 +14,7 @@ ARCHIVE_SEARCH_PASSWORD = env.text("ARCHIVE_SEARCH_PASSWORD")
 ARCHIVE_SEARCH_CA_FILE = env.text("ARCHIVE_SEARCH_CA_FILE")
 ARCHIVE_SEARCH_SECONDS = env.number("ARCHIVE_SEARCH_SECONDS", 10)
 ARCHIVE_SEARCHES_PER_MINUTE = env.number("ARCHIVE_SEARCHES_PER_MINUTE", 300)
+ARCHIVE_MODEL = env.text("ARCHIVE_MODEL")
 ARCHIVE_REQUIRE_LOGIN = env.flag("ARCHIVE_REQUIRE_LOGIN")
 ARCHIVE_SHOW_REMOVED = env.flag("ARCHIVE_SHOW_REMOVED")
 ARCHIVE_JIRA_URL = env.text("ARCHIVE_JIRA_URL", "https://issues.apache.org/jira").rstrip("/")
@@ -127,5 +128,9 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "opensearch": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "opensearch": {"level": "ERROR"},
+        "huggingface_hub": {"level": "ERROR"},
+    },
 }

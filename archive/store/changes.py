@@ -14,15 +14,18 @@ from archive.fold.references import references_in
 from archive.models import (
     Comment,
     Commit,
+    Embedding,
     Event,
     FileActivity,
     Item,
     Link,
     Mail,
     MailName,
+    MeaningState,
     Outbox,
     Push,
     Thread,
+    Unembedded,
     Withheld,
 )
 from archive.models.fields import IsIn
@@ -39,6 +42,7 @@ BELONGINGS: dict[type[Model], tuple[str, ...]] = {
     Withheld: ("item", "source_id", "redacted"),
 }
 _INDEXED: dict[type[Item], str] = {Comment: "comment", Commit: "commit", Mail: "mail"}
+_EMBEDDED = {kind.name.lower(): kind for kind in Unembedded.Kind} | {"head": Unembedded.Kind.THREAD}
 _MOST_MENTIONS = 200
 
 
@@ -114,6 +118,18 @@ class Changes:
         if index:
             self._spare_unchanged()
             bulk.insert_values(Outbox, ("kind", "key"), self._outbox)
+        if self._outbox and MeaningState.objects.exists():
+            self._drop_vectors()
+
+    def _drop_vectors(self) -> None:
+        """Here and not with the index, so that a hidden text's vector goes in the same transaction as its row."""
+        stale = {key: _EMBEDDED[kind] for kind, key in self._outbox}
+        for comment in (*self.removed[Comment], *self.added[Comment].values()):
+            if comment.kind == Comment.Kind.DESCRIPTION and stale.pop(comment.id, None):
+                stale[comment.thread_id] = Unembedded.Kind.THREAD
+        for model in (Embedding, Unembedded):
+            bulk.delete(model, "key", stale)
+        bulk.insert_values(Unembedded, ("key", "kind"), ((key, kind.value) for key, kind in stale.items()))
 
     def _spare_unchanged(self) -> None:
         """Most rows that are folded again come out as they were, and the index need not hear of those."""

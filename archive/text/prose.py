@@ -2,16 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from itertools import groupby, pairwise
+
+from archive.text import gfm
 
 _CHECKLIST = re.compile(r" {0,8}[-*] \[[ xX]\]")
 _ATTRIBUTION = re.compile(r"(?:wrote|schrieb.{0,80}|a écrit|escribió|写道) ?[:\uff1a] *$")
 _FORWARDED = re.compile(r" ?-{3,20} ?Original Message ?-{3,20}", re.IGNORECASE)
-# Each begins with a fixed character, which is many times as quick to find as a `^` or a choice.
-_LINE_MARKUP = re.compile(r"\n {0,3}(?:```\w*|#{1,6} |>[> ]{0,12})")
-_BOLD = re.compile(r"\*\*(?:(?<![\w*/]..)(?=\w)|(?<=\w..)(?![\w*]))")
+_IMAGE = re.compile(r'<img [^<>]*?alt="([^"<>]*)"[^<>]*>')
+_INLINE_TAG = re.compile(r"</?(?:a|b|code|del|em|i|kbd|strong|sub|sup)(?: [^<>]*)?>")
+# Only HTML's own, so that `List<String>` is still there to be read.
+_OTHER_TAG = re.compile(
+    r"</?(?:blockquote|br|details|div|h[1-6]|hr|img|input|li|ol|p|pre|section|summary|t[dhr]|table|tbody|thead|ul)"
+    r"(?: [^<>]*)?/?>"
+)
+# It begins with a fixed character, which is many times as quick to find as a `^` or a choice.
 _DIFF_MARKUP = re.compile(r"\n(?:(?:diff --git|index|---|\+\+\+) .*|@@[-+0-9, ]{1,60}@@|[-+])")
 _LONGEST_SIGNATURE = 12
+_LONGEST_MARKDOWN = 70_000
 
 
 def split_markdown(body: str, is_description: bool) -> tuple[str, str]:
@@ -36,7 +45,8 @@ def split_markdown(body: str, is_description: bool) -> tuple[str, str]:
 
 def without_markup(markdown: str) -> str:
     """For a snippet, in which Markdown's signs are only noise."""
-    return _BOLD.sub("", _LINE_MARKUP.sub("\n", f"\n{markdown}")[1:]).replace("`", "")
+    html = _IMAGE.sub(r"\1", gfm.unsafe_html(markdown[:_LONGEST_MARKDOWN]))
+    return (unescape(_OTHER_TAG.sub(" ", _INLINE_TAG.sub("", html))) + markdown[_LONGEST_MARKDOWN:]).strip()
 
 
 def without_diff_markup(diff: str) -> str:

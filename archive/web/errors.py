@@ -2,7 +2,7 @@
 
 import re
 
-from django.core.exceptions import BadRequest, DisallowedHost
+from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
 from django.shortcuts import render
 from django.urls import is_valid_path
@@ -11,6 +11,7 @@ from django.utils.encoding import escape_uri_path
 from archive.parsers.github import REPO
 from archive.queries import lookups
 from archive.web.throttle import ThrottledError
+from search.pastes import LONGEST_PASTE
 
 _IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,40}})?")
 
@@ -31,6 +32,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
         message = "This site does not answer to that host name. Its admin can set ARCHIVE_BASE_URL."
         return HttpResponse(message, content_type="text/plain", status=400)
+    if isinstance(exception, RequestDataTooBig):
+        return refusal(request, 400, f"The request is too large. A paste may have {LONGEST_PASTE:,} characters.")
     return refusal(request, 400, str(exception) if type(exception) is BadRequest else "The request is malformed.")
 
 

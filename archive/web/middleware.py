@@ -51,7 +51,7 @@ class ReaderMiddleware:
             response = self.get_response(request)
         if response.status_code == 405 and request.path.startswith("/api/"):
             response = errors.refusal(request, 405, "The API is read-only.")
-            response["Allow"] = "GET"
+            response["Allow"] = "GET, POST" if request.path == "/api/search" else "GET"
         patch_vary_headers(response, ["Authorization"])
         if known:
             patch_cache_control(response, private=True)

@@ -5,9 +5,10 @@ import shutil
 import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from operator import itemgetter
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from search.documents import Entry, seconds_of
 from search.errors import TimeLimitError
@@ -57,6 +58,12 @@ class Matches:
     def complete(self) -> bool:
         return len(self.keys) >= self.count
 
+    def only(self, chosen: Sequence[object]) -> "Matches":
+        """Those that have a true value in `chosen`."""
+        columns = self.scores, self.keys, self.conversations, self.moments, self.places, self.writers
+        kept: list[Any] = [list(compress(column, chosen)) for column in columns]
+        return Matches(len(kept[0]), *kept)
+
     def rows(self) -> list[Row]:
         columns = self.keys, self.conversations, self.moments, self.places, self.writers
         return list(zip(self.scores, *columns, strict=True))
@@ -77,6 +84,8 @@ def remove_other_builds(path: Path) -> None:
 class Engine(Protocol):
     # How many of the best matches are read when there are too many to read all.
     window: int
+    # How many matches can be read in a small part of a second. Up to this, totals and facets are exact.
+    most_rows: int
 
     def create(self) -> None:
         """Makes the index, empty."""

@@ -49,6 +49,7 @@ class Cluster:
 
 class OpenSearchEngine:
     window = 400
+    most_rows = 10_000
 
     def __init__(self, cluster: Cluster, index: str) -> None:
         urls = [url.strip() for url in cluster.urls.split(",")]

@@ -36,6 +36,7 @@ _SCHEMA = _schema()
 
 class TantivyEngine:
     window = 400
+    most_rows = 30_000
 
     def __init__(self, path: Path) -> None:
         self._path = path

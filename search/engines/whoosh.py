@@ -36,7 +36,8 @@ _FAULTS = (
 
 
 class WhooshEngine:
-    window = 4000
+    window = 1000
+    most_rows = 30_000
 
     def __init__(self, path: Path) -> None:
         self._path = path

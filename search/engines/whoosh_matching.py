@@ -18,6 +18,7 @@ from search.tree import Field, Node, Order
 
 _K1, _B = 1.2, 0.75
 _FIRST_DATE, _UNDATED_LAST = moment_of(1), 2**63
+_TURNS: dict[type, int] = {tree.Among: 0, tree.Term: 1, tree.Between: 3}
 
 Scores = dict[int, float]
 
@@ -55,11 +56,11 @@ class Matcher:
         candidates = range(segment.size) if within is None else within
         match node:
             case tree.Term(field=Field.TAGS):
-                return _constant(segment.occurrences(node.field, node.token.encode()).numbers, within, 0.0)
+                return _constant(segment.counts(node.field, node.token)[0], within, 0.0)
             case tree.Term():
-                numbers, times, _ = segment.occurrences(node.field, node.token.encode())
-                counts = dict(zip(numbers, times, strict=True))
-                counts = counts if within is None else {n: counts[n] for n in counts.keys() & within.keys()}
+                numbers, times = segment.counts(node.field, node.token)
+                pairs = zip(numbers, times, strict=True)
+                counts = dict(pairs if within is None else compress(pairs, map(within.__contains__, numbers)))
                 return self._scored(counts, segment, node.field, (node.token,))
             case tree.Phrase():
                 return self._scored(self._phrase(node, segment, within), segment, node.field, node.tokens)
@@ -69,8 +70,8 @@ class Matcher:
                 start, end, moments = moment_of(node.start), moment_of(node.end), segment.columns["moment"]
                 return {n: 0.0 for n in candidates if start <= moments[n] < end}
             case tree.Among():
-                conversations = segment.columns["conversation"]
-                return {n: 0.0 for n in candidates if conversations[n] in node.conversations}
+                own = (segment.by_conversation.get(conversation, ()) for conversation in node.conversations)
+                return _constant(chain.from_iterable(own), within, 0.0)
             case tree.All():
                 return self._all(node, segment, within)
             case tree.Either() | tree.Best():
@@ -85,10 +86,8 @@ class Matcher:
 
     def _all(self, node: tree.All, segment: Segment, within: Scores | None) -> Scores:
         scores = None if within is None else dict.fromkeys(within, 0.0)
-        # Tags are cheap and narrow the rest; ranges cost a step for each candidate, so they come last.
-        for inner in sorted(
-            node.of, key=lambda n: (isinstance(n, tree.Between | tree.Among), not isinstance(n, tree.Term))
-        ):
+        # Conversations and tags are cheap and narrow the rest; a range costs a step for each candidate.
+        for inner in sorted(node.of, key=lambda inner: _TURNS.get(type(inner), 2)):
             found = self._match(inner, segment, scores)
             scores = found if scores is None else {n: score + scores[n] for n, score in found.items()}
             if not scores:
@@ -104,13 +103,11 @@ class Matcher:
         return scores
 
     def _phrase(self, node: tree.Phrase, segment: Segment, within: Scores | None) -> dict[int, int]:
-        postings = {}
         shared = None if within is None else set(within)
-        for token in set(node.tokens):
-            postings[token] = segment.occurrences(node.field, token.encode())
-            shared = set(postings[token].numbers) if shared is None else shared.intersection(postings[token].numbers)
-            if not shared:
+        for numbers in sorted((segment.counts(node.field, token)[0] for token in node.tokens), key=len):
+            if not (shared := set(numbers) if shared is None else shared.intersection(numbers)):
                 return {}
+        postings = {token: segment.occurrences(node.field, token.encode()) for token in set(node.tokens)}
         first, *others = node.tokens
         starts: Mapping[int, Collection[int]] = postings[first].positions(shared or set())
         for offset, token in enumerate(others, 1):

@@ -3,8 +3,9 @@
 import struct
 import warnings
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate, chain, compress
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ with warnings.catch_warnings():
 
 # The entry's columns, then the length of each text field.
 _WIDTH = len(COLUMNS) + len(TEXT_FIELDS)
+_REMEMBERED_TOKENS = 400
 ROW = struct.Struct(f"={_WIDTH}q")
 
 
@@ -66,6 +68,8 @@ class Segment:
         self.size: int = reader.doc_count_all()
         self.deleted: Set[int] = frozenset()
         self._is_version_2 = is_version_2(reader.schema)
+        # One search asks for the same tokens several times.
+        self.counts = lru_cache(maxsize=_REMEMBERED_TOKENS)(self._counts)
 
     @cached_property
     def columns(self) -> dict[str, Sequence[int]]:
@@ -76,6 +80,13 @@ class Segment:
     @cached_property
     def total_lengths(self) -> dict[Field, int]:
         return {field: sum(self.columns[field]) for field in TEXT_FIELDS}
+
+    @cached_property
+    def by_conversation(self) -> dict[int, "array[int]"]:
+        numbers: dict[int, array[int]] = defaultdict(partial(array, "I"))
+        for number, conversation in enumerate(self.columns["conversation"]):
+            numbers[conversation].append(number)
+        return dict(numbers)
 
     def numbers_of(self, keys: Set[int]) -> list[int]:
         """Keeps nothing, so that a writer's memory does not grow with the index."""
@@ -106,6 +117,11 @@ class Segment:
         found = self.occurrences(field, token)
         positions = chain.from_iterable(found.positions(set(found.numbers)).values())
         return Postings(found.numbers, found.counts, array("I", positions).tobytes())
+
+    def _counts(self, field: Field, token: str) -> tuple[Sequence[int], Sequence[int]]:
+        """The documents that have the token, and how often each has it."""
+        numbers, counts, _ = self.occurrences(field, token.encode())
+        return array("I", numbers), array("I", counts)
 
     @cached_property
     def _postings_file(self) -> Any:

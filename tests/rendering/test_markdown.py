@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from bs4 import BeautifulSoup
 
-from archive.rendering import gfm
+from archive.text import gfm
 from tests.helpers import PULL, REPO, ROOT, load, page, text_of
 
 WIDE_TABLES = ("a|" * 720 + "\n" + "-|" * 720 + "\n" + "b\n" * 720 + "\n") * 15
@@ -73,7 +73,7 @@ def test_no_repeated_sign_overflows_a_small_stack():
     ]
     program = f"""
 import threading
-from archive.rendering.gfm import unsafe_html
+from archive.text.gfm import unsafe_html
 threading.stack_size(1024 * 1024)
 texts = [unit * count + "x" + unit[::-1] * count for unit in {units!r} for count in (250, 100_000 // len(unit))]
 thread = threading.Thread(target=lambda: print(len(list(map(unsafe_html, texts)))))

@@ -1,24 +1,33 @@
+import sys
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from archive.management.base import WRONG_CALL, ArchiveCommand, matching
+from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
+from archive.models.items import UNDATED
 from archive.operations.indexes import upgrade_index
+from archive.parsers.charsets import decode
 from archive.queries import results
-from archive.queries.records import result_record
+from archive.queries.records import search_record
 from archive.queries.results import Result, Results
 from archive.text.display import count_of, inert_line
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT, PAGE_SIZE
 from search.highlight import Fragment
+from search.pastes import LONGEST_PASTE
 
 
 class Command(ArchiveCommand):
     help = "Searches from the terminal, in the site's query language: see docs/search.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("query", nargs="+", metavar="QUERY")
+        parser.add_argument(
+            "query", nargs="+", metavar="QUERY", help="words and filters; - reads a paste from standard input"
+        )
+        parser.add_argument(
+            "--match", choices=["all", "best"], help="best adds close matches (all with --json, else best)"
+        )
         parser.add_argument("--json", action="store_true", help="print the results as JSON")
         parser.add_argument(
             "--limit",
@@ -35,31 +44,42 @@ class Command(ArchiveCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        query = " ".join(word.strip() for word in options["query"])
+        match = options["match"] or ("all" if options["json"] else "best")
         upgrade_index(self)
         try:
-            found = results.search_or_jump(query, limit=min(int(options["limit"]), DEEPEST_RESULT), count_all=True)
+            limit = min(int(options["limit"]), DEEPEST_RESULT)
+            found = results.search_or_jump(_query(options["query"]), limit=limit, count_all=True, close=match == "best")
         except SearchError as error:
-            raise CommandError(
-                inert_line(str(error)), returncode=WRONG_CALL if isinstance(error, QueryError) else 1
-            ) from error
+            code = WRONG_CALL if isinstance(error, QueryError) else FAILED
+            raise CommandError(inert_line(str(error)), returncode=code) from error
         if options["json"]:
-            records = [result_record(result, settings.ARCHIVE_BASE_URL) for result in found.results]
-            self.say_json({"total": found.total, "exact": found.exact, "results": records})
+            self.say_json(search_record(found, settings.ARCHIVE_BASE_URL))
         else:
-            self._print(found)
+            self._print(found, is_paste="-" in map(str.strip, options["query"]))
 
-    def _print(self, found: Results) -> None:
+    def _print(self, found: Results, is_paste: bool) -> None:
+        if is_paste:
+            self.tell(f"Searched for: {found.query}")
+        for notice in found.notices:
+            self.tell(f"{notice.text} {notice.offer}: {notice.query}" if notice.offer else notice.text)
         for result in found.results:
             self._print_result(result)
-        self.say(f"{'' if found.exact else 'At least '}{count_of(found.total, 'conversation')}.")
+        close = f", and {count_of(found.close, 'close match', 'close matches')}" if found.close else ""
+        self.say(f"{'' if found.exact else 'At least '}{count_of(found.total, 'conversation')}{close}.")
         for suggestion in found.suggestions:
             self.say(f"Try: {suggestion.query}")
 
     def _print_result(self, result: Result) -> None:
         conversation = result.conversation
         state = getattr(conversation, "shown_state", "unknown")
-        facts = [state if state != "unknown" else "", (conversation.stamp or "")[:10]]
+        facts = [
+            state if state != "unknown" else "",
+            f"{result.sorted_at:%Y-%m-%d}"
+            if result.sorted_at and result.sorted_at != UNDATED
+            else (conversation.stamp or "")[:10],
+        ]
+        if result.close:
+            facts.append(f"close match, without {', '.join(result.lacks)}" if result.lacks else "close match")
         self.stdout.write(self._marked(result.title))
         self.say(f"  {settings.ARCHIVE_BASE_URL}{conversation.get_absolute_url()}  {'  '.join(filter(None, facts))}")
         for hit in result.hits:
@@ -70,3 +90,11 @@ class Command(ArchiveCommand):
         return "".join(
             self.style.WARNING(inert_line(text)) if marked else inert_line(text) for text, marked in fragments
         )
+
+
+def _query(arguments: list[str]) -> str:
+    """Any filters come before the paste. No more of it is read than could be within the limit."""
+    words = [word.strip() for word in arguments]
+    if "-" in words:
+        words = [*(word for word in words if word != "-"), decode(sys.stdin.buffer.read(4 * LONGEST_PASTE + 8))]
+    return " ".join(words)

@@ -12,10 +12,11 @@ from granian.log import LogLevels
 
 from archive import workers
 from archive.demo import story
-from archive.indexing import live
+from archive.indexing import live, meaning
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.operations.importing import import_originals
 from archive.operations.indexes import mend_index_for_site
+from archive.operations.meaning import keep_embedding
 
 _BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
 _LOG_TO_STDERR = {
@@ -64,6 +65,8 @@ class Command(ArchiveCommand):
         if live.state() and live.needs_building():
             self.tell("The search index has to be built anew. That goes on beside the site.")
             workers.start_beside(mend_index_for_site)
+        if meaning.is_installed() and not options["demo"]:
+            workers.start_beside(keep_embedding)
         connections.close_all()
         Granian(
             "archive.site.wsgi:application",

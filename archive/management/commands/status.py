@@ -28,6 +28,9 @@ class Command(ArchiveCommand):
             self.say(f"{name.capitalize():<14}{count:,}")
         built = f"{index.engine}, {count_of(index.documents, 'document')}" if index.documents is not None else "none"
         self.say(f"{'Index':<14}{built}; {count_of(index.lag, 'change')} waiting")
+        if meaning := report["meaning"]:
+            vectors = count_of(meaning["vectors"], "vector")
+            self.say(f"{'Meaning':<14}{meaning['model']}, {vectors}; {meaning['waiting']:,} waiting")
         for synced in report["lists"]:
             self.say(f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}")
         for problem in report["set_aside"][:_MOST_SHOWN]:

@@ -1,12 +1,16 @@
+import json
+import re
 from typing import Annotated, Any, Literal
 
-from django.core.exceptions import BadRequest
+import pydantic
+from django.core.exceptions import BadRequest, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path
 from ninja import NinjaAPI, Query
 from ninja.errors import HttpError, ValidationError
 
 from archive.models import Repository
+from archive.parsers.charsets import decode
 from archive.queries import activity, addresses, paging, records, results
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
@@ -36,17 +40,48 @@ def index(request: HttpRequest) -> dict[str, str]:
 
 
 @api.get("/search", response=_answers(schemas.SearchPage, 429, 503), summary="One result for each conversation")
-def search(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 20) -> Json:
+def search(
+    request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 20, match: Literal["all", "best"] = "all"
+) -> Json:
     throttle.count_search(request)
     offset = page_number(cursor) if cursor else 0
-    found = results.search_or_jump(q, offset, min(limit, max(DEEPEST_RESULT - offset, 1)))
-    more = offset + limit < min(found.total, DEEPEST_RESULT)
-    return {
-        "total": found.total,
-        "exact": found.exact,
-        "results": [records.result_record(result, base_url(request)) for result in found.results],
-        "next_cursor": str(offset + limit) if more else None,
-    }
+    found = results.search_or_jump(q, offset, min(limit, max(DEEPEST_RESULT - offset, 1)), close=match == "best")
+    more = found.has_more and offset + limit < DEEPEST_RESULT
+    return records.search_record(found, base_url(request)) | {"next_cursor": str(offset + limit) if more else None}
+
+
+@api.post(
+    "/search",
+    response=_answers(schemas.SearchPage, 429, 503),
+    summary="The same, for a paste that is too long for an address",
+    openapi_extra={
+        "requestBody": {
+            "content": {
+                "application/json": {"schema": schemas.SearchIn.model_json_schema()},
+                "application/x-www-form-urlencoded": {"schema": schemas.SearchIn.model_json_schema()},
+                "text/plain": {"schema": {"type": "string"}},
+            }
+        }
+    },
+)
+def search_paste(request: HttpRequest) -> Json:
+    try:
+        asked = schemas.SearchIn.model_validate(request.GET.dict() | _fields_of_body(request))
+    except pydantic.ValidationError as error:
+        raise ValidationError([dict(fault) for fault in error.errors()]) from error
+    return search(request, asked.q, asked.cursor, asked.limit, asked.match)
+
+
+def _fields_of_body(request: HttpRequest) -> Json:
+    """A body that is neither JSON nor a form with a `q` is the paste itself, whatever it calls itself."""
+    if request.content_type == "application/json":
+        try:
+            return dict(json.loads(request.body))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise BadRequest("The body is not a JSON object.") from error
+    if request.content_type == "multipart/form-data" or re.match(rb"(?:\w+=[^&\s]*&)*q=\S*\Z", request.body):
+        return request.POST.dict()
+    return {"q": decode(request.body, request.encoding)}
 
 
 @api.get("/repos", response=_answers(schemas.RepositoryPage), summary="Repositories, by name")
@@ -133,12 +168,14 @@ def _record(request: HttpRequest, row: Any) -> Json:
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, throttle.ThrottledError):
         return errors.throttled(request, error)
+    if isinstance(error, RequestDataTooBig):
+        return errors.bad_request(request, error)
     if isinstance(error, ValidationError):
         return errors.refusal(request, 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors))
     return errors.refusal(request, 400 if isinstance(error, QueryError | BadRequest) else 503, str(error))
 
 
-for kind in (SearchError, BadRequest, ValidationError, throttle.ThrottledError):
+for kind in (SearchError, BadRequest, RequestDataTooBig, ValidationError, throttle.ThrottledError):
     api.add_exception_handler(kind, _refuse)
 
 urlpatterns = [path("", api.urls)]

@@ -123,10 +123,21 @@ class ResultOut(Schema):
     landed: Landed = False
     created: Stamp
     url: str
+    match: Literal["all", "close"] = "all"
+    lacks: list[str] = Field([], description="The words of the query that a close match does not have.")
     hits: list[HitOut]
 
 
 class SearchPage(Paged):
-    total: int = Field(description="Conversations.")
+    total: int = Field(description="Conversations that match in full.")
     exact: bool = Field(description="If false, `total` is a lower bound.")
+    query: str = Field("", description="What was searched for. For a paste, its telling terms.")
+    notices: list[str] = []
     results: list[ResultOut]
+
+
+class SearchIn(Schema):
+    q: str = Field(description="A query, or a paste.")
+    match: Literal["all", "best"] = "all"
+    cursor: str | None = None
+    limit: int = Field(20, ge=1, le=100)

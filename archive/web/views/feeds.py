@@ -6,7 +6,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
-from archive.queries import activity, paging, results
+from archive.queries import activity, news, paging
 from archive.web import errors, throttle
 from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, thread_in
 from archive.web.parameters import choice_of, hides_bots
@@ -76,7 +76,7 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
     query = " ".join(request.GET.get("q", "").split())
     throttle.count_search(request)
     try:
-        items = results.news(syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, FEED_LENGTH)
+        items = news.news(syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, FEED_LENGTH)
     except SearchError as error:
         # Not an empty feed, which would tell a reader that there is no news.
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))

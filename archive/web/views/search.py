@@ -1,67 +1,42 @@
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
+from django.utils.http import urlencode
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
 
-from archive.queries import addresses, results
+from archive.models import Repository
+from archive.queries import jumps, results
 from archive.queries.addresses import Target
-from archive.queries.results import Results
 from archive.web import throttle
 from archive.web.parameters import page_number
-from search import syntax
+from archive.web.search_links import SearchLinks
+from search import pastes
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT, PAGE_SIZE
-from search.syntax import Qualifier
-from search.tree import Order
-
-_FACETS = {
-    "repo": ("Repository", "repo"),
-    "kind": ("Kind", "is"),
-    "state": ("State", "is"),
-    "author": ("Author", "author"),
-    "year": ("Year", "created"),
-}
-_LABELS = {"pr": "pull request"}
-_HIDE_BOTS = "-is:bot"
 
 
-@dataclass(slots=True)
-class Choice:
-    """A link to another query."""
-
-    label: str
-    query: str
-    count: int = 0
-    chosen: bool = False
-
-
-@require_safe
+@csrf_exempt  # It changes nothing. The box posts only because a paste does not fit in an address.
+@require_http_methods(["GET", "HEAD", "POST"])
 def search(request: HttpRequest) -> HttpResponse:
-    query = " ".join(request.GET.get("q", "").split())
-    context: dict[str, Any] = {"query": query}
-    if not query:
-        return render(request, "archive/search.html", context)
-    page = page_number(request.GET.get("page"))
-    throttle.count_search(request)
-    if "text" not in request.GET and (targets := addresses.resolve(query)):
-        return jump(request, query, targets)
+    asked = request.POST if request.method == "POST" else request.GET
+    typed, match = asked.get("q", "").replace("\0", " "), asked.get("match") or "best"
+    if match not in ("all", "best"):
+        raise BadRequest("After match= comes all or best.")
+    context: dict[str, Any] = {"query": "", "match": match}
     try:
-        found = results.search(query, (page - 1) * PAGE_SIZE)
+        if pastes.is_paste(typed):
+            throttle.count_search(request)
+            return _see_results(results.as_query(typed), match, paste=1)
+        query = context["query"] = " ".join(typed.split())
+        if request.method == "POST":
+            return _see_results(query, match)
+        return _results_page(request, query, context) if query else render(request, "archive/search.html", context)
     except SearchError as error:
         return render(request, "archive/search.html", context | {"problem": error}, status=status_for(error))
-    filters = _Filters(query)
-    context |= {
-        "found": found,
-        "facets": list(_facets(filters, found)),
-        "orders": list(_orders(query, found)),
-        "bots_switch": filters.toggle(_HIDE_BOTS),
-        "previous_page": page - 1,
-        "next_page": page + 1 if page * PAGE_SIZE < min(found.total, DEEPEST_RESULT) else None,
-    }
-    return render(request, "archive/search.html", context)
 
 
 def status_for(error: SearchError) -> int:
@@ -69,52 +44,36 @@ def status_for(error: SearchError) -> int:
     return 400 if isinstance(error, QueryError) else 200
 
 
-def jump(request: HttpRequest, typed: str, targets: Sequence[Target]) -> HttpResponse:
-    if len(targets) == 1:
-        return redirect(targets[0].get_absolute_url())
-    choices = [(target, getattr(target, "thread", target)) for target in targets]
-    return render(request, "archive/choice.html", {"query": typed, "choices": choices})
+def jump(request: HttpRequest, typed: str, targets: Sequence[Target | Repository]) -> HttpResponse:
+    if len(targets) > 1:
+        choices = [(target, getattr(target, "thread", target)) for target in targets]
+        return render(request, "archive/choice.html", {"query": typed, "choices": choices})
+    # The thread's page then offers the text search.
+    offer = typed.isascii() and typed.isdigit() and results.is_also_text(typed)
+    return redirect(targets[0].get_absolute_url() + (f"?typed={typed}" if offer else ""))
 
 
-class _Filters:
-    """Links that add a filter to the query, or take it away if it is there."""
-
-    def __init__(self, query: str) -> None:
-        self._query, self._stem = query, syntax.narrowed(query, "")
-        self._present = {query[slice(*span)].lower(): span for span in reversed(_spans(query))}
-
-    def toggle(self, qualifier: str, label: str = "", count: int = 0) -> Choice:
-        if span := self._present.get(qualifier.lower()):
-            return Choice(label, syntax.without(self._query, span), count, chosen=True)
-        return Choice(label, f"{self._stem} {qualifier}".strip(), count)
+def _see_results(query: str, match: str, **more: int) -> HttpResponse:
+    parameters: dict[str, str | int] = {"q": query, **({"match": match} if match == "all" else {}), **more}
+    return HttpResponseRedirect(f"/search?{urlencode(parameters)}", status=303)
 
 
-def _facets(filters: _Filters, found: Results) -> Iterator[tuple[str, list[Choice]]]:
-    for facet, (heading, name) in _FACETS.items():
-        choices = [
-            filters.toggle(
-                f'{name}:"{value}"' if " " in value or ")" in value else f"{name}:{value}",
-                _LABELS.get(value, value) if facet == "kind" else value,
-                count,
-            )
-            for value, count in found.facets.get(facet, ())
-            if '"' not in value and "@" not in value
-        ]
-        if choices:
-            yield heading, choices
-
-
-def _orders(query: str, found: Results) -> Iterator[Choice]:
-    if not found.found:
-        return
-    for span in reversed(_spans(query)):
-        if query[slice(*span)].lower().startswith("sort:"):
-            query = f"{query[: span[0]]}{query[span[1] :]}"
-    for order in Order if found.found.plan.texts else (Order.NEWEST, Order.OLDEST):
-        suffix = "" if order is Order.RELEVANCE else f" sort:{order}"
-        label = "best match" if order is Order.RELEVANCE else order.value
-        yield Choice(label, " ".join(f"{query}{suffix}".split()), chosen=order is found.found.plan.order)
-
-
-def _spans(query: str) -> list[syntax.Span]:
-    return [leaf.span for leaf, _ in syntax.leaves(syntax.parse(query)) if isinstance(leaf, Qualifier)]
+def _results_page(request: HttpRequest, query: str, context: dict[str, Any]) -> HttpResponse:
+    page = page_number(request.GET.get("page"))
+    throttle.count_search(request)
+    as_text = "text" in request.GET or "paste" in request.GET
+    if not as_text and (targets := jumps.targets_of(query)):
+        return jump(request, query, targets)
+    run = results.search if as_text else results.search_after_jumps
+    found = run(query, (page - 1) * PAGE_SIZE, close=context["match"] == "best")
+    links = SearchLinks(query)
+    context |= {
+        "found": found,
+        "active_filters": links.active_filters(),
+        "facets": list(links.facets(found)),
+        "orders": list(links.orders(found)),
+        "bots_switch": links.bots_switch(),
+        "previous_page": page - 1,
+        "next_page": page + 1 if found.has_more and page * PAGE_SIZE < DEEPEST_RESULT else None,
+    }
+    return render(request, "archive/search.html", context)

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from archive.models import Comment, Item, Repository
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
-from archive.queries.results import related_threads
+from archive.queries.related import related_threads
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
 from archive.text import prose

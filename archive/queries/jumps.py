@@ -1,0 +1,62 @@
+"""Where the search box leads without searching. It is more forgiving than `addresses`, which removals go by."""
+
+import re
+
+from archive.models import Repository
+from archive.parsers.github import NUMBER, REPO, REPO_NAME, place_of
+from archive.queries import addresses, lookups
+from archive.queries.addresses import Target
+
+_LONGEST_NAME = 600
+_KIND = r"(?:pr|pull request|pull|issue|discussion)"
+_THREAD = re.compile(
+    rf"(?:(?!{_KIND}\b)(?P<repo>{REPO}|{REPO_NAME}) ?)?(?: ?{_KIND} ?#?|#) ?(?P<number>{NUMBER})", re.I
+)
+_COMMIT = re.compile(r"(?:commit|revision) (\w+)", re.I)
+_REPOSITORY = re.compile(rf"/?({REPO})(?:/(?:pulls|issues|commits)?)?")
+_OWNER_AND_NAME = re.compile(r"(?P<owner>/?[\w.-]+)/(?:(?P<podling>incubator-))?(?P<rest>.+)")
+
+
+def targets_of(typed: str) -> list[Target | Repository]:
+    if len(typed) > _LONGEST_NAME:
+        return []
+    text = _usual_form(" ".join(typed.split()))
+    for name in (text, _with_other_name(addresses.local_part(text) or text)):
+        if found := addresses.resolve(name) or _repository(addresses.local_part(name) or name):
+            return list(found)
+    return []
+
+
+def missing_thread(typed: str) -> str | None:
+    """What was meant, if that was a thread. Ask this of a text that has no targets."""
+    text = " ".join(typed[:_LONGEST_NAME].split())
+    if place := place_of(f"https://github.com{addresses.local_part(text)}"):
+        return f"{place.repo}#{place.number}"
+    if re.fullmatch(NUMBER, text):
+        return f"pull request or issue #{text}"
+    found = _THREAD.fullmatch(text)
+    if found and not found["repo"]:
+        return f"pull request or issue #{found['number']}"
+    # In "fixes #12", the first word is no repository.
+    if found and (" " not in text or addresses.repositories_named(found["repo"])):
+        return f"{found['repo']}#{found['number']}"
+    return None
+
+
+def _usual_form(text: str) -> str:
+    """`ant #145` as `ant#145`, and `commit 592711e` as the hash alone."""
+    if thread := _THREAD.fullmatch(text):
+        return f"{thread['repo'] or ''}#{thread['number']}"
+    return commit[1] if (commit := _COMMIT.fullmatch(text)) else text
+
+
+def _with_other_name(text: str) -> str:
+    """A podling loses `incubator-` from its name when it graduates, and the archive may have only one of the two."""
+    found = _OWNER_AND_NAME.fullmatch(text)
+    return f"{found['owner']}/{'' if found['podling'] else 'incubator-'}{found['rest']}" if found else ""
+
+
+def _repository(name: str) -> list[Repository]:
+    found = _REPOSITORY.fullmatch(name.partition("#")[0] if name.startswith("/") else name)
+    repository = lookups.repository(found[1].removesuffix(".git")) if found else None
+    return [repository] if repository else []

@@ -1,0 +1,32 @@
+"""The threads that are like a given one."""
+
+from archive.indexing import live, meaning
+from archive.models import Thread
+from search import related
+from search.errors import SearchError
+from search.finder import Finder
+
+_MOST = 5
+_SECONDS = 0.5
+_ITEMS_BY_MEANING = 60
+_LEAST_SIMILARITY = 0.6
+
+
+def related_threads(thread: Thread) -> list[Thread]:
+    """From its repository: those near in meaning, then those whose titles share its rare words."""
+    near = meaning.nearest_to(thread.id, _ITEMS_BY_MEANING)
+    keys = [
+        item.key for item in near if item.key == item.conversation != thread.id and item.similarity >= _LEAST_SIMILARITY
+    ]
+    keys = list(dict.fromkeys([*keys, *_by_words(thread)]))
+    found = thread.repository.threads.in_bulk(keys) if keys else {}
+    return [found[key] for key in keys if key in found][:_MOST]
+
+
+def _by_words(thread: Thread) -> list[int]:
+    """Empty when the index is away: a thread's page does not depend on it."""
+    try:
+        finder = Finder(live.engine(), _SECONDS)
+        return related.related(finder, thread.title or "", thread.id, thread.repository.name, _MOST)
+    except SearchError:
+        return []

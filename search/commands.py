@@ -1,0 +1,27 @@
+"""Tells the options of a pasted command line from words that the searcher wants left out."""
+
+import re
+
+from search.syntax import And, Not, Text
+
+# Nobody would exclude these: `-Dkey=value`, `-DskipTests`, `-Xmx2g`.
+_SURELY = re.compile(r"\S+=.*|[DPX][a-z]+(?:[A-Z0-9]|\.[a-z]).*")
+# Nor these, beside a second option: `-U`, `-O2`, `-j8`, `-Wall`.
+_LIKELY = re.compile(r"[A-Za-z][0-9]*|W(?:all|error|extra|no-.+)")
+
+
+def options_in(query: And) -> tuple[Text, ...]:
+    """The words that begin with a minus sign, if the query is a command line."""
+    dashed = tuple(
+        word
+        for clause in query.clauses
+        if isinstance(clause, Not) and isinstance(word := clause.clause, Text) and not word.quoted
+        # The span of `NOT word` has no sign in it.
+        if word.span[1] - word.span[0] > len(word.text)
+    )
+    long_options = [clause for clause in query.clauses if isinstance(clause, Text) and clause.text.startswith("--")]
+    if not dashed or not any(isinstance(clause, Text) for clause in query.clauses):
+        return ()
+    several = len(dashed) + len(long_options) > 1
+    is_command = any(_SURELY.fullmatch(word.text) or (several and _LIKELY.fullmatch(word.text)) for word in dashed)
+    return dashed if is_command else ()

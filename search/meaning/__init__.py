@@ -1,0 +1,1 @@
+"""Search by meaning. Only `base` can be imported without the `[meaning]` extra."""

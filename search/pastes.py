@@ -1,0 +1,73 @@
+"""Reduces a pasted trace, log, diff or block of code to a query: the terms in it that few items have."""
+
+import re
+from collections.abc import Iterator
+
+from search import syntax, tokens
+from search.asking import Asker
+from search.errors import QueryError
+from search.small_words import SMALL_WORDS
+from search.tokens import EXACT, LONGEST_TOKEN
+from search.tree import Field
+
+LONGEST_PASTE = 102_400
+MOST_TERMS = 14
+
+# Each term that is looked up costs time, so of a long paste only the start and the end are.
+_MOST_LOOKED_UP = 600
+_MOST_WORDS = 120
+_FEWEST_WORDS_ON_SEVERAL_LINES = 12
+# A browser's search box joins the lines, so these must do without line ends.
+_SIGNS = re.compile(
+    r"@@ -[0-9]+(?:,[0-9]+)? \+[0-9]|diff --git |Traceback \(most recent|File \"[^\"]{1,300}\", line [0-9]+, in "
+    r"|\sat [\w$.<>/]{1,300}\([\w$ .]{1,100}:[0-9]+\)|#[0-9]+ +0x[0-9a-f]+ in "
+)
+_FILTERS = re.compile(rf"(?:-?(?:{'|'.join(syntax.QUALIFIERS)}):[\w*<>/][^\s\"()]{{0,200}}(?:\s+|$)){{0,10}}")
+
+
+def is_paste(text: str) -> bool:
+    """Raises `QueryError` for one that is over the limit."""
+    if len(text) > LONGEST_PASTE:
+        raise QueryError(f"The text is longer than the limit of {LONGEST_PASTE:,} characters. Paste a part of it.")
+    text = text.strip()
+    several_lines = "\n" in text or sum(map(text.count, ";{}")) > 2
+    if _SIGNS.search(text) or (several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES):
+        return True
+    try:
+        syntax.parse(" ".join(text.split()))
+    except QueryError:  # It is too long for a query.
+        return len(text.split()) > 1
+    return False
+
+
+def reduced(asker: Asker, paste: str) -> str:
+    """Filters that were typed before it are kept. Terms that nothing has are not: they are the searcher's own."""
+    filters = found[0] if (found := _FILTERS.match(paste := paste.strip())) else ""
+    terms = list({_token_of(term): term for term in _terms_in(paste[len(filters) :])}.items())
+    if len(terms) > _MOST_LOOKED_UP:
+        terms = terms[: _MOST_LOOKED_UP // 2] + terms[-_MOST_LOOKED_UP // 2 :]
+    by_field = (
+        asker.frequencies(field, [token for token, _ in terms]) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
+    )
+    counts = dict(zip((term for _, term in terms), map(sum, zip(*by_field, strict=True)), strict=True))
+    known = sorted((term for term in counts if counts[term]), key=counts.__getitem__) or list(counts)
+    kept: set[str] = set()
+    for term in known[:MOST_TERMS]:
+        longer = " ".join((filters, *kept, term))
+        if len(longer) <= syntax.LONGEST_QUERY * 0.8 and len(tokens.words_of(longer)) <= _MOST_WORDS:
+            kept.add(term)
+    return " ".join([*filters.split(), *(term for term in counts if term in kept)])
+
+
+def _terms_in(paste: str) -> Iterator[str]:
+    """Numbers are left out: lines, times and addresses differ from run to run."""
+    # Telling which e-mail addresses the archive has would give away what the site masks.
+    for compound in tokens.COMPOUND.findall(re.sub(r"(?<!\S)\S{1,100}@[\w-]+\.\S+", " ", paste)):
+        # A path begins differently on each machine.
+        for term in dict.fromkeys((compound, compound.rpartition("/")[2])):
+            if 2 < len(term) <= LONGEST_TOKEN and not term[0].isdigit() and term.lower() not in SMALL_WORDS:
+                yield term
+
+
+def _token_of(term: str) -> str:
+    return EXACT + tokens.fold(term) if len(tokens.words_of(term)) > 1 else tokens.fold(term)

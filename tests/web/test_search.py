@@ -1,0 +1,235 @@
+"""The search page, its feed, the API and the command, as their users meet them."""
+
+import io
+from dataclasses import replace
+from urllib.parse import urlencode
+
+import feedparser
+import pytest
+
+from archive.demo import story
+from archive.demo.letters import GitBox
+from tests.helpers import JITTER, PULL, REPO, command, human, load, page, text_of
+
+pytestmark = pytest.mark.django_db
+TRACE = """Traceback (most recent call last):
+  File "mine.py", line 3, in run
+  File "lamp/wick.py", line 9, in trim_wick
+SootError: too smoky"""
+
+
+def search(client, query, status=200, **more):
+    return page(client, f"/search?{urlencode({'q': query, **more})}", status)
+
+
+def follow(client, link):
+    return page(client, link["href"] if link["href"].startswith("/") else f"/search{link['href']}")
+
+
+def link(found, text):
+    return next(one for one in found("a") if text_of(one).startswith(text))
+
+
+def notices(found):
+    return [text_of(notice) for notice in found.select(".notice")]
+
+
+def feed_links(client, query):
+    entries = feedparser.parse(client.get("/search.rss", {"q": query}).content).entries
+    return [entry.link.removeprefix("http://testserver") for entry in entries]
+
+
+def test_the_page_marks_close_matches_and_can_leave_them_out(demo, client):
+    found = search(client, "why did we add jiter to the bulldozer backoff?")
+    first = found.select_one(f'.results > li:has(a.title[href="{JITTER}"])')
+    assert (first.select_one("a.title")["href"], text_of(first.select_one(".close"))) == (
+        JITTER,
+        "Close match Lacks jiter bulldozer",
+    )
+    assert {mark.text.lower() for mark in first.h2("mark")} == {"add", "jitter", "backoff"}
+    strict = follow(client, link(found, "All words only"))
+    assert text_of(strict.h1) == "No results"
+    assert follow(client, link(strict, "Look for close matches")).select(".results > li")
+
+
+def test_programs_get_close_matches_only_if_they_ask(demo, client):
+    assert (
+        command("search", "--json", "thundring").json["results"]
+        == client.get("/api/search?q=thundring").json()["results"]
+        == []
+    )
+    assert feed_links(client, "thundring") == []
+    for found in (
+        command("search", "--json", "--match", "best", "thundring").json,
+        client.get("/api/search?q=thundring&match=best").json(),
+    ):
+        assert (found["total"], [(one["number"], one["match"], one["lacks"]) for one in found["results"]]) == (
+            0,
+            [(408, "close", ["thundring"])],
+        )
+    assert "close match, without thundring" in command("search", "thundring").out
+    assert "close match" not in command("search", "--match", "all", "thundring").out
+    assert command("search", "--json", "thundering").json["results"][0]["match"] == "all"
+
+
+def test_a_paste_is_taken_by_the_box_the_api_and_standard_input(demo, client, monkeypatch):
+    load(PULL.tell("2024-01-01", "mira", "commented", f"```\n{TRACE.replace('mine.py', 'theirs.py')}\n```", 5))
+    paste = TRACE + "\n-noise 12345" * 7000
+    reply = client.post("/search", {"q": paste.replace("\n", " ")})
+    found = page(client, reply["Location"])
+    assert (reply.status_code, found.select_one("a.title")["href"]) == (303, f"/{REPO}/pull/7")
+    assert "trim_wick SootError" in found.select_one("#q")["value"]
+    assert "reduced" in notices(found)[0]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(paste.replace("\n", "\r\n").encode("utf-16"))))
+    answers = [
+        command("search", "--json", "-").json,
+        client.post("/api/search", {"q": paste}, "application/json").json(),
+        client.post("/api/search", urlencode({"q": paste}), "application/x-www-form-urlencoded").json(),
+        client.post("/api/search?match=best", paste, "application/x-www-form-urlencoded").json(),
+        client.post("/api/search", paste, "text/plain").json(),
+    ]
+    assert [answer["results"][0]["number"] for answer in answers] == [7] * 5
+
+
+def test_a_paste_over_the_limit_or_a_malformed_one_is_refused_by_name(demo, client):
+    assert "limit of 102,400" in client.post("/search", {"q": "word " * 30_000}).text
+    for body, kind, cause in (
+        ("word " * 30_000, "text/plain", "limit"),
+        ("[1", "application/json", "JSON"),
+        ("{}", "application/json", "q:"),
+        ("x" * 3_000_000, "text/plain", "too large"),
+    ):
+        reply = client.post("/api/search", body, kind)
+        assert (reply.status_code, cause in reply.json()["detail"]) == (400, True)
+
+
+def test_a_word_that_left_something_out_is_offered_as_text(client):
+    load(PULL.tell("2024-01-01", "mira", "commented", "Try ls -la here", 5))
+    found = search(client, "ls -la")
+    assert notices(found) == ["-la left some results out. Search for it as text"]
+    assert text_of(follow(client, link(found, "Search for it as text")).h1) == "1 conversation"
+    assert notices(search(client, "ls -nothing")) == []
+
+
+def test_an_unknown_filter_is_named(demo, client):
+    assert notices(search(client, "jitter involves:mira")) == [
+        "There is no filter involves:, so that was searched for as text."
+    ]
+    assert notices(search(client, "std::vector https://example.org Wick.java:12")) == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "backoff",
+        "the test",
+        "is:pr",
+        "retry OR jitter",
+        "repo:lantern author:priya-n author:tomasz-w",
+        "backoff NOT",
+        'backoff "the',
+    ],
+)
+def test_every_facets_link_gives_its_count(demo, client, query):
+    links = search(client, query).select(".facet a")
+    assert links or "NOT" in query
+    for facet in links:
+        assert text_of(follow(client, facet).h1).split()[0] == facet.small.text, facet["href"]
+
+
+def test_each_active_filter_can_be_removed(demo, client):
+    chips = search(client, "backoff is:pr -is:bot sort:newest", match="all").select(".chips a")
+    assert [follow(client, chip).select_one("#q")["value"] for chip in chips] == [
+        "backoff -is:bot sort:newest",
+        "backoff is:pr sort:newest",
+    ]
+    assert all("match=all" in chip["href"] for chip in chips)
+
+
+def test_rows_show_the_date_that_they_are_sorted_by(client):
+    other = replace(PULL, number=8)
+    load(
+        PULL.tell("2020-01-01", "mira", "opened"),
+        PULL.tell("2024-05-01", "otto", "commented", "Sooty", 5),
+        other.tell("2022-01-01", "ada", "opened", "Sooty"),
+    )
+    for found in (search(client, "sooty sort:newest"), page(client, "/")):
+        assert [time["datetime"] for time in found.select(".rows .facts time")] == ["2024-05-01", "2022-01-01"]
+
+
+def test_a_snippet_has_no_markdown_and_a_title_hit_quotes_no_unrelated_comment(client):
+    text = "## Soot\n\n* [x] **Black** _soot_ on `List<Glass>`, see [the guide](https://a.example)"
+    text += " ![a flue](x.png)<br>\n\n|a|\n|-|\n|~~b~~|"
+    load(PULL.tell("2024-01-01", "mira", "opened", "It smokes"), PULL.tell("2024-01-02", "otto", "commented", text, 5))
+    assert (
+        text_of(search(client, "soot").select_one(".hit span"))
+        == "Soot Black soot on List<Glass>, see the guide a flue a b"
+    )
+    for query in ("wick", "wick sort:newest"):
+        assert [text_of(hit) for hit in search(client, query).select(".hit")] == ["mira It smokes"]
+
+
+def test_the_box_jumps_by_a_podlings_other_name_and_by_everyday_forms(demo, client):
+    load(GitBox("apache/incubator-kiln", 31, "Cool slowly").tell("2020-01-01", "ada", "commented", "Yes", 9))
+    kiln = "/apache/incubator-kiln"
+    expected = {
+        "apache/kiln#31": f"{kiln}/pull/31",
+        "https://github.com/apache/kiln/pull/31#issuecomment-9": f"{kiln}/pull/31#issuecomment-9",
+        "apache/incubator-lantern#412": JITTER,
+        "kiln #31": f"{kiln}/pull/31",
+        "kiln PR 31": f"{kiln}/pull/31",
+        "PR #31": f"{kiln}/pull/31",
+        f"commit {story.MERGE[:7]}": f"/{REPO}/commit/{story.MERGE}",
+        "https://github.com/apache/kiln.git": kiln,
+        f"https://github.com/{REPO}/": f"/{REPO}",
+        REPO: f"/{REPO}",
+    }
+    assert {typed: client.get("/search", {"q": typed}).get("Location") for typed in expected} == expected
+
+
+def test_a_number_that_is_not_here_says_so(demo, client):
+    for typed, missing in (
+        ("#99999", "pull request or issue #99999"),
+        ("99999", "pull request or issue #99999"),
+        ("lantern #9", "lantern#9"),
+        (f"https://github.com/{REPO}/pull/9", f"{REPO}#9"),
+    ):
+        assert notices(search(client, typed)) == [f"The archive has no {missing}."]
+    assert notices(search(client, "fixes #99999")) == []
+
+
+def test_a_number_that_is_also_a_word_offers_the_text_search(client):
+    load(
+        replace(PULL, number=404).tell("2024-01-01", "mira", "opened"),
+        PULL.tell("2024-01-02", "otto", "commented", "It gives HTTP 404.", 5),
+    )
+    offer = link(search(client, "404"), "Search for 404 as text")
+    assert follow(client, offer).select_one("a.hit")["href"] == f"/{REPO}/pull/7#issuecomment-5"
+
+
+def test_a_feed_tells_of_the_comment_that_completes_a_match(client):
+    load(
+        *(
+            PULL.tell(f"2024-01-0{n}", "mira", "commented", word, n)
+            for n, word in enumerate(("Soot", "Flue", "Soot again"), 1)
+        )
+    )
+    assert feed_links(client, "soot flue") == [f"/{REPO}/pull/7#issuecomment-2"]
+
+
+def test_a_feed_tells_of_an_old_pull_request_that_was_just_merged_and_not_of_the_future(client):
+    busy = replace(PULL, number=8)
+    load(
+        PULL.tell("2015-01-01", "mira", "opened", "Old"),
+        busy.tell("2020-01-01", "otto", "merged"),
+        *(busy.tell(f"2021-01-01T00:{n:02}", "otto", "commented", "More", n) for n in range(1, 60)),
+    )
+    load(PULL.tell("2024-01-01", "otto", "merged"), human("2045-01-01", "Trim the wick", "From the future"))
+    links = feed_links(client, "is:merged")
+    assert (links[0], len(links)) == (f"/{REPO}/pull/7#merged", 50)
+    assert not [address for address in feed_links(client, "wick") if address.startswith("/mail")]
+
+
+def test_a_feed_has_a_thread_that_is_known_only_by_its_close(client):
+    load(PULL.tell("2024-01-01", "otto", "merged"))
+    assert feed_links(client, "wick") == [f"/{REPO}/pull/7#merged"]
