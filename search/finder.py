@@ -95,8 +95,9 @@ class Finder(Asker):
 
     def _count(self, found: Found, survey: Evidence) -> None:
         plan = found.plan
-        found.total, found.exact, found.facets_exact = len(survey.conversations), survey.exact, survey.exact
-        found.items = len(survey.whole_keys) if survey.exact else self.count(plan.narrowed(*plan.wanted))
+        found.total, found.exact = survey.total or len(survey.conversations), survey.total is not None
+        found.facets_exact = survey.exact
+        found.items = len(survey.whole_keys) if survey.covers_all else self.count(plan.narrowed(*plan.wanted))
         with_bots = replace(plan, excluded=tuple(node for node in plan.excluded if node != IS_BOT))
         found.bot_items = (self.survey(with_bots) if found.hides_bots else survey).bot_items()
         if plan.heads_suffice and not survey.exact:

@@ -5,7 +5,7 @@ nothing that is excluded. The words may be in different items. Totals, facets, p
 """
 
 from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, repeat
 from operator import and_
@@ -17,6 +17,10 @@ from search.planner import Plan
 from search.tree import All, Among, Node, Order
 
 MOST_MATCHES = 500_000
+# An engine lists the conversations of this many times as many items as it can hand over in the same time.
+_ROWS_GROUPED = 4
+_FEWEST_SAMPLED = 40
+_FEW_WORDS = 4
 
 
 @dataclass
@@ -25,9 +29,17 @@ class Evidence:
 
     conversations: Set[int]
     # For each word, the rarest first: its items in those conversations, the best first.
+    # Unless `exact`, the other words may be stood for by just the items that have them all.
     by_word: list[Matches]
-    # Whether these are all the conversations that match.
+    # Whether these are all the conversations that match, with all their matching items.
     exact: bool = False
+    # How many match in all, if that is known.
+    total: int | None = None
+
+    @property
+    def covers_all(self) -> bool:
+        """Whether it has every conversation that matches, if only in outline."""
+        return self.total == len(self.conversations) and (self.exact or len(self.by_word) > 1)
 
     @cached_property
     def whole_keys(self) -> set[int]:
@@ -71,26 +83,48 @@ class Matcher:
         rarest_first = [word for _, word in sorted(zip(estimates, plan.wanted, strict=True), key=lambda pair: pair[0])]
         self.words = [plan.narrowed(word) for word in rarest_first] or [plan.narrowed()]
 
+    def conversations(self, among: Iterable[int] | None = None) -> Set[int] | None:
+        """Those that match, of all or of these. None if the rarest word is in too many to list."""
+        found: Set[int] | None = None if among is None else frozenset(among)
+        for word in self.words:
+            if found is not None and not found:
+                break
+            node = word if found is None else self._within(found, word)
+            limit = self._asker.engine.most_rows if found is None else len(found)
+            if (found := self._asker.engine.conversations(node, limit, self._asker.deadline)) is None:
+                break
+        return found
+
     def survey(self, most_rows: int) -> Evidence:
-        """All the matches, if no word has more items among them than `most_rows`. Else the best, whatever the order."""
-        first = self._asker.matches(self.words[0], Order.RELEVANCE, self._asker.engine.window)
-        if not first.complete and first.count <= most_rows:
-            first = self._asker.matches(self.words[0], Order.RELEVANCE, first.count)
-        if first.complete and (found := self._with_other_words(first, most_rows)):
-            found.exact = True
-            return found
-        window = self._asker.engine.window
+        """All the matches, if their items number about `most_rows` or fewer. Else the best, whatever the order."""
         if len(self.words) == 1:
-            return Evidence(set(first.conversations), [first])
-        whole = self._asker.matches(All(tuple(self.words)), Order.RELEVANCE, window)
-        return self.among({*whole.conversations, *first.conversations[: window - len(whole.keys)]})
+            return self._survey_of_one_word(most_rows)
+        rarest = self._asker.count(self.words[0])
+        matching = self.conversations() if rarest <= _ROWS_GROUPED * most_rows else None
+        if matching is not None:
+            # The commonest word tells how many rows there would be. With more than two, each has only a share.
+            commonest = self._asker.count(self._within(matching, self.words[-1])) if matching else 0
+            if commonest * (len(self.words) - 1) <= most_rows and (found := self.in_detail(matching, most_rows)):
+                return replace(found, exact=True, total=len(matching))
+            if rarest <= most_rows or len(matching) <= self._asker.engine.window:
+                return replace(self._in_outline(matching), total=len(matching))
+        window = self._asker.engine.window
+        best = self._asker.matches(self._plan.narrowed(*self._plan.wanted), Order.RELEVANCE, window)
+        if len(set(best.conversations)) >= _FEWEST_SAMPLED:
+            found = Evidence(set(best.conversations), [best])
+        else:
+            first = self._asker.matches(self.words[0], Order.RELEVANCE, window)
+            found = self.among({*best.conversations, *first.conversations})
+        return replace(found, total=None if matching is None else len(matching))
 
     def among(self, conversations: Iterable[int]) -> Evidence:
         """Those of these conversations that match."""
-        first = self._within(self.words[0], frozenset(conversations), MOST_MATCHES)
-        if not first.complete or not (found := self._with_other_words(first, MOST_MATCHES)):
-            raise TimeLimitError
-        return found
+        return self._in_outline(self.conversations(conversations) or set())
+
+    def in_detail(self, matching: Set[int], most_rows: int = MOST_MATCHES) -> Evidence | None:
+        """With each word's items. None if a word has too many."""
+        by_word = [self._read(matching, word, most_rows) for word in self.words]
+        return Evidence(matching, by_word) if all(matches.complete for matches in by_word) else None
 
     def windows(self, order: Order) -> Iterator[tuple[Matches, Evidence]]:
         """For too many matches to read: ever more of the rarest word's items, and their conversations that match."""
@@ -110,7 +144,7 @@ class Matcher:
         if self._plan.heads_suffice:  # A query about conversations as wholes lists them by when they began.
             heads = self._asker.matches(self._plan.of_heads.node, order, enough)
             return heads.rows(), Evidence(set(heads.conversations), [heads])
-        if survey.exact:
+        if survey.covers_all:
             return in_order(survey.leading_rows(), order), survey
         for first, found in self.windows(order):
             # An item from beyond the window could still be passed by one of a conversation that is not in it yet.
@@ -120,19 +154,36 @@ class Matcher:
                 break
         return rows, found
 
-    def _with_other_words(self, first: Matches, most_rows: int) -> Evidence | None:
-        by_word, conversations = [first], frozenset(first.conversations)
-        for word in self.words[1:]:
-            by_word.append(self._within(word, conversations, most_rows))
-            if not by_word[-1].complete:
-                return None
-            conversations = frozenset(by_word[-1].conversations)
-        return Evidence(conversations, [*(_among(each, conversations) for each in by_word[:-1]), by_word[-1]])
+    def _survey_of_one_word(self, most_rows: int) -> Evidence:
+        found = self._asker.matches(self.words[0], Order.RELEVANCE, self._asker.engine.window)
+        if not found.complete and found.count <= most_rows:
+            found = self._asker.matches(self.words[0], Order.RELEVANCE, found.count)
+        conversations = set(found.conversations)
+        return Evidence(conversations, [found], found.complete, len(conversations) if found.complete else None)
 
-    def _within(self, node: Node, conversations: frozenset[int], limit: int) -> Matches:
-        if not conversations:
-            return Matches(0)
-        return self._asker.matches(All((Among(conversations), node)), Order.RELEVANCE, limit)
+    def _in_outline(self, matching: Set[int]) -> Evidence:
+        """Only the rarest word's items, and those that have every word. A long thread has very many with "the"."""
+        rarest = self._read(matching, self.words[0], MOST_MATCHES)
+        if not rarest.complete:
+            raise TimeLimitError
+        if len(self.words) == 1:
+            return Evidence(matching, [rarest])
+        # Asking for all of a question's words at once is slow, and its rarest few are seldom in one item.
+        worth_asking = (
+            len(self.words) <= _FEW_WORDS or self._read(matching, All(tuple(self.words[:_FEW_WORDS])), 0).count
+        )
+        whole = self._plan.narrowed(*self._plan.wanted)
+        return Evidence(matching, [rarest, self._read(matching, whole, MOST_MATCHES) if worth_asking else Matches(0)])
+
+    def _read(self, conversations: Set[int], node: Node, limit: int) -> Matches:
+        return (
+            self._asker.matches(self._within(conversations, node), Order.RELEVANCE, limit)
+            if conversations
+            else Matches(0)
+        )
+
+    def _within(self, conversations: Set[int], node: Node) -> Node:
+        return All((Among(frozenset(conversations)), node))
 
 
 def _among(matches: Matches, conversations: Set[int]) -> Matches:

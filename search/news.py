@@ -33,21 +33,25 @@ def news_of(asker: Asker, plan: Plan, limit: int, page_size: int) -> News:
     rows, evidence = matcher.by_date(survey, Order.NEWEST, limit)
     listed = Matcher(asker, plan).by_date(survey, Order.NEWEST, page_size)[0] if plan.heads_suffice else rows
     first_page = set(list(dict.fromkeys(row[2] for row in listed))[:page_size])
+    scattered = (
+        evidence.scattered if evidence.exact else evidence.scattered.intersection(row[2] for row in rows[:limit])
+    )
+    detail = evidence.among(scattered) if evidence.exact else matcher.in_detail(scattered) or evidence.among(scattered)
     whole = [row for row in rows if row[2] not in evidence.scattered]
-    entries = in_order([*whole, *_completing_items(evidence)], Order.NEWEST)
+    entries = in_order([*whole, *_completing_items(detail)], Order.NEWEST)
     latest_of_each = {row[2]: row for row in reversed([*entries, *listed]) if row[2] in first_page}
     chosen = in_order(list({*entries[:limit], *latest_of_each.values()}), Order.NEWEST)
     return News(
-        list(dict.fromkeys(row[1] for row in chosen)), first_page, set(survey.conversations) if survey.exact else None
+        list(dict.fromkeys(row[1] for row in chosen)),
+        first_page,
+        set(survey.conversations) if survey.covers_all else None,
     )
 
 
 def _completing_items(evidence: Evidence) -> Iterator[Row]:
     """Where the words are in different items: the item that brought the last of them."""
-    firsts = [
-        {row[2]: row for row in in_order(matches.rows(), Order.NEWEST)}
-        for matches in evidence.among(evidence.scattered).by_word
-    ]
+    firsts = [{row[2]: row for row in in_order(matches.rows(), Order.NEWEST)} for matches in evidence.by_word]
     return (
-        max((first[conversation] for first in firsts), key=lambda row: row[3]) for conversation in evidence.scattered
+        max((first[conversation] for first in firsts), key=lambda row: row[3])
+        for conversation in evidence.conversations
     )

@@ -56,7 +56,7 @@ class Relevance:
         by_meaning = list(dict.fromkeys(item.conversation for item in near))[:_BY_MEANING]
         found = self._scorer.candidates({*self._roughly[:_FULL], *self._by_any_word(), *by_meaning})
         self._add_similarities(found, near)
-        full = self._survey if self._survey.exact else self._matcher.among(found)
+        full = self._survey if self._survey.covers_all else self._matcher.among(found)
         scores = {conversation: self._scorer.score(candidate) for conversation, candidate in found.items()}
         in_order = sorted(
             found.values(), key=lambda one: (scores[one.conversation], max(one.moments.values())), reverse=True
@@ -135,7 +135,7 @@ class Relevance:
 
     def _unscored(self, offset: int, limit: int) -> list[Group]:
         seen = {group.conversation for group, _ in self._ranked}
-        further = () if self._survey.exact else (found for _, found in self._matcher.windows(Order.RELEVANCE))
+        further = () if self._survey.covers_all else (found for _, found in self._matcher.windows(Order.RELEVANCE))
         groups: list[Group] = []
         for evidence in chain([self._survey], further) if limit else ():
             new = [

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from search import spelling, syntax, tokens
 from search.errors import TimeLimitError
 from search.finder import Finder
+from search.matching import Matcher
+from search.small_words import SMALL_WORDS
 from search.syntax import Not, Qualifier, Text
 
 _MOST_WORDS = 6
@@ -17,13 +19,14 @@ class Suggestion:
     dropped: str = ""
 
 
-def suggest(finder: Finder, query: str) -> list[Suggestion]:
+def suggest(finder: Finder, query: str, drop_words: bool = True) -> list[Suggestion]:
     found: list[Suggestion] = []
     try:
         if (respelled := _respelled(finder, query)) != query and _finds(finder, respelled):
             return [Suggestion(respelled)]
         leaves = [clause.clause if isinstance(clause, Not) else clause for clause in syntax.parse(query).clauses]
-        for kind in (Qualifier, Text):
+        leaves = [leaf for leaf in leaves if not isinstance(leaf, Text) or leaf.text.lower() not in SMALL_WORDS]
+        for kind in (Qualifier, Text) if drop_words else (Qualifier,):
             for leaf in [leaf for leaf in leaves if isinstance(leaf, kind)][:_MOST_WORDS]:
                 if _finds(finder, shorter := syntax.without(query, leaf.span)):
                     found.append(Suggestion(shorter, query[slice(*leaf.span)]))
@@ -36,7 +39,10 @@ def suggest(finder: Finder, query: str) -> list[Suggestion]:
 
 def _finds(finder: Finder, query: str) -> bool:
     plan = finder.plan(query)
-    return not plan.is_empty and bool(finder.survey(plan).conversations)
+    if plan.is_empty:
+        return False
+    matching = Matcher(finder, plan).conversations() if len(plan.wanted) > 1 else None
+    return finder.count(plan.narrowed(*plan.wanted)) > 0 if matching is None else bool(matching)
 
 
 def _respelled(finder: Finder, query: str) -> str:

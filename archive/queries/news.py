@@ -71,11 +71,8 @@ def _state_changes(finder: Finder, query: str, found: News, limit: int) -> list[
     threads = Thread.objects.order_by("-at").values_list("id", flat=True)
     if found.conversations is None:
         plan = finder.plan(query)
-        matching = (
-            Matcher(finder, plan.of_heads if plan.heads_suffice else plan)
-            .among(threads[:_MOST_THREADS_TRIED])
-            .conversations
-        )
+        matcher = Matcher(finder, plan.of_heads if plan.heads_suffice else plan)
+        matching = matcher.conversations(threads[:_MOST_THREADS_TRIED]) or set()
     else:
         matching = set(threads.filter(IsIn("id", found.conversations))[:_MOST_THREADS_TRIED])
     events = Event.objects.filter(IsIn("thread_id", matching), kind__in=kinds, at__lte=timezone.now())

@@ -81,9 +81,10 @@ def search(
     rows = rows_of({*examples, *(key for group in found.groups for key in group.keys)})
     results = _results(found, rows)
     gone = sum(not group.close for group in found.groups) - sum(not result.close for result in results)
-    advice = suggestions.suggest(finder, query) if not found.total and not found.plan.is_empty else []
-    if found.close:  # These show what leaving a word out would.
-        advice = [one for one in advice if not one.dropped or syntax.filters_in(one.dropped)]
+    # Close matches show already what leaving a word out would.
+    advice = (
+        [] if found.total or found.plan.is_empty else suggestions.suggest(finder, query, drop_words=not found.close)
+    )
     notices = [*problems, *notices_about(finder, query, found)]
     return Results(found, found.total - gone, results, _facets(found, rows), advice, query, notices, found.has_more)
 

@@ -108,6 +108,9 @@ class Engine(Protocol):
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
         """Undated entries come last in both date orders. A longer result begins with a shorter one."""
 
+    def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
+        """Those of all the matches, which is quicker than reading these. None if there are more than `limit`."""
+
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         """Roughly how many entries have each token; removed ones may still count."""
 

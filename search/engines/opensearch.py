@@ -140,6 +140,12 @@ class OpenSearchEngine:
                 return Matches.of(rows, max(hits["total"]["value"], len(rows)))
             body["search_after"] = page[-1]["sort"]
 
+    def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
+        terms = {"field": "conversation", "size": limit + 1, "shard_size": limit + 1}
+        body = {"size": 0, "query": _unscored(_compile(query)), "aggs": {"each": {"terms": terms}}}
+        buckets = self._search(body, deadline)["aggregations"]["each"]["buckets"]
+        return {bucket["key"] for bucket in buckets} if len(buckets) <= limit else None
+
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         terms = {str(position): {"term": {field.value: token}} for position, token in enumerate(tokens)}
         body = {

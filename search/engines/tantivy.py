@@ -18,6 +18,8 @@ from search.errors import QueryError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order
 
 _HEAP_BYTES = 96_000_000
+# Up to this many conversations, a choice between terms is quicker than a term set, which has an automaton to build.
+_FEW_CONVERSATIONS = 400
 _DATED = tree.Between(1, 2**33)
 
 
@@ -93,6 +95,13 @@ class TantivyEngine:
         columns: list[Any] = [searcher.fast_field_values(column, addresses) for column in COLUMNS]
         return Matches(count, scores, *columns)
 
+    def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
+        deadline.remaining()
+        terms = {"field": "conversation", "size": limit + 1, "segment_size": limit + 1, "order": {"_key": "asc"}}
+        searcher = self._searcher()
+        buckets = searcher.aggregate(_compile(query), {"each": {"terms": terms}})["each"]["buckets"]
+        return {bucket["key"] for bucket in buckets} if len(buckets) <= limit else None
+
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         searcher = self._searcher()
         return [searcher.doc_freq(field, token) for token in tokens]
@@ -159,6 +168,9 @@ def _compile(node: Node) -> Query:
                 return Query.empty_query()
             bounds = moment_of(node.start), moment_of(node.end) - 1
             return _unscored(Query.range_query(_SCHEMA, "moment", tantivy.FieldType.Integer, *bounds))
+        case tree.Among() if 0 < len(node.conversations) <= _FEW_CONVERSATIONS:
+            each = (Query.term_query(_SCHEMA, "conversation", one, "basic") for one in node.conversations)
+            return _unscored(Query.boolean_query([(Occur.Should, query) for query in each]))
         case tree.Among():
             return _unscored(Query.term_set_query(_SCHEMA, "conversation", list(node.conversations)))
         case tree.All():

@@ -83,6 +83,11 @@ class WhooshEngine:
         with self._reading(deadline) as segments:
             return Matcher(segments, deadline).first(query, order, limit)
 
+    def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
+        with self._reading(deadline) as segments:
+            found = Matcher(segments, deadline).conversations(query)
+        return found if len(found) <= limit else None
+
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         with self._reading(deadline) as segments:
             return [sum(segment.frequency(field, token) for segment in segments) for token in tokens]

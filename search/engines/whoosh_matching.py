@@ -44,6 +44,10 @@ class Matcher:
             rows += zip(map(scores.__getitem__, numbers), *columns, strict=True)
         return Matches.of(in_order(rows, order)[:limit], count)
 
+    def conversations(self, query: Node) -> set[int]:
+        own = (map(each.columns["conversation"].__getitem__, self._live(query, each)) for each in self._segments)
+        return set(chain.from_iterable(own))
+
     def _live(self, query: Node, segment: Segment) -> Scores:
         scores = self._match(query, segment, None)
         for number in segment.deleted & scores.keys():

@@ -335,7 +335,7 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
                 document(
                     key,
                     text(),
-                    conversation=key % 40,
+                    conversation=2**62 + key % 40,
                     title=text(),
                     aside=text(),
                     diff=text(),
@@ -365,6 +365,10 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
             len(newest),
             {e.key for e in newest},
         ), query
+        conversations = {entry.conversation for entry in newest}
+        assert engine.conversations(node, 30, Deadline.after(60)) == (
+            conversations if len(conversations) <= 30 else None
+        )
     assert engine.frequencies(Field.BODY, ["nothing"], Deadline.after(60)) == [0]
 
 

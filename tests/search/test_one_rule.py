@@ -126,6 +126,15 @@ def test_a_facets_count_is_the_total_after_following_it(engine, documents):
             assert Finder(engine).find(syntax.narrowed(query, "-is:bot"), limit=1).bot_items == found.bot_items, query
 
 
+def test_with_too_many_matches_to_read_a_feed_still_has_its_first_page(engine, documents):
+    engine.window, engine.most_rows = 8, 12
+    for query in queries(15, seed=5):
+        finder = Finder(engine)
+        first_page = {group.conversation for group in finder.find(f"({query}) sort:newest", limit=5).groups}
+        in_feed = {documents[key].conversation for key in news_of(finder, finder.plan(query), 5, 5).keys}
+        assert first_page <= in_feed <= by_the_rule(engine, documents, query), query
+
+
 def test_a_feed_has_what_its_page_has(engine, documents):
     for query in queries(25, seed=3):
         finder, expected = Finder(engine), by_the_rule(engine, documents, query)
