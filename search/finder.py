@@ -97,7 +97,10 @@ class Finder(Asker):
         plan = found.plan
         found.total, found.exact = survey.total or len(survey.conversations), survey.total is not None
         found.facets_exact = survey.exact
-        found.items = len(survey.whole_keys) if survey.covers_all else self.count(plan.narrowed(*plan.wanted))
+        if len(plan.wanted) <= 1:
+            found.items = survey.by_word[0].count
+        else:
+            found.items = len(survey.whole_keys) if survey.covers_all else self.count(plan.narrowed(*plan.wanted))
         with_bots = replace(plan, excluded=tuple(node for node in plan.excluded if node != IS_BOT))
         found.bot_items = (self.survey(with_bots) if found.hides_bots else survey).bot_items()
         if plan.heads_suffice and not survey.exact:

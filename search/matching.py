@@ -118,8 +118,9 @@ class Matcher:
         return replace(found, total=None if matching is None else len(matching))
 
     def among(self, conversations: Iterable[int]) -> Evidence:
-        """Those of these conversations that match."""
-        return self._in_outline(self.conversations(conversations) or set())
+        """Those of these conversations that match. One word cannot be scattered, so its items are not read."""
+        matching = self.conversations(conversations) or set()
+        return self._in_outline(matching) if len(self.words) > 1 else Evidence(matching, [Matches(0)])
 
     def in_detail(self, matching: Set[int], most_rows: int = MOST_MATCHES) -> Evidence | None:
         """With each word's items. None if a word has too many."""
@@ -166,8 +167,6 @@ class Matcher:
         rarest = self._read(matching, self.words[0], MOST_MATCHES)
         if not rarest.complete:
             raise TimeLimitError
-        if len(self.words) == 1:
-            return Evidence(matching, [rarest])
         # Asking for all of a question's words at once is slow, and its rarest few are seldom in one item.
         worth_asking = (
             len(self.words) <= _FEW_WORDS or self._read(matching, All(tuple(self.words[:_FEW_WORDS])), 0).count
