@@ -1,7 +1,7 @@
 FROM python:3.12-slim
 
 COPY . /src
-RUN pip install --no-cache-dir -c /src/constraints.txt "/src[opensearch]" \
+RUN pip install --no-cache-dir -c /src/constraints.txt "/src[meaning,opensearch]" \
     && rm -r /src \
     && useradd --system --uid 10001 --home-dir /data archive \
     && install -d -o archive -m 700 /data
