@@ -96,7 +96,9 @@ def as_query(text: str) -> str:
         return " ".join(text.split())
     finder = finder_for("")
     if not (query := pastes.reduced(finder, text) if finder else "") and finder:
-        raise QueryError("The pasted text has no words to search for.")
+        if len(text) > syntax.LONGEST_QUERY:
+            raise QueryError("The pasted text has no words to search for.")
+        return " ".join(text.split())
     return query
 
 

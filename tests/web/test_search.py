@@ -233,3 +233,8 @@ def test_a_feed_tells_of_an_old_pull_request_that_was_just_merged_and_not_of_the
 def test_a_feed_has_a_thread_that_is_known_only_by_its_close(client):
     load(PULL.tell("2024-01-01", "otto", "merged"))
     assert feed_links(client, "wick") == [f"/{REPO}/pull/7#merged"]
+
+
+def test_a_short_paste_without_telling_terms_is_searched_as_it_is(demo, client):
+    query = "a; b; c; d {e} the of and to in is it"
+    assert client.get("/api/search", {"q": query}).json()["query"] == query
