@@ -8,6 +8,8 @@ from search.syntax import And, Not, Text
 _SURELY = re.compile(r"\S+=.*|[DPX][a-z]+(?:[A-Z0-9]|\.[a-z]).*")
 # Nor these, beside a second option: `-U`, `-O2`, `-j8`, `-Wall`.
 _LIKELY = re.compile(r"[A-Za-z][0-9]*|W(?:all|error|extra|no-.+)")
+# But beside `-windows`, `-x` is one more word to leave out.
+_PLAIN_WORD = re.compile(r"[a-z][a-z_]{4,}")
 
 
 def options_in(query: And) -> tuple[Text, ...]:
@@ -22,6 +24,6 @@ def options_in(query: And) -> tuple[Text, ...]:
     long_options = [clause for clause in query.clauses if isinstance(clause, Text) and clause.text.startswith("--")]
     if not dashed or not any(isinstance(clause, Text) for clause in query.clauses):
         return ()
-    several = len(dashed) + len(long_options) > 1
+    several = len(dashed) + len(long_options) > 1 and not any(_PLAIN_WORD.fullmatch(word.text) for word in dashed)
     is_command = any(_SURELY.fullmatch(word.text) or (several and _LIKELY.fullmatch(word.text)) for word in dashed)
     return dashed if is_command else ()

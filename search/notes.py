@@ -8,8 +8,8 @@ from search.finder import Finder, Found
 from search.planner import node_for_text
 from search.syntax import Not, Text
 
-# `involves:mira`, but not `std::vector`, `https://` or `Foo.java:12`.
-_LIKE_A_FILTER = re.compile(r"([a-z][a-z-]{1,24}):[^\s:/].*")
+# `involves:mira`, but not `std::vector`, `https://` or `localhost:8080`.
+_LIKE_A_FILTER = re.compile(r"([a-z][a-z-]{1,24}):(?![0-9]+\b(?!-))[^\s:/].*")
 
 
 def unknown_filters(query: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from search import syntax, tokens
+from search import syntax, tokens, words
 from search.asking import Asker
 from search.errors import QueryError
 from search.small_words import SMALL_WORDS
@@ -22,7 +22,14 @@ _SIGNS = re.compile(
     r"@@ -[0-9]+(?:,[0-9]+)? \+[0-9]|diff --git |Traceback \(most recent|File \"[^\"]{1,300}\", line [0-9]+, in "
     r"|\sat [\w$.<>/]{1,300}\([\w$ .]{1,100}:[0-9]+\)|#[0-9]+ +0x[0-9a-f]+ in "
 )
-_FILTERS = re.compile(rf"(?:-?(?:{'|'.join(syntax.QUALIFIERS)}):[\w*<>/][^\s\"()]{{0,200}}(?:\s+|$)){{0,10}}")
+_FILTER = rf'-?(?i:{"|".join(syntax.QUALIFIERS)}):(?:"[^"\n]{{1,200}}"|[\w*<>/][^\s"()]{{0,200}})'
+_FILTERS_BEFORE = re.compile(rf"(?:{_FILTER}(?:\s+|$)){{0,10}}")
+_FILTERS_OR_EXCLUSIONS_BEFORE = re.compile(rf"(?:(?:{_FILTER}|-[^\W\d]\w+)(?: +|$)){{0,10}}")
+_FILTERS_AFTER = re.compile(rf"(?:\s{_FILTER}){{1,10}}$")
+_ADDED_LINE = re.compile(r"\s\+")
+# A browser may have dropped the escape character before a colour code.
+_COLOUR = re.compile(r"\x1b?\[[0-9;]{1,20}m|\x1b\[[mK]")
+_LONGEST_UNSPACED_TERM = 4
 
 
 def is_paste(text: str) -> bool:
@@ -30,26 +37,28 @@ def is_paste(text: str) -> bool:
     if len(text) > LONGEST_PASTE:
         raise QueryError(f"The text is longer than the limit of {LONGEST_PASTE:,} characters. Paste a part of it.")
     text = text.strip()
-    several_lines = "\n" in text or sum(map(text.count, ";{}")) > 2
-    if _SIGNS.search(text) or (several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES):
+    # What somebody has put in quotation marks is meant as it stands.
+    bare = re.sub(r'"[^"\n]+"', '"…"', text)
+    several_lines = "\n" in bare or sum(map(bare.count, ";{}")) > 2
+    if _SIGNS.search(bare) or (several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES):
         return True
     try:
         syntax.parse(" ".join(text.split()))
     except QueryError:  # It is too long for a query.
-        return len(text.split()) > 1
+        return len(words.compounds_of(text)) > 1
     return False
 
 
 def reduced(asker: Asker, paste: str) -> str:
-    """Filters that were typed before it are kept. Terms that nothing has are not: they are the searcher's own."""
-    filters = found[0] if (found := _FILTERS.match(paste := paste.strip())) else ""
-    terms = list({_token_of(term): term for term in _terms_in(paste[len(filters) :])}.items())
+    """Filters that were typed around it are kept. Terms that nothing has are not: they are the searcher's own."""
+    filters, paste = _filters_around(paste.strip())
+    terms = list({tokens.fold(term): term for term in _terms_in(paste)}.values())
     if len(terms) > _MOST_LOOKED_UP:
         terms = terms[: _MOST_LOOKED_UP // 2] + terms[-_MOST_LOOKED_UP // 2 :]
     by_field = (
-        asker.frequencies(field, [token for token, _ in terms]) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
+        asker.frequencies(field, list(map(_token_of, terms))) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
     )
-    counts = dict(zip((term for _, term in terms), map(sum, zip(*by_field, strict=True)), strict=True))
+    counts = dict(zip(terms, map(sum, zip(*by_field, strict=True)), strict=True))
     known = sorted((term for term in counts if counts[term]), key=counts.__getitem__) or list(counts)
     kept: set[str] = set()
     for term in known[:MOST_TERMS]:
@@ -59,10 +68,22 @@ def reduced(asker: Asker, paste: str) -> str:
     return " ".join([*filters.split(), *(term for term in counts if term in kept)])
 
 
+def _filters_around(paste: str) -> tuple[str, str]:
+    """Those, and the rest. In a diff, a word after a minus sign is a line of it."""
+    before = (_FILTERS_BEFORE if _ADDED_LINE.search(paste) else _FILTERS_OR_EXCLUSIONS_BEFORE).match(paste)
+    start = before.end() if before else 0
+    after = _FILTERS_AFTER.search(paste, max(start, len(paste) - syntax.LONGEST_QUERY // 2))
+    end = after.start() if after else len(paste)
+    return paste[:start] + paste[end:], paste[start:end]
+
+
 def _terms_in(paste: str) -> Iterator[str]:
     """Numbers are left out: lines, times and addresses differ from run to run."""
     # Telling which e-mail addresses the archive has would give away what the site masks.
-    for compound in tokens.COMPOUND.findall(re.sub(r"(?<!\S)\S{1,100}@[\w-]+\.\S+", " ", paste)):
+    for compound in words.compounds_of(re.sub(r"(?<!\S)\S{1,100}@[\w-]+\.\S+", " ", _COLOUR.sub("", paste))):
+        if words.is_unspaced(compound):
+            yield compound[:_LONGEST_UNSPACED_TERM]
+            continue
         # A path begins differently on each machine.
         for term in dict.fromkeys((compound, compound.rpartition("/")[2])):
             if 2 < len(term) <= LONGEST_TOKEN and not term[0].isdigit() and term.lower() not in SMALL_WORDS:
@@ -70,4 +91,6 @@ def _terms_in(paste: str) -> Iterator[str]:
 
 
 def _token_of(term: str) -> str:
+    if words.is_unspaced(term):
+        return tokens.fold(term[0])
     return EXACT + tokens.fold(term) if len(tokens.words_of(term)) > 1 else tokens.fold(term)

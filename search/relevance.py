@@ -20,6 +20,7 @@ _FULL, _BY_ANY_WORD, _BY_MEANING = 40, 50, 25
 _ITEMS_BY_ANY_WORD, _ITEMS_BY_MEANING = 400, 150
 # A close match without enough of the words is this near in meaning. Any close match scores this share of the best.
 _LEAST_SIMILARITY, _LEAST_OF_BEST = 0.4, 0.45
+_LEAST_SIMILARITY_WITH_NO_WORD = 0.45
 
 
 class Relevance:
@@ -106,7 +107,7 @@ class Relevance:
         has = candidate.best_scores()
         if not self._close or any(clue not in has for clue in self.clues.all if not clue.text):
             return False
-        near = by_meaning and candidate.similarity >= _LEAST_SIMILARITY
+        near = by_meaning and candidate.similarity >= (_LEAST_SIMILARITY if has else _LEAST_SIMILARITY_WITH_NO_WORD)
         return near or self._scorer.has_enough(candidate)
 
     def _note_what_they_lack(self, close: list[tuple[Group, Candidate]]) -> None:

@@ -65,7 +65,8 @@ _Token = Text | Qualifier | str
 def parse(query: str) -> And:
     if len(query) > LONGEST_QUERY:
         raise QueryError(f"The query is longer than the limit of {LONGEST_QUERY} characters.")
-    tokens = _balanced(list(_tokens(query)))
+    stray = _stray_brackets(query)
+    tokens = [token for position, token in _tokens(query) if position not in stray]
     if sum(not isinstance(token, str) for token in tokens) > MOST_TERMS:
         raise QueryError(f"The query has more than the limit of {MOST_TERMS} words and filters.")
     # One term can hold many words, as `a.b,c.d` does.
@@ -96,7 +97,11 @@ def narrowed(query: str, qualifier: str) -> str:
     """The query with one more filter, which applies to the whole of it."""
     clauses = parse(query).clauses
     if [type(clause) for clause in clauses] == [Or]:
-        query = f"({query})"
+        stray = _stray_brackets(query)
+        query = "".join(" " if position in stray else character for position, character in enumerate(query))
+        # A last word such as `assert(` would take the closing bracket for its own.
+        last = query.rpartition(" ")[2]
+        query = f"({query} )" if last.count("(") > last.count(")") else f"({query})"
     # After a last word such as NOT, or an unclosed quotation mark, the filter would be read as something else.
     dangles = query.rpartition(" ")[2] in ("OR", "AND", "NOT") or sum(map(query.count, _QUOTATION_MARKS)) % 2
     return (f"{qualifier} {query}" if dangles else f"{query} {qualifier}").strip()
@@ -108,7 +113,8 @@ def filters_in(query: str) -> list[tuple[Qualifier, bool]]:
     return [(clause, negated) for clause, negated in clauses if isinstance(clause, Qualifier)]
 
 
-def _tokens(query: str) -> Iterator[_Token]:
+def _tokens(query: str) -> Iterator[tuple[int, _Token]]:
+    """Each with the position of its last character."""
     position = 0
     while found := _TOKEN.search(query, position):
         position = found.end()
@@ -119,26 +125,25 @@ def _tokens(query: str) -> Iterator[_Token]:
             bare = bare[: len(bare) - extra]
         span = (found.start(), position)
         if found["minus"] and not found["close"]:
-            yield "-"
+            yield span[0], "-"
         if found["open"] or found["close"]:
-            yield found["open"] or found["close"]
+            yield position - 1, found["open"] or found["close"]
         elif found["name"]:
-            yield Qualifier(found["name"].lower(), bare or found[5], span)
+            yield position - 1, Qualifier(found["name"].lower(), bare or found[5], span)
         else:
-            yield Text(bare or found[7], quoted=not bare, span=span)
+            yield position - 1, Text(bare or found[7], quoted=not bare, span=span)
 
 
-def _balanced(tokens: list[_Token]) -> list[_Token]:
-    opened, stray = [], set()
-    for index, token in enumerate(tokens):
+def _stray_brackets(query: str) -> set[int]:
+    opened, stray = [], []
+    for position, token in _tokens(query):
         if token == "(":
-            opened.append(index)
+            opened.append(position)
         elif token == ")" and opened:
             opened.pop()
         elif token == ")":
-            stray.add(index)
-    stray.update(opened)
-    return [token for index, token in enumerate(tokens) if index not in stray]
+            stray.append(position)
+    return {*opened, *stray}
 
 
 class _Parser:

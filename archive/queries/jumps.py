@@ -3,7 +3,7 @@
 import re
 
 from archive.models import Repository
-from archive.parsers.github import NUMBER, REPO, REPO_NAME, place_of
+from archive.parsers.github import NUMBER, REPO, REPO_NAME, SHA, place_of
 from archive.queries import addresses, lookups
 from archive.queries.addresses import Target
 
@@ -14,6 +14,9 @@ _THREAD = re.compile(
 )
 _COMMIT = re.compile(r"(?:commit|revision) (\w+)", re.I)
 _REPOSITORY = re.compile(rf"/?({REPO})(?:/(?:pulls|issues|commits)?)?")
+_REPOSITORY_URL = re.compile(
+    rf"https?://(?:github\.com/(?P<repo>{REPO})|git[\w-]*\.apache\.org/repos/asf/(?P<name>{REPO_NAME}))/?"
+)
 _OWNER_AND_NAME = re.compile(r"(?P<owner>/?[\w.-]+)/(?:(?P<podling>incubator-))?(?P<rest>.+)")
 
 
@@ -27,18 +30,22 @@ def targets_of(typed: str) -> list[Target | Repository]:
     return []
 
 
-def missing_thread(typed: str) -> str | None:
-    """What was meant, if that was a thread. Ask this of a text that has no targets."""
+def missing_target(typed: str) -> str | None:
+    """What was meant, if that was a thread, commit or repository. Ask this of a text that has no targets."""
     text = " ".join(typed[:_LONGEST_NAME].split())
     if place := place_of(f"https://github.com{addresses.local_part(text)}"):
         return f"{place.repo}#{place.number}"
+    if (commit := _COMMIT.fullmatch(text)) and re.fullmatch(SHA, commit[1]):
+        return f"commit {commit[1]}"
+    if url := _REPOSITORY_URL.fullmatch(text):
+        return f"repository {url['repo'] or 'apache/' + url['name']}"
     if re.fullmatch(NUMBER, text):
         return f"pull request or issue #{text}"
     found = _THREAD.fullmatch(text)
     if found and not found["repo"]:
         return f"pull request or issue #{found['number']}"
-    # In "fixes #12", the first word is no repository.
-    if found and (" " not in text or addresses.repositories_named(found["repo"])):
+    # In "fixes #12" and "C#7", the first word is no repository.
+    if found and ((" " not in text and not found["repo"].isupper()) or addresses.repositories_named(found["repo"])):
         return f"{found['repo']}#{found['number']}"
     return None
 
@@ -47,6 +54,8 @@ def _usual_form(text: str) -> str:
     """`ant #145` as `ant#145`, and `commit 592711e` as the hash alone."""
     if thread := _THREAD.fullmatch(text):
         return f"{thread['repo'] or ''}#{thread['number']}"
+    if (url := _REPOSITORY_URL.fullmatch(text)) and url["name"]:
+        return f"apache/{url['name']}"
     return commit[1] if (commit := _COMMIT.fullmatch(text)) else text
 
 

@@ -125,7 +125,7 @@ def search_after_jumps(
     query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
 ) -> Results:
     """For a query that leads to no thread. If it looks as if it should, the results say so."""
-    missing = jumps.missing_thread(query)
+    missing = jumps.missing_target(query)
     found = search(query, offset, limit, count_all, close and not missing)
     if missing:
         found.notices.insert(0, Notice(f"The archive has no {missing}."))

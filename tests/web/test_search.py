@@ -9,6 +9,8 @@ import pytest
 
 from archive.demo import story
 from archive.demo.letters import GitBox
+from archive.queries import results
+from search import syntax
 from tests.helpers import JITTER, PULL, REPO, command, human, load, page, text_of
 
 pytestmark = pytest.mark.django_db
@@ -238,3 +240,45 @@ def test_a_feed_has_a_thread_that_is_known_only_by_its_close(client):
 def test_a_short_paste_without_telling_terms_is_searched_as_it_is(demo, client):
     query = "a; b; c; d {e} the of and to in is it"
     assert client.get("/api/search", {"q": query}).json()["query"] == query
+
+
+JAVA_TRACE = "java.io.IOException: backoff\n\tat a.b.Retry.delay(Retry.java:12)\n\tat a.b.Main.run(Main.java:3)"
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        (f"{JAVA_TRACE} repo:other", "repo:other "),
+        (f'Author:"Gwen Abara" -jitter {JAVA_TRACE}', 'Author:"Gwen Abara" -jitter '),
+        (JAVA_TRACE.replace("backoff", "\x1b[31mbackoff\x1b[0m"), "backoff"),
+        ('"for (i = 0; i < 32; i++) { r[i] = a[i]; }" is:pr', '"for (i = 0; i < 32; i++) { r[i] = a[i]; }" is:pr'),
+        ("连接超时了。请检查。" * 200, "连接超时 请检查"),
+    ],
+    ids=range(5),
+)
+def test_a_paste_keeps_what_was_typed_around_it_and_is_read_through_colours_and_in_any_script(
+    demo, client, typed, kept
+):
+    assert kept in client.post("/api/search", {"q": typed}).json()["query"]
+
+
+def test_one_word_over_the_limit_is_refused_by_name(demo, client):
+    assert "limit of 1000" in client.post("/search", {"q": "x" * 30_000}).text
+
+
+@pytest.mark.parametrize("query", ["jitter OR backoff(", "jitter (backoff OR herd", "jitter) OR herd"])
+def test_a_filter_added_to_a_query_with_a_stray_bracket_only_narrows_it(demo, query):
+    pulls = {
+        result.conversation
+        for result in results.search(query).results
+        if getattr(result.conversation, "kind", "") == "pull"
+    }
+    assert {result.conversation for result in results.search(syntax.narrowed(query, "is:pr")).results} == pulls != set()
+
+
+def test_what_is_not_here_is_named_and_a_short_exclusion_does_not_cancel_a_word(demo, client):
+    assert notices(search(client, "commit deadbee")) == ["The archive has no commit deadbee."]
+    assert notices(search(client, "https://github.com/apache/none")) == ["The archive has no repository apache/none."]
+    assert notices(search(client, "C#7 localhost:8080")) == notices(search(client, "C#7")) == []
+    assert client.get("/search", {"q": "https://gitbox.apache.org/repos/asf/lantern.git"}).url == "/apache/lantern"
+    assert results.search("backoff -x -jitter").total < results.search("backoff -x").total

@@ -96,5 +96,7 @@ def _query(arguments: list[str]) -> str:
     """Any filters come before the paste. No more of it is read than could be within the limit."""
     words = [word.strip() for word in arguments]
     if "-" in words:
-        words = [*(word for word in words if word != "-"), decode(sys.stdin.buffer.read(4 * LONGEST_PASTE + 8))]
+        if not (paste := decode(sys.stdin.buffer.read(4 * LONGEST_PASTE + 8))).strip():
+            raise QueryError("Standard input is empty, so there is no paste to search for.")
+        words = [*(word for word in words if word != "-"), paste]
     return " ".join(words)

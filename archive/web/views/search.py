@@ -17,6 +17,7 @@ from archive.web.search_links import SearchLinks
 from search import pastes
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT, PAGE_SIZE
+from search.syntax import LONGEST_QUERY
 
 
 @csrf_exempt  # It changes nothing. The box posts only because a paste does not fit in an address.
@@ -32,7 +33,7 @@ def search(request: HttpRequest) -> HttpResponse:
             throttle.count_search(request)
             return _see_results(results.as_query(typed), match, paste=1)
         query = context["query"] = " ".join(typed.split())
-        if request.method == "POST":
+        if request.method == "POST" and len(query) <= LONGEST_QUERY:
             return _see_results(query, match)
         return _results_page(request, query, context) if query else render(request, "archive/search.html", context)
     except SearchError as error:
