@@ -1,5 +1,9 @@
 """Limits on input. Each is set well above real use; docs/operations.md lists them."""
 
+import re
+from itertools import islice
+from typing import AnyStr
+
 MIB = 1024 * 1024
 
 MAIL_BYTES = 50 * MIB
@@ -8,6 +12,9 @@ HEADER_BYTES = 1 * MIB
 MIME_DEPTH = 30
 MIME_PARTS = 2000
 HTML_DEPTH = 200
+# Past these a mail is still imported: of its lines only the first are read, and its HTML is read without layout.
+LINES = 1_000_000
+HTML_WITH_LAYOUT = 500_000
 
 # A .tar.gz of .gz files is three levels.
 ARCHIVE_DEPTH = 4
@@ -18,3 +25,11 @@ EXPANSION_RATIO = 200
 
 def in_mib(size: int) -> str:
     return f"{size // MIB} MiB"
+
+
+def first_lines(text: AnyStr) -> AnyStr:
+    """A line that is split off costs fifty bytes besides its own, and a mail may have twenty million."""
+    newline = "\n" if isinstance(text, str) else b"\n"
+    if len(text) <= LINES or text.count(newline) <= LINES:
+        return text
+    return text[: next(islice(re.finditer(newline, text), LINES, None)).start()]

@@ -1,5 +1,7 @@
 """What can go wrong in a search. Each message is written for the person who searched."""
 
+MEND_IT = "If it is damaged, build it anew with: gitbox-archive reindex"
+
 
 class SearchError(Exception):
     pass

@@ -1,5 +1,6 @@
 """Runs a query and groups its matches by conversation. It returns keys; the caller has the texts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from search import news, planner, syntax
@@ -49,12 +50,19 @@ class Found:
 class Finder(Asker):
     """One search, and the follow-up searches that share its time limit."""
 
-    def __init__(self, engine: Engine, seconds: float = TIME_LIMIT_SECONDS, meaning: Meaning | None = None) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        seconds: float = TIME_LIMIT_SECONDS,
+        meaning: Meaning | None = None,
+        as_indexed: Callable[[str], str] = str,
+    ) -> None:
+        """`as_indexed` does to a query's words what the caller did to its texts before indexing them."""
         super().__init__(engine, seconds)
-        self.meaning = meaning
+        self.meaning, self._as_indexed = meaning, as_indexed
 
     def plan(self, query: str) -> Plan:
-        return planner.plan(syntax.parse(query), self._conversations_of)
+        return planner.plan(syntax.reworded(syntax.parse(query), self._as_indexed), self._conversations_of)
 
     def find(
         self, query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False

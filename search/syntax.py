@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from search.errors import QueryError
 from search.tokens import words_of
@@ -86,6 +86,20 @@ def leaves(clause: Clause, negated: bool = False) -> Iterator[tuple[Text | Quali
                 yield from leaves(inner, negated)
         case _:
             yield clause, negated
+
+
+def reworded(query: And, change: Callable[[str], str]) -> And:
+    def inner(clause: Clause) -> Clause:
+        match clause:
+            case Text():
+                return replace(clause, text=change(clause.text))
+            case Not():
+                return Not(inner(clause.clause))
+            case And() | Or():
+                return type(clause)(tuple(map(inner, clause.clauses)))
+        return clause
+
+    return And(tuple(map(inner, query.clauses)))
 
 
 def without(query: str, span: Span) -> str:

@@ -30,6 +30,8 @@ REPO = "apache/lantern"
 DEV = "dev@lantern.apache.org"
 PULL = GitBox(REPO, 7, "Trim the wick")
 HUNK = "@@ -1,2 +1,2 @@ def light():\n keep\n-old\n+new"
+# The pushes that were written for the first release's recordings lack the `X-Git-*` headers of real ones.
+AS_RECORDED = {"ARCHIVE_TRUSTED_SENDERS": "ines@apache.org otto@apache.org"}
 JITTER = "/apache/lantern/pull/412"
 
 

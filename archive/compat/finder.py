@@ -48,5 +48,15 @@ def _forward(module: ModuleType, names: dict[str, str]) -> None:
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
         return pkgutil.resolve_name(names[name])
 
+    for class_name, _, method in (name.partition(".") for name in names if "." in name):
+        setattr(getattr(module, class_name), method, _MovedMethod(names[f"{class_name}.{method}"]))
     if names:
         vars(module)["__getattr__"] = look_elsewhere
+
+
+class _MovedMethod:
+    def __init__(self, place: str) -> None:
+        self._place = place
+
+    def __get__(self, instance: object, owner: type) -> object:
+        return pkgutil.resolve_name(self._place).__get__(instance, owner)

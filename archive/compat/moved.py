@@ -61,6 +61,8 @@ MODULES = {
 
 # By the module that had the name in the release.
 NAMES = {
+    "archive.parsers.letter": {"Letter.could_be_from_notifier": "archive.compat.retired:could_be_from_notifier"},
+    "archive.parsers.text": {"without_list_footer": "archive.parsers.footers:without_footers"},
     "archive.activity": {"month_order": "archive.queries.counts:month_order"},
     "archive.addresses": {"all_names": "archive.queries.lookups:all_names"},
     "archive.indexing.beside": {"IndexingBeside": "archive.indexing.background:BackgroundIndexer"},

@@ -6,6 +6,9 @@ from contextlib import suppress
 
 from django.core.cache import caches
 
+from archive.parsers import senders
+from archive.parsers.letter import Letter
+
 
 def count(name: str, limit: int, seconds: int) -> int:
     """Counts one more. If that is over the limit, returns the seconds until it starts again."""
@@ -18,3 +21,7 @@ def count(name: str, limit: int, seconds: int) -> int:
 def take_back(name: str) -> None:
     with suppress(ValueError):
         caches["limits"].decr(name.encode().hex())
+
+
+def could_be_from_notifier(self: Letter, actor: str) -> bool:
+    return senders.may_notify(self)

@@ -113,14 +113,21 @@ def push(
         f"AuthorDate: {date.ctime()} +0000\n\n"
         f"{indent(message, '    ', lambda line: True)}\n---\n{stat}\n{diff}"
     )
-    return mail(when, "ines@apache.org", f"({repo.partition('/')[2]}) branch {branch} updated: {subject}", body, to)
+    return mail(
+        when,
+        "ines@apache.org",
+        f"({repo.partition('/')[2]}) branch {branch} updated: {subject}",
+        body,
+        to,
+        X_Git_Repo=repo,
+    )
 
 
 def summary(when: str, repo: str, ref_type: str, ref: str, change: str, lines: Sequence[str]) -> bytes:
     """`change` is how the subject ends, such as `created (now 1a2b3c4)`."""
     body = f"{_push_head('change', repo, ref_type, ref)}\n\n\n" + "\n".join(lines)
     subject = f"({repo.partition('/')[2]}) {ref_type} {ref} {change}"
-    return mail(when, "ines@apache.org", subject, body, "commits@lantern.apache.org")
+    return mail(when, "ines@apache.org", subject, body, "commits@lantern.apache.org", X_Git_Repo=repo)
 
 
 def _push_head(what: str, repo: str, ref_type: str, ref: str) -> str:

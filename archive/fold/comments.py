@@ -42,8 +42,10 @@ def fold_comments(copies: Iterable[CommentCopy]) -> list[FoldedComment]:
 
 def _same(loose: CommentCopy, other: CommentCopy) -> bool:
     a, b = loose.seen, other.seen
-    if (loose.repo.lower(), a.number) != (other.repo.lower(), b.number) or not same_words(loose, other):
+    if (loose.repo.lower(), a.number) != (other.repo.lower(), b.number):
         return False
+    if not same_words(loose, other):
+        return _is_edit_of_gathered(a, b)
     if a.follows or b.follows:
         # "Ditto" is said many times in one review, so the code under it has to match too.
         siblings = (a.follows or a.anchor) == (b.follows or b.anchor)
@@ -53,6 +55,13 @@ def _same(loose: CommentCopy, other: CommentCopy) -> bool:
             return False
     # The text of a GitHub page does not tell the kinds of comment apart.
     return (a.kind is b.kind or a.fidelity is Fidelity.RENDERED) and near_in_time(a, b)
+
+
+def _is_edit_of_gathered(gathered: CommentSeen, later: CommentSeen) -> bool:
+    """A review comment that came behind another had no anchor. Its edit has one, and begins alike on the same code."""
+    is_later = bool(gathered.when and later.when and later.when.at > gathered.when.at)
+    same_code = (gathered.path, gathered.hunk) == (later.path, later.hunk)
+    return bool(gathered.follows) and later.anchor not in (None, gathered.follows) and is_later and same_code
 
 
 def _last_line(seen: CommentSeen) -> str:
@@ -83,8 +92,10 @@ def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
         placed = best.seen.when
         created = placed if best.seen.action is Action.WROTE else None
     else:
-        best, *earlier = _wordings(copies)
-        first, code = min(copies, key=_age), max(copies, key=_code_rank)
+        first = min(copies, key=_age)
+        own = [copy for copy in copies if not _claims_anothers(copy, first)]
+        best, *earlier = _wordings(own)
+        code = max(own, key=_code_rank)
         created = earliest(copy.seen for copy in copies if copy.seen.action is Action.WROTE)
         placed = created or earliest(copy.seen for copy in copies)
     return FoldedComment(
@@ -101,6 +112,13 @@ def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
         deleted=any(copy.seen.action is Action.REMOVED for copy in copies),
         earlier=[Wording(copy.seen.body, copy.seen.when) for copy in reversed(earlier)],
     )
+
+
+def _claims_anothers(copy: CommentCopy, first: CommentCopy) -> bool:
+    """A comment keeps its first author's words. A page may name another, since an account can be renamed."""
+    seen = copy.seen
+    by_mail = seen.fidelity is Fidelity.MAIL and seen.action is Action.WROTE
+    return by_mail and seen.author.lower() != first.seen.author.lower() and not same_words(copy, first)
 
 
 def _wordings(copies: list[CommentCopy]) -> list[CommentCopy]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from archive.fold.copies import NEVER
-from archive.parsers.subjects import without_reply_prefix
+from archive.parsers.subjects import topic_in, without_reply_prefix
 
 SUBJECT_WINDOW = timedelta(days=30)
 _SHORTEST_SAFE_SUBJECT = 12
@@ -24,7 +24,7 @@ class Posted:
 
 
 def topic_of(subject: str) -> str:
-    return without_reply_prefix(subject).lower()
+    return topic_in(subject).text
 
 
 def ticket_of(subject: str) -> str | None:
@@ -35,9 +35,8 @@ def ticket_of(subject: str) -> str | None:
 
 def is_orphan(mail: Posted) -> bool:
     """A reply that does not say what it replies to, under a subject that could tell."""
-    topic = topic_of(mail.subject)
-    replies = len(topic) < len(mail.subject) and not mail.subject.lower().startswith("fw")
-    return replies and not mail.references and mail.at is not None and len(topic) >= _SHORTEST_SAFE_SUBJECT
+    topic, is_reply = topic_in(mail.subject)
+    return is_reply and not mail.references and mail.at is not None and len(topic) >= _SHORTEST_SAFE_SUBJECT
 
 
 def names_in(mail: Posted) -> set[str]:
@@ -53,9 +52,13 @@ def thread_mails(mails: Iterable[Posted]) -> dict[str, list[Posted]]:
     for mail in mails:
         if mail.message_id:
             holders.setdefault(mail.message_id, []).append(mail)
+    # Of several mails with one ID, a reply means the first with its subject.
+    by_topic = {(mail.message_id, topic_of(mail.subject)): mail for mail in reversed(mails)}
     for mail in mails:
+        topic = topic_of(mail.subject)
         for reference in mail.references:
-            sets.join(mail.key, _meant(reference, holders.get(reference, []), mail))
+            meant = by_topic.get((reference, topic)) or next(iter(holders.get(reference, ())), None)
+            sets.join(mail.key, meant.key if meant else ("missing", reference))
         if ticket := ticket_of(mail.subject):
             sets.join(mail.key, ("ticket", ticket))
     _adopt_orphans(mails, sets)
@@ -65,29 +68,24 @@ def thread_mails(mails: Iterable[Posted]) -> dict[str, list[Posted]]:
     return {_key(members, holders): members for members in conversations.values()}
 
 
-def _meant(reference: str, holders: list[Posted], reply: Posted) -> Hashable:
-    """Of several mails with one ID, a reply means the one with its subject."""
-    if not holders:
-        return "missing", reference
-    same = (holder for holder in holders if topic_of(holder.subject) == topic_of(reply.subject))
-    return next(same, holders[0]).key
-
-
 def _adopt_orphans(mails: list[Posted], sets: "_DisjointSets") -> None:
     """An orphan joins the only conversation that had its subject, on its list, in the month before."""
-    earlier: dict[str, list[Posted]] = {}
+    earlier: dict[tuple[str, str], list[Posted]] = {}
     for mail in mails:
-        recent = earlier.setdefault(topic_of(mail.subject), [])
+        places = [earlier.setdefault((topic_of(mail.subject), address), []) for address in mail.lists or [""]]
         if is_orphan(mail) and mail.at:
-            recent[:] = [other for other in recent if other.at and mail.at - other.at <= SUBJECT_WINDOW]
-            roots = {
-                sets.root(other.key)
-                for other in recent
-                if set(other.lists) & set(mail.lists) or not (other.lists or mail.lists)
-            }
+            roots = {root for posted in places for root in _latest_roots(posted, mail.at - SUBJECT_WINDOW, sets)}
             if len(roots) == 1:
                 sets.join(mail.key, roots.pop())
-        recent.append(mail)
+        for posted in places:
+            posted.append(mail)
+
+
+def _latest_roots(posted: list[Posted], since: datetime, sets: "_DisjointSets") -> list[Hashable]:
+    """Up to two. Mails that the latest can stand for are dropped from `posted`, or each reply would read them all."""
+    while len(posted) > 1 and sets.root(posted[-2].key) == sets.root(posted[-1].key):
+        del posted[-2]
+    return [sets.root(mail.key) for mail in posted[-2:] if mail.at and mail.at >= since]
 
 
 def _key(members: list[Posted], holders: dict[str, list[Posted]]) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from archive.fold.conversations import topic_of
 from archive.fold.copies import Copy
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
+from archive.parsers.subjects import without_reply_prefix
 from archive.parsers.wording import opening_of, short_digest
 
 
@@ -95,7 +95,7 @@ def fingerprints_of(copy: Copy[Any]) -> set[str]:
         return {short_digest(author, opening_of(seen.body))}
     # Pages obscure a sender after two letters. Without the subject, one "+1" would stand for them all.
     start = author[:2], opening_of(seen.body)
-    return {short_digest(*start), short_digest(*start, topic_of(seen.subject))}
+    return {short_digest(*start), short_digest(*start, without_reply_prefix(seen.subject).lower())}
 
 
 def proofs_of(copy: Copy[Any]) -> set[str]:

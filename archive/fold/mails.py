@@ -11,6 +11,9 @@ from archive.parsers.wording import essence, short_digest
 
 MailCopy = Copy[MailSeen]
 
+# A broken mailer gives thousands of mails one ID. Past this many, only copies with the very same words are joined.
+_MOST_COMPARED = 50
+
 
 @dataclass(slots=True)
 class FoldedMail:
@@ -38,11 +41,15 @@ def _tell_apart(copies: list[MailCopy]) -> Iterator[tuple[str, list[MailCopy]]]:
         yield copies[0].key, copies
         return
     groups: list[list[MailCopy]] = []
+    by_words: dict[tuple[object, ...], list[list[MailCopy]]] = {}
     for copy in sorted(copies, key=_rank, reverse=True):
-        if same := next((group for group in groups if _same_under_one_id(copy, group[0])), None):
+        alike = by_words.setdefault((copy.seen.author, copy.wording, essence(copy.seen.subject)), [])
+        tried = groups if len(groups) <= _MOST_COMPARED else alike
+        if same := next((group for group in tried if _same_under_one_id(copy, group[0])), None):
             same.append(copy)
         else:
             groups.append([copy])
+            alike.append(groups[-1])
     groups.sort(key=lambda group: earliest(copy.seen for copy in group) or Moment(NEVER))
     for position, group in enumerate(groups):
         lead = group[0]

@@ -12,7 +12,8 @@ from archive.fold.references import references_in
 from archive.models import Alias, Comment, Commit, Mail, Outbox, Repository, Thread
 from archive.models.fields import IsIn
 from archive.text import prose
-from search.documents import Document, Role
+from archive.text.display import always_masked
+from search.documents import LONGEST_TEXT, Document, Role
 
 Kind = Outbox.Kind
 
@@ -60,7 +61,15 @@ class Stale:
             (Kind.MAIL, _mails),
         ):
             for batch in bulk.batched(self._keys[kind], _ROWS_AT_ONCE // (10 if kind == Kind.COMMIT else 1)):
-                yield from load(batch, names)
+                yield from _masked(load(batch, names))
+
+
+def _masked(documents: Iterable[Document]) -> Iterator[Document]:
+    """As an anonymous reader sees them, or searching for one prefix after another would spell an address out."""
+    for document in documents:
+        document.title, document.body = always_masked(document.title), always_masked(document.body)
+        document.aside, document.diff = always_masked(document.aside), always_masked(document.diff)
+        yield document
 
 
 def everything() -> Iterator[tuple[str, int]]:
@@ -144,7 +153,7 @@ def _commits(ids: list[int], names: Names) -> Iterator[Document]:
 
 def _mails(ids: list[int], names: Names) -> Iterator[Document]:
     for mail in Mail.objects.filter(IsIn("id", ids)):
-        own, aside = prose.split_mail(mail.body)
+        own, aside = prose.split_mail(mail.body[:LONGEST_TEXT])
         yield Document(
             conversation=mail.thread_id,
             role=Role.BODY if mail.is_first else Role.COMMENT,

@@ -12,7 +12,7 @@ from archive.fold.keys import DESCRIPTION
 from archive.models import Comment, Commit, Embedding, Mail, MeaningState, Thread, Unembedded
 from archive.models.fields import IsIn
 from archive.text import prose
-from archive.text.display import addresses_shown, masked
+from archive.text.display import always_masked
 
 if TYPE_CHECKING:
     from search.meaning.model import Model
@@ -50,8 +50,9 @@ def embed_some(model: "Model") -> int:
     waiting = list(Unembedded.objects.order_by("kind", "id").values_list("id", "kind", "key")[:_AT_ONCE])
     if not waiting:
         return 0
-    with addresses_shown(False):
-        vectors = [(key, conversation, pack(model.embed(masked(text)))) for key, conversation, text in _texts(waiting)]
+    vectors = [
+        (key, conversation, pack(model.embed(always_masked(text)))) for key, conversation, text in _texts(waiting)
+    ]
     with writing():
         if not MeaningState.objects.filter(digest=model.digest).exists():
             return 0

@@ -12,6 +12,7 @@ from search.documents import SCHEMA_VERSION, SEARCHABLE_VERSIONS
 from search.engines import registry
 from search.engines.base import Deadline, Engine
 from search.errors import TimeLimitError, UnavailableError
+from search.tree import TEXT_FIELDS, Either, Order, Term
 
 DEFAULT_ENGINE = "whoosh"
 _SIZE_SECONDS = 5
@@ -68,7 +69,7 @@ def is_local() -> bool:
 
 def size() -> int:
     try:
-        return engine().size(Deadline.after(_SIZE_SECONDS))
+        return _tried(engine(), Deadline.after(_SIZE_SECONDS))
     except TimeLimitError as error:
         raise UnavailableError(f"The search index did not answer within {_SIZE_SECONDS} seconds.") from error
 
@@ -78,10 +79,16 @@ def is_lost() -> bool:
     if not is_local():
         return not engine().exists()
     try:
-        engine().size(Deadline.unlimited())
+        _tried(engine(), Deadline.unlimited())
     except UnavailableError:
         return True
     return False
+
+
+def _tried(index: Engine, deadline: Deadline) -> int:
+    """Its size, after a search: an engine reads some of its files only then."""
+    index.search(Either(tuple(Term(field, "test") for field in TEXT_FIELDS)), Order.RELEVANCE, 1, deadline)
+    return index.size(deadline)
 
 
 def engine_of(current: IndexState) -> Engine:

@@ -17,13 +17,14 @@ from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, Unembedded
 from archive.models.operations import ImportRun, RebuildProgress, SetAsideInput, SyncedList, SyncedMonth
 from archive.models.threads import Comment, Event, Issue, PullRequest, Thread
-from archive.models.truth import Alias, BotRule, Redaction, Source
+from archive.models.truth import Alias, BotRule, DisownedMail, Redaction, Source
 
 __all__ = [
     "Alias",
     "BotRule",
     "Comment",
     "Commit",
+    "DisownedMail",
     "Embedding",
     "Event",
     "FileActivity",

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from archive import packing
 from archive.originals import Form, Hints, Original
-from archive.parsers.github import LOGIN, REPO
+from archive.parsers.github import REPO
+from archive.text.tokens import without_reply_tokens
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 
@@ -27,7 +28,7 @@ class Source(models.Model):
 
     def original(self) -> Original:
         hints = Hints(self.repo_hint, self.list_hint, self.arrived)
-        return Original(self.name, Form(self.form), packing.unpack(bytes(self.packed)), hints)
+        return Original(self.name, Form(self.form), without_reply_tokens(packing.unpack(bytes(self.packed))), hints)
 
 
 class Alias(models.Model):
@@ -44,11 +45,9 @@ class Alias(models.Model):
 
 
 class BotRule(models.Model):
-    """Overrules the built-in guess at whether a login is a bot."""
+    """Overrules the built-in guess at whether an author is a bot."""
 
-    login = models.CharField(
-        max_length=70, unique=True, validators=[RegexValidator(rf"\A{LOGIN}\Z", "Expected a GitHub login.")]
-    )
+    login = models.CharField(max_length=200, unique=True, help_text="A GitHub login, or a mail's sender as shown.")
     is_bot = models.BooleanField(default=True)
 
     def __str__(self) -> str:
@@ -71,6 +70,9 @@ class Redaction(models.Model):
     address = models.TextField(editable=False)
     kind = models.CharField(max_length=10, choices=Kind, editable=False)
     repo = models.TextField(blank=True, editable=False)
+    # The repository's earlier names at the time. It holds under these too, even once they are no longer aliases.
+    # None if it was made before this was recorded.
+    other_names = models.JSONField(null=True, editable=False)
     number = models.PositiveIntegerField(null=True, editable=False)
     # See `archive.fold.hiding.Ban`.
     keys = models.JSONField(default=list, editable=False)
@@ -84,3 +86,19 @@ class Redaction(models.Model):
 
     def __str__(self) -> str:
         return self.address
+
+    @property
+    def repository_names(self) -> list[str]:
+        return [self.repo, *(self.other_names or ())]
+
+
+class DisownedMail(models.Model):
+    """A mail that is not believed. Everything is derived as if it had never come."""
+
+    message_id = models.CharField("Message-ID", max_length=500, unique=True)
+    reason = models.TextField(blank=True)
+    who = models.TextField(editable=False)
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.message_id

@@ -9,11 +9,14 @@ from archive.fold import keys
 from archive.models import Alias, Commit, Mail, Outbox, Redaction, Sighting, Thread
 from archive.operations.redaction import sources_of
 from archive.parsers.github import REPO
+from archive.queries import lookups
 from archive.queries.lookups import current_name
 from archive.store import sightings
 from archive.store.rederive import refold
 from archive.store.threads import respell_repositories
+from archive.text.display import count_of
 
+_CLASHES_NAMED = 5
 _OWN_ADDRESSES = ("admin", "api", "help", "lists", "mail", "original", "static", "svn", "users")
 
 
@@ -39,6 +42,30 @@ def check_alias(old: str, new: str) -> str:
     return final
 
 
+def doubts_about(old: str, new: str) -> list[str]:
+    """Why this may be a mistake. Neither has to be one: an alias can be made before its mail is imported."""
+    doubts = [f"The archive has no repository {name}." for name in (old, new) if not lookups.repository(name)]
+    olds, news = (
+        {
+            number: (author, created)
+            for number, author, created in Thread.objects.filter(
+                repository_id=keys.repository_id(current_name(name))
+            ).values_list("number", "author", "created")
+        }
+        for name in (old, new)
+    )
+    if clashes := sorted(number for number in olds.keys() & news.keys() if _differ(olds[number], news[number])):
+        listed = ", ".join(f"#{number}" for number in clashes[:_CLASHES_NAMED])
+        doubts.append(
+            f"The two have different threads under {count_of(len(clashes), 'number')}, which are joined: {listed}."
+        )
+    return doubts
+
+
+def _differ(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
+    return any(a and b and a != b for a, b in zip(one, other, strict=True))
+
+
 def add_alias(old: str, new: str) -> Alias:
     """Folds again only what the old repository had. Call `update_index` afterwards."""
     with writing():
@@ -62,6 +89,11 @@ def remove_alias(alias: Alias) -> None:
             if seen.repo
         }
         moving = {source for source, repo in named if repo.lower() == alias.old} | _sources_of_redactions(alias.new)
+        # Nothing tells whether these were made while the alias stood, so they go on covering both names.
+        for redaction in Redaction.objects.exclude(repo="").filter(other_names__isnull=True):
+            if (name := current_name(redaction.repo)).lower() == alias.new.lower():
+                redaction.other_names = [name, *Alias.objects.filter(new__iexact=name).values_list("old", flat=True)]
+                redaction.save(update_fields=["other_names"])
         alias.delete()
         refold(moving)
         # The alias may have spelt the new name with other capitals than its own mail does.
@@ -80,7 +112,11 @@ def _sources_in(repo: str) -> set[int]:
 
 def _sources_of_redactions(repo: str) -> set[int]:
     """A redaction names a repository, so an alias changes what it covers."""
-    redactions = (row for row in Redaction.objects.exclude(repo="") if current_name(row.repo).lower() == repo.lower())
+    redactions = (
+        row
+        for row in Redaction.objects.exclude(repo="")
+        if repo.lower() in (current_name(name).lower() for name in row.repository_names)
+    )
     return set().union(*map(sources_of, redactions))
 
 

@@ -25,6 +25,7 @@ from archive.db.locks import Lock, holding, snapshot, writing
 from archive.models import (
     Alias,
     BotRule,
+    DisownedMail,
     ImportRun,
     Outbox,
     RebuildProgress,
@@ -38,11 +39,22 @@ from archive.operations.rebuild import rebuild
 from archive.originals import SetAside
 
 FORMAT = "gitbox-archive backup"
-VERSION = 1
+VERSION = 2
 
 _MODELS: dict[str, type[Model]] = {
     model._meta.label_lower: model
-    for model in (Alias, BotRule, Redaction, SyncedList, SyncedMonth, ImportRun, User, Source, SetAsideInput)
+    for model in (
+        Alias,
+        BotRule,
+        Redaction,
+        DisownedMail,
+        SyncedList,
+        SyncedMonth,
+        ImportRun,
+        User,
+        Source,
+        SetAsideInput,
+    )
 }
 _MUST_BE_EMPTY = (Source, Alias, Redaction)
 

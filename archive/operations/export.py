@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot
-from archive.models import Comment, Commit, Event, Mail, Repository, Thread, Withheld
+from archive.models import Comment, Commit, DisownedMail, Event, Mail, Repository, Thread, Withheld
 from archive.models.fields import IsIn
-from archive.operations import redaction
+from archive.operations import disowning, redaction
 from archive.queries.records import (
     Record,
     comment_record,
@@ -22,9 +22,12 @@ from archive.queries.records import (
     thread_record,
 )
 from archive.queries.timeline import in_order
+from archive.rendering.originals import without_encoded_tokens
 from archive.sources import mbox
 from archive.store import ids
 from archive.store.sightings import source_batches
+from archive.text.display import addresses_shown
+from archive.text.tokens import without_reply_tokens
 
 _BATCH = 200
 # JSON allows these bare, but some readers end a line at them and terminals obey them.
@@ -35,7 +38,7 @@ def write(output: Callable[[bytes], object], format: str = "jsonl") -> None:
     """The archive as it was at one moment: its records as JSON lines, or with "mbox" its originals."""
     with snapshot():
         for entry in mbox_entries() if format == "mbox" else map(_line, records()):
-            output(entry)
+            output(without_reply_tokens(entry))  # An earlier version may have stored one.
 
 
 def records() -> Iterator[Record]:
@@ -53,11 +56,14 @@ def records() -> Iterator[Record]:
 def mbox_entries() -> Iterator[bytes]:
     """The originals. One that holds a redacted item is reduced to the other items in it."""
     withheld = set(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True))
+    disowned = disowning.sources_of(DisownedMail.objects.values_list("message_id", flat=True))
     for batch in source_batches():
         for source in batch:
             original = redaction.publishable(source) if source.id in withheld else source.original()
-            if original:
-                yield mbox.entry(original)
+            if original and source.id not in disowned:
+                with addresses_shown():
+                    entry = mbox.entry(without_encoded_tokens(original))
+                yield entry
 
 
 def _threads(wanted: list[int]) -> Iterator[Record]:

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q
 
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
-from archive.fold.hiding import fingerprints_of, proofs_of, sole_sources
+from archive.fold.hiding import Bans, fingerprints_of, proofs_of, sole_sources
 from archive.fold.mails import fold_mails
-from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
+from archive.models import Alias, Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
 from archive.models.fields import IsIn
 from archive.operations import purging
 from archive.operations.indexes import update_index
@@ -22,20 +21,17 @@ from archive.originals import Form, Original
 from archive.parsers import remnant
 from archive.parsers.observations import CommentSeen, MailSeen, Observation, ThreadSeen
 from archive.parsers.parse import parse
-from archive.queries import addresses, lookups
+from archive.queries import lookups, quotations
 from archive.queries.addresses import Target
 from archive.store import sightings
 from archive.store.rederive import refold
-from archive.store.rules import Rules, ban_of
-
-_SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
-_MOST_QUOTES = 30
+from archive.store.rules import Rules, bans_of
 
 
 @dataclass(slots=True)
 class Removal:
     redactions: list[Redaction]
-    # Other items that still hold a line of the purged text.
+    # Other items that still hold a line of the removed text.
     quoting: list[Target]
 
 
@@ -43,8 +39,9 @@ def remove(
     items: list[Target], target: str, who: str, reason: str = "", *, erase: bool, hidden: Iterable[Redaction] = ()
 ) -> Removal:
     """Hides the items. With `erase`, purges them, and those that are `hidden` already. Call `finish` afterwards."""
+    quoting = quotations.still_quoting(items)
     redactions = [*hidden, *(hide(item, target, who, reason) for item in items)]
-    quoting = [item for redaction in redactions for item in purge(redaction)] if erase else []
+    quoting += [item for redaction in redactions for item in purge(redaction)] if erase else []
     return Removal(redactions, list(dict.fromkeys(quoting)))
 
 
@@ -61,6 +58,7 @@ def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
     with writing():
         redaction = Redaction(target=target.strip(), address=item.get_absolute_url(), who=who, reason=reason)
         _identify(redaction, item)
+        redaction.other_names = list(Alias.objects.filter(new__iexact=redaction.repo).values_list("old", flat=True))
         redaction.save()
         refold(sources_of(redaction))
     return redaction
@@ -81,18 +79,18 @@ def purge(redaction: Redaction) -> list[Target]:
         redaction.purged = True
         redaction.save()
         rules = Rules.load()
-        ban = ban_of(redaction, rules.aliases)
+        bans = Bans(bans_of(redaction, rules.aliases))
         withheld = set(Withheld.objects.filter(redacted=True).values_list("item", "source_id"))
         copies = [
             copy
             for source, parsed in sightings.parse_sources({source for _, source in withheld})
             for seen in parsed.observations
-            if ban.covers([copy := file_copy(seen, source, rules.aliases)])
+            if bans.covering([copy := file_copy(seen, source, rules.aliases)])
         ]
         sources = {copy.source for copy in copies}
         purging.erase(sources, rules)
         Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
-    return _quoting([getattr(copy.seen, name, "") for copy in copies for name in ("body", "message", "subject")])
+    return quotations.items_quoting(copy.seen for copy in copies)
 
 
 def publishable(source: Source) -> Original | None:
@@ -141,7 +139,11 @@ def _copies_of(item: Comment | Mail) -> list[Copy[Any]]:
 
 
 def sources_of(redaction: Redaction) -> set[int]:
-    repo = lookups.current_name(redaction.repo)
+    repos = {lookups.current_name(name) for name in redaction.repository_names}
+    return {*redaction.sources, *(source for repo in repos for source in _sources_under(repo, redaction))}
+
+
+def _sources_under(repo: str, redaction: Redaction) -> Iterable[int]:
     if redaction.kind == Redaction.Kind.THREAD:
         rows = Sighting.objects.filter(repository=keys.repository_id(repo), number=redaction.number)
     elif redaction.kind == Redaction.Kind.COMMIT:
@@ -152,16 +154,4 @@ def sources_of(redaction: Redaction) -> set[int]:
         )
     else:
         rows = Sighting.objects.filter(IsIn("item", map(keys.mail_id, redaction.keys)))
-    return {*redaction.sources, *rows.values_list("source_id", flat=True)}
-
-
-def _quoting(texts: list[str]) -> list[Target]:
-    """Mail programs wrap a quotation anew, so the start of each line is looked for."""
-    lines = (line.strip() for text in texts for line in text.split("\n") if not line.startswith(">"))
-    starts = {line[:_LONGEST_QUOTE] for line in lines if len(line) >= _SHORTEST_QUOTE}
-    longest = sorted(starts, key=lambda start: (-len(start), start))[:_MOST_QUOTES]
-    found: list[Target] = []
-    for model, field in ((Comment, "body"), (Mail, "body"), (Mail, "subject"), (Commit, "message"), (Thread, "title")):
-        quoted = Q(*((f"{field}__contains", start) for start in longest), _connector=Q.OR)
-        found += model.objects.filter(quoted).order_by("at")[: addresses.MOST_CANDIDATES] if starts else []
-    return found
+    return rows.values_list("source_id", flat=True)

@@ -5,9 +5,13 @@ from functools import lru_cache
 
 _KNOWN = {
     "amplabjenkins",
+    "appveyor",
+    "appveyorbot",
     "asf-ci",
     "asfbot",
     "asfgit",
+    "bugzilla",
+    "bugzilla-daemon",
     "buildbot",
     "codecov",
     "codecov-commenter",

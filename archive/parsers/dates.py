@@ -22,6 +22,34 @@ _USUAL = re.compile(
     re.ASCII,
 )
 _ASCTIME = re.compile(rf"\w{{3}} {_MONTH} +(?P<day>\d\d?) {_TIME} (?P<year>[12]\d{{3}})(?P<zone>)", re.ASCII)
+# What follows the time: `CEST`, `GMT+2`, `GMT +0200` or `+02:00`.
+_ZONE = re.compile(
+    r"(?<=:\d\d) ?(?:(?:GMT|UTC?)? ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?"
+    r"|(?P<name>[A-Z]{3,4}(?: DST)?))\b",
+    re.ASCII,
+)
+# Names that mean one thing, beside the American ones that the standard library knows. IST and CST mean several.
+_OFFSETS = {
+    name: offset
+    for offset, names in {
+        "+0000": "WET",
+        "+0100": "BST CET MET MEZ WAT WEST",
+        "+0200": "CAT CEST EET MEST MESZ SAST",
+        "+0300": "EAT EEST MSK",
+        "+0800": "AWST HKT SGT",
+        "+0900": "JST KST",
+        "+1000": "AEST",
+        "+1100": "AEDT",
+        "+1200": "NZST",
+        "+1300": "NZDT",
+        "-0300": "ART BRT",
+        "-0800": "AKDT",
+        "-0900": "AKST",
+        "-1000": "HST",
+    }.items()
+    for name in names.split()
+} | {"CET DST": "+0200", "MET DST": "+0200"}
+_KNOWN_ZONE = re.compile(r"GMT|UTC|[AECMP][SD]T")
 _CLOCK_SKEW = timedelta(days=2)
 
 
@@ -36,7 +64,7 @@ def read_date(text: str) -> datetime | None:
             moment = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
             moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
             moment = moment.replace(microsecond=0)
-        elif parts := parsedate_tz(_year_before_zone(text)):
+        elif parts := parsedate_tz(_year_before_zone(_ZONE.sub(_as_offset, text))):
             year, month, day, hour, minute, second = parts[:6]
             moment = datetime(year, month, day, hour, minute, min(second, 59), tzinfo=UTC)
             moment -= timedelta(seconds=parts[9] or 0)
@@ -66,12 +94,25 @@ def sending_time(date: str, stamps: Iterable[str], separator: datetime | None) -
     arrived = next(stamped, None)
     if claimed is None:
         return arrived or separator
+    if arrived and _has_unknown_zone(date) and abs(arrived - claimed) < _CLOCK_SKEW:
+        return arrived
     if arrived:
         early = claimed - _CLOCK_SKEW
         return arrived if arrived < early and all(other < early for other in stamped) else claimed
     if separator and claimed.year >= _DOUBTED_FROM_YEAR and claimed > separator + _CLOCK_SKEW:
         return separator
     return claimed
+
+
+def _as_offset(zone: re.Match[str]) -> str:
+    if zone["name"]:
+        return f" {_OFFSETS.get(zone['name'], zone['name'])}"
+    return f" {zone['sign']}{zone['hours']:0>2}{zone['minutes'] or '00'}"
+
+
+def _has_unknown_zone(date: str) -> bool:
+    zone = _ZONE.search(date[:200])
+    return bool(zone and (name := zone["name"]) and name not in _OFFSETS and not _KNOWN_ZONE.fullmatch(name))
 
 
 def _year_before_zone(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from archive.parsers import text
-from archive.parsers.github import LOGIN, place_of
+from archive.parsers.github import LOGIN, REPO_NAME, place_of
 from archive.parsers.letter import Letter
 from archive.parsers.observations import (
     Action,
@@ -20,6 +20,8 @@ FIRST_LINE = re.compile(
     r"(?P<object>a discussion|a comment (?:to|on) the discussion|the discussion with a comment):"
 )
 _HEAD = re.compile(rf"\s*+{FIRST_LINE.pattern}(?P<title>[^\n]*)")
+_ORGANISATION = re.compile(r"/orgs/([\w-]{1,39})/discussions/")
+_REPOSITORY_IN_SUBJECT = re.compile(rf"\[GitHub\] \[({REPO_NAME})\]|[\[(]({REPO_NAME})[\])]$")
 _LINK = "\nGitHub link:"
 _ACTIONS = {"edited": Action.EDITED, "deleted": Action.REMOVED}
 _EVENTS = {"created": EventKind.OPENED, "closed": EventKind.CLOSED, "reopened": EventKind.REOPENED}
@@ -29,11 +31,11 @@ def parse(letter: Letter) -> list[Observation] | None:
     # A copy from a web page may have no-break spaces for any of the spaces.
     spaced = letter.body.replace("\xa0", " ")
     head = _HEAD.match(spaced)
-    if not head or not letter.could_be_from_notifier(head["user"]):
+    if not head:
         return None
     before, link, url = spaced[head.end() :].rpartition(_LINK)
     content = letter.body[head.end() :][: len(before)]
-    place = place_of(url) if link else None
+    place = place_of(_in_its_repository(url, letter.subject)) if link else None
     if not place:
         return None
     user, verb, on_thread = head["user"], head["verb"], head["object"] == "a discussion"
@@ -71,3 +73,9 @@ def parse(letter: Letter) -> list[Observation] | None:
             )
         )
     return seen
+
+
+def _in_its_repository(url: str, subject: str) -> str:
+    """An organisation's discussions live in one of its repositories, which only the subject names."""
+    found = _REPOSITORY_IN_SUBJECT.search(subject)
+    return _ORGANISATION.sub(rf"/\1/{found[1] or found[2]}/discussions/", url) if found else url

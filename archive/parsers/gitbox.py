@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from archive.parsers import gitbox_review, text
+from archive.parsers.footers import without_footers
 from archive.parsers.github import LOGIN, NUMBER, Place, place_of
 from archive.parsers.letter import Letter
 from archive.parsers.observations import (
@@ -43,7 +44,7 @@ _INDENT = 3
 def parse(letter: Letter) -> list[Observation] | None:
     head = _HEAD.match(letter.body)
     place = place_of(head["url"]) if head else None
-    if not head or not place or not letter.could_be_from_notifier(head["user"]):
+    if not head or not place:
         return None
     if letter.snippet and head.end("url") == len(letter.body.rstrip()) and not _is_whole(place, head):
         return None
@@ -128,7 +129,7 @@ def _without_footer(rest: str, snippet: bool) -> tuple[list[str], bool]:
         elif rest.rstrip().endswith(f"\n{'-' * 64}"):
             start = len(rest.rstrip())
     if start < 0:
-        return text.without_list_footer(rest).split("\n"), False
+        return without_footers(rest).split("\n"), False
     lines = rest[:start].split("\n")
     if lines[-1].startswith("--") and not lines[-1].strip("- "):
         lines.pop()

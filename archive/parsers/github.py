@@ -12,7 +12,7 @@ NUMBER = r"[0-9]{1,9}(?![0-9])"
 SHA = r"[0-9a-f]{7,40}"
 
 THREAD_URL = re.compile(
-    rf"https?://(?:www\.|redirect\.)?github\.com/({REPO})/(pull|issues|discussions)/({NUMBER})"
+    rf"https?://(?:www\.|redirect\.)?github\.com/(?!orgs/)({REPO})/(pull|issues|discussions)/({NUMBER})"
     r"(?:[/?][^\s#<>()\[\]]{0,200})?(?:#([A-Za-z][A-Za-z0-9_-]{0,60}))?"
 )
 COMMIT_URL = re.compile(rf"https?://(?:www\.)?github\.com/({REPO})/(?:pull/[0-9]+/)?commits?/({SHA})\b")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from archive.parsers import diffs, gitlog, text
 from archive.parsers.dates import read_date
+from archive.parsers.footers import without_footers
 from archive.parsers.github import REPO_NAME, SHA
 from archive.parsers.letter import Letter
 from archive.parsers.observations import CommitSeen, Moment, Observation, PushSeen
@@ -26,7 +27,7 @@ def parse(letter: Letter) -> list[Observation] | None:
     # A project may have chosen its own subject, so a sender with no name, as the hook had, counts too.
     if not (subject or repository or _UPDATED.match(body) or _BLOB.match(body) or _is_hook(letter)):
         return None
-    lines = text.without_list_footer(body).split("\n")
+    lines = without_footers(body).split("\n")
     refs, start = _references(lines)
     commit = _commit(lines[start:], letter.snippet)
     name = repository[1] if repository else subject[1] if subject else None

@@ -11,13 +11,19 @@ _ENCODED_WORD = r"=\?([^?\s]{1,60})\?([qQbB])\?([^?]{0,2000})\?="
 _ONE_WORD = re.compile(_ENCODED_WORD)
 _RUN_OF_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 _BRACKETED = re.compile(r"<([^<>]{1,500})>")
-_NAME_IN_COMMENT = re.compile(r"(\S+(?: at \S+)?) \((.*)\)")
+# Pipermail writes " at " in the list's own language.
+_OBSCURED = re.compile(r"(\S+) (?:at (\S+)|(?!via )\S{1,12} ([\w-]+(?:\.[\w-]+)+))")
+_NAME_IN_COMMENT = re.compile(r"(\S+(?: \S{1,12} \S+)??) \((.*)\)")
+_VIA = re.compile(r"(?:^| )via [^()]{1,100}$", re.IGNORECASE)
+_NOT_AN_ID = re.compile(r'(<[^<>]{1,500}>)|\([^()]{0,500}\)|"[^"]{0,500}"|\bfrom [^<>]{0,200}<[^<>]{1,500}>', re.I)
+_DMARC_FAILED = re.compile(r"(?:^|[;\s])dmarc ?= ?fail\b", re.IGNORECASE)
 _LIST = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
 LIST_ADDRESS = re.compile(_LIST, re.ASCII)
 _EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
 _APACHE_LIST = re.compile(
     r"(?<![\w.+-])(?:[\w.+-]{1,64}@(?!git\.|gitbox\.)[\w.-]{1,100}\.|security@)apache\.org", re.ASCII
 )
+_NO_IDS = ("null", "none", "0", "@")
 _LONGEST_VALUE = 8000
 _MOST_REFERENCES = 50
 
@@ -57,13 +63,44 @@ def split_sender(text: str) -> tuple[str, str]:
     if "<" in text and ">" in text[text.rindex("<") :]:
         name, _, rest = text.rpartition("<")
         address = rest.partition(">")[0]
-    elif (found := _NAME_IN_COMMENT.fullmatch(text)) and ("@" in found[1] or " at " in found[1]):
+    elif (found := _NAME_IN_COMMENT.fullmatch(text)) and ("@" in found[1] or _OBSCURED.fullmatch(found[1])):
         address, name = found.groups()
-    elif "@" in text or re.fullmatch(r"\S+ at \S+", text):
+    elif "@" in text or ((found := _OBSCURED.fullmatch(text)) and found[1].islower()):
         name, address = "", text
     else:
         name, address = text, ""
-    return name.strip().strip("\"'").replace('\\"', '"').strip(), address.replace(" at ", "@").strip()
+    if found := _OBSCURED.fullmatch(address.strip()):
+        address = f"{found[1]}@{found[2] or found[3]}"
+    return name.strip().strip("\"'").replace('\\"', '"').strip(), address.strip()
+
+
+def writer_behind_list(name: str, address: str, headers: Mapping[str, str]) -> str:
+    """Who wrote a mail whose `From` a list has made `Mira Stone via dev <dev@...>`. Empty for any other mail."""
+    via = _VIA.search(name)
+    if not via or address.lower() not in lists_of(headers):
+        return ""
+    name = name[: via.start()].strip("\"' ")
+    # For a sender with no name, Mailman 3 writes `tomas---`, Mailman 2 the address, and ezmlm nothing.
+    if not name:
+        name, address = split_sender(text_of(headers.get("x-original-from") or headers.get("reply-to", "")))
+        name = name or address
+    return name.removesuffix("---").partition("@")[0]
+
+
+def says_dmarc_failed(authentication_results: str) -> bool:
+    return bool(_DMARC_FAILED.search(re.sub(r"\([^()]*\)", "", authentication_results[:_LONGEST_VALUE])))
+
+
+def parents_of(headers: Mapping[str, str]) -> tuple[str, ...]:
+    """The mails that this one replies to. Old programs also name their writers, whose addresses look like IDs."""
+    people = " ".join(headers.get(name, "")[:_LONGEST_VALUE] for name in ("from", "to", "cc")).lower()
+    values = (_NOT_AN_ID.sub(r"\1", headers.get(name, "")).strip() for name in ("references", "in-reply-to"))
+    named = " ".join(value if "<" in value else f"<{value}>" for value in values if "<" in value or _is_bare_id(value))
+    return tuple(one for one in message_ids(named) if one.lower() not in _NO_IDS and f"<{one.lower()}>" not in people)
+
+
+def _is_bare_id(value: str) -> bool:
+    return "@" in value and len(value.split()) == 1
 
 
 def message_ids(value: str) -> tuple[str, ...]:
@@ -86,6 +123,9 @@ def list_from_id(list_id: str) -> str | None:
 
 def lists_of(headers: Mapping[str, str]) -> set[str]:
     """The list that delivered a mail, or else the Apache lists it was addressed to."""
+    # GitHub puts the address for a reply there, and that holds a secret.
+    if "@reply.github.com" in headers.get("list-post", "").lower():
+        headers = {name: value for name, value in headers.items() if name not in ("list-post", "list-id")}
     if found := LIST_ADDRESS.search(headers.get("list-post", "")[:500]):
         return {found[0].lower()}
     if address := list_from_id(headers.get("list-id", "")):

@@ -1,6 +1,7 @@
 """Reading HTML: a soup of bounded depth, and its text as a browser would lay it out."""
 
 import re
+from html import unescape
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PreformattedString
@@ -12,6 +13,10 @@ _SILENT = {"head", "script", "style", "template", "title"}
 _PARAGRAPHS = {"blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "ol", "p", "pre", "table", "ul"}
 _LINES = {"dd", "div", "dt", "li", "tr"}
 _WHITESPACE = re.compile(r"[ \t\r\n]+")
+_UNSEEN = re.compile(r"<(script|style|title)\b[^<>]*>[^<]*+|<!--(?:[^-]++|-(?!->))*+(?:-->)?", re.IGNORECASE)
+_LINE_BREAK = re.compile(rf" ?</?(?:br|{'|'.join(sorted(_PARAGRAPHS | _LINES))})\b[^<>]*> ?", re.IGNORECASE)
+_CELL = re.compile(r"</t[dh]>", re.IGNORECASE)
+_TAG = re.compile(r"<[/!?]?[A-Za-z][^<>]*>")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -34,6 +39,14 @@ def line_of(tag: Tag | None) -> str:
 def attribute(tag: Tag | None, name: str) -> str:
     value = tag.get(name) if tag else None
     return value if isinstance(value, str) else ""
+
+
+def text_of_mail(markup: str) -> str:
+    """A tree takes 150 times the memory of its markup, so a large mail only has its tags taken out."""
+    if len(markup) <= limits.HTML_WITH_LAYOUT:
+        return plain_text(soup_of(markup))
+    lines = _LINE_BREAK.sub("\n", _WHITESPACE.sub(" ", _UNSEEN.sub("", markup)))
+    return _BLANK_LINES.sub("\n\n", unescape(_TAG.sub("", _CELL.sub(" ", lines)))).strip()
 
 
 def plain_text(root: Tag) -> str:

@@ -6,7 +6,10 @@ from dataclasses import replace
 from archive.parsers.letter import Letter
 from archive.parsers.observations import Fidelity, Moment, Precision
 
-_WRAPPER = re.compile(r"^ASF GitHub Bot (?:commented|logged work) on [A-Z][A-Z0-9_]*-[0-9]+:\s{0,3}-{3,}", re.M)
+# Only the ticket's link may come first. Further down is what somebody wrote on the ticket, and anyone may.
+_WRAPPER = re.compile(
+    r"\s*+(?:\[\s*+[^\]]{0,1000}\]\s*+)?ASF GitHub Bot (?:commented|logged work) on [A-Z][A-Z0-9_]*-[0-9]+:\s{0,3}-{3,}"
+)
 _WORK_DESCRIPTION = "Work Description: "
 _TIME_TRACKING = "\nIssue Time Tracking\n"
 _FOOTER = "\nThis message was sent by Atlassian"
@@ -14,8 +17,7 @@ _FOOTER = "\nThis message was sent by Atlassian"
 
 def relayed(letter: Letter) -> Letter | None:
     """The notification inside, as a letter of its own."""
-    may_be_jira = letter.body.lstrip().startswith(("[", "ASF GitHub Bot"))
-    if not may_be_jira or not (wrapper := _WRAPPER.search(letter.body, 0, 2000)):
+    if not (wrapper := _WRAPPER.match(letter.body, 0, 2000)):
         return None
     body = letter.body[wrapper.end() :]
     if "logged work" in wrapper[0]:

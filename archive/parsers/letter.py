@@ -27,19 +27,14 @@ class Letter:
     fidelity: Fidelity = Fidelity.MAIL
     # Only the start of the body is here.
     snippet: bool = False
+    # What the headers tell of where it really came from.
+    has_git_headers: bool = False
+    mailer: str = ""
+    failed_dmarc: bool = False
+    # Who wrote it, where a list has put its own address in `From`.
+    written_by: str = ""
 
     @property
     def provenance(self) -> Provenance:
         """The fields that every observation takes from its letter."""
         return {"when": self.when, "lists": self.lists, "fidelity": self.fidelity}
-
-    def could_be_from_notifier(self, actor: str) -> bool:
-        """False when a person sent it, who may have pasted a notification but is not GitBox."""
-        local = self.sender_address.partition("@")[0].lower()
-        name = self.sender_name.lower()
-        return (
-            not local
-            or local.startswith(("git", "gi...", "..."))
-            or name in ("gitbox", actor.lower())
-            or "via github" in name
-        )

@@ -1,25 +1,31 @@
-"""Hands a letter to the parser for its kind."""
+"""Hands a letter to the parser for its kind, if its sender may send that kind."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from archive.parsers import discussions, gitbox, gitwip, jira, mirror, plain, push, svn
+from archive import limits
+from archive.parsers import discussions, gitbox, gitwip, jira, mirror, plain, push, senders, svn
 from archive.parsers.letter import Letter
 from archive.parsers.observations import Observation
 
-# Each returns None for a letter that is not its kind.
-_PARSERS: tuple[Callable[[Letter], list[Observation] | None], ...] = (
-    gitbox.parse,
-    push.parse,
-    mirror.parse,
-    discussions.parse,
-    svn.parse,
-    gitwip.parse,
+# Each parser returns None for a letter that is not its kind.
+_KINDS: tuple[tuple[Callable[[Letter], bool], Callable[[Letter], list[Observation] | None]], ...] = (
+    (senders.may_notify, gitbox.parse),
+    (senders.may_push, push.parse),
+    (senders.may_notify, mirror.parse),
+    (senders.may_notify, discussions.parse),
+    (senders.may_push_by_old_hook, svn.parse),
+    (senders.may_push_by_old_hook, gitwip.parse),
 )
 
 
 def notification_in(letter: Letter) -> list[Observation] | None:
-    letter = jira.relayed(letter) or letter
-    return next(filter(None, (parse(letter) for parse in _PARSERS)), None)
+    if len(body := limits.first_lines(letter.body)) < len(letter.body):
+        letter = replace(letter, body=body, snippet=True)
+    if senders.may_relay(letter) and (inner := jira.relayed(letter)):
+        # Jira is sent notifications of threads, never pushes.
+        return gitbox.parse(inner) or mirror.parse(inner)
+    return next(filter(None, (parse(letter) for may_send, parse in _KINDS if may_send(letter))), None)
 
 
 def observe(letter: Letter) -> list[Observation]:

@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 
 from archive import limits
 from archive.originals import Hints, UnreadableError, with_unix_newlines
-from archive.parsers import headers
+from archive.parsers import headers, text
 from archive.parsers.charsets import decode
 from archive.parsers.dates import sending_time
+from archive.parsers.footers import without_footers
 from archive.parsers.letter import Letter
 from archive.parsers.observations import Attachment, Moment
+from archive.text.tokens import without_reply_tokens
 
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
+_TEXT_FOR_PROGRAMS = {"calendar", "rfc822-headers", "rtf", "vcard", "watch-html", "x-amp-html", "x-vcard"}
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]{0,200}</param>|<(<)|</?[A-Za-z][\w-]{0,60}>")
 _BOUNDARY_LINE = re.compile(rb"^--(\S[^\n]{0,200})\nContent-", re.MULTILINE | re.IGNORECASE)
 _FIELD = re.compile(r"^([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
@@ -29,6 +32,7 @@ class Contents(NamedTuple):
     charset: str | None
     body: str
     attachments: tuple[Attachment, ...]
+    is_cut: bool = False
 
 
 class Part(Message):
@@ -48,13 +52,18 @@ class Part(Message):
             raise UnreadableError(f"it has more MIME parts than the limit of {limits.MIME_PARTS}")
         super().attach(payload)
 
+    def get_boundary(self, failobj: Any = None) -> Any:
+        # The standard library takes angle brackets off too, though they are part of a quoted boundary.
+        value = self.get_param("boundary")
+        return value.rstrip() if isinstance(value, str) else super().get_boundary(failobj)
+
     def set_raw(self, name: str, value: str) -> None:
         # The standard library splits parameters in quadratic time, and does not know "base64 " for base64.
         super().set_raw(name, value[:4000].rstrip() if name.lower().startswith("content-") else value)
 
 
 def parse_message(data: bytes) -> Message:
-    data = with_unix_newlines(data).lstrip(b"\n")
+    data = limits.first_lines(with_unix_newlines(data).lstrip(b"\n"))
     if len(data) > limits.HEADER_BYTES and data.find(b"\n\n", 0, limits.HEADER_BYTES) < 0:
         raise UnreadableError(f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}")
     parser = BytesParser(Part)
@@ -70,19 +79,21 @@ def parse_message(data: bytes) -> Message:
 
 
 def read_letter(data: bytes, hints: Hints) -> Letter:
-    pairs, charset, body, attachments = read_simply(data) or read_fully(data)
+    pairs, charset, body, attachments, is_cut = read_simply(data) or read_fully(data)
     fields: dict[str, str] = {}
-    stamps = []
+    stamps, failed_dmarc = [], False
     for name, value in pairs:
         name = name.lower()
         fields.setdefault(name, value)
         if name == "received":
             stamps.append(value.rpartition(";")[2])
+        elif name in ("authentication-results", "arc-authentication-results"):
+            # Any server's word counts. A forger can add a pass, and a list that passes the mail on earns one.
+            failed_dmarc |= headers.says_dmarc_failed(value)
     sender_name, sender_address = headers.split_sender(headers.text_of(fields.get("from", ""), charset))
     # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
-    parents = f"{fields.get('references', '')} {fields.get('in-reply-to', '')}"
     return Letter(
         body=body,
         subject=headers.text_of(fields.get("subject", ""), charset),
@@ -90,18 +101,48 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         sender_address=sender_address,
         when=Moment(sent) if sent else None,
         message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
-        references=headers.message_ids(parents),
+        references=headers.parents_of(fields),
         lists=tuple(sorted(headers.lists_of(fields) | {hints.mailing_list} - {""})),
         attachments=attachments,
         automatic=fields.get("auto-submitted", "no").strip().lower() != "no",
+        snippet=is_cut,
+        has_git_headers=any(name.startswith("x-git-") for name in fields),
+        mailer=fields.get("x-mailer", ""),
+        failed_dmarc=failed_dmarc,
+        written_by=headers.writer_behind_list(sender_name, sender_address, fields),
     )
 
 
 def read_fully(data: bytes) -> Contents:
     message = parse_message(data)
+    attachments = tuple(describe(part, position) for position, part in enumerate(split_parts(message)[1], 1))
+    is_cut = data.count(b"\n") > limits.LINES
+    return Contents(list(message.raw_items()), charset_of(message), body_of(message), attachments, is_cut)
+
+
+def body_of(message: Message) -> str:
+    """Its text parts, and the mail and other text in it that is meant to be read in place, as in a digest."""
     texts, files = split_parts(message)
-    attachments = tuple(describe(part, position) for position, part in enumerate(files, 1))
-    return Contents(list(message.raw_items()), charset_of(message), "\n\n".join(map(text_of, texts)), attachments)
+    own = {id(part): text_of(part) for part in texts}
+    has_text = any(without_footers(f"\n{one}").strip() for one in own.values())
+    for part in files:
+        in_place = part.get_content_disposition() != "attachment" and not _filename(part)
+        if part.get_content_type() == "message/rfc822" and (in_place or not has_text):
+            own[id(part)] = "\n\n".join(_enclosed(inner, around=message) for inner in _children(part))
+        elif _is_other_text(part) and (in_place or not has_text):
+            own[id(part)] = text_of(part)
+    return "\n\n".join(own[id(part)] for part in _leaves(message) if id(part) in own)
+
+
+def _enclosed(inner: Message, around: Message) -> str:
+    """It says whose words these are, unless a list has only wrapped the sender's own mail."""
+    fields = {name.title(): headers.text_of(value) for name, value in inner.raw_items()}
+    outer = {name.lower(): value for name, value in around.raw_items()}
+    if headers.writer_behind_list(*headers.split_sender(headers.text_of(outer.get("from", ""))), outer):
+        return body_of(inner)
+    return "".join(
+        [*(f"{name}: {fields[name]}\n" for name in ("From", "Date", "Subject") if name in fields), "\n", body_of(inner)]
+    )
 
 
 def read_simply(data: bytes) -> Contents | None:
@@ -121,8 +162,8 @@ def read_simply(data: bytes) -> Contents | None:
     if len(fields) < unfolded_lines or content or not plain or encoding not in ("7bit", "8bit"):
         return None
     charset = plain[1].lower() if plain[1] else None
-    text = decode(body, charset)
-    return None if "\r" in text else Contents(fields, charset, text, ())
+    written = decode(body, charset)
+    return None if "\r" in written else Contents(fields, charset, written, ())
 
 
 def split_parts(message: Message) -> tuple[list[Message], list[Message]]:
@@ -163,17 +204,23 @@ def charset_of(part: Message) -> str | None:
 
 
 def text_of(part: Message) -> str:
-    text = decode(content_of(part), charset_of(part))
-    if "\r" in text:
-        text = with_unix_newlines(text.encode()).decode()
+    written = decode(without_reply_tokens(content_of(part)), charset_of(part))
+    if "\r" in written:
+        written = with_unix_newlines(written.encode()).decode()
     match part.get_content_subtype():
         case "html":
             from archive.parsers import html  # BeautifulSoup is slow to load, and seldom needed.
 
-            return html.plain_text(html.soup_of(text))
+            return html.text_of_mail(written)
         case "enriched":
-            return _ENRICHED_MARKUP.sub(r"\1", text)
-    return text
+            return _ENRICHED_MARKUP.sub(r"\1", written)
+        case "plain" if _parameter(part, "format") == "flowed" and written.count("\n") <= limits.LINES:
+            return text.unflowed(written, delete_space=_parameter(part, "delsp") == "yes")
+    return written
+
+
+def _parameter(part: Message, name: str) -> str:
+    return str(part.get_param(name, "")).lower()
 
 
 def _flattened(message: Message) -> bytes:
@@ -211,6 +258,11 @@ def _is_text(part: Message) -> bool:
     if part.get_content_type() not in ("text/plain", "text/html", "text/enriched"):
         return False
     return part.get_content_disposition() != "attachment" and not _filename(part)
+
+
+def _is_other_text(part: Message) -> bool:
+    is_for_people = part.get_content_maintype() == "text" and part.get_content_subtype() not in _TEXT_FOR_PROGRAMS
+    return is_for_people and part.get_content_disposition() != "attachment"
 
 
 def _filename(part: Message) -> str:

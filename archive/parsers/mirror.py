@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from archive.parsers import gitlog, text
+from archive.parsers.footers import without_footers
 from archive.parsers.github import LOGIN, Place, place_of
 from archive.parsers.letter import Letter
 from archive.parsers.observations import (
@@ -33,7 +34,7 @@ _INDENT = 4
 def parse(letter: Letter) -> list[Observation] | None:
     head = _HEAD.match(letter.body)
     place = place_of(head["url"]) if head else None
-    if not head or not place or not letter.could_be_from_notifier(head["user"]):
+    if not head or not place:
         return None
     lines, ended = _without_footer(letter.body[head.end() :])
     title, title_is_cut = title_in_mirror_subject(letter.subject)
@@ -97,7 +98,7 @@ def _comment(letter: Letter, place: Place, user: str, lines: list[str], cut: boo
 
 
 def _without_footer(rest: str) -> tuple[list[str], bool]:
-    rest = text.without_list_footer(rest)
+    rest = without_footers(rest)
     start = rest.rfind(f"\n{_FOOTER}")
     lines = (rest if start < 0 else rest[:start]).split("\n")
     if lines[-1].rstrip() == "---":

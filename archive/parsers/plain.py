@@ -2,14 +2,15 @@
 
 import re
 
-from archive.parsers import text
+from archive.parsers import footers, senders, text
 from archive.parsers.bots import is_bot
 from archive.parsers.github import NUMBER, REPO_NAME, THREAD_URL
 from archive.parsers.letter import Letter
 from archive.parsers.observations import MailSeen
 
 ACTIONS_RUN = re.compile(r'The GitHub Actions job "')
-_VIA = re.compile(r" \((?:jira|via github)\)$| via [\w.-]+$", re.IGNORECASE)
+_FOR_A_SERVICE = re.compile(r" ?\((?:(?P<jira>jira)|via github)\)$|^gitbox$", re.IGNORECASE)
+_VIA_A_LIST = re.compile(r" via [\w.-]+$", re.IGNORECASE)
 _QUOTED_URL = re.compile(rf"^>[> ]{{0,12}}(?:URL: |GitHub link: |   ){THREAD_URL.pattern}", re.MULTILINE)
 _ROOT_IDS = (
     re.compile(rf"git-pr-(?P<number>{NUMBER})-(?P<name>{REPO_NAME})@git\.apache\.org"),
@@ -19,7 +20,7 @@ _ROOT_IDS = (
 
 
 def parse(letter: Letter) -> MailSeen:
-    author = _VIA.sub("", letter.sender_name) or letter.sender_address.partition("@")[0]
+    author = _author(letter)
     # Jira marks its mail as automatic, but a person wrote it.
     automatic = letter.automatic and "jira" not in f"{letter.sender_name} {letter.sender_address}".lower()
     repo, number = _thread_replied_to(letter)
@@ -28,14 +29,34 @@ def parse(letter: Letter) -> MailSeen:
         number=number,
         subject=letter.subject,
         author=author[:200] or None,
-        body=text.joined(text.without_list_footer(letter.body).split("\n")),
+        body=text.trimmed(footers.without_footers(letter.body)),
         message_id=letter.message_id,
         references=tuple(ref for ref in letter.references if ref != letter.message_id),
         attachments=letter.attachments,
-        bot=automatic or author == "GitBox" or is_bot(author) or bool(ACTIONS_RUN.match(letter.body.lstrip())),
+        bot=automatic
+        or author == "GitBox"
+        or is_bot(author)
+        or _is_tracker(letter)
+        or bool(ACTIONS_RUN.match(letter.body.lstrip())),
         truncated=letter.snippet,
         **letter.provenance,
     )
+
+
+def _author(letter: Letter) -> str:
+    """A name such as `grace (via GitHub)` is believed only from the service itself."""
+    name, account = letter.sender_name, letter.sender_address.partition("@")[0]
+    if letter.written_by:
+        return letter.written_by
+    if service := _FOR_A_SERVICE.search(name):
+        if not (senders.may_relay(letter) if service["jira"] else senders.may_notify(letter)):
+            return account
+        return name[: service.start()] or name
+    return _VIA_A_LIST.sub("", name).strip("'") or account
+
+
+def _is_tracker(letter: Letter) -> bool:
+    return letter.sender_address.lower().startswith(("bugzilla@", "bugzilla-daemon@"))
 
 
 def _thread_replied_to(letter: Letter) -> tuple[str | None, int | None]:

@@ -2,7 +2,8 @@
 
 import re
 
-from archive.parsers import diffs, gitlog, text
+from archive.parsers import diffs, gitlog
+from archive.parsers.footers import without_footers
 from archive.parsers.github import REPO_NAME, SHA
 from archive.parsers.letter import Letter
 from archive.parsers.observations import CommitSeen, Observation, PushSeen
@@ -26,7 +27,7 @@ def parse(letter: Letter) -> list[Observation] | None:
     head = _HEAD.match(letter.body)
     if not head:
         return None
-    rest = text.without_list_footer(letter.body[head.end() :])
+    rest = without_footers(letter.body[head.end() :])
     if (footer := rest.rfind(_OLD_FOOTER)) >= 0:
         rest = rest[:footer].rstrip().removesuffix("\n--")
     lines = rest.split("\n")

@@ -4,6 +4,7 @@ import re
 
 from archive.parsers import text
 from archive.parsers.dates import read_date
+from archive.parsers.footers import without_footers
 from archive.parsers.letter import Letter
 from archive.parsers.observations import CommitSeen, FileChange, Moment, Observation
 
@@ -28,7 +29,7 @@ def parse(letter: Letter) -> list[Observation] | None:
         commit = CommitSeen(sha=f"r{part[1]}", author=author, partial=True)
     else:
         return None
-    lines = text.without_list_footer(body[head.end() if head else 0 :]).split("\n")
+    lines = without_footers(body[head.end() if head else 0 :]).split("\n")
     sections = [index for index in range(len(lines)) if _starts_section(lines, index)]
     preamble = lines[: sections[0] if sections else None]
     listed: list[str] = []

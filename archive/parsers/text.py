@@ -1,19 +1,38 @@
-"""Line handling that several formats share: outer blank lines, indentation and list footers."""
-
-import re
+"""Line handling that several formats share: outer blank lines, indentation and wrapping."""
 
 from archive.parsers.observations import Fidelity
 
-_EZMLM_LINE = re.compile(r"(?:To unsubscribe, e-?mail|For additional commands, e-?mail):", re.IGNORECASE)
-_MAILMAN_FOOTER = re.compile(r"\n_{40,80}\n[^\n]{1,200} mailing list[^\n]{0,200}(?:\n[^\n]{0,200}){1,3}\Z")
 # Archive pages wrap at 80 or 90 columns, but break earlier before a long word.
 _WRAP_COLUMN = 76
+_SIGNATURE = "-- "
 
 
 def joined(lines: list[str]) -> str:
     """The lines as one text, without blank lines before it or white space after."""
     start = next((index for index, line in enumerate(lines) if line.strip()), len(lines))
     return "\n".join(lines[start:]).rstrip()
+
+
+def trimmed(text: str) -> str:
+    """As `joined`, for a text that need not be split."""
+    first = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, first) + 1 :].rstrip()
+
+
+def unflowed(text: str, delete_space: bool) -> str:
+    """Undoes `format=flowed` (RFC 3676): a line that ends in a space goes on in the next, if quoted as deeply."""
+    paragraphs: list[tuple[str, list[str]]] = []
+    goes_on = False
+    for line in text.split("\n"):
+        content = line.lstrip(">")
+        quotes, content = line[: len(line) - len(content)], content.removeprefix(" ")
+        if not goes_on or quotes != paragraphs[-1][0] or content == _SIGNATURE:
+            paragraphs.append((quotes, []))
+        goes_on = content.endswith(" ") and content != _SIGNATURE
+        paragraphs[-1][1].append(content[:-1] if goes_on and delete_space else content)
+    return "\n".join(
+        f"{quotes} {''.join(parts)}".rstrip() if quotes else "".join(parts) for quotes, parts in paragraphs
+    )
 
 
 def indented_text(lines: list[str], width: int, fidelity: Fidelity) -> tuple[str, Fidelity]:
@@ -41,28 +60,3 @@ def unwrapped(lines: list[str], starts: str = " ") -> list[str]:
                 continue
         mended.append([line])
     return [" ".join(pieces) for pieces in mended]
-
-
-def without_list_footer(body: str) -> str:
-    """Drops what the list server appended, which differs between the copies of one mail."""
-    body = body.rstrip()
-    head, tail = body[:-1000], body[-1000:]
-    if found := _MAILMAN_FOOTER.search(tail):
-        return (head + tail[: found.start()]).rstrip()
-    lines = tail.split("\n")
-    end = len(lines)
-    while (start := _ezmlm_footer_start(lines, end)) is not None:
-        end = start
-    return (head + "\n".join(lines[:end])).rstrip()
-
-
-def _ezmlm_footer_start(lines: list[str], end: int) -> int | None:
-    while end and not lines[end - 1].strip():
-        end -= 1
-    start = end
-    while start and _EZMLM_LINE.match(lines[start - 1]):
-        start -= 1
-    if start == end or not start:
-        return None
-    rule = lines[start - 1].strip()
-    return start - 1 if rule.startswith("--") and not rule.strip("-") else start

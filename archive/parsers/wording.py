@@ -15,11 +15,13 @@ _SHORTENED = re.compile(
     r"https://github\.com/[\w.-]{1,40}/[\w.-]{1,100}/(?:pull|issues)/([0-9]+)|\b([0-9a-f]{7})[0-9a-f]{33}\b"
 )
 _OPENING = 40
+_LONGEST = 2_000_000
 _WORDS = re.compile(r"[^\W_]+|[+-](?=[0-9])")
 
 
 def essence(text: str) -> str:
     """Its letters and digits, and the sign of a vote."""
+    text = text[:_LONGEST]
     if "<!--" in text:
         first, *others = text.split("<!--")
         text = first + "".join(piece.partition("-->")[2] for piece in others)

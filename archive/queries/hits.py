@@ -7,6 +7,7 @@ from itertools import islice
 from archive.models import Comment, Commit, Item, Mail
 from archive.text import prose
 from archive.text.display import shown
+from search.documents import LONGEST_TEXT
 from search.highlight import Fragment, Highlighter, opening
 from search.planner import Plan
 
@@ -64,7 +65,7 @@ def _texts(item: Indexed) -> Iterator[tuple[str, str]]:
         yield _DIFF, " ".join(item.paths)
         yield from ((_DIFF, prose.without_diff_markup(file["diff"])) for file in item.files[:_MOST_FILES])
     elif isinstance(item, Mail):
-        own, aside = prose.split_mail(item.body)
+        own, aside = prose.split_mail(item.body[:LONGEST_TEXT])
         yield "", own
         yield "a quotation or signature", prose.without_markup(aside)
     else:

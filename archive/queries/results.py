@@ -14,7 +14,7 @@ from archive.queries import activity, jumps, states
 from archive.queries.hits import Hit, best_hits, excerpt_of, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
 from archive.queries.notices import Notice, notices_about
-from archive.text.display import shown
+from archive.text.display import always_masked, shown
 from search import pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.finder import PAGE_SIZE, Finder, Found
@@ -146,7 +146,7 @@ def is_also_text(number: str) -> bool:
 def finder_for(query: str) -> Finder | None:
     """None for an archive into which nothing has been imported yet."""
     try:
-        return Finder(live.engine(), settings.ARCHIVE_SEARCH_SECONDS)
+        return Finder(live.engine(), settings.ARCHIVE_SEARCH_SECONDS, as_indexed=always_masked)
     except SearchError:
         if Source.objects.exists() or Outbox.objects.exists():
             raise

@@ -18,13 +18,14 @@ from archive.text.display import shown
 
 _URL = re.compile(r"(https?://(?!/)[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
 _LINES_IN_AN_OPEN_QUOTE = 6
+_LONGEST_ON_A_PAGE = 2_000_000
 
 
 class Bodies:
     def __init__(self, items: Iterable[Item], base_url: str = "", longest: int | None = None) -> None:
-        """Texts are cut after `longest` characters, if that is given."""
+        """Texts are cut after `longest` characters, or else where no browser would show more."""
         self.colourer, self._base_url = Colourer(), base_url
-        self._longest = longest
+        self._longest = longest or _LONGEST_ON_A_PAGE
         self._html: dict[int, str] = {}
         self._references: dict[int, list[Reference]] = {}
         for item in items:
@@ -55,7 +56,7 @@ class Bodies:
         return mark_safe("")
 
     def _cut(self, text: str) -> str:
-        return text if self._longest is None or len(text) <= self._longest else f"{shown(text)[: self._longest]} […]"
+        return text if len(text) <= self._longest else f"{shown(text[: self._longest + 1000])[: self._longest]} […]"
 
 
 def _repo_of(item: Item) -> str | None:

@@ -1,12 +1,15 @@
 """An original mail as a reader may have it. An anonymous one gets it with addresses masked."""
 
+import re
 from dataclasses import replace
 
-from archive.originals import Original, UnreadableError
+from archive.originals import Form, Original, UnreadableError
 from archive.parsers import headers, mime
 from archive.parsers.charsets import decode
 from archive.text.display import is_masking, masked
+from archive.text.tokens import without_reply_tokens
 
+_ENCODED = re.compile(rb"\nContent-Transfer-Encoding:\s*(?:base64|quoted-printable)", re.IGNORECASE)
 _IDS = ("message-id", "in-reply-to", "references")
 # These describe an encoding that the masked copy no longer has, or hold addresses in a coded form.
 _DROPPED = (
@@ -24,13 +27,26 @@ _DROPPED = (
 
 
 def for_reader(original: Original) -> Original:
-    return replace(original, data=readable(original.data)) if is_masking() else original
+    return replace(original, data=readable(original.data)) if is_masking() else without_encoded_tokens(original)
+
+
+def without_encoded_tokens(original: Original) -> Original:
+    """As it is, unless base64 or quoted-printable hides one of GitHub's tokens in it. Then it is decoded."""
+    if original.form is not Form.MAIL or not _ENCODED.search(original.data):
+        return original
+    try:
+        parts = (mime.content_of(part) for part in mime.parse_message(original.data).walk() if not part.is_multipart())
+        if all(without_reply_tokens(part) == part for part in parts):
+            return original
+    except UnreadableError:
+        return original
+    return replace(original, data=readable(original.data))
 
 
 def readable(data: bytes) -> bytes:
     """The mail as UTF-8 text. Encoded words and base64 would hide an address from the mask."""
     message = mime.parse_message(data)
-    texts, files = mime.split_parts(message)
+    files = mime.split_parts(message)[1]
     lines = []
     for name, raw in message.raw_items():
         if not name.lower().startswith(_DROPPED):
@@ -43,7 +59,7 @@ def readable(data: bytes) -> bytes:
         "Content-Transfer-Encoding: 8bit",
         "",
     ]
-    return "\n".join([*lines, masked("\n\n".join(map(mime.text_of, texts)))]).encode("utf-8", "replace")
+    return "\n".join([*lines, masked(mime.body_of(message))]).encode("utf-8", "replace")
 
 
 def attachment(data: bytes, position: int) -> bytes | None:
@@ -51,7 +67,7 @@ def attachment(data: bytes, position: int) -> bytes | None:
     files = mime.split_parts(mime.parse_message(data))[1]
     if not 1 <= position <= len(files):
         return None
-    content = mime.content_of(files[position - 1])
+    content = without_reply_tokens(mime.content_of(files[position - 1]))
     if is_masking() and (charset := mime.charset_of(files[position - 1]) or "").startswith(("utf-16", "utf-32")):
         return masked(decode(content, charset)).encode()
     if not is_masking() or b"\0" in content or content.startswith(b"%PDF"):

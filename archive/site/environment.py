@@ -41,6 +41,13 @@ def base_url() -> str:
     return _parsed("ARCHIVE_BASE_URL", site, "", "like https://archive.example.org").rstrip("/")
 
 
+def senders(name: str) -> list[str]:
+    listed = text(name).replace(",", " ").split()
+    if wrong := next((one for one in listed if one.count("@") != 1 or one.endswith("@")), None):
+        raise ImproperlyConfigured(f"{name} must list addresses, or domains as @example.org, not {wrong!r}.")
+    return listed
+
+
 def _parsed(name: str, field: fields.Field[T], default: T, expected: str) -> T:
     try:
         return field.deserialize(value.lower()) if (value := text(name)) else default

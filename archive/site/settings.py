@@ -15,6 +15,7 @@ ARCHIVE_SEARCH_CA_FILE = env.text("ARCHIVE_SEARCH_CA_FILE")
 ARCHIVE_SEARCH_SECONDS = env.number("ARCHIVE_SEARCH_SECONDS", 10)
 ARCHIVE_SEARCHES_PER_MINUTE = env.number("ARCHIVE_SEARCHES_PER_MINUTE", 300)
 ARCHIVE_MODEL = env.text("ARCHIVE_MODEL")
+ARCHIVE_TRUSTED_SENDERS = env.senders("ARCHIVE_TRUSTED_SENDERS")
 ARCHIVE_REQUIRE_LOGIN = env.flag("ARCHIVE_REQUIRE_LOGIN")
 ARCHIVE_SHOW_REMOVED = env.flag("ARCHIVE_SHOW_REMOVED")
 ARCHIVE_JIRA_URL = env.text("ARCHIVE_JIRA_URL", "https://issues.apache.org/jira").rstrip("/")
@@ -75,6 +76,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "archive.web.middleware.no_reply_tokens",
     "archive.web.middleware.ReaderMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

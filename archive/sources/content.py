@@ -28,6 +28,7 @@ _NOT_MAIL = (
     (rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "packed with 7z, RAR or zstd"),
 )
 _HEADER = re.compile(rb"[!-9;-~]{1,100}:")
+_EMLX = re.compile(rb"[0-9]{1,10} *\r*\n[!-9;-~]{1,100}:")
 _MAIL_HEADER = re.compile(
     rb"^(?:From|To|Subject|Message-ID|Received|Return-Path|List-Id|MIME-Version|Content-Type):", re.I | re.M
 )
@@ -108,6 +109,8 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
         raise UnreadableError("it is empty")
     if mbox.looks_like_mbox(start):
         yield from mbox.read(name, chunks, hints)
+    elif _EMLX.match(start) and _MAIL_HEADER.search(header_block):
+        yield Original(name, Form.MAIL, _mail_in_emlx(streams.whole(chunks, limits.MAIL_BYTES, "a mail")), hints)
     elif _HEADER.match(start) and _MAIL_HEADER.search(header_block):
         data = streams.whole(chunks, limits.MAIL_BYTES, "a mail").lstrip()
         if b"Snapshot-Content-Location:" in header_block:
@@ -120,6 +123,13 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
         raise UnreadableError("a binary file, not mail or a saved page")
     else:
         yield Original(name, Form.PAGE, streams.whole(chunks, limits.PAGE_BYTES, "a page"), hints)
+
+
+def _mail_in_emlx(data: bytes) -> bytes:
+    """Apple Mail writes the mail's length, the mail, and its flags. The length is wrong once line ends are changed."""
+    mail = data.lstrip().lstrip(b"0123456789").lstrip()
+    before, declaration, flags = mail.rpartition(b"<?xml")
+    return before if declaration and b"<plist" in flags[:300] else mail
 
 
 def _page_in_mhtml(data: bytes) -> bytes:

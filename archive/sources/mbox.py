@@ -18,11 +18,13 @@ _SEPARATOR = re.compile(rb"\nFrom ([^\n]{0,1000})\n(?=[!-9;-~]{1,100}:)")
 _MARKED_SEPARATOR = b"\n" + codecs.BOM_UTF8 + b"From "
 _LOOKAHEAD = 1200
 _DATE = re.compile(rb"\b(?:[A-Z][a-z]{2},? +)?(?:[A-Z][a-z]{2} +\d\d?|\d\d? +\w{3} +\d{4}) +\d\d?:\d\d.*")
+# Pipermail writes " at " in the list's own language.
+_TRANSLATED_AT = re.compile(rb"\S+ \S{1,24} [\w-]+(?:\.[\w-]+)+ +")
 _YEAR = re.compile(rb"\b(?:19|20)\d\d\b")
 # What `git format-patch` writes. People paste such patches into mail.
 _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
-_ESCAPED = re.compile(rb"\n>(>*From\s)")
-_TO_ESCAPE = re.compile(rb"\n(>*From\s)")
+_ESCAPED = re.compile(rb"\n>(>*From )")
+_TO_ESCAPE = re.compile(rb"\n(>*From )")
 _HINT = re.compile(rb"X-GitBox-Archive: form=(\w+); repo=(\S*); list=(\S*)\r?\n")
 _FORMS = {form.encode(): form for form in Form}
 
@@ -116,7 +118,7 @@ def _separates(line: bytes, date: re.Match[bytes] | None, before: bytearray, of_
         return of_patches
     if date and _YEAR.search(date[0]):
         sender = line[: date.start()].replace(b" at ", b"@")
-        return len(sender.split()) <= 1 or b"@" in sender
+        return len(sender.split()) <= 1 or b"@" in sender or bool(_TRANSLATED_AT.fullmatch(sender))
     # Some writers leave the date out; then nothing but a sender may stand there, after a blank line.
     words = line.split()
     is_sender = not words or (len(words) == 1 and (b"@" in line or words[0] in (b"-", b"MAILER-DAEMON", b"nobody")))

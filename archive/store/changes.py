@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Model
 
+from archive import limits
 from archive.db import bulk
 from archive.fold import keys
 from archive.fold.copies import Copy
@@ -80,7 +81,8 @@ class Changes:
             ):
                 self._link(row, relation, (keys.thread_id(repo, number) for number in numbers))
         elif isinstance(row, Mail):
-            self._mention(row, "\n".join(line for line in row.body.split("\n") if line[:1] != ">"), None)
+            lines = limits.first_lines(row.body).split("\n")
+            self._mention(row, "\n".join(line for line in lines if line[:1] != ">"), None)
 
     def name_mail(self, mail: Mail, names: Iterable[int]) -> None:
         self._belongings[MailName] += [(mail.item, name, mail.id) for name in names]

@@ -58,6 +58,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
 
     Sources that were derived before go through `rederive`, which gives `earlier`.
     """
+    batch = [(source, rules.believed(parsed)) for source, parsed in batch]
     sources = {source for source, _ in batch}
     filed = [file_copy(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations]
     headings = [copy for copy in filed if isinstance(copy.seen, ThreadSeen)]

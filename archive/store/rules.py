@@ -1,13 +1,14 @@
 """The admin's decisions, which every fold obeys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from archive.fold.copies import Copy
 from archive.fold.hiding import Ban, Bans, sole_sources
-from archive.models import Alias, BotRule, Redaction
+from archive.models import Alias, BotRule, DisownedMail, Redaction
 from archive.parsers.bots import is_bot
+from archive.parsers.parse import Parsed
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,12 +16,18 @@ class Rules:
     aliases: dict[str, str]
     bots: dict[str, bool]
     bans: Bans
+    disowned: frozenset[str] = frozenset()
 
     @classmethod
     def load(cls) -> "Rules":
         aliases = dict(Alias.objects.values_list("old", "new"))
-        bans = Bans(ban_of(redaction, aliases) for redaction in Redaction.objects.all())
-        return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), bans)
+        bans = Bans(ban for redaction in Redaction.objects.all() for ban in bans_of(redaction, aliases))
+        disowned = frozenset(DisownedMail.objects.values_list("message_id", flat=True))
+        return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), bans, disowned)
+
+    def believed(self, parsed: Parsed) -> Parsed:
+        """A disowned mail says nothing."""
+        return Parsed(message_id=parsed.message_id) if parsed.message_id in self.disowned else parsed
 
     def hides(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from these copies is redacted."""
@@ -36,6 +43,12 @@ class Rules:
 
     def is_bot(self, login: str | None) -> bool:
         return self.bots.get(login.lower(), is_bot(login)) if login else False
+
+
+def bans_of(redaction: Redaction, aliases: dict[str, str]) -> list[Ban]:
+    """One for each repository that its names now belong to."""
+    repos = dict.fromkeys(aliases.get(name.lower(), name).lower() for name in redaction.repository_names)
+    return [replace(ban_of(redaction, aliases), repo=repo) for repo in repos]
 
 
 def ban_of(redaction: Redaction, aliases: dict[str, str]) -> Ban:

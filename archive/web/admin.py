@@ -8,12 +8,26 @@ from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import urlencode
 
 from archive.db.locks import Lock, holding
-from archive.models import Alias, BotRule, ImportRun, Redaction, SetAsideInput, SyncedList, SyncedMonth
-from archive.operations import aliases, bots, purging, redaction
+from archive.models import (
+    Alias,
+    BotRule,
+    DisownedMail,
+    ImportRun,
+    Redaction,
+    SetAsideInput,
+    SyncedList,
+    SyncedMonth,
+    Thread,
+)
+from archive.operations import aliases, bots, disowning, purging, redaction
 from archive.operations.indexes import update_index
 from archive.operations.reporting import Reporter
 from archive.queries import targets
@@ -137,17 +151,24 @@ class Decision(ModelAdmin):
 
 
 class AliasForm(ModelForm):
+    anyway = forms.BooleanField(required=False, label="Join them anyway", help_text="Only needed after a warning.")
+
     def clean(self) -> None:
         super().clean()
         if {"old", "new"} <= self.cleaned_data.keys():
-            aliases.check_alias(self.cleaned_data["old"], self.cleaned_data["new"])
+            old, new = self.cleaned_data["old"], self.cleaned_data["new"]
+            aliases.check_alias(old, new)
+            if not self.cleaned_data.get("anyway") and (doubts := aliases.doubts_about(old, new)):
+                raise ValidationError(doubts)
 
 
 @admin.register(Alias)
 class AliasAdmin(Decision):
     form = AliasForm
     list_display = ["old", "new"]
-    fields = ["old", "new"]
+
+    def get_fields(self, request: HttpRequest, obj: Alias | None = None) -> list[Any]:
+        return ["old", "new"] if obj else ["old", "new", "anyway"]
 
     def has_change_permission(self, request: HttpRequest, obj: Alias | None = None) -> bool:
         return False
@@ -177,11 +198,41 @@ class BotRuleAdmin(Decision):
         bots.apply_bot_rule(obj.login)
 
 
+class DisownedMailForm(ModelForm):
+    def clean_message_id(self) -> str:
+        disowning.check(message_id := disowning.bare_id(self.cleaned_data["message_id"]))
+        return message_id
+
+
+@admin.register(DisownedMail)
+class DisownedMailAdmin(Decision):
+    form = DisownedMailForm
+    list_display = ["message_id", "who", "created", "reason"]
+
+    def has_change_permission(self, request: HttpRequest, obj: DisownedMail | None = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: DisownedMail, form: Any, change: bool) -> None:
+        obj.pk = disowning.disown(obj.message_id, request.user.get_username(), obj.reason).pk
+
+    def delete_model(self, request: HttpRequest, obj: DisownedMail) -> None:
+        disowning.believe_again(obj.message_id)
+
+
 class RedactionForm(ModelForm):
     def clean_target(self) -> str:
         target: str = self.cleaned_data["target"]
         self.items = targets.find(target)
         return target
+
+    def clean(self) -> None:
+        """Erasing a whole thread needs a look at what is in it."""
+        super().clean()
+        items = getattr(self, "items", [])
+        if self.cleaned_data.get("purged") and (len(items) > 1 or any(isinstance(item, Thread) for item in items)):
+            address = f"{reverse('remove')}?{urlencode({'target': self.cleaned_data['target']})}"
+            warning = 'That is a whole thread. <a href="{}">See what would be erased</a>, and erase it from there.'
+            raise ValidationError(format_html(warning, address))
 
 
 @admin.register(Redaction)

@@ -1,8 +1,10 @@
 """Error pages. Under /api/ they are JSON."""
 
 import re
+import sys
 
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
 from django.shortcuts import render
 from django.urls import is_valid_path
@@ -57,7 +59,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Needs neither the database nor a template, as either may be what failed."""
-    message = "Something went wrong on our side. It has been logged."
+    status, message = 500, "Something went wrong on our side. It has been logged."
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
+        status, message = 503, "The archive's database is not answering. Try again in a few minutes."
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": message}, status=500)
-    return HttpResponse(message, content_type="text/plain", status=500)
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(message, content_type="text/plain", status=status)

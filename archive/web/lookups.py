@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_safe
 
 from archive.models import MailThread, Repository, Thread
@@ -31,7 +31,8 @@ def in_repository(view: View) -> View:
     def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponse:
         repository = repository_named(repo)
         if repository.name != repo:
-            return HttpResponsePermanentRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
+            # Not permanent, since an alias can be undone.
+            return HttpResponseRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
         return view(request, repository, **parts)
 
     return require_safe(wrapper)

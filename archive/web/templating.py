@@ -38,7 +38,7 @@ def environment(**options: Any) -> Environment:
     """Django turns autoescaping on. When debugging, it would also print the name of each optional value."""
     options["undefined"] = Undefined
     jinja = Environment(keep_trailing_newline=True, **options)
-    jinja.globals.update(static=static, url_of=reverse, querystring=querystring)
+    jinja.globals.update(static=static, url_of=reverse, querystring=querystring, is_masking=display.is_masking)
     jinja.filters.update((function.__name__, function) for function in _FILTERS)
     return jinja
 

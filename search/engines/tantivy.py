@@ -14,7 +14,7 @@ from tantivy import Occur, Query
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
 from search.engines.base import Deadline, Matches, remove_other_builds
-from search.errors import QueryError, UnavailableError
+from search.errors import MEND_IT, QueryError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order
 
 _HEAP_BYTES = 96_000_000
@@ -36,6 +36,17 @@ def _schema() -> tantivy.Schema:
 _SCHEMA = _schema()
 
 
+@contextmanager
+def _faults() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A damaged file can make Rust panic, and that comes as an exception which cannot be imported.
+        if not isinstance(error, ValueError | FileNotFoundError) and type(error).__name__ != "PanicException":
+            raise
+        raise UnavailableError(f"The search index cannot be used: {error}. {MEND_IT}") from error
+
+
 class TantivyEngine:
     window = 400
     most_rows = 30_000
@@ -47,7 +58,7 @@ class TantivyEngine:
 
     def create(self) -> None:
         self._path.mkdir(parents=True)
-        with self._faults():
+        with _faults():
             tantivy.Index(_SCHEMA, str(self._path))
 
     def exists(self) -> bool:
@@ -62,7 +73,7 @@ class TantivyEngine:
 
     def write(self, entries: Iterable[Entry], removed: Collection[int]) -> None:
         # Each write opens the index anew: one kept open would not know other processes' files.
-        with self._faults():
+        with _faults():
             writer = self._open().writer(_HEAP_BYTES, 1)
             try:
                 self._fill(writer, entries, removed)
@@ -81,6 +92,7 @@ class TantivyEngine:
             writer.add_document(_document(entry))
         writer.commit()
 
+    @_faults()
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
         deadline.remaining()
         searcher = self._searcher()
@@ -95,6 +107,7 @@ class TantivyEngine:
         columns: list[Any] = [searcher.fast_field_values(column, addresses) for column in COLUMNS]
         return Matches(count, scores, *columns)
 
+    @_faults()
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
         deadline.remaining()
         terms = {"field": "conversation", "size": limit + 1, "segment_size": limit + 1, "order": {"_key": "asc"}}
@@ -102,10 +115,12 @@ class TantivyEngine:
         buckets = searcher.aggregate(_compile(query), {"each": {"terms": terms}})["each"]["buckets"]
         return {bucket["key"] for bucket in buckets} if len(buckets) <= limit else None
 
+    @_faults()
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         searcher = self._searcher()
         return [searcher.doc_freq(field, token) for token in tokens]
 
+    @_faults()
     def size(self, deadline: Deadline) -> int:
         return self._searcher().num_docs
 
@@ -115,18 +130,11 @@ class TantivyEngine:
         return index
 
     def _searcher(self) -> tantivy.Searcher:
-        with self._lock, self._faults():
+        with self._lock:
             state = (self._path / "meta.json").read_bytes()
             if self._opened is None or self._opened[0] != state:
                 self._opened = state, self._open().searcher()
             return self._opened[1]
-
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, FileNotFoundError) as error:
-            raise UnavailableError(f"The search index cannot be used: {error}") from error
 
 
 def _document(entry: Entry) -> tantivy.Document:

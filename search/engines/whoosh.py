@@ -20,7 +20,7 @@ from search.engines import whoosh_writing
 from search.engines.base import Deadline, Matches, remove_other_builds
 from search.engines.whoosh_matching import Matcher
 from search.engines.whoosh_reading import Segment
-from search.errors import TimeLimitError, UnavailableError
+from search.errors import MEND_IT, TimeLimitError, UnavailableError
 from search.tree import Field, Node, Order
 
 # A segment is inverted in memory, so this bounds what a write needs.
@@ -108,7 +108,7 @@ class WhooshEngine:
                 self._catch_up()
             yield list(self._segments.values())
         except _FAULTS as error:
-            raise UnavailableError(f"The search index cannot be used: {error}") from error
+            raise UnavailableError(f"The search index cannot be used: {error}. {MEND_IT}") from error
         finally:
             self._lock.release()
 

@@ -8,7 +8,7 @@ from importlib import import_module
 import pytest
 
 from archive import migrations
-from tests.helpers import PULL
+from tests.helpers import AS_RECORDED, PULL
 from tests.release.record import RECORDINGS
 from tests.release.test_releases import unpacked
 
@@ -54,7 +54,9 @@ def test_the_first_migration_survives_kills_all_along_the_way(install):
 
 
 def test_an_upgrade_survives_kills_and_is_applied_once(install):
-    killed, unbroken = (unpacked(install(DATABASE_URL=""), RECORDINGS / "e278189", "tantivy") for _ in range(2))
+    killed, unbroken = (
+        unpacked(install(DATABASE_URL="", **AS_RECORDED), RECORDINGS / "e278189", "tantivy") for _ in range(2)
+    )
     for words in ('CREATE INDEX "sighting_by_thread"', f"{RECORD}...0002", f"{RECORD}...0003"):
         kill(killed, words)
     tables = []

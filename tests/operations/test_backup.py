@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from archive.demo import story
 from archive.models import Source
-from tests.helpers import ROOT, command, hits, mbox_of, records
+from tests.helpers import AS_RECORDED, ROOT, command, hits, mbox_of, records
 from tests.support import emptied
 from tests.test_corpus import INPUTS
 
@@ -58,7 +58,7 @@ def test_an_archive_moves_to_postgresql_and_back(install, new_postgres, tmp_path
 
 def test_an_archive_stored_by_the_first_version_still_opens(install):
     """Never make these files again: they stand for what users have on disk."""
-    stored, restored = install(DATABASE_URL=""), install()
+    stored, restored = install(DATABASE_URL="", **AS_RECORDED), install(**AS_RECORDED)
     stored.folder.mkdir()
     (stored.folder / "archive.sqlite3").write_bytes(gzip.decompress((DATA / "version-1.sqlite3.gz").read_bytes()))
     expected = (DATA / "version-1.jsonl").read_text(encoding="utf-8")

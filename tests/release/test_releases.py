@@ -11,9 +11,12 @@ import psycopg
 import pytest
 
 from archive.compat.moved import MODULES
-from tests.helpers import PULL, ROOT
+from tests.helpers import AS_RECORDED, PULL, ROOT
 from tests.release import surface
 from tests.release.record import PASSWORD, RECORDINGS
+
+# What a release derived wrongly. This comment had taken another author's words.
+CORRECTED = ["apache/lantern#7/issuecomment-11"]
 
 
 @pytest.fixture(params=sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
@@ -48,9 +51,9 @@ def keys_of(value, path=""):
     return {found for inner in value for found in keys_of(inner, path)} if isinstance(value, list) else set()
 
 
-def check_records(archive, answers):
-    records = [json.loads(line) for line in archive.run("export").out.splitlines()]
-    assert as_much_of(records, answers["export"]) == answers["export"]
+def check_records(archive, answers, but=()):
+    records = as_much_of([json.loads(line) for line in archive.run("export").out.splitlines()], answers["export"])
+    assert [new["id"] for new, old in zip(records, answers["export"], strict=True) if new != old] == list(but)
 
 
 def check_searches(archive, answers):
@@ -67,12 +70,12 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
         dump = gzip.decompress((recording / "postgresql.sql.gz").read_bytes()).decode()
         with psycopg.connect(url) as connection:
             connection.execute("\n".join(line for line in dump.split("\n") if "restrict " not in line[:12]))
-    archive = unpacked(install(DATABASE_URL=url), recording, stored)
+    archive = unpacked(install(DATABASE_URL=url, **AS_RECORDED), recording, stored)
     check_records(archive, answers)
     check_searches(archive, answers)
     assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
     archive.run("rebuild", expect=1)  # One input is set aside.
-    check_records(archive, answers)
+    check_records(archive, answers, but=CORRECTED)
     archive.run("import_mail", "-", input=PULL.tell("2024-05-01", "mira", "commented", "Quinquennial", 987))
     assert archive.run("search", "--json", "quinquennial").json["total"] == 1
     archive.run("redact", "/apache/lantern/issues/408#issuecomment-7001", "--undo")
@@ -80,9 +83,9 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
 
 
 def test_its_backup_restores_whole(install, recording, answers):
-    archive = install()
+    archive = install(**AS_RECORDED)
     archive.run("restore", recording / "archive.backup")
-    check_records(archive, answers)
+    check_records(archive, answers, but=CORRECTED)
     assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
     login = f"from django.contrib.auth import authenticate; assert authenticate(username='ines', password={PASSWORD!r})"
     archive.run("shell", "--command", login)

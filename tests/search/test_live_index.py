@@ -59,6 +59,20 @@ def test_a_damaged_index_is_reported_and_the_next_import_builds_it_anew(db, clie
     assert hits("wick is:merged") == [7]
 
 
+@pytest.mark.parametrize("ending", ["term", "idx", "fast", "pos", "fieldnorm"])
+def test_with_one_file_of_the_index_damaged_pages_work_and_health_tells(db, client, settings, ending):
+    settings.ARCHIVE_SEARCH = "tantivy"
+    load(PULL.tell("2020-01-01", "mira", "opened", "A test"))
+    live.open_index.cache_clear()
+    for file in live.folder().glob(f"*/*.{ending}"):
+        data = file.read_bytes()
+        kept = data.rindex(b'{"version"')
+        file.write_bytes(b"\xff" * kept + data[kept:])
+    assert "Trim the wick" in text_of(page(client, "/apache/lantern/pull/7"))
+    assert "reindex" in text_of(page(client, '/search?q="the+wick"').select_one(".notice"))
+    assert client.get("/healthz").json()["status"] == "degraded"
+
+
 def test_the_time_limit_is_reported(demo, client, settings):
     settings.ARCHIVE_SEARCH_SECONDS = 0
     assert "time limit" in text_of(page(client, "/search?q=backoff").select_one(".notice"))

@@ -40,7 +40,8 @@ def test_a_bot_rule_takes_effect_in_pages_and_search(admin_client):
 def test_an_alias_takes_effect_and_can_be_removed(admin_client):
     before = records()
     assert "already the same" in add(admin_client, "alias", old=REPO, new=REPO).text
-    add(admin_client, "alias", old=REPO, new="apache/lamp")
+    assert "no repository apache/lamp." in add(admin_client, "alias", old=REPO, new="apache/lamp").text
+    add(admin_client, "alias", old=REPO, new="apache/lamp", anyway="on")
     assert hits("thundering repo:lamp") == [408]
     delete(admin_client, Alias.objects.get())
     assert records() == before

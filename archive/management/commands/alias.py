@@ -18,7 +18,10 @@ class Command(ArchiveCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         old, new = options["old"], options["new"]
         if not options["undo"]:
+            doubts = aliases.doubts_about(old, new)
             result = f"{old} is now part of {aliases.add_alias(old, new).new}."
+            for doubt in doubts:
+                self.tell(f"{doubt} If this was a mistake, run it again with --undo.")
         else:
             aliases.remove_alias(aliases.alias_between(old, new))
             result = f"{old} is a repository of its own again."

@@ -6,7 +6,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
 from archive.models import Redaction
-from archive.operations import redaction
+from archive.operations import disowning, redaction
+from archive.operations.disowning import bare_id
 from archive.queries import targets
 
 
@@ -20,12 +21,20 @@ class Command(ArchiveCommand):
         action = parser.add_mutually_exclusive_group()
         action.add_argument("--purge", action="store_true", help="also erase its text; this cannot be undone")
         action.add_argument("--undo", action="store_true", help="show it again")
+        parser.add_argument(
+            "--disown",
+            action="store_true",
+            help="stop believing the mail with this Message-ID, as if it had never come",
+        )
         parser.add_argument("--reason", default="", metavar="TEXT", help="recorded for the other admins")
         parser.add_argument("--no-input", "--noinput", action="store_true", help="do not ask before purging")
 
     def handle(self, *args: Any, **options: Any) -> None:
         target = options["target"]
         redactions = targets.existing(target)
+        if options["disown"] or (options["undo"] and not redactions and disowning.is_disowned(bare_id(target))):
+            self._disown(bare_id(target), options)
+            return
         if options["undo"]:
             self._undo(target, redactions)
             return
@@ -41,6 +50,16 @@ class Command(ArchiveCommand):
         if options["purge"] and not indexed:
             self.tell("The index still holds its words. Run this command again when the index is back.")
             raise SystemExit(FAILED)
+
+    def _disown(self, message_id: str, options: dict[str, Any]) -> None:
+        if options["purge"]:
+            raise CommandError("--disown keeps the mail's text, so it cannot go with --purge.", returncode=WRONG_CALL)
+        if options["undo"]:
+            disowning.believe_again(message_id)
+        else:
+            disowning.disown(message_id, _user(), options["reason"])
+        self.update_index()
+        self.say(f"Believed {message_id} again" if options["undo"] else f"Disowned {message_id}")
 
     def _undo(self, target: str, redactions: list[Redaction]) -> None:
         if not redactions:

@@ -41,6 +41,7 @@ def _phrase(pattern: str) -> re.Pattern[str]:
 
 _TITLE = re.compile(rf"^(?P<title>.{{1,500}}?) ?# ?(?P<number>{NUMBER}) *$", re.MULTILINE)
 _SUMMARY = _phrase(rf"(?P<user>{LOGIN}) (?P<verb>wants to merge|merged) [0-9,]+ commits? into")
+_FORK = _phrase(rf"from\s{{0,4}}(?P<user>{LOGIN}):")
 _STATE = re.compile(r"^(Open|Draft|Closed|Merged)\b", re.MULTILINE)
 _COMMENT = _phrase(rf"{_WHO} (?:commented(?: {_DAY})?|left a comment){_EDITED}")
 _BY_AUTHOR = _phrase(rf"\bAuthor$ {_WHO.removeprefix('^')} commented")
@@ -97,7 +98,7 @@ def parse(page: str, repo: str) -> list[Observation]:
     opened = None
     # The first box is the description, unless the copy left it out. A merged page does not say whose it is,
     # but marks their later comments.
-    opener = opener or next((found["user"] for found in _BY_AUTHOR.finditer(page)), None)
+    opener = opener or next((found["user"] for found in _BY_AUTHOR.finditer(page)), None) or _fork_owner(page, summary)
     if comments and comments[0].kind is CommentKind.COMMENT and opener in (None, comments[0].author):
         comments[0].kind, opener, opened = CommentKind.DESCRIPTION, comments[0].author, comments[0].when
     found: list[Observation] = [
@@ -114,6 +115,12 @@ def parse(page: str, repo: str) -> list[Observation]:
     for seen in found:
         seen.repo, seen.fidelity = repo, Fidelity.RENDERED
     return found
+
+
+def _fork_owner(page: str, summary: re.Match[str]) -> str | None:
+    """Unless that is an organisation, which has no avatar beside a commit or comment."""
+    fork = _FORK.search(page, summary.end(), summary.end() + 600)
+    return fork["user"] if fork and re.search(rf"^@{re.escape(fork['user'])}(?![\w-])", page, re.MULTILINE) else None
 
 
 def _comments(page: str, number: int) -> Iterator[CommentSeen]:
