@@ -111,7 +111,7 @@ class Clues:
             clue.stand_in, clue.stand_in_texts = Boost(node, _RESPELT_WEIGHT), (better,)
             clue.respelt = better
             clue.items, clue.rarity = items, max(self._asker.rarity(items), _LEAST_RARITY)
-        elif parts := _parts_of(better or clue.text):
+        elif not clue.found_as_typed and (parts := _parts_of(better or clue.text)):
             nodes = tuple(map(self.node_for, parts))
             if 3 * sum(map(bool, self._asker.estimates(nodes))) < len(nodes):
                 return

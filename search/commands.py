@@ -12,6 +12,11 @@ _LIKELY = re.compile(r"[A-Za-z][0-9]*|W(?:all|error|extra|no-.+)")
 _PLAIN_WORD = re.compile(r"[a-z][a-z_]{4,}")
 
 
+def is_lone_option(query: str) -> bool:
+    """Such as `-fstack-usage`. Nobody wants all of an archive but that."""
+    return bool(re.fullmatch(r"-[A-Za-z]\w*[-=][\w=+,.-]+", query))
+
+
 def options_in(query: And) -> tuple[Text, ...]:
     """The words that begin with a minus sign, if the query is a command line."""
     dashed = tuple(

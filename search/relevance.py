@@ -21,6 +21,7 @@ _ITEMS_BY_ANY_WORD, _ITEMS_BY_MEANING = 400, 150
 # A close match without enough of the words is this near in meaning. Any close match scores this share of the best.
 _LEAST_SIMILARITY, _LEAST_OF_BEST = 0.4, 0.45
 _LEAST_SIMILARITY_WITH_NO_WORD = 0.45
+_FOR_EVERY_WORD_IN_ONE_ITEM = 1.0
 
 
 class Relevance:
@@ -59,6 +60,8 @@ class Relevance:
         self._add_similarities(found, near)
         full = self._survey if self._survey.covers_all else self._matcher.among(found)
         scores = {conversation: self._scorer.score(candidate) for conversation, candidate in found.items()}
+        for conversation in (scores.keys() & full.conversations) - full.scattered:
+            scores[conversation] += _FOR_EVERY_WORD_IN_ONE_ITEM
         in_order = sorted(
             found.values(), key=lambda one: (scores[one.conversation], max(one.moments.values())), reverse=True
         )

@@ -15,7 +15,7 @@ from archive.queries.hits import Hit, best_hits, excerpt_of, marked_hits, openin
 from archive.queries.keys import conversation_of, rows_of
 from archive.queries.notices import Notice, notices_about
 from archive.text.display import always_masked, shown
-from search import pastes, planner, suggestions, syntax
+from search import commands, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.finder import PAGE_SIZE, Finder, Found
 from search.highlight import Fragment, Highlighter
@@ -69,6 +69,8 @@ def search(
 ) -> Results:
     """With `close`, adds close matches. Raises `SearchError`, with a message for the person who searched."""
     query = as_query(query)
+    if close and commands.is_lone_option(query):
+        query = f'"{query}"'
     if not (finder := finder_for(query)):
         return Results(query=query)
     problems = []

@@ -11,7 +11,7 @@ from archive.demo import story
 from archive.demo.letters import GitBox
 from archive.queries import results
 from search import syntax
-from tests.helpers import JITTER, PULL, REPO, command, human, load, page, text_of
+from tests.helpers import JITTER, PULL, REPO, command, hits, human, load, page, text_of
 
 pytestmark = pytest.mark.django_db
 TRACE = """Traceback (most recent call last):
@@ -282,3 +282,8 @@ def test_what_is_not_here_is_named_and_a_short_exclusion_does_not_cancel_a_word(
     assert notices(search(client, "C#7 localhost:8080")) == notices(search(client, "C#7")) == []
     assert client.get("/search", {"q": "https://gitbox.apache.org/repos/asf/lantern.git"}).url == "/apache/lantern"
     assert results.search("backoff -x -jitter").total < results.search("backoff -x").total
+
+
+def test_a_lone_compiler_option_is_searched_for(db):
+    load(human("2024-01-01", "Stack", "Build with -fstack-usage"), human("2024-01-02", "Other", "Hello"))
+    assert (hits("-fstack-usage", close=True), hits("-fstack-usage")) == (["Stack"], ["Other"])

@@ -67,7 +67,7 @@ def _results_page(request: HttpRequest, query: str, context: dict[str, Any]) -> 
         return jump(request, query, targets)
     run = results.search if as_text else results.search_after_jumps
     found = run(query, (page - 1) * PAGE_SIZE, close=context["match"] == "best")
-    links = SearchLinks(query)
+    links = SearchLinks(found.query)
     context |= {
         "found": found,
         "active_filters": links.active_filters(),
