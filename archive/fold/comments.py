@@ -87,6 +87,7 @@ def _by_writer(group: list[CommentCopy]) -> Iterator[tuple[str, list[CommentCopy
 
 def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
     if len(copies) == 1:
+        own = copies
         best = first = code = copies[0]
         earlier: list[CommentCopy] = []
         placed = best.seen.when
@@ -108,7 +109,7 @@ def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
         placed=placed,
         path=code.seen.path,
         hunk=code.seen.hunk,
-        edited=bool(earlier) or any(_is_edit(copy.seen) for copy in copies),
+        edited=bool(earlier) or any(_is_edit(copy.seen) for copy in own),
         deleted=any(copy.seen.action is Action.REMOVED for copy in copies),
         earlier=[Wording(copy.seen.body, copy.seen.when) for copy in reversed(earlier)],
     )
@@ -117,7 +118,7 @@ def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
 def _claims_anothers(copy: CommentCopy, first: CommentCopy) -> bool:
     """A comment keeps its first author's words. A page may name another, since an account can be renamed."""
     seen = copy.seen
-    by_mail = seen.fidelity is Fidelity.MAIL and seen.action is Action.WROTE
+    by_mail = seen.fidelity is Fidelity.MAIL and seen.action is not Action.REMOVED
     return by_mail and seen.author.lower() != first.seen.author.lower() and not same_words(copy, first)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from archive import packing
 from archive.originals import Form, Hints, Original
 from archive.parsers.github import REPO
-from archive.text.tokens import without_reply_tokens
+from archive.text.tokens import mail_without_tokens
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 
@@ -28,7 +28,7 @@ class Source(models.Model):
 
     def original(self) -> Original:
         hints = Hints(self.repo_hint, self.list_hint, self.arrived)
-        return Original(self.name, Form(self.form), without_reply_tokens(packing.unpack(bytes(self.packed))), hints)
+        return Original(self.name, Form(self.form), mail_without_tokens(packing.unpack(bytes(self.packed))), hints)
 
 
 class Alias(models.Model):

@@ -8,6 +8,7 @@ from archive.db.locks import writing
 from archive.fold import keys
 from archive.models import DisownedMail, Reading
 from archive.models.fields import IsIn
+from archive.parsers.wording import essence
 from archive.store import sightings
 from archive.store.rederive import refold
 
@@ -30,6 +31,12 @@ def disown(message_id: str, who: str, reason: str = "") -> DisownedMail:
         row, _ = DisownedMail.objects.get_or_create(message_id=message_id, defaults={"who": who, "reason": reason})
         refold(sources)
     return row
+
+
+def wordings_of(message_id: str) -> int:
+    """More than one if a forger has used the ID of a true mail."""
+    parsed = sightings.parse_sources(sources_of([message_id]))
+    return len({tuple(essence(getattr(seen, "body", "")) for seen in found.observations) for _, found in parsed})
 
 
 def believe_again(message_id: str) -> None:

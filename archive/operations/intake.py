@@ -7,7 +7,7 @@ from archive import packing
 from archive.originals import Form, Hints, Original
 from archive.parsers.charsets import storable
 from archive.parsers.parse import Parsed, parse
-from archive.text.tokens import without_reply_tokens
+from archive.text.tokens import mail_without_tokens
 
 _PRIVATE = ("private", "security")
 
@@ -41,7 +41,7 @@ def prepare_all(originals: Sequence[tuple[str, Original]]) -> list[Prepared]:
 
 
 def prepare(digest: str, original: Original) -> Prepared:
-    completes, original = None, replace(original, data=without_reply_tokens(original.data))
+    completes, original = None, replace(original, data=mail_without_tokens(original.data))
     if original.form is Form.PAGE:
         if original.hints.repo:
             completes = replace(original, hints=replace(original.hints, repo="")).digest()

@@ -28,6 +28,7 @@ from archive.models import (
     Withheld,
 )
 from archive.models.fields import IsIn
+from archive.operations import redaction
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
@@ -81,6 +82,7 @@ def rebuild(
                 advance(len(batch))
                 after_batch()
         mending.remove_leftovers()
+        redaction.recover_strays()
         mending.recount()
         with writing():
             respell_repositories(progress.repositories)

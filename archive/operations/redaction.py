@@ -93,6 +93,24 @@ def purge(redaction: Redaction) -> list[Target]:
     return quotations.items_quoting(copy.seen for copy in copies)
 
 
+def recover_strays() -> None:
+    """The first release lost a comment's redaction when an alias was undone. This finds the comment again."""
+    for redaction in Redaction.objects.filter(kind=Redaction.Kind.COMMENT, other_names__isnull=True):
+        alike = Comment.objects.filter(key__in=redaction.keys, thread__number=redaction.number or 0)
+        strays = [
+            comment
+            for comment in (() if sources_of(redaction) - set(redaction.sources) else alike)
+            if any(fingerprints_of(copy) <= set(redaction.fingerprints) for copy in _copies_of(comment))
+        ]
+        if strays:
+            with writing():
+                redaction.other_names = sorted({comment.thread.repository.name for comment in strays})
+                redaction.save()
+                refold(sources_of(redaction))
+                if redaction.purged:
+                    purge(redaction)
+
+
 def publishable(source: Source) -> Original | None:
     """What may be passed on of an original that holds a redacted item."""
     rules, original = Rules.load(), source.original()

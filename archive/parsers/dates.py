@@ -26,7 +26,7 @@ _ASCTIME = re.compile(rf"\w{{3}} {_MONTH} +(?P<day>\d\d?) {_TIME} (?P<year>[12]\
 _ZONE = re.compile(
     r"(?<=:\d\d) ?(?:(?:GMT|UTC?)? ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?"
     r"|(?P<name>[A-Z]{3,4}(?: DST)?))\b",
-    re.ASCII,
+    re.ASCII | re.IGNORECASE,
 )
 # Names that mean one thing, beside the American ones that the standard library knows. IST and CST mean several.
 _OFFSETS = {
@@ -38,7 +38,9 @@ _OFFSETS = {
         "+0300": "EAT EEST MSK",
         "+0800": "AWST HKT SGT",
         "+0900": "JST KST",
+        "+0930": "ACST",
         "+1000": "AEST",
+        "+1030": "ACDT",
         "+1100": "AEDT",
         "+1200": "NZST",
         "+1300": "NZDT",
@@ -106,13 +108,15 @@ def sending_time(date: str, stamps: Iterable[str], separator: datetime | None) -
 
 def _as_offset(zone: re.Match[str]) -> str:
     if zone["name"]:
-        return f" {_OFFSETS.get(zone['name'], zone['name'])}"
+        return f" {_OFFSETS.get(zone['name'].upper(), zone['name'])}"
     return f" {zone['sign']}{zone['hours']:0>2}{zone['minutes'] or '00'}"
 
 
 def _has_unknown_zone(date: str) -> bool:
     zone = _ZONE.search(date[:200])
-    return bool(zone and (name := zone["name"]) and name not in _OFFSETS and not _KNOWN_ZONE.fullmatch(name))
+    return bool(
+        zone and (name := (zone["name"] or "").upper()) and name not in _OFFSETS and not _KNOWN_ZONE.fullmatch(name)
+    )
 
 
 def _year_before_zone(text: str) -> str:

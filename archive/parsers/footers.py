@@ -2,10 +2,15 @@
 
 import re
 
-_LONGEST = 1500
-_RULE = r"(?:-{2,100} ?|_{10,100}|={10,100})\n\n?"
+_LONGEST, _MOST = 1500, 30
+_RULE = r"(?:-{2,100} ?|_{10,100})\n\n?"
 _LINE = r"[^\n]{0,200}"
-_ADDRESS = r"(?:\S@\S| at \S{1,60}\.\S|https?://)"
+_HAS_ADDRESS = r"(?=[\s\S]{0,600}(?:\S@\S| at \S{1,60}\.\S|https?://))"
+_HOW_TO_LEAVE = (
+    r"To unsubscribe(?:[,:]| from th| send| e-?mail| visit| please)|Unsubscribe:"
+    r"|To stop receiving (?:these|notif|e-?mail)"
+    r"|You (?:received|are receiving) this (?:message|e?mail) because you are subscribed"
+)
 _COMMANDS = rf"(?:(?:To unsubscribe|For additional commands),? e-?mail(?: to)?:{_LINE}(?:\n|\Z))+"
 _FOOTERS = re.compile(
     "|".join(
@@ -13,13 +18,13 @@ _FOOTERS = re.compile(
             # ezmlm. Some mail programs lose its rule.
             rf"\n(?:{_RULE})?{_COMMANDS}\Z",
             # Mailman, in any language: a rule, the list's name, and its addresses.
-            rf"\n_{{40,80}}\n(?={_LINE} mailing list|(?:{_LINE}\n){{1,3}}\S*/listinfo/){_LINE}(?:\n{_LINE}){{1,4}}\Z",
+            rf"\n_{{40,80}}\n(?={_LINE} mailing list(?: -- {_LINE})? ?\n|(?:{_LINE}\n){{1,3}}\S*/listinfo/)"
+            rf"{_HAS_ADDRESS}{_LINE}(?:\n{_LINE}){{1,7}}\Z",
             # Any other that begins by telling how to leave, or why the mail came.
-            rf"\n{_RULE}(?=(?:To unsubscribe|Unsubscribe:|To stop receiving|You (?:received|are receiving) this"
-            rf" (?:message|e?mail) because you are subscribed))"
-            rf"(?=[\s\S]{{0,600}}{_ADDRESS}){_LINE}(?:\n[^\n]{{1,300}}){{0,6}}\Z",
+            rf"\n{_RULE}(?={_HOW_TO_LEAVE}){_HAS_ADDRESS}{_LINE}(?:\n[^\n]{{1,300}}){{0,6}}\Z",
             # Pipermail's note of an attachment that it took out.
-            r"\n-{14} [^\n-]{1,40} -{14}\n(?:(?!---)[^\n]{1,200}\n){1,6}(?i:URL) ?: ?\s?<?https?://\S{1,400}\Z",
+            r"\n-{14} [^\n-]{1,40} -{14}\n(?:(?!---)[^\n]{1,200}\n){1,6}URL ?: ?\s?<?"
+            r"https?://(?=\S{0,300}/attachment)\S{1,400}\Z",
         )
     ),
     re.IGNORECASE,
@@ -31,10 +36,11 @@ _SIGNS = ("nsubscribe", "ubscribed", "____", "---- ", "dditional commands", "top
 def without_footers(body: str) -> str:
     """A mail that crossed several lists has several."""
     end = len(body.rstrip())
-    while True:
+    for _ in range(_MOST):
         start = max(end - _LONGEST, 0)
         tail = body[start:end]
         found = _FOOTERS.search(tail) if any(sign in tail for sign in _SIGNS) else None
         if not found:
-            return body[:end]
+            break
         end = start + len(tail[: found.start()].rstrip())
+    return body[:end]

@@ -15,7 +15,7 @@ from archive.parsers.dates import sending_time
 from archive.parsers.footers import without_footers
 from archive.parsers.letter import Letter
 from archive.parsers.observations import Attachment, Moment
-from archive.text.tokens import without_reply_tokens
+from archive.text.tokens import without_tokens
 
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
 _TEXT_FOR_PROGRAMS = {"calendar", "rfc822-headers", "rtf", "vcard", "watch-html", "x-amp-html", "x-vcard"}
@@ -116,8 +116,9 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
 def read_fully(data: bytes) -> Contents:
     message = parse_message(data)
     attachments = tuple(describe(part, position) for position, part in enumerate(split_parts(message)[1], 1))
+    body = without_tokens(body_of(message).encode(), data).decode()
     is_cut = data.count(b"\n") > limits.LINES
-    return Contents(list(message.raw_items()), charset_of(message), body_of(message), attachments, is_cut)
+    return Contents(list(message.raw_items()), charset_of(message), body, attachments, is_cut)
 
 
 def body_of(message: Message) -> str:
@@ -125,24 +126,28 @@ def body_of(message: Message) -> str:
     texts, files = split_parts(message)
     own = {id(part): text_of(part) for part in texts}
     has_text = any(without_footers(f"\n{one}").strip() for one in own.values())
+    is_wrapped = len(files) == 1 and not has_text and _is_rewritten_by_list(message)
+    choices = (part for part in message.walk() if part.get_content_type() == "multipart/alternative")
+    alternatives = {id(child) for part in choices for child in _children(part)}
     for part in files:
         in_place = part.get_content_disposition() != "attachment" and not _filename(part)
         if part.get_content_type() == "message/rfc822" and (in_place or not has_text):
-            own[id(part)] = "\n\n".join(_enclosed(inner, around=message) for inner in _children(part))
-        elif _is_other_text(part) and (in_place or not has_text):
+            own[id(part)] = "\n\n".join(_enclosed(inner, is_wrapped) for inner in _children(part))
+        elif _is_other_text(part) and ((in_place and id(part) not in alternatives) or not has_text):
             own[id(part)] = text_of(part)
     return "\n\n".join(own[id(part)] for part in _leaves(message) if id(part) in own)
 
 
-def _enclosed(inner: Message, around: Message) -> str:
+def _is_rewritten_by_list(message: Message) -> bool:
+    fields = {name.lower(): value for name, value in message.raw_items()}
+    return bool(headers.writer_behind_list(*headers.split_sender(headers.text_of(fields.get("from", ""))), fields))
+
+
+def _enclosed(inner: Message, is_wrapped: bool) -> str:
     """It says whose words these are, unless a list has only wrapped the sender's own mail."""
     fields = {name.title(): headers.text_of(value) for name, value in inner.raw_items()}
-    outer = {name.lower(): value for name, value in around.raw_items()}
-    if headers.writer_behind_list(*headers.split_sender(headers.text_of(outer.get("from", ""))), outer):
-        return body_of(inner)
-    return "".join(
-        [*(f"{name}: {fields[name]}\n" for name in ("From", "Date", "Subject") if name in fields), "\n", body_of(inner)]
-    )
+    heading = "".join(f"{name}: {fields[name]}\n" for name in ("From", "Date", "Subject") if name in fields)
+    return body_of(inner) if is_wrapped else f"{heading}\n{body_of(inner)}"
 
 
 def read_simply(data: bytes) -> Contents | None:
@@ -204,7 +209,7 @@ def charset_of(part: Message) -> str | None:
 
 
 def text_of(part: Message) -> str:
-    written = decode(without_reply_tokens(content_of(part)), charset_of(part))
+    written = decode(content_of(part), charset_of(part))
     if "\r" in written:
         written = with_unix_newlines(written.encode()).decode()
     match part.get_content_subtype():

@@ -9,8 +9,8 @@ from archive.parsers.letter import Letter
 from archive.parsers.observations import MailSeen
 
 ACTIONS_RUN = re.compile(r'The GitHub Actions job "')
-_FOR_A_SERVICE = re.compile(r" ?\((?:(?P<jira>jira)|via github)\)$|^gitbox$", re.IGNORECASE)
-_VIA_A_LIST = re.compile(r" via [\w.-]+$", re.IGNORECASE)
+_FOR_GITHUB = re.compile(r" ?\(via github\)$|^gitbox$", re.IGNORECASE)
+_VIA = re.compile(r" \(jira\)$| via [\w.-]+$", re.IGNORECASE)
 _QUOTED_URL = re.compile(rf"^>[> ]{{0,12}}(?:URL: |GitHub link: |   ){THREAD_URL.pattern}", re.MULTILINE)
 _ROOT_IDS = (
     re.compile(rf"git-pr-(?P<number>{NUMBER})-(?P<name>{REPO_NAME})@git\.apache\.org"),
@@ -44,15 +44,13 @@ def parse(letter: Letter) -> MailSeen:
 
 
 def _author(letter: Letter) -> str:
-    """A name such as `grace (via GitHub)` is believed only from the service itself."""
+    """A name such as `grace (via GitHub)` is believed only from the notifier."""
     name, account = letter.sender_name, letter.sender_address.partition("@")[0]
     if letter.written_by:
         return letter.written_by
-    if service := _FOR_A_SERVICE.search(name):
-        if not (senders.may_relay(letter) if service["jira"] else senders.may_notify(letter)):
-            return account
-        return name[: service.start()] or name
-    return _VIA_A_LIST.sub("", name).strip("'") or account
+    if service := _FOR_GITHUB.search(name):
+        return (name[: service.start()] or name) if senders.may_notify(letter) else account
+    return _VIA.sub("", name).strip("'") or account
 
 
 def _is_tracker(letter: Letter) -> bool:

@@ -49,7 +49,11 @@ def _is_from(letter: Letter, addresses: tuple[str, ...]) -> bool:
     address = letter.sender_address.lower()
     if not address:  # A bare body, or a page that shows only names. An admin chose to import it.
         return _is_page(letter)
-    return not letter.failed_dmarc and any(_could_be(address, known) for known in (*addresses, *_other_forges))
+    trusted = [known for known in (*addresses, *_other_forges) if not known.startswith("@")]
+    if _is_page(letter) and "...@" in address:  # It shows git@apache.org as gi...@apache.org.
+        start, _, domain = address.partition("...")
+        return any(known.startswith(start) and known.endswith(domain) for known in trusted)
+    return not letter.failed_dmarc and address in trusted
 
 
 def _is_committer(letter: Letter) -> bool:
@@ -59,11 +63,3 @@ def _is_committer(letter: Letter) -> bool:
 
 def _is_page(letter: Letter) -> bool:
     return letter.fidelity is not Fidelity.MAIL
-
-
-def _could_be(address: str, known: str) -> bool:
-    """Archives show git@apache.org as `gi...@apache.org`."""
-    start, masked, domain = address.partition("...@")
-    return known[0] != "@" and (
-        known.startswith(start) and known.endswith(f"@{domain}") if masked else address == known
-    )

@@ -18,6 +18,7 @@ _PREFIX = re.compile(
     r"|(?P<tag>\[[^\[\]]{1,60}\])) *",
     re.IGNORECASE,
 )
+_LIST_TAG = re.compile(r"\[(?!vote|discuss|result)(?:[a-z][a-z.-]*|[A-Z][a-z]*(?:-[a-z]+)+)\]")
 _TAGGED = re.compile(r"\[(?:PR|I|D|GH)\] (.*)")
 _MIRROR = re.compile(rf"\[GitHub\] \S+ (?:pull request|issue)(?: #{NUMBER})?:(.*)")
 
@@ -28,11 +29,13 @@ class Topic(NamedTuple):
 
 
 def topic_in(subject: str) -> Topic:
-    """What a mail is about, however its replies were marked. Tags stay, since `[VOTE]` is not `[DISCUSS]`."""
+    """What a mail is about, however its replies were marked. A list's tag goes, but `[VOTE]` stays."""
     prefixes: list[re.Match[str]] = []
     while found := _PREFIX.match(subject, prefixes[-1].end() if prefixes else 0):
         prefixes.append(found)
-    tags = dict.fromkeys(found["tag"].lower() for found in prefixes if found["tag"])
+    tags = dict.fromkeys(
+        found["tag"].lower() for found in prefixes if found["tag"] and not _LIST_TAG.fullmatch(found["tag"])
+    )
     marks = [found for found in prefixes if found["reply"] or found["forward"]]
     rest = subject[prefixes[-1].end() if prefixes else 0 :].lower()
     return Topic(" ".join([*tags, rest]), is_reply=bool(marks and marks[0]["reply"]))

@@ -7,7 +7,7 @@ from archive.originals import Form, Original, UnreadableError
 from archive.parsers import headers, mime
 from archive.parsers.charsets import decode
 from archive.text.display import is_masking, masked
-from archive.text.tokens import without_reply_tokens
+from archive.text.tokens import without_tokens
 
 _ENCODED = re.compile(rb"\nContent-Transfer-Encoding:\s*(?:base64|quoted-printable)", re.IGNORECASE)
 _IDS = ("message-id", "in-reply-to", "references")
@@ -36,7 +36,7 @@ def without_encoded_tokens(original: Original) -> Original:
         return original
     try:
         parts = (mime.content_of(part) for part in mime.parse_message(original.data).walk() if not part.is_multipart())
-        if all(without_reply_tokens(part) == part for part in parts):
+        if all(without_tokens(part, original.data) == part for part in parts):
             return original
     except UnreadableError:
         return original
@@ -59,7 +59,7 @@ def readable(data: bytes) -> bytes:
         "Content-Transfer-Encoding: 8bit",
         "",
     ]
-    return "\n".join([*lines, masked(mime.body_of(message))]).encode("utf-8", "replace")
+    return without_tokens("\n".join([*lines, masked(mime.body_of(message))]).encode("utf-8", "replace"), data)
 
 
 def attachment(data: bytes, position: int) -> bytes | None:
@@ -67,7 +67,7 @@ def attachment(data: bytes, position: int) -> bytes | None:
     files = mime.split_parts(mime.parse_message(data))[1]
     if not 1 <= position <= len(files):
         return None
-    content = without_reply_tokens(mime.content_of(files[position - 1]))
+    content = without_tokens(mime.content_of(files[position - 1]), data)
     if is_masking() and (charset := mime.charset_of(files[position - 1]) or "").startswith(("utf-16", "utf-32")):
         return masked(decode(content, charset)).encode()
     if not is_masking() or b"\0" in content or content.startswith(b"%PDF"):

@@ -19,7 +19,7 @@ _MARKED_SEPARATOR = b"\n" + codecs.BOM_UTF8 + b"From "
 _LOOKAHEAD = 1200
 _DATE = re.compile(rb"\b(?:[A-Z][a-z]{2},? +)?(?:[A-Z][a-z]{2} +\d\d?|\d\d? +\w{3} +\d{4}) +\d\d?:\d\d.*")
 # Pipermail writes " at " in the list's own language.
-_TRANSLATED_AT = re.compile(rb"\S+ \S{1,24} [\w-]+(?:\.[\w-]+)+ +")
+_TRANSLATED_AT = re.compile(rb"\S+ \S{1,24}(?: \w{1,4})? [\w-]+(?:\.[\w-]+)+ +")
 _YEAR = re.compile(rb"\b(?:19|20)\d\d\b")
 # What `git format-patch` writes. People paste such patches into mail.
 _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"

@@ -20,13 +20,14 @@ _ADDRESS = re.compile(
 )
 # Far quicker to look for than an address, and absent from most text that has an `@`, such as a hunk.
 _BEFORE_A_DOMAIN = re.compile(rf"(?:{_AT})[\w-]{{1,63}}\\?\.")
-# Nobody's mailbox: a clone address, an image for sharp screens, or an Apache list.
+# Nobody's mailbox: a clone address, an image for sharp screens, or Apache's lists and notifiers.
 _IMPERSONAL = re.compile(
-    r"git@github\.com|.*@[0-9.]+x\.(?:png|jpe?g|gif|svg|webp)"
+    r"git@github\.com|(?:git@(?:git\.)?|jira@)apache\.org|.*@[0-9.]+x\.(?:png|jpe?g|gif|svg|webp)"
     r"|(?:dev|users?|commits|issues|notifications|github|general|announce|reviews|builds|private|security)"
     r"(?:-(?:help|subscribe|unsubscribe))?@[a-z0-9.-]+\.apache\.org"
 )
-_PRIVATE_ENDINGS = {"corp", "example", "home", "internal", "invalid", "local", "localdomain", "localhost", "test"}
+_RESERVED_ENDINGS = {"example", "internal", "invalid", "local", "localhost", "test"}
+_BEFORE_A_LABEL = {"break", "continue", "return", "super", "this"}
 _HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
 _COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -85,12 +86,12 @@ def _mask(found: re.Match[str]) -> str:
 
 
 def _is_code(found: re.Match[str]) -> bool:
-    """As `+@Audience.Public` in a diff, or `x@weights.transpose()`. A short ending may be a mistyped `.com`."""
+    """As `+@Audience.Public` in a diff, `x@weights.sum(1)` or `this@Outer.field`. An unknown ending is not enough."""
     local, _, domain = found.groups()
-    if not any(map(str.isalnum, local)) or found.string.startswith("()", found.end()):
-        return True
+    is_called, is_variable = found.string.startswith("(", found.end()), len(local) <= 2 or local in _BEFORE_A_LABEL
     labels = domain.replace("\\", "").lower().split(".")[1:]
-    return not any(len(label) in (2, 3) or label in tld_set or label in _PRIVATE_ENDINGS for label in labels)
+    could_be_a_host = any(label in tld_set or label in _RESERVED_ENDINGS for label in labels)
+    return not any(map(str.isalnum, local)) or is_called + is_variable + (not could_be_a_host) >= 2
 
 
 def _picture(found: re.Match[str]) -> str:

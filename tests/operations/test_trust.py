@@ -28,8 +28,9 @@ def forged(body, when="2024-01-03", repo=REPO, to="dev@lantern.apache.org"):
     return human(when, "Re: [PR] Retitled [lantern]", body, "git@apache.org", to, Message_ID="<forged@x>")
 
 
-def test_a_comment_keeps_its_first_authors_words():
-    load(*TRUE, forged("eve commented on PR #7:URL#issuecomment-1\n\n   +1"))
+@pytest.mark.parametrize("verb", ["commented", "edited a comment"])
+def test_a_comment_keeps_its_first_authors_words(verb):
+    load(*TRUE, forged(f"eve {verb} on PR #7:URL#issuecomment-1\n\n   +1"))
     assert [(one["author"], one["body"], one["edited"]) for one in records("comment")][1:] == [
         ("otto", "-1, sooty", False)
     ]
@@ -148,12 +149,14 @@ def test_a_search_learns_no_more_of_an_address_than_the_page_shows():
     assert hits("qui*") == hits("quillon") == hits('"to quillon"') == hits("quilon", close=True) == []
 
 
-@pytest.mark.parametrize("code", ["+@Audience.Public", "-@app.post", "y = x@weights.transpose()", "this@Outer.field"])
+@pytest.mark.parametrize(
+    "code", ["+@Audience.Public", "-@app.post", "y = x@weights.transpose()", "x@w.dot(y)", "this@Outer.field"]
+)
 def test_the_mask_leaves_code_alone(code):
     assert masked(code) == code
 
 
-@pytest.mark.parametrize("domain", ["people.example", "x.con", "x.museum", "x.org.Thanks", "x.org(Otto)"])
+@pytest.mark.parametrize("domain", ["people.example", "x.con", "x.intranet", "x.org.Thanks", "x.org(Otto)"])
 def test_the_mask_covers_any_address(domain):
     assert masked(f"+otto@{domain}") == f"+o...@{domain}"
 
@@ -172,3 +175,25 @@ def test_an_edit_of_a_review_comment_that_came_behind_another_does_not_double_it
     load(PULL.review("2024-01-01", "otto", 1, ("a.py", HUNK, "Nice"), ("b.py", HUNK, text)))
     load(PULL.review("2024-01-03", "otto", 2, ("b.py", HUNK, f"{text}, I think")))
     assert [(one["body"], one["edited"]) for one in records("comment")] == [("Nice", False), (f"{text}, I think", True)]
+
+
+def test_a_rebuild_hides_again_what_the_first_release_let_out():
+    load(GitBox(OLD, 7, "Trim the wick").tell("2024-01-02", "otto", "commented", "Sooty", 1))
+    command("redact", f"/{OLD}/pull/7#issuecomment-1")
+    Redaction.objects.update(repo=REPO, other_names=None)
+    rebuild()
+    assert records("comment") == []
+
+
+def test_a_token_is_removed_whole_across_a_soft_line_break():
+    link = "https://github.com/notifications/unsubscribe-auth/"
+    load(
+        human(
+            "2024-01-01",
+            "Wicks",
+            f"{link}AB=\nSECRET and ?email_token=3DSECRET",
+            Content_Transfer_Encoding="quoted-printable",
+            Reply_To=REPLY,
+        )
+    )
+    assert records("mail")[0]["body"] == f"{link}removed and ?email_token=removed"

@@ -30,9 +30,7 @@ def test_flowed_text_is_joined(parameters, sent, meant):
 
 
 EZMLM = f"{'-' * 60}\nTo unsubscribe e-mail: dev-unsubscribe@lantern.apache.org"
-SCRUBBED = (
-    "-------------- next part --------------\nAn HTML attachment was scrubbed...\nURL: <https://l.example/a.html>"
-)
+SCRUBBED = "-------------- next part --------------\nAn HTML attachment was scrubbed...\nURL: <https://l.example/attachments/a.html>"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +48,15 @@ def test_a_lists_footer_goes(footer):
     assert read(f"Agreed.\n\n{footer}\n").body == "Agreed."
 
 
-@pytest.mark.parametrize("body", ["Hi\n--\nTo unsubscribe is harder than it looks.", f"{EZMLM}\n\nThat did not work."])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Hi\n--\nTo unsubscribe a user, call https://x.example/unsub with the id.",
+        f"{'_' * 48}\nThe dev mailing list decided:\n1. More oil",
+        "-------------- Build log --------------\nIt failed\nURL: https://ci.example/42",
+        f"{EZMLM}\n\nThat did not work.",
+    ],
+)
 def test_what_only_looks_like_a_footer_stays(body):
     assert read(f"Agreed.\n{body}").body == f"Agreed.\n{body}"
 
@@ -75,6 +81,7 @@ def test_a_sender_whom_the_list_rewrote_is_named(name, author):
         ("message/rfc822", INNER, INNER),
         ('multipart/mixed; boundary="<d>"', "--<d>\n\nIt smokes.\n--<d>--", "It smokes."),
         ("text/plain; name=note.txt", "It smokes.", "It smokes."),
+        ("multipart/alternative; boundary=d", "--d\n\nOil\n--d\nContent-Type: text/markdown\n\n*Oil*\n--d--", "Oil"),
         ("text/markdown", "It *smokes*.", "It *smokes*."),
     ],
 )
@@ -93,6 +100,7 @@ def test_a_mail_that_its_list_wrapped_reads_as_itself():
         ("<a@x> (a mail by Otto <otto@people.example>)", ("a@x",)),
         ("<gwen@people.example>", ()),
         ("a@x", ("a@x",)),
+        ("Message from Otto of 1 Jan 2024 <a@x>", ("a@x",)),
         ("<null>", ()),
         ("yesterday", ()),
     ],
@@ -105,7 +113,7 @@ def test_only_message_ids_thread_a_reply(header, parents):
     "start", ["[dev] Re: ", "[EXTERNAL] RE: [dev] ", "Odp: Re[2]: [dev] ", "返信: [dev] Re: [dev] "]
 )
 def test_a_reply_has_its_threads_topic(start):
-    assert topic_in(f"{start}Wicks") == (topic_in("[dev] Wicks").text, True)
+    assert topic_in(f"{start}Wicks") == (topic_in("[dev] Wicks").text, True) == ("wicks", True)
 
 
 def test_a_forward_is_no_reply_and_a_vote_is_not_its_discussion():
@@ -169,3 +177,10 @@ def test_a_merged_page_without_its_description_is_the_fork_owners():
     )
     seen = observed(Original("page", Form.PAGE, copied.encode(), Hints(repo=REPO)))
     assert (seen[1].actor, seen[2].author, seen[2].kind) == ("mira", "otto", "comment")
+
+
+def test_words_that_a_rewritten_sender_encloses_keep_their_writer():
+    body = f"--d\n\nNo.\n--d\nContent-Type: message/rfc822\n\n{INNER}\n--d--"
+    assert (
+        read(body, sender=f"Mira via dev <{DEV}>", Content_Type="multipart/mixed; boundary=d").body == f"No.\n\n{INNER}"
+    )

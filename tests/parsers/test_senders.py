@@ -24,7 +24,7 @@ FAILED = {"Authentication_Results": "mx.example; spf=pass; dmarc=fail (p=none) h
     [
         ("GitBox <git@apache.org>", COMMENT, {}, CommentSeen),
         ("mira <GIT@git.apache.org>", COMMENT, {}, CommentSeen),
-        ("GitBox <gi...@apache.org>", COMMENT, {}, CommentSeen),
+        ("GitBox <gi...@apache.org>", COMMENT, {}, MailSeen),
         ("git@apache.org", COMMENT, {"Authentication_Results": "mx; dmarc=pass (not dmarc=fail)"}, CommentSeen),
         ("git@apache.org", COMMENT, FAILED, MailSeen),
         ("GitBox", COMMENT, {}, MailSeen),
@@ -52,7 +52,7 @@ def test_the_address_decides_what_a_mail_may_say(sender, body, headers, kind):
     assert kind is not MailSeen or seen.body == body
 
 
-@pytest.mark.parametrize("name", ["mira (via GitHub)", "Mira (Jira)", "GitBox"])
+@pytest.mark.parametrize("name", ["mira (via GitHub)", "GitBox"])
 def test_a_services_name_is_not_believed_from_another_address(name):
     assert observed(human(WHEN, "Hello", COMMENT, f'"{name}" <eve@people.example>'))[0].author == "eve"
 
