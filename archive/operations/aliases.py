@@ -92,7 +92,7 @@ def remove_alias(alias: Alias) -> None:
         # Nothing tells whether these were made while the alias stood, so they go on covering both names.
         for redaction in Redaction.objects.exclude(repo="").filter(other_names__isnull=True):
             if (name := current_name(redaction.repo)).lower() == alias.new.lower():
-                redaction.other_names = [name, *Alias.objects.filter(new__iexact=name).values_list("old", flat=True)]
+                redaction.other_names = [name, *lookups.earlier_names(name)]
                 redaction.save(update_fields=["other_names"])
         alias.delete()
         refold(moving)

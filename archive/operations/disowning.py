@@ -13,10 +13,6 @@ from archive.store import sightings
 from archive.store.rederive import refold
 
 
-def bare_id(typed: str) -> str:
-    return typed.strip().strip("<>")
-
-
 def check(message_id: str) -> set[int]:
     """Its stored copies."""
     if not (sources := sources_of([message_id])):

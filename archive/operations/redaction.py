@@ -12,7 +12,7 @@ from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
 from archive.fold.hiding import Bans, fingerprints_of, proofs_of, sole_sources
 from archive.fold.mails import fold_mails
-from archive.models import Alias, Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
+from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
 from archive.models.fields import IsIn
 from archive.operations import purging
 from archive.operations.indexes import update_index
@@ -58,7 +58,7 @@ def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
     with writing():
         redaction = Redaction(target=target.strip(), address=item.get_absolute_url(), who=who, reason=reason)
         _identify(redaction, item)
-        redaction.other_names = list(Alias.objects.filter(new__iexact=redaction.repo).values_list("old", flat=True))
+        redaction.other_names = lookups.earlier_names(redaction.repo)
         redaction.save()
         refold(sources_of(redaction))
     return redaction
@@ -96,19 +96,22 @@ def purge(redaction: Redaction) -> list[Target]:
 def recover_strays() -> None:
     """The first release lost a comment's redaction when an alias was undone. This finds the comment again."""
     for redaction in Redaction.objects.filter(kind=Redaction.Kind.COMMENT, other_names__isnull=True):
-        alike = Comment.objects.filter(key__in=redaction.keys, thread__number=redaction.number or 0)
-        strays = [
-            comment
-            for comment in (() if sources_of(redaction) - set(redaction.sources) else alike)
-            if any(fingerprints_of(copy) <= set(redaction.fingerprints) for copy in _copies_of(comment))
-        ]
-        if strays:
+        if strays := _strays_of(redaction):
             with writing():
                 redaction.other_names = sorted({comment.thread.repository.name for comment in strays})
                 redaction.save()
                 refold(sources_of(redaction))
                 if redaction.purged:
                     purge(redaction)
+
+
+def _strays_of(redaction: Redaction) -> list[Comment]:
+    """The same comment in another repository, if the redaction's own has no copy of it."""
+    if sources_of(redaction) - set(redaction.sources):
+        return []
+    alike = Comment.objects.filter(key__in=redaction.keys, thread__number=redaction.number or 0)
+    known = set(redaction.fingerprints)
+    return [comment for comment in alike if any(fingerprints_of(copy) <= known for copy in _copies_of(comment))]
 
 
 def publishable(source: Source) -> Original | None:

@@ -8,13 +8,12 @@ _SIGNATURE = "-- "
 
 
 def joined(lines: list[str]) -> str:
-    """The lines as one text, without blank lines before it or white space after."""
-    start = next((index for index, line in enumerate(lines) if line.strip()), len(lines))
-    return "\n".join(lines[start:]).rstrip()
+    """The lines as one trimmed text."""
+    return trimmed("\n".join(lines))
 
 
 def trimmed(text: str) -> str:
-    """As `joined`, for a text that need not be split."""
+    """Without blank lines before it or white space after."""
     first = len(text) - len(text.lstrip())
     return text[text.rfind("\n", 0, first) + 1 :].rstrip()
 

@@ -14,7 +14,11 @@ def current_name(repo: str) -> str:
 
 
 def all_names(repository: Repository) -> list[str]:
-    return [repository.name, *Alias.objects.filter(new__iexact=repository.name).values_list("old", flat=True)]
+    return [repository.name, *earlier_names(repository.name)]
+
+
+def earlier_names(repo: str) -> list[str]:
+    return list(Alias.objects.filter(new__iexact=repo).values_list("old", flat=True))
 
 
 def repository(name: str) -> Repository | None:

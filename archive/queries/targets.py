@@ -39,9 +39,13 @@ def is_mail_thread(target: str) -> bool:
     return (local := addresses.local_part(target)).startswith("/mail/") and "#" not in local
 
 
+def bare_id(typed: str) -> str:
+    return typed.strip().strip("<>")
+
+
 def existing(target: str) -> list[Redaction]:
     """The redactions that `target` names, as it was typed then or in any other form."""
-    typed, local = target.strip().strip("<>"), _normal(addresses.local_part(target))
+    typed, local = bare_id(target), _normal(addresses.local_part(target))
     return [
         redaction
         for redaction in Redaction.objects.all()

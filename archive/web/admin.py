@@ -200,7 +200,7 @@ class BotRuleAdmin(Decision):
 
 class DisownedMailForm(ModelForm):
     def clean_message_id(self) -> str:
-        disowning.check(message_id := disowning.bare_id(self.cleaned_data["message_id"]))
+        disowning.check(message_id := targets.bare_id(self.cleaned_data["message_id"]))
         return message_id
 
 

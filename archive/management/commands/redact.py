@@ -7,8 +7,8 @@ from django.core.management.base import CommandError, CommandParser
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
 from archive.models import Redaction
 from archive.operations import disowning, redaction
-from archive.operations.disowning import bare_id
 from archive.queries import targets
+from archive.queries.targets import bare_id
 
 
 class Command(ArchiveCommand):
