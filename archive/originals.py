@@ -9,6 +9,7 @@ from enum import StrEnum
 class Form(StrEnum):
     MAIL = "mail"
     PAGE = "page"
+    BACKUP = "backup"  # One piece of a file in a backup of GitHub: see `archive.parsers.backups`.
     REMNANT = "remnant"  # What is left of an original after part of it was purged.
 
 
@@ -27,6 +28,8 @@ class Original:
     form: Form
     data: bytes
     hints: Hints = Hints()
+    # Whether a backup marks its repository as private. None if it does not say.
+    private: bool | None = None
 
     def digest(self) -> str:
         """Names this copy. Hints count, since they change what it yields; line endings do not."""

@@ -16,7 +16,7 @@ SCHEMA_VERSION = 3
 SEARCHABLE_VERSIONS = (2, SCHEMA_VERSION)
 
 KINDS = ("pr", "issue", "discussion", "commit", "mail")
-STATES = ("unknown", "open", "closed", "merged")
+STATES = ("unknown", "open", "closed", "merged", "landed")
 LONGEST_TEXT = 300_000
 HEAD = "head"
 
@@ -141,11 +141,12 @@ def _tags(document: Document) -> list[str]:
 def _shared_tags(repos: tuple[str, ...], kind: str, state: str) -> tuple[str, ...]:
     names = [repo.partition("/")[2] for repo in repos]
     tags = [tag("repo", name) for name in (*repos, *names, *(n.removeprefix("incubator-") for n in names))]
+    tags += [tag("org", repo.partition("/")[0]) for repo in repos]
     tags.append(f"is:{kind}")
     if state != "unknown":
         tags.append(f"is:{state}")
-    if state == "merged":
+    if state in ("merged", "landed"):
         tags.append("is:closed")
-    elif kind == "pr":
+    if kind == "pr" and state != "merged":
         tags.append("is:unmerged")
     return tuple(dict.fromkeys(tags))

@@ -40,8 +40,8 @@ def facets_of(matches: Matches, *other_words: Matches) -> dict[str, list[FacetVa
         kinds[kind] += count
         states[state] += count
         repo_examples.setdefault(repo, examples[place])
-    # As in a query, merged is closed too.
-    states["closed"] += states["merged"]
+    # As in a query, merged and landed are closed too.
+    states["closed"] += states["merged"] + states["landed"]
     writers = _count_where_every_word_is(_authors, matches, *other_words)
     writer_examples = dict(zip(list(_authors(matches))[::-1], matches.keys[::-1], strict=True))
     years = _count_where_every_word_is(_years, matches, *other_words)

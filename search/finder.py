@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from search import news, planner, syntax
 from search.asking import TIME_LIMIT_SECONDS, Asker
+from search.catalogue import Catalogue, EmptyCatalogue
 from search.engines.base import Engine
 from search.errors import QueryError, TimeLimitError
 from search.facets import FacetValue, facets_of, with_years_between
@@ -56,13 +57,16 @@ class Finder(Asker):
         seconds: float = TIME_LIMIT_SECONDS,
         meaning: Meaning | None = None,
         as_indexed: Callable[[str], str] = str,
+        catalogue: Catalogue | None = None,
     ) -> None:
         """`as_indexed` does to a query's words what the caller did to its texts before indexing them."""
         super().__init__(engine, seconds)
         self.meaning, self._as_indexed = meaning, as_indexed
+        self._catalogue = catalogue or EmptyCatalogue()
 
     def plan(self, query: str) -> Plan:
-        return planner.plan(syntax.reworded(syntax.parse(query), self._as_indexed), self._conversations_of)
+        parsed = syntax.reworded(syntax.parse(query), self._as_indexed)
+        return planner.plan(parsed, self._conversations_of, self._catalogue)
 
     def find(
         self, query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
@@ -74,12 +78,15 @@ class Finder(Asker):
         found = Found(plan, hides_bots=IS_BOT in plan.excluded)
         if plan.is_empty:
             return found
-        survey = self.survey(plan, MOST_MATCHES if count_all and not plan.heads_suffice else None)
+        needs_all = (count_all or plan.order is Order.UPDATED) and not plan.heads_suffice
+        survey = self.survey(plan, MOST_MATCHES if needs_all else None)
         self._count(found, survey)
         if plan.order is Order.RELEVANCE:
             self._list_by_relevance(found, survey, offset, limit, close)
         elif close and plan.plain and not found.total:
             self._list_close_matches_by_date(found, survey, offset, limit)
+        elif plan.order is Order.UPDATED:
+            self._list_by_last_activity(found, survey, offset, limit)
         else:
             self._list_by_date(found, survey, offset, limit)
         if not found.exact:
@@ -135,6 +142,18 @@ class Finder(Asker):
         sign = 1 if found.plan.order is Order.OLDEST else -1
         groups = sorted(found.groups, key=lambda group: (not group.sorted_at, sign * group.sorted_at))
         found.groups, found.has_more = groups[offset : offset + limit], len(groups) > offset + limit
+
+    def _list_by_last_activity(self, found: Found, survey: Evidence, offset: int, limit: int) -> None:
+        if found.plan.heads_suffice:
+            survey = self.survey(found.plan.of_heads, MOST_MATCHES)
+        if not survey.covers_all:
+            raise QueryError("There are too many matches to sort by their last activity. Narrow the search.")
+        latest = self._catalogue.by_last_activity(survey.conversations, offset + limit + 1)
+        times = dict(latest[offset : offset + limit])
+        shown = survey.among(set(times))
+        found.groups, found.has_more = groups_of(list(times), shown.leading_rows(), shown), len(latest) > offset + limit
+        for group in found.groups:
+            group.sorted_at = times[group.conversation]
 
     def _list_by_date(self, found: Found, survey: Evidence, offset: int, limit: int) -> None:
         # One more than is shown tells whether there is a next page.

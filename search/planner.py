@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from search import commands, qualifiers, syntax, tokens, words
+from search.catalogue import Catalogue, EmptyCatalogue, Fact
 from search.documents import HEAD, Role, tag
-from search.syntax import And, Clause, Not, Or, Qualifier, Text
+from search.syntax import FACTS, And, Clause, Not, Or, Qualifier, Text
 from search.tree import All, Among, Boost, Either, Field, Node, Order, Phrase, Term
 
 WEIGHTS = {Field.TITLE: 2.0, Field.BODY: 1.0, Field.ASIDE: 0.25, Field.DIFF: 0.2}
 SCOPES = ("title", "body", "comments", "diff")
 _NEIGHBOUR_BONUS = 0.5
-# An item has one repository and one author, so naming two means either.
-_SINGLE_VALUED = ("repo", "author")
+# An item has only one of each, so naming two means either.
+_SINGLE_VALUED = ("repo", "org", "author", "opener", "thread")
 
 IS_HEAD = Term(Field.TAGS, HEAD)
 IS_BOT = Term(Field.TAGS, "is:bot")
@@ -60,14 +61,15 @@ class Plan:
         return All((*nodes, *self.filters), self.excluded)
 
 
-def plan(query: And, conversations_of: Callable[[Node], frozenset[int]]) -> Plan:
+def plan(query: And, conversations_of: Callable[[Node], frozenset[int]], catalogue: Catalogue | None = None) -> Plan:
     flags = commands.options_in(query)
     query = And(tuple(clause for clause in query.clauses if not (isinstance(clause, Not) and clause.clause in flags)))
     leaves = list(syntax.leaves(query))
     options = [(leaf, negated) for leaf, negated in leaves if isinstance(leaf, Qualifier)]
-    compiler = _Compiler(_scopes(options), conversations_of)
+    clauses = with_alternatives(query.clauses)
+    compiler = _Compiler(_scopes(options), conversations_of, catalogue or EmptyCatalogue(), _shared_facts(clauses))
     wanted, filters, excluded, plain, required = [], [], [], [], []
-    for clause in _with_alternatives(query.clauses):
+    for clause in clauses:
         if (node := compiler.node(clause.clause if isinstance(clause, Not) else clause)) is None:
             continue
         if isinstance(clause, Not):
@@ -87,7 +89,7 @@ def plan(query: And, conversations_of: Callable[[Node], frozenset[int]]) -> Plan
     order = Order(sorts[-1]) if sorts else Order.RELEVANCE
     return Plan(
         wanted=tuple(wanted),
-        filters=tuple(filters),
+        filters=tuple(dict.fromkeys(filters)),
         excluded=tuple(excluded),
         bonus=_neighbours(query) if order is Order.RELEVANCE else (),
         order=Order.NEWEST if order is Order.RELEVANCE and not (wanted and texts) else order,
@@ -111,7 +113,14 @@ def _scopes(options: list[tuple[Qualifier, bool]]) -> frozenset[str]:
     return frozenset((named[False] or set(SCOPES)) - named[True])
 
 
-def _with_alternatives(clauses: tuple[Clause, ...]) -> list[Clause]:
+def _shared_facts(clauses: list[Clause]) -> frozenset[Fact]:
+    """Those that hold for the whole query. Asking for them together gives the engine the smallest sets."""
+    own = [clause for clause in clauses if isinstance(clause, Qualifier) and clause.name in (*FACTS, "repo", "is")]
+    facts = map(qualifiers.fact_for, own)
+    return frozenset(fact for fact in facts if fact.name != "is" or fact.value == "mail")
+
+
+def with_alternatives(clauses: tuple[Clause, ...]) -> list[Clause]:
     others = list(clauses)
     for name in _SINGLE_VALUED:
         same = tuple(clause for clause in clauses if isinstance(clause, Qualifier) and clause.name == name)
@@ -139,6 +148,8 @@ def _neighbours(query: And) -> tuple[Node, ...]:
 class _Compiler:
     scopes: frozenset[str]
     conversations_of: Callable[[Node], frozenset[int]]
+    catalogue: Catalogue
+    shared_facts: frozenset[Fact]
 
     def node(self, clause: Clause) -> Node | None:
         """None for a clause that asks for nothing."""
@@ -150,13 +161,15 @@ class _Compiler:
             case Qualifier(name="commenter"):
                 author = Term(Field.TAGS, tag("author", clause.value.removeprefix("@")))
                 return Among(self.conversations_of(All((author, _IS_COMMENT))))
+            case Qualifier() if clause.name in FACTS:
+                return Among(self.catalogue.conversations(self.shared_facts | {qualifiers.fact_for(clause)}))
             case Qualifier():
                 return qualifiers.node_for(clause)
             case Not():
                 inner = self.node(clause.clause)
                 return All(without=(inner,)) if inner else None
             case And() | Or():
-                clauses = _with_alternatives(clause.clauses) if isinstance(clause, And) else clause.clauses
+                clauses = with_alternatives(clause.clauses) if isinstance(clause, And) else clause.clauses
                 nodes = tuple(filter(None, map(self.node, clauses)))
                 return None if not nodes else All(nodes) if isinstance(clause, And) else Either(nodes)
 

@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from search.errors import QueryError
 from search.tokens import words_of
 
-QUALIFIERS = ("repo", "list", "author", "commenter", "mentions", "is", "path", "created", "in", "sort")
+# These are about a thread as a whole. The index does not know them, and so they are asked of a `Catalogue`.
+FACTS = ("opener", "opened", "merged", "closed", "updated", "reviewed-by", "label", "comments", "thread")
+QUALIFIERS = ("repo", "org", "list", "author", "commenter", "mentions", "is", "path", "created", "in", "sort", *FACTS)
 LONGEST_QUERY = 1000
 MOST_TERMS = 64
 MOST_WORDS = 200
@@ -105,6 +107,12 @@ def reworded(query: And, change: Callable[[str], str]) -> And:
 def without(query: str, span: Span) -> str:
     before = re.sub(r"\b(?:NOT|AND)\s+$", "", query[: span[0]])
     return f"{before.rstrip()} {query[span[1] :].lstrip()}".strip()
+
+
+def renamed(query: str, qualifier: Qualifier, name: str) -> str:
+    """The query with another filter in this one's place, and the same value."""
+    start = query.index(":", qualifier.span[0])
+    return query[: start - len(qualifier.name)] + name + query[start:]
 
 
 def narrowed(query: str, qualifier: str) -> str:

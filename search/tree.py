@@ -24,6 +24,8 @@ class Order(StrEnum):
     RELEVANCE = "relevance"
     NEWEST = "newest"
     OLDEST = "oldest"
+    # By each conversation's last activity. A `Catalogue` knows that, and no engine is asked for this order.
+    UPDATED = "updated"
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,6 +86,7 @@ NAMES = {
         "circle_around": "archive.store.sightings:related_to",
     },
     "archive.store.tallies": {"Counts": "archive.queries.counts:Counts", "read": "archive.queries.counts:read"},
+    "archive.store.threads": {"update_repositories": "archive.compat.retired:update_repositories"},
     "archive.views.lookups": {"hides_bots": "archive.web.parameters:hides_bots"},
     "archive.views.machines": {"health": "archive.web.views.health:health"},
     "archive.views.search": {"Choice": "archive.web.search_links:Choice"},

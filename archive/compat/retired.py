@@ -2,12 +2,15 @@
 
 import math
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.core.cache import caches
 
 from archive.parsers import senders
 from archive.parsers.letter import Letter
+from archive.store import threads
+from archive.store.changes import Changes
 
 
 def count(name: str, limit: int, seconds: int) -> int:
@@ -25,3 +28,8 @@ def take_back(name: str) -> None:
 
 def could_be_from_notifier(self: Letter, actor: str) -> bool:
     return senders.may_notify(self)
+
+
+def update_repositories(names: Iterable[str], changes: Changes) -> None:
+    threads.add_repositories(names := list(names))
+    threads.drop_emptied_repositories(names, changes)

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from archive.fold import keys
 from archive.fold.copies import LONG_AGO, NEVER, Copy, earliest, grouped, near_in_time
 from archive.fold.joining import join_loose, same_words
+from archive.fold.sameness import USUAL_DELAY, same_comment
+from archive.parsers.diffs import last_line_number
+from archive.parsers.github import is_named
 from archive.parsers.observations import Action, CommentKind, CommentSeen, Fidelity, Moment, Precision
 
 CommentCopy = Copy[CommentSeen]
@@ -33,39 +38,23 @@ class FoldedComment:
     edited: bool
     deleted: bool
     earlier: list[Wording]
+    line: int | None = None
+    start_line: int | None = None
+    review_thread: str | None = None
+
+    @property
+    def known_as(self) -> list[str]:
+        """If a mail had no anchor for it: all the keys that links and feeds may have used, the first first."""
+        if len(self.copies) == 1 or self.key.startswith(keys.DESCRIPTION):
+            return []
+        named = (copy for copy in self.copies if copy.key == self.key or copy.seen.fidelity is Fidelity.MAIL)
+        used = list(dict.fromkeys(copy.key for copy in sorted(named, key=lambda copy: copy.source)))
+        return used if len(used) > 1 else []
 
 
 def fold_comments(copies: Iterable[CommentCopy]) -> list[FoldedComment]:
     groups = list(grouped(copies, lambda copy: (copy.repo.lower(), copy.seen.number, copy.key)).values())
-    return [_fold(key, group) for joined in join_loose(groups, _same) for key, group in _by_writer(joined)]
-
-
-def _same(loose: CommentCopy, other: CommentCopy) -> bool:
-    a, b = loose.seen, other.seen
-    if (loose.repo.lower(), a.number) != (other.repo.lower(), b.number):
-        return False
-    if not same_words(loose, other):
-        return _is_edit_of_gathered(a, b)
-    if a.follows or b.follows:
-        # "Ditto" is said many times in one review, so the code under it has to match too.
-        siblings = (a.follows or a.anchor) == (b.follows or b.anchor)
-        if Fidelity.RENDERED not in (a.fidelity, b.fidelity):
-            return not siblings and (a.path, a.hunk) == (b.path, b.hunk) and near_in_time(a, b)
-        if siblings or (a.path and b.path and (a.path, _last_line(a)) != (b.path, _last_line(b))):
-            return False
-    # The text of a GitHub page does not tell the kinds of comment apart.
-    return (a.kind is b.kind or a.fidelity is Fidelity.RENDERED) and near_in_time(a, b)
-
-
-def _is_edit_of_gathered(gathered: CommentSeen, later: CommentSeen) -> bool:
-    """A review comment that came behind another had no anchor. Its edit has one, and begins alike on the same code."""
-    is_later = bool(gathered.when and later.when and later.when.at > gathered.when.at)
-    same_code = (gathered.path, gathered.hunk) == (later.path, later.hunk)
-    return bool(gathered.follows) and later.anchor not in (None, gathered.follows) and is_later and same_code
-
-
-def _last_line(seen: CommentSeen) -> str:
-    return (seen.hunk or "").rpartition("\n")[2][1:].strip()
+    return [_fold(key, group) for joined in join_loose(groups, same_comment) for key, group in _by_writer(joined)]
 
 
 def _by_writer(group: list[CommentCopy]) -> Iterator[tuple[str, list[CommentCopy]]]:
@@ -78,11 +67,16 @@ def _by_writer(group: list[CommentCopy]) -> Iterator[tuple[str, list[CommentCopy
 
     def stranger(copy: CommentCopy) -> str:
         author = copy.seen.author.lower()
-        differs = copy.seen.fidelity is Fidelity.MAIL and not same_words(copy, first)
+        differs = copy.seen.fidelity is Fidelity.MAIL and not same_words(copy, first) and not _first_told(copy, first)
         return f"-{author}" if differs and author != first.seen.author.lower() else ""
 
     for suffix, copies in grouped(group, stranger).items():
         yield key + suffix, copies
+
+
+def _first_told(mail: CommentCopy, first: CommentCopy) -> bool:
+    """Whether the mail was sent as the backup's comment was written. Its author may have had another name then."""
+    return first.seen.fidelity is Fidelity.BACKUP and mail.seen.when is not None and near_in_time(mail.seen, first.seen)
 
 
 def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
@@ -111,21 +105,35 @@ def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
         hunk=code.seen.hunk,
         edited=bool(earlier) or any(_is_edit(copy.seen) for copy in own),
         deleted=any(copy.seen.action is Action.REMOVED for copy in copies),
-        earlier=[Wording(copy.seen.body, copy.seen.when) for copy in reversed(earlier)],
+        earlier=[Wording(copy.seen.body, _written(copy.seen)) for copy in reversed(earlier)],
+        line=code.seen.line or _line_in_hunk(code.seen),
+        start_line=code.seen.start_line,
+        review_thread=code.seen.review_thread,
     )
+
+
+def _written(seen: CommentSeen) -> Moment | None:
+    return seen.known_at if seen.was_edited else seen.when
+
+
+def _line_in_hunk(seen: CommentSeen) -> int | None:
+    is_whole = seen.fidelity >= Fidelity.RELAYED and bool(seen.body)
+    return last_line_number(seen.hunk) if seen.hunk and is_whole else None
 
 
 def _claims_anothers(copy: CommentCopy, first: CommentCopy) -> bool:
     """A comment keeps its first author's words. A page may name another, since an account can be renamed."""
     seen = copy.seen
     by_mail = seen.fidelity is Fidelity.MAIL and seen.action is not Action.REMOVED
-    return by_mail and seen.author.lower() != first.seen.author.lower() and not same_words(copy, first)
+    is_stranger = by_mail and seen.author.lower() != first.seen.author.lower()
+    return is_stranger and not same_words(copy, first) and not _first_told(copy, first)
 
 
 def _wordings(copies: list[CommentCopy]) -> list[CommentCopy]:
     """The most faithful copy of each distinct text, from the current one back to the first."""
     kept: list[CommentCopy] = []
-    for copy in sorted(copies, key=_rank, reverse=True):
+    latest = max((_known_at(copy.seen) for copy in copies if copy.seen.fidelity >= Fidelity.MAIL), default=LONG_AGO)
+    for copy in sorted(copies, key=partial(_rank, latest), reverse=True):
         twin = next((index for index, other in enumerate(kept) if _same_text(copy, other)), None)
         if twin is not None:
             kept[twin] = max(kept[twin], copy, key=_faithfulness)
@@ -144,7 +152,7 @@ def _could_be_earlier(copy: CommentCopy, kept: list[CommentCopy]) -> bool:
 
 
 def _same_text(one: CommentCopy, other: CommentCopy) -> bool:
-    if one.seen.fidelity is Fidelity.MAIL and other.seen.fidelity is Fidelity.MAIL:
+    if one.seen.fidelity is other.seen.fidelity >= Fidelity.MAIL:
         return one.seen.body == other.seen.body
     return same_words(one, other)
 
@@ -153,17 +161,26 @@ def _is_edit(seen: CommentSeen) -> bool:
     return seen.action is Action.EDITED or seen.was_edited
 
 
-def _rank(copy: CommentCopy) -> tuple[object, ...]:
-    """One order, computed from each copy alone. Comparing pairs by "newer, else longer" has cycles."""
+def _known_at(seen: CommentSeen) -> datetime:
+    """A mail is dated a little after the edit that it tells of, and a backup's copy by the edit itself."""
+    if seen.observed:
+        return seen.observed + USUAL_DELAY
+    return seen.when.at if seen.when else LONG_AGO
+
+
+def _rank(latest: datetime, copy: CommentCopy) -> tuple[object, ...]:
+    """One order for all the copies. Comparing pairs by "newer, else longer" has cycles."""
     seen = copy.seen
+    # A backup has the text after every edit, unless a mail knows of a later time.
+    is_current = _known_at(seen) >= latest if seen.observed else seen.action is not Action.WROTE or seen.was_edited
     return (
         bool(seen.body) and not seen.truncated,
         bool(seen.body),
         # The text of a GitHub page has lost its Markdown, so any mail is better.
         seen.fidelity is not Fidelity.RENDERED or (seen.was_edited and not copy.loose and not _by_day(seen)),
-        seen.action is not Action.WROTE or seen.was_edited,
+        is_current,
         seen.when.precision if seen.when else 0,
-        seen.when.at if seen.when else LONG_AGO,
+        _known_at(seen),
         seen.fidelity,
         len(seen.body),
         seen.body,
@@ -177,16 +194,21 @@ def _by_day(seen: CommentSeen) -> bool:
 
 
 def _faithfulness(copy: CommentCopy) -> tuple[bool, int]:
-    return not copy.seen.truncated, copy.seen.fidelity
+    """A mail and a backup are equally faithful, so the later of the two stays."""
+    return not copy.seen.truncated, min(copy.seen.fidelity, Fidelity.MAIL)
 
 
 def _age(copy: CommentCopy) -> tuple[object, ...]:
     seen = copy.seen
     rendered = seen.fidelity is Fidelity.RENDERED
     return (
+        # Mail still has the name of an account that was deleted. Else GitHub's own record counts.
+        not is_named(seen.author),
+        seen.fidelity is not Fidelity.BACKUP,
         seen.action is not Action.WROTE,
         rendered,
         seen.when.at if seen.when else NEVER,
+        -seen.observed.timestamp() if seen.observed else 0,
         seen.author,
         seen.body,
     )
@@ -195,9 +217,19 @@ def _age(copy: CommentCopy) -> tuple[object, ...]:
 def _code_rank(copy: CommentCopy) -> tuple[object, ...]:
     seen = copy.seen
     hunk = seen.hunk or ""
-    return seen.path is not None, not seen.truncated, seen.fidelity, len(hunk), hunk, seen.path or ""
+    return (
+        seen.path is not None,
+        not seen.truncated,
+        seen.fidelity,
+        len(hunk),
+        hunk,
+        seen.path or "",
+        repr((seen.line, seen.start_line, seen.review_thread)),
+    )
 
 
 def _kind(copies: list[CommentCopy]) -> CommentKind:
     kinds = {copy.seen.kind for copy in copies}
-    return next(kind for kind in (CommentKind.DESCRIPTION, CommentKind.REVIEW, *kinds) if kind in kinds)
+    return next(
+        kind for kind in (CommentKind.DESCRIPTION, CommentKind.REVIEW, CommentKind.SUMMARY, *kinds) if kind in kinds
+    )

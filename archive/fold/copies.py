@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 from archive.fold import keys
+from archive.parsers.diffs import last_line
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,
@@ -47,6 +48,12 @@ class Copy(Generic[S]):
     likeness: int | None = None
     loose: bool = False
     _wording: str | None = field(default=None, repr=False)
+    # The same for a comment whose words may have been edited: it is on the same line of code, or of the same day.
+    occasions: tuple[int, ...] = ()
+
+    @property
+    def likenesses(self) -> tuple[int, ...]:
+        return () if self.likeness is None else (self.likeness, *self.occasions)
 
     @property
     def wording(self) -> str:
@@ -67,6 +74,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             thread = keys.thread_id(repo, seen.number)
             copy.likeness = keys.id_near(thread, thread, seen.author.lower(), opening_of(seen.body))
             copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
+            copy.occasions = tuple(keys.id_near(thread, thread, occasion) for occasion in occasions_of(seen))
         case EventSeen():
             copy.item = keys.history_id(repo, seen.number)
         case CommitSeen():
@@ -82,6 +90,16 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             copy.likeness = keys.id_of(topic, (seen.author or "")[:2].lower(), opening_of(seen.body))
             copy.loose = seen.message_id is None
     return copy
+
+
+def occasions_of(seen: CommentSeen) -> list[str]:
+    if seen.path:
+        return [f"{seen.path} {last_line(seen.hunk)}"]
+    if not seen.when or seen.kind is CommentKind.DESCRIPTION:
+        return []
+    if seen.fidelity is Fidelity.MAIL and not seen.anchor:
+        return sorted({str((seen.when.at - delay).date()) for delay in (timedelta(), DELIVERY_SLACK)})
+    return [str(seen.when.at.date())] if seen.fidelity is Fidelity.BACKUP else []
 
 
 def _comment_key(seen: CommentSeen, copy: Copy[CommentSeen]) -> str:
@@ -111,8 +129,15 @@ def slack(seen: Seen) -> timedelta:
     """How far this copy's time may be from that of another copy of the same item."""
     if seen.when and seen.when.precision is Precision.ABOUT:
         return RELAY_SLACK
-    trusted = seen.fidelity in (Fidelity.MAIL, Fidelity.RENDERED)
+    trusted = seen.fidelity in (Fidelity.BACKUP, Fidelity.MAIL, Fidelity.RENDERED)
     return DELIVERY_SLACK if trusted and seen.when and seen.when.precision is Precision.EXACT else PAGE_SLACK
+
+
+def vagueness(seen: Seen) -> timedelta:
+    """A backup has GitHub's own clock, so its times count before any other."""
+    if seen.when is None:
+        return timedelta.max
+    return timedelta() if seen.fidelity is Fidelity.BACKUP else slack(seen)
 
 
 def gap(one: Seen, other: Seen) -> timedelta | None:
@@ -126,7 +151,7 @@ def near_in_time(one: Seen, other: Seen) -> bool:
 
 def earliest(seens: Iterable[Seen]) -> Moment | None:
     """The first time given by the copies whose times are the most trustworthy."""
-    dated = [(slack(seen), -seen.when.precision, seen.when) for seen in seens if seen.when]
+    dated = [(vagueness(seen), -seen.when.precision, seen.when) for seen in seens if seen.when]
     return min(dated)[2] if dated else None
 
 
@@ -136,4 +161,8 @@ def lists_of(copies: Iterable[Copy[S]]) -> list[str]:
 
 def first_name_used(copies: Iterable[Copy[S]]) -> str:
     """The repository as the earliest copy named it. Feed GUIDs use it, so an alias changes none."""
-    return min((copy.seen.when.at if copy.seen.when else NEVER, copy.seen.repo or "") for copy in copies)[1]
+    seens = [copy.seen for copy in copies]
+    # A backup gives old items under the repository's name of today.
+    return min(
+        (seen.fidelity is Fidelity.BACKUP, seen.when.at if seen.when else NEVER, seen.repo or "") for seen in seens
+    )[2]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, slack
-from archive.parsers.observations import EventKind, EventSeen, Moment
+from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, vagueness
+from archive.parsers.github import is_named
+from archive.parsers.observations import EventKind, EventSeen, Fidelity, Moment
 from archive.parsers.wording import short_digest
 
 EventCopy = Copy[EventSeen]
@@ -25,6 +26,16 @@ class FoldedEvent:
     when: Moment | None
     detail: str
 
+    @property
+    def known_as(self) -> list[str]:
+        """The key that it had when its first copy came, then its own, then GitHub's anchors. Empty if those are one."""
+        first = min(self.copies, key=lambda copy: copy.source).seen
+        alike = [copy.seen for copy in self.copies if _is_backup(copy.seen) == _is_backup(first)]
+        first_key = self.key if len(alike) == len(self.copies) else _key(self.kind, alike)
+        anchors = sorted({copy.seen.anchor for copy in self.copies if copy.seen.anchor})
+        used = list(dict.fromkeys([first_key, self.key, *anchors]))
+        return used if len(used) > 1 else []
+
 
 @dataclass(slots=True)
 class History:
@@ -32,6 +43,10 @@ class History:
     author: str | None
     state: str
     created: Moment | None
+    # When it was merged, or closed for the last time.
+    ended: Moment | None = None
+    # A pull request's commits, as the latest backup lists them.
+    commits: tuple[str, ...] = ()
 
 
 def fold_history(copies: Iterable[EventCopy]) -> History:
@@ -41,19 +56,22 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
     copies.sort(key=chronology)
     groups: list[list[EventCopy]] = []
     # The most trustworthy times lay the history out; vaguer copies then look for their place in it.
-    for tier in sorted({_vagueness(copy.seen) for copy in copies}):
+    for tier in sorted({vagueness(copy.seen) for copy in copies}):
         firmer = groups.copy()
-        unmatched = [c for c in copies if _vagueness(c.seen) == tier and not _join(c, firmer)]
+        unmatched = [c for c in copies if vagueness(c.seen) == tier and not _join(c, firmer)]
         groups += _without_repeats(unmatched)
     events = _label(sorted(groups, key=lambda group: (_time_of(group), chronology(group[0])[1:])))
     openers = [copy.seen.opener for copy in copies if copy.seen.opener]
     opening = next((event for event in events if event.kind is EventKind.OPENED), None)
     author = (opening.actor if opening else None) or (openers[0] if openers else None)
-    return History(events, author, _state(events), opening.when if opening else None)
+    reports = [copy.seen for copy in copies if copy.seen.observed and copy.seen.kind is EventKind.OPENED]
+    report = max(reports, key=lambda seen: (seen.observed, seen.state or "", seen.commits), default=None)
+    state, ended = _state(events, report)
+    return History(events, author, state, opening.when if opening else None, ended, report.commits if report else ())
 
 
-def _vagueness(seen: EventSeen) -> timedelta:
-    return slack(seen) if seen.when else timedelta.max
+def _is_backup(seen: EventSeen) -> bool:
+    return seen.fidelity is Fidelity.BACKUP
 
 
 def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
@@ -64,6 +82,7 @@ def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
     return (
         at,
         _ORDER.index(EventKind.REOPENED if again else seen.kind),
+        seen.anchor or "",
         seen.actor is None,
         seen.actor or "",
         seen.detail,
@@ -72,6 +91,10 @@ def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
 
 
 def _alike(one: EventSeen, other: EventSeen) -> bool:
+    if one.anchor and other.anchor:
+        return (one.anchor, one.kind) == (other.anchor, other.kind)
+    if one.kind is other.kind and one.kind in _STATE_CHANGES and (_is_backup(one) or _is_backup(other)):
+        return True  # The account may have been renamed or deleted since, and a hash may be short.
     if one.kind in _OPENINGS and other.kind in _OPENINGS:
         # Mail names the author for a reopening, and a page the person who did it.
         return one.kind is not other.kind or _agree(one.actor, other.actor)
@@ -86,12 +109,16 @@ def _agree(one: str | None, other: str | None) -> bool:
 
 def _join(copy: EventCopy, groups: list[list[EventCopy]]) -> bool:
     seen = copy.seen
-    matches = [group for group in groups if _alike(seen, group[0].seen) and near_in_time(seen, group[0].seen)]
+    matches = [group for group in groups if _alike(seen, group[0].seen) and _may_be_at_once(seen, group[0].seen)]
     if seen.kind is EventKind.REOPENED and matches and matches[0] is groups[0]:
         matches = [group for group in matches if group is not groups[0] or group[0].seen.kind is seen.kind]
     if matches:
         min(matches, key=lambda group: gap(seen, group[0].seen) or timedelta()).append(copy)
     return bool(matches)
+
+
+def _may_be_at_once(one: EventSeen, other: EventSeen) -> bool:
+    return bool(one.anchor and other.anchor) or near_in_time(one, other)
 
 
 def _without_repeats(copies: list[EventCopy]) -> list[list[EventCopy]]:
@@ -102,7 +129,7 @@ def _without_repeats(copies: list[EventCopy]) -> list[list[EventCopy]]:
     for copy in copies:
         seen = copy.seen
         changes_state = seen.kind in _STATE_CHANGES
-        slot = (seen.kind, seen.actor, seen.detail)
+        slot = (seen.kind, seen.anchor) if seen.anchor else (seen.kind, seen.actor, seen.detail)
         last = last_change if changes_state else others.get(slot)
         if last and _alike(seen, last[-1].seen) and (gap(seen, last[-1].seen) or timedelta()) <= DELIVERY_SLACK:
             last.append(copy)
@@ -126,11 +153,9 @@ def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
         if kind is EventKind.OPENED and (says_reopened or (was_closed and when)):
             kind = EventKind.REOPENED
         was_closed = was_closed or kind is EventKind.CLOSED
-        actor = next((seen.actor for seen in seens if seen.actor and seen.kind is kind), None)
-        detail = max((seen.detail for seen in seens), key=lambda text: (len(text), text))
-        key = str(kind)
-        if kind not in (EventKind.OPENED, EventKind.MERGED):
-            key += f"-{short_digest(when and int(when.at.timestamp()), actor, detail)[:8]}"
+        actor, detail = _actor(kind, seens), _detail(seens)
+        # A backup that comes after the mail must not change the key, which is in links and feeds.
+        key = _key(kind, [seen for seen in seens if not _is_backup(seen)] or seens)
         if key in events:
             events[key].copies += group
         else:
@@ -138,17 +163,40 @@ def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
     return list(events.values())
 
 
+def _actor(kind: EventKind, seens: list[EventSeen]) -> str | None:
+    actors = [seen.actor for seen in seens if seen.actor and seen.kind is kind]
+    return next(filter(is_named, actors), actors[0] if actors else None)
+
+
+def _detail(seens: list[EventSeen]) -> str:
+    return max((seen.detail for seen in seens), key=lambda text: (len(text), text))
+
+
+def _key(kind: EventKind, seens: list[EventSeen]) -> str:
+    if kind in (EventKind.OPENED, EventKind.MERGED):
+        return str(kind)
+    when = earliest(seens)
+    parts = (when and int(when.at.timestamp()), _actor(kind, seens), _detail(seens))
+    return f"{kind}-{short_digest(*((seens[0].anchor,) if seens[0].anchor else parts))[:8]}"
+
+
 def _time_of(group: list[EventCopy]) -> datetime:
     when = earliest(copy.seen for copy in group)
     return when.at if when else LONG_AGO if group[0].seen.kind is EventKind.OPENED else NEVER
 
 
-def _state(events: list[FoldedEvent]) -> str:
-    """The last known state: merged beats all, then the last close or reopening."""
-    if any(event.kind is EventKind.MERGED for event in events):
-        return "merged"
+def _state(events: list[FoldedEvent], report: EventSeen | None) -> tuple[str, Moment | None]:
+    """The last known state and when it ended: merged beats all, then the last close or reopening.
+
+    Some backups have no events. The state that one reports counts unless something happened after it.
+    """
+    if merge := next((event for event in events if event.kind is EventKind.MERGED), None):
+        return "merged", merge.when
     changes = [event for event in events if event.kind in (EventKind.CLOSED, EventKind.REOPENED)]
-    if changes:
-        last = ([event for event in changes if event.when] or changes)[-1]
-        return "closed" if last.kind is EventKind.CLOSED else "open"
-    return "open" if any(event.kind is EventKind.OPENED for event in events) else "unknown"
+    last = ([event for event in changes if event.when] or changes)[-1] if changes else None
+    if report and report.state and report.observed and not (last and last.when and last.when.at > report.observed):
+        closes = [event.when for event in changes if event.kind is EventKind.CLOSED and event.when]
+        return report.state, closes[-1] if closes and report.state == "closed" else None
+    if last:
+        return ("closed", last.when) if last.kind is EventKind.CLOSED else ("open", None)
+    return "open" if any(event.kind is EventKind.OPENED for event in events) else "unknown", None

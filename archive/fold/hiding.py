@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from archive.fold.copies import Copy
+from archive.fold.copies import Copy, occasions_of
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
 from archive.parsers.subjects import without_reply_prefix
 from archive.parsers.wording import opening_of, short_digest
@@ -46,7 +46,10 @@ class Ban:
         )
         if not (in_thread if self.kind == "comment" else self.kind == "mail" and isinstance(seen, MailSeen)):
             return False
-        return not self.proofs & proofs_of(copy) and fingerprints_of(copy) <= self.fingerprints
+        if self.proofs & proofs_of(copy):
+            return False
+        # After a purge no copy is left for an edited one to join, so the occasion has to give it away.
+        return fingerprints_of(copy) <= self.fingerprints or (self.purged and bool(traces_of(copy) & self.fingerprints))
 
     def covers(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from `copies` is the redacted one."""
@@ -96,6 +99,15 @@ def fingerprints_of(copy: Copy[Any]) -> set[str]:
     # Pages obscure a sender after two letters. Without the subject, one "+1" would stand for them all.
     start = author[:2], opening_of(seen.body)
     return {short_digest(*start), short_digest(*start, without_reply_prefix(seen.subject).lower())}
+
+
+def traces_of(copy: Copy[Any]) -> set[str]:
+    """Digests of the author and the occasion, for the copies of a comment that may differ in both key and words."""
+    seen = copy.seen
+    if not isinstance(seen, CommentSeen):
+        return set()
+    may_differ = copy.loose if seen.fidelity is Fidelity.MAIL else seen.fidelity is Fidelity.BACKUP and seen.was_edited
+    return {short_digest("on", seen.author.lower(), occasion) for occasion in occasions_of(seen) if may_differ}
 
 
 def proofs_of(copy: Copy[Any]) -> set[str]:

@@ -15,22 +15,23 @@ def join_loose(groups: list[Group[S]], same: Callable[[Copy[S], Copy[S]], bool])
     if not loose:
         return groups
     settled = [group for group in groups if not group[0].loose]
-    with_id: dict[int | None, list[Group[S]]] = {}
+    with_id: dict[int, list[Group[S]]] = {}
     for group in settled:
-        for likeness in {copy.likeness for copy in group}:
+        for likeness in _likenesses(group):
             with_id.setdefault(likeness, []).append(group)
-    without_id: dict[int | None, list[Group[S]]] = {}
+    without_id: dict[int, list[Group[S]]] = {}
     for group in loose:
-        likenesses = {copy.likeness for copy in group}
+        likenesses = _likenesses(group)
         # Two mails with the same words and different dates are two items.
         pools = [with_id] if any(map(_is_dated_mail, group)) else [with_id, without_id]
         alike = {id(other): other for pool in pools for likeness in likenesses for other in pool.get(likeness, ())}
         matches = [
             other
             for other in alike.values()
-            if any(a.likeness == b.likeness and same(a, b) for a in group for b in other)
+            if any(not set(a.likenesses).isdisjoint(b.likenesses) and same(a, b) for a in group for b in other)
         ]
-        matches.sort(key=lambda other: (_distance(group, other), _firmness(other)))
+        if len(matches) > 1:
+            matches.sort(key=lambda other: (_differences(group, other), _distance(group, other), _firmness(other)))
         occurrence = getattr(group[0].seen, "occurrence", 0)
         if occurrence < len(matches):
             matches[occurrence].extend(group)
@@ -46,6 +47,19 @@ def same_words(one: Copy[S], other: Copy[S]) -> bool:
     shorter, longer = sorted((one, other), key=lambda copy: len(copy.wording))
     may_be_cut = getattr(shorter.seen, "truncated", False) or shorter.seen.fidelity is Fidelity.RELAYED
     return longer.wording.startswith(shorter.wording) if may_be_cut else shorter.wording == longer.wording
+
+
+def _likenesses(group: Group[S]) -> set[int]:
+    return {likeness for copy in group for likeness in copy.likenesses}
+
+
+def _differences(group: Group[S], other: Group[S]) -> tuple[bool, bool]:
+    """Whether their words differ, and whether their hunks do."""
+    return min(
+        (not same_words(a, b), getattr(a.seen, "hunk", None) != getattr(b.seen, "hunk", None))
+        for a in group
+        for b in other
+    )
 
 
 def _is_dated_mail(copy: Copy[S]) -> bool:

@@ -1,7 +1,7 @@
-"""A thread's kind and title.
+"""A thread's kind, title and labels.
 
 Every mail of a thread repeats them. The best-ranked title wins, so a new mail is compared only with
-the stored title, and does not cost a reading of the whole thread. The same goes for the kind.
+the stored title, and does not cost a reading of the whole thread. The same goes for the others.
 """
 
 from collections.abc import Iterable
@@ -18,16 +18,20 @@ class Heading(NamedTuple):
     title: str | None
     # Sorts as text: whole before cut, then the latest.
     title_rank: str
+    labels: tuple[str, ...] = ()
+    labels_rank: str = ""
 
 
 def heading_of(seen: ThreadSeen) -> Heading:
-    if not seen.title:
-        return Heading(seen.kind, None, "")
-    stamp = int(seen.when.at.timestamp()) if seen.when else 0
-    return Heading(seen.kind, seen.title, f"{int(not seen.title_is_cut)}{stamp:010}{seen.fidelity}")
+    known = seen.known_at
+    rank = f"{int(known.at.timestamp()) if known else 0:010}{seen.fidelity}"
+    title_rank = f"{int(not seen.title_is_cut)}{rank}" if seen.title else ""
+    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), "" if seen.labels is None else rank)
 
 
 def fold_headings(headings: Iterable[Heading]) -> Heading:
     headings = list(headings)
-    titled = max(headings, key=lambda heading: (heading.title_rank, len(heading.title or ""), heading.title))
-    return titled._replace(kind=max((heading.kind for heading in headings), key=_KINDS.index))
+    kind = max((heading.kind for heading in headings), key=_KINDS.index)
+    titled = max(headings, key=lambda heading: (heading.title_rank, len(heading.title or ""), heading.title or ""))
+    labelled = max(headings, key=lambda heading: (heading.labels_rank, heading.labels))
+    return Heading(kind, titled.title, titled.title_rank, labelled.labels, labelled.labels_rank)

@@ -18,7 +18,7 @@ from search.documents import LONGEST_TEXT, Document, Role
 Kind = Outbox.Kind
 
 KINDS = {"pull": "pr", "issue": "issue", "discussion": "discussion"}
-_ROLES = {"description": Role.BODY, "comment": Role.COMMENT, "review_comment": Role.REVIEW}
+_ROLES = {"description": Role.BODY, "comment": Role.COMMENT, "review_comment": Role.REVIEW, "review": Role.REVIEW}
 _COMMENT_COLUMNS = (
     "id",
     "thread_id",
@@ -95,7 +95,7 @@ def _of_thread(thread: Any, names: Names) -> dict[str, Any]:
     return {
         "conversation": thread.id,
         "kind": KINDS[thread.kind],
-        "state": thread.state,
+        "state": "landed" if thread.landed else thread.state,
         "title": thread.title or "",
         "repos": names.get(thread.repository_id, ()),
     }
@@ -117,7 +117,7 @@ def _comments(ids: list[int], names: Names) -> Iterator[Document]:
     threads = Thread.objects.filter(IsIn("id", {row.thread_id for row in rows}))
     shared = {
         thread.id: _of_thread(thread, names)
-        for thread in threads.values_list("id", "kind", "state", "title", "repository_id", named=True)
+        for thread in threads.values_list("id", "kind", "state", "landed", "title", "repository_id", named=True)
     }
     for row in rows:
         if row.thread_id in shared:

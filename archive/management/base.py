@@ -136,17 +136,23 @@ class ArchiveCommand(BaseCommand, Reporter):
                     "set_aside": [{"input": problem.name, "reason": problem.reason} for problem in summary.set_aside],
                     "added": dict(sorted(summary.new_items.items())),
                     "dry_run": dry_run,
+                    "from_mailbox": sorted(summary.from_mailbox),
                 }
             )
         else:
             self.say(
-                f"Read {count_of(summary.read, 'mail or page', 'mails and pages')}: {summary.new:,} new, "
+                f"Read {count_of(summary.read, 'mail or file', 'mails and files')}: {summary.new:,} new, "
                 f"{summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
             )
             if added := [
                 count_of(n, kind, "pushes" if kind == "push" else "") for kind, n in summary.new_items.items()
             ]:
                 self.say(f"{'Would add' if dry_run else 'Added'} {', '.join(added)}.")
+        if summary.from_mailbox:
+            self.tell(
+                f"These repositories came from a personal mailbox: {', '.join(sorted(summary.from_mailbox))}. "
+                "GitHub's mail does not say whether one is private. If one is, set ARCHIVE_REQUIRE_LOGIN=1."
+            )
         self.fail_if_any(summary.set_aside)
 
     def fail_if_any(self, problems: Sequence[SetAside]) -> None:

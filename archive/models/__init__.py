@@ -16,7 +16,7 @@ from archive.models.items import Item, Repository
 from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, Unembedded
 from archive.models.operations import ImportRun, RebuildProgress, SetAsideInput, SyncedList, SyncedMonth
-from archive.models.threads import Comment, Event, Issue, PullRequest, Thread
+from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
 from archive.models.truth import Alias, BotRule, DisownedMail, Redaction, Source
 
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "IndexState",
     "Issue",
     "Item",
+    "Label",
     "Link",
     "Mail",
     "MailName",

@@ -54,7 +54,8 @@ class Commit(Item):
 
     @property
     def heading(self) -> str:
-        return self.subject or f"Commit {self.short_sha}"
+        unnamed = f"The commit that ended #{self.closes[0]}" if self.closes else f"Commit {self.short_sha}"
+        return self.subject or unnamed
 
     @property
     def description(self) -> str:

@@ -12,6 +12,12 @@ from archive.models.truth import Source
 UNDATED = datetime.fromtimestamp(0, UTC)
 
 
+def stamp_of(at: datetime | None, only_day: bool) -> str | None:
+    if at is None:
+        return None
+    return f"{at:%Y-%m-%d}" if only_day else f"{at:%Y-%m-%dT%H:%M:%SZ}"
+
+
 class Repository(models.Model):
     id = models.BigIntegerField(primary_key=True)
     name = models.TextField()
@@ -55,19 +61,19 @@ class Dated(models.Model):
     @property
     def stamp(self) -> str | None:
         """`created` as the export and the API give it."""
-        if self.created is None:
-            return None
-        return f"{self.created:%Y-%m-%d}" if self.only_day else f"{self.created:%Y-%m-%dT%H:%M:%SZ}"
+        return stamp_of(self.created, self.only_day)
 
 
 class Item(Dated):
     # The copies with this `item` are folded together, and their rows are replaced together.
     item = models.BigIntegerField(db_index=True)
     key = models.TextField()
-    # The original that gave the text.
+    # The original that gave the text, or a mail of the same item if that is not one.
     source = models.ForeignKey(Source, related_name="+", **unchecked())
     # The repository as the mail named it, if an alias has renamed it.
     origin = models.TextField(blank=True)
+    # The kinds of source that told of it, with spaces between: backup, mail, notification, page.
+    via = models.TextField(default="mail")
 
     # The rows that activity pages and feeds list. `is_activity` says the same of one row, for the counts.
     ACTIVITY: ClassVar[models.Q] = models.Q()
@@ -77,6 +83,10 @@ class Item(Dated):
 
     def get_absolute_url(self) -> str:
         raise NotImplementedError
+
+    @property
+    def has_mail(self) -> bool:
+        return "mail" in self.via or "notification" in self.via
 
     @property
     def is_activity(self) -> bool:

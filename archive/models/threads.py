@@ -9,6 +9,8 @@ from django.db.models.functions import Lower
 from archive.models.fields import unchecked
 from archive.models.items import Dated, Item, Repository
 
+_UNANCHORED = ("description", "comment-")
+
 
 class Thread(Dated):
     class Kind(models.TextChoices):
@@ -30,10 +32,17 @@ class Thread(Dated):
     title = models.TextField(null=True)
     title_rank = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.UNKNOWN)
+    # Without the description.
     comment_count = models.PositiveIntegerField(default=0)
-
-    # Closed by a commit. It is not stored: `archive.queries.states.mark_landed` sets it.
-    landed = False
+    # When it was merged, or closed for the last time.
+    ended = models.DateTimeField(null=True)
+    ended_only_day = models.BooleanField(default=False)
+    # A pull request that a commit closed: see `archive.store.landing`.
+    landed = models.BooleanField(default=False)
+    labels = models.JSONField(default=list)
+    labels_rank = models.TextField(blank=True, default="")
+    # Those of a pull request's commits, in order, if a backup listed them.
+    hashes = models.JSONField(default=list)
 
     class Meta:
         indexes = [
@@ -43,6 +52,8 @@ class Thread(Dated):
             models.Index(fields=["repository", "at"], name="thread_by_activity"),
             models.Index(fields=["repository", "comment_count"], name="thread_by_length"),
             models.Index(fields=["at"], name="thread_by_time"),
+            models.Index(fields=["repository", "created"], name="thread_by_opening"),
+            models.Index(fields=["repository", "ended"], name="thread_by_ending"),
             models.Index(Lower("author"), "at", name="thread_by_author"),
         ]
 
@@ -51,6 +62,10 @@ class Thread(Dated):
 
     def get_absolute_url(self) -> str:
         return f"/{self.repository.name}/{self.SEGMENTS[self.kind]}/{self.number}"
+
+    @property
+    def list_url(self) -> str:
+        return f"/{self.repository.name}/{self.kind}s"
 
     @property
     def shown_state(self) -> str:
@@ -63,6 +78,19 @@ class Thread(Dated):
     @property
     def github_url(self) -> str:
         return f"https://github.com{self.get_absolute_url()}"
+
+
+class Label(models.Model):
+    """A thread has this label. `Thread.labels` says the same for showing it, and this is for finding it."""
+
+    repository = models.ForeignKey(Repository, related_name="+", **unchecked(indexed=True))
+    thread = models.ForeignKey(Thread, related_name="+", **unchecked(indexed=True))
+    name = models.TextField()
+    # GitHub ignores case.
+    folded = models.TextField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class _OfKind(models.Manager[Thread]):
@@ -89,6 +117,8 @@ class Issue(Thread):
 class ThreadItem(Item):
     repository = models.ForeignKey(Repository, related_name="+", **unchecked())
     thread = models.ForeignKey(Thread, related_name="%(class)ss", **unchecked())
+    # If it has more keys than one: all of them, starting with the one that it had first.
+    known_as = models.JSONField(default=list)
 
     class Meta:
         abstract = True
@@ -105,7 +135,12 @@ class ThreadItem(Item):
 
     @property
     def guid(self) -> str:
-        return f"gitbox:{self.origin or self.thread.repository.name}/{self.thread.number}/{self.key}"
+        key = self.known_as[0] if self.known_as else self.key
+        return f"gitbox:{self.origin or self.thread.repository.name}/{self.thread.number}/{key}"
+
+    @property
+    def other_keys(self) -> list[str]:
+        return [key for key in self.known_as if key != self.key]
 
 
 class Comment(ThreadItem):
@@ -113,6 +148,7 @@ class Comment(ThreadItem):
         DESCRIPTION = "description"
         COMMENT = "comment"
         REVIEW = "review_comment"
+        SUMMARY = "review"
 
     kind = models.CharField(max_length=20, choices=Kind)
     anchor = models.TextField(null=True)
@@ -124,6 +160,11 @@ class Comment(ThreadItem):
     hunk = models.TextField(null=True)
     # Oldest first: [{"body": ..., "at": ISO time or null}].
     earlier = models.JSONField(default=list)
+    # The lines that it is about, as they were numbered then. `start_line` is None for one line, or if unknown.
+    line = models.PositiveIntegerField(null=True)
+    start_line = models.PositiveIntegerField(null=True)
+    # The key of the first comment in its review thread, which may be its own. Mail does not tell.
+    review_thread = models.TextField(null=True)
 
     # A description comes with its thread's opening, not as an item of its own.
     ACTIVITY = ~models.Q(kind="description")
@@ -140,6 +181,10 @@ class Comment(ThreadItem):
         return self.kind != self.Kind.DESCRIPTION
 
     @property
+    def verb(self) -> str:
+        return "reviewed" if self.path or self.kind == self.Kind.SUMMARY else "commented on"
+
+    @property
     def is_withheld(self) -> bool:
         """Its author took it back on GitHub."""
         return self.deleted and not settings.ARCHIVE_SHOW_REMOVED
@@ -147,16 +192,25 @@ class Comment(ThreadItem):
     @property
     def github_url(self) -> str:
         # A comment that came behind another in one mail is found by that one's anchor.
-        anchor = self.anchor or (self.key.partition("-")[0] if self.key.startswith("discussion_r") else None)
+        anchor = self.anchor or (self.key.rsplit("-", 2)[0] if not self.key.startswith(_UNANCHORED) else None)
         return f"{self.thread.github_url}#{anchor}" if anchor else self.thread.github_url
 
 
 class Event(ThreadItem):
-    VERBS = {"changes_requested": "requested changes on"}
+    VERBS = {
+        "changes_requested": "requested changes on",
+        "dismissed": "left a review, since dismissed, on",
+        "force_pushed": "force-pushed to",
+    }
+    VERDICTS = ("approved", "changes_requested", "dismissed")
+    # These are on a thread's own page, and would drown everything else in a list or a feed.
+    MINOR = ("labeled", "unlabeled", "renamed", "force_pushed")
 
     kind = models.CharField(max_length=20)
-    # The hash of a merge, or what a reference came from.
+    # A commit's hash, a label, the old and new title, or what a reference came from.
     detail = models.TextField(blank=True)
+
+    ACTIVITY = ~models.Q(kind__in=MINOR)
 
     class Meta:
         indexes = [
@@ -164,6 +218,10 @@ class Event(ThreadItem):
             models.Index(fields=["repository", "at"], name="event_by_repository"),
             models.Index(Lower("author"), "at", name="event_by_author"),
         ]
+
+    @property
+    def is_activity(self) -> bool:
+        return self.kind not in self.MINOR
 
     @property
     def verb(self) -> str:

@@ -7,13 +7,14 @@ from django.utils import timezone
 from archive import packing
 from archive.originals import Form, Hints, Original
 from archive.parsers.github import REPO
+from archive.parsers.notifications.cleaning import without_reader
 from archive.text.tokens import mail_without_tokens
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 
 
 class Source(models.Model):
-    """One original mail or page, compressed. Ids are in order of arrival."""
+    """One original mail, page or piece of a backup, compressed. Ids are in order of arrival."""
 
     digest = models.UUIDField(unique=True)
     form = models.CharField(max_length=10, choices=[(form.value, form.value) for form in Form])
@@ -28,7 +29,9 @@ class Source(models.Model):
 
     def original(self) -> Original:
         hints = Hints(self.repo_hint, self.list_hint, self.arrived)
-        return Original(self.name, Form(self.form), mail_without_tokens(packing.unpack(bytes(self.packed))), hints)
+        # An earlier version stored mail from GitHub as it came.
+        clean = without_reader if self.form == Form.MAIL else mail_without_tokens
+        return Original(self.name, Form(self.form), clean(packing.unpack(bytes(self.packed))), hints)
 
 
 class Alias(models.Model):

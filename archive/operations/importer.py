@@ -16,8 +16,10 @@ from archive.models import ImportRun, SetAsideInput, Source
 from archive.models.fields import IsIn
 from archive.operations import intake, purging
 from archive.operations.intake import Prepared
-from archive.originals import Original, SetAside, UnreadableError
+from archive.operations.privacy import without_private_repositories
+from archive.originals import Form, Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
+from archive.queries import lookups
 from archive.store import sightings
 from archive.store.derive import derive
 from archive.store.rederive import rederive
@@ -30,13 +32,15 @@ _SOURCE_COLUMNS = ("id", "digest", "form", "name", "repo_hint", "list_hint", "ar
 
 @dataclass(slots=True)
 class Summary:
-    """Every original read is new, a duplicate, or set aside. An unreadable file is only set aside."""
+    """Every mail, page or backup file read is new, a duplicate, or set aside. An unreadable file is only set aside."""
 
     read: int = 0
     new: int = 0
     duplicate: int = 0
     set_aside: list[SetAside] = field(default_factory=list)
     new_items: Counter[str] = field(default_factory=Counter)
+    # The new repositories that came from someone's own mailbox, which does not say whether they are private.
+    from_mailbox: set[str] = field(default_factory=set)
 
 
 class Importer:
@@ -48,9 +52,12 @@ class Importer:
         self._refused_before = set(SetAsideInput.objects.filter(source=None).values_list("name", flat=True))
         self._to_record: list[SetAside] = []
         self._mended: set[str] = set()
+        self._backup_files: set[str] = set()
+        self._new_backup_files: set[str] = set()
 
     def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
         """If `found` raises `UnreadableError`, all that it gave before is stored first."""
+        found = found if self.allow_private else without_private_repositories(found)
         unknown = filter(None, map(self._unknown, self._batches(found)))
         with closing(workers.map_ahead(intake.prepare_all, unknown, self._processes)) as prepared:
             for batch in prepared:
@@ -109,19 +116,25 @@ class Importer:
         failed = SetAsideInput.objects.filter(IsIn("source__digest", known)).values_list("source__digest", "reason")
         again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
         self.summary.set_aside += again
-        self.summary.read += len(batch)
-        self.summary.duplicate += len(batch) - len(by_digest) + len(known) - len(again)
-        return [(digest, original) for digest, original in reversed(by_digest.items()) if digest not in known]
+        unknown = [(digest, original) for digest, original in reversed(by_digest.items()) if digest not in known]
+        # A backup's file counts once, and as a duplicate until one of its pieces proves to be new.
+        files = {original.name for original in batch if original.form is Form.BACKUP} - self._backup_files
+        self._backup_files |= files
+        read = len(files) + sum(original.form is not Form.BACKUP for original in batch)
+        self.summary.read += read
+        self.summary.duplicate += read - len(again) - sum(original.form is not Form.BACKUP for _, original in unknown)
+        return unknown
 
     def _store(self, batch: list[Prepared]) -> None:
         with writing():
             rules = Rules.load()
             # Another import may have stored some of them meanwhile.
             known = _stored(prepared.digest for prepared in batch)
-            self.summary.duplicate += len(known)
+            self.summary.duplicate += sum(p.digest in known and not p.is_piece for p in batch)
             batch = [purging.without_purged(p, rules) for p in batch if p.digest not in known and self._is_allowed(p)]
             numbered = list(enumerate(batch, (Source.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
             bulk.insert_values(Source, _SOURCE_COLUMNS, map(_source_row, numbered))
+            self._note_mailbox_repositories(batch, rules)
             outcome = derive([(source, prepared.parsed) for source, prepared in numbered], rules)
             rederive(list(sightings.parse_sources(outcome.outdated)), rules)
             self.summary.new_items += outcome.new_items
@@ -137,13 +150,22 @@ class Importer:
         )
         return False
 
+    def _note_mailbox_repositories(self, batch: list[Prepared], rules: Rules) -> None:
+        names = {rules.aliases.get(repo.lower(), repo) for prepared in batch for repo in prepared.mailbox_repositories}
+        self.summary.from_mailbox.update(name for name in names if not lookups.repository(name))
+
     def _account(self, source: int, prepared: Prepared, is_new: bool) -> None:
         if problem := prepared.parsed.problem:
             self.summary.set_aside.append(SetAside(prepared.name, storable(problem)))
             SetAsideInput.objects.create(name=prepared.name, reason=storable(problem), source_id=source)
             return
-        self.summary.new += is_new
-        self.summary.duplicate += not is_new
+        if not prepared.is_piece:
+            self.summary.new += is_new
+            self.summary.duplicate += not is_new
+        elif is_new and prepared.name not in self._new_backup_files:
+            self._new_backup_files.add(prepared.name)
+            self.summary.new += 1
+            self.summary.duplicate -= 1
         if prepared.completes:
             waiting = SetAsideInput.objects.filter(source__digest=prepared.completes)
             purging.delete_sources(waiting.values_list("source_id", flat=True))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from archive import packing
 from archive.originals import Form, Hints, Original
 from archive.parsers.charsets import storable
+from archive.parsers.notifications.cleaning import without_reader
 from archive.parsers.parse import Parsed, parse
 from archive.text.tokens import mail_without_tokens
 
@@ -22,6 +23,13 @@ class Prepared:
     parsed: Parsed
     # The digest that this page had if it was set aside for want of `--repo`.
     completes: str | None = None
+    # One of the many that a backup's file is cut into.
+    is_piece: bool = False
+
+    @property
+    def mailbox_repositories(self) -> set[str]:
+        """Those that GitHub told a person of, and not a list."""
+        return {seen.repo for seen in self.parsed.observations if seen.notification and seen.repo and not seen.lists}
 
     @property
     def private_list(self) -> str | None:
@@ -41,7 +49,8 @@ def prepare_all(originals: Sequence[tuple[str, Original]]) -> list[Prepared]:
 
 
 def prepare(digest: str, original: Original) -> Prepared:
-    completes, original = None, replace(original, data=mail_without_tokens(original.data))
+    completes, data = None, original.data
+    original = replace(original, data=without_reader(data) if original.form is Form.MAIL else mail_without_tokens(data))
     if original.form is Form.PAGE:
         if original.hints.repo:
             completes = replace(original, hints=replace(original.hints, repo="")).digest()
@@ -54,6 +63,7 @@ def prepare(digest: str, original: Original) -> Prepared:
         packed=packing.pack(original.data),
         parsed=parse(original),
         completes=completes,
+        is_piece=original.form is Form.BACKUP,
     )
 
 

@@ -14,6 +14,7 @@ from archive.db.locks import Lock, holding, writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import (
     FileActivity,
+    Label,
     Link,
     MailName,
     MailThread,
@@ -49,6 +50,7 @@ DERIVED: tuple[type[Model], ...] = (
     Sighting,
     Reading,
     Tally,
+    Label,
     Thread,
     MailThread,
     Repository,

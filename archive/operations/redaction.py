@@ -10,7 +10,7 @@ from archive.db.locks import writing
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
-from archive.fold.hiding import Bans, fingerprints_of, proofs_of, sole_sources
+from archive.fold.hiding import Bans, fingerprints_of, proofs_of, sole_sources, traces_of
 from archive.fold.mails import fold_mails
 from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
 from archive.models.fields import IsIn
@@ -75,7 +75,7 @@ def unhide(redaction: Redaction) -> None:
 def purge(redaction: Redaction) -> list[Target]:
     """Erases a hidden item from the originals. Returns the other items that quote it."""
     with writing():
-        redaction.refresh_from_db(fields=["sources"])
+        redaction.refresh_from_db(fields=["sources", "keys"])
         redaction.purged = True
         redaction.save()
         rules = Rules.load()
@@ -142,7 +142,7 @@ def _identify(redaction: Redaction, item: Target) -> None:
         redaction.kind = Redaction.Kind.COMMENT if isinstance(item, Comment) else Redaction.Kind.MAIL
         redaction.keys = sorted({copy.key for copy in copies})
         redaction.sources = sorted(sole_sources(copies))
-        redaction.fingerprints = sorted(set().union(*map(fingerprints_of, copies)))
+        redaction.fingerprints = sorted(set().union(*map(fingerprints_of, copies), *map(traces_of, copies)))
         redaction.proofs = sorted(set().union(*map(proofs_of, copies)))
 
 

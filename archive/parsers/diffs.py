@@ -11,6 +11,26 @@ _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _QUOTED_PAIR = re.compile(rf"({_QUOTED}|\S+) ({_QUOTED}|\S+)")
 _STAT_VALUE = re.compile(r" *(?:[0-9]+ ?[+-]*|Bin\b.*)")
 _RENAME = re.compile(r"([^{]*)\{([^{}]*) => ([^{}]*)\}(.*)")
+_HUNK_HEADER = re.compile(r"@@ -([0-9]{1,9})\S* \+([0-9]{1,9})\S* @@")
+
+
+def last_line(hunk: str | None) -> str:
+    """The code that a review comment is about, without its sign and indentation."""
+    return _without_note(hunk or "").rpartition("\n")[2][1:].strip()
+
+
+def last_line_number(hunk: str) -> int | None:
+    """In the new file, or in the old one if the line was removed."""
+    hunk = _without_note(hunk[hunk.rfind("\n@@ -") + 1 :])
+    header = _HUNK_HEADER.match(hunk)
+    if not header or "\n" not in hunk:
+        return None
+    start, other_side = (header[1], "\n+") if hunk[hunk.rindex("\n") :].startswith("\n-") else (header[2], "\n-")
+    return int(start) + hunk.count("\n") - hunk.count(other_side) - hunk.count("\n\\") - 1
+
+
+def _without_note(hunk: str) -> str:
+    return hunk.removesuffix("\n\\ No newline at end of file")
 
 
 def files_in(lines: list[str]) -> tuple[FileChange, ...]:

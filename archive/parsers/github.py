@@ -10,6 +10,8 @@ REPO_NAME = r"(?!\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
 REPO = rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,38}}/{REPO_NAME}"
 NUMBER = r"[0-9]{1,9}(?![0-9])"
 SHA = r"[0-9a-f]{7,40}"
+# What GitHub calls every deleted account.
+GHOST = "ghost"
 
 THREAD_URL = re.compile(
     rf"https?://(?:www\.|redirect\.)?github\.com/(?!orgs/)({REPO})/(pull|issues|discussions)/({NUMBER})"
@@ -24,6 +26,10 @@ class Place(NamedTuple):
     kind: ThreadKind
     number: int
     anchor: str | None
+
+
+def is_named(login: str | None) -> bool:
+    return bool(login) and login != GHOST
 
 
 def place_of(url: str) -> Place | None:

@@ -23,6 +23,7 @@ _EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
 _APACHE_LIST = re.compile(
     r"(?<![\w.+-])(?:[\w.+-]{1,64}@(?!git\.|gitbox\.)[\w.-]{1,100}\.|security@)apache\.org", re.ASCII
 )
+_OF_GITHUB = re.compile(r"[.@]github\.com\b", re.IGNORECASE)
 _NO_IDS = ("null", "none", "0", "@")
 _LONGEST_VALUE = 8000
 _MOST_REFERENCES = 50
@@ -123,9 +124,10 @@ def list_from_id(list_id: str) -> str | None:
 
 def lists_of(headers: Mapping[str, str]) -> set[str]:
     """The list that delivered a mail, or else the Apache lists it was addressed to."""
-    # GitHub puts the address for a reply there, and that holds a secret.
-    if "@reply.github.com" in headers.get("list-post", "").lower():
-        headers = {name: value for name, value in headers.items() if name not in ("list-post", "list-id")}
+    # GitHub calls each repository a list, and gives it an address that holds a secret.
+    own = [name for name in ("list-post", "list-id") if _OF_GITHUB.search(headers.get(name, "")[:500])]
+    if own:
+        headers = {name: value for name, value in headers.items() if name not in own}
     if found := LIST_ADDRESS.search(headers.get("list-post", "")[:500]):
         return {found[0].lower()}
     if address := list_from_id(headers.get("list-id", "")):

@@ -1,6 +1,6 @@
 """One decoded mail, whether it came from a mailbox or was cut out of a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from archive.parsers.observations import Attachment, Fidelity, Moment
@@ -33,6 +33,10 @@ class Letter:
     failed_dmarc: bool = False
     # Who wrote it, where a list has put its own address in `From`.
     written_by: str = ""
+    written_from: str = ""
+    # For GitHub's own mail: its `X-GitHub-*` headers by the rest of their names, and its HTML part.
+    github: dict[str, str] = field(default_factory=dict)
+    html: str = ""
 
     @property
     def provenance(self) -> Provenance:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from archive import limits
 from archive.parsers import discussions, gitbox, gitwip, jira, mirror, plain, push, senders, svn
 from archive.parsers.letter import Letter
+from archive.parsers.notifications import threads
 from archive.parsers.observations import Observation
 
 # Each parser returns None for a letter that is not its kind.
@@ -16,6 +17,7 @@ _KINDS: tuple[tuple[Callable[[Letter], bool], Callable[[Letter], list[Observatio
     (senders.may_notify, discussions.parse),
     (senders.may_push_by_old_hook, svn.parse),
     (senders.may_push_by_old_hook, gitwip.parse),
+    (senders.may_speak_for_github, threads.parse),
 )
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from archive import limits
 from archive.originals import Hints, UnreadableError, with_unix_newlines
-from archive.parsers import headers, text
+from archive.parsers import headers, senders, text
 from archive.parsers.charsets import decode
 from archive.parsers.dates import sending_time
 from archive.parsers.footers import without_footers
@@ -94,7 +94,7 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
     # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
-    return Letter(
+    letter = Letter(
         body=body,
         subject=headers.text_of(fields.get("subject", ""), charset),
         sender_name=sender_name,
@@ -111,6 +111,19 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         failed_dmarc=failed_dmarc,
         written_by=headers.writer_behind_list(sender_name, sender_address, fields),
     )
+    if letter.written_by:
+        original_sender = fields.get("x-original-from") or fields.get("x-original-sender", "")
+        letter.written_from = headers.split_sender(headers.text_of(original_sender))[1]
+    if senders.claims_github(letter):
+        named = ((name.partition("x-github-")[2], value) for name, value in fields.items())
+        letter.github = {name: headers.text_of(value) for name, value in named if name}
+        letter.html = _html_of(parse_message(data))
+    return letter
+
+
+def _html_of(message: Message) -> str:
+    part = next((part for part in message.walk() if part.get_content_type() == "text/html"), None)
+    return decode(with_unix_newlines(content_of(part)), charset_of(part)) if part else ""
 
 
 def read_fully(data: bytes) -> Contents:

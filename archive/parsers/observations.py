@@ -28,6 +28,7 @@ class Fidelity(IntEnum):
     RELAYED = 3  # Verbatim, but a relay may have cut the end off.
     PAGE = 4  # Verbatim, but for obscured addresses.
     MAIL = 5
+    BACKUP = 6  # GitHub's own record.
 
 
 class ThreadKind(StrEnum):
@@ -40,6 +41,7 @@ class CommentKind(StrEnum):
     DESCRIPTION = "description"
     COMMENT = "comment"
     REVIEW = "review_comment"
+    SUMMARY = "review"  # A review's own text, beside its comments on lines.
 
 
 class Action(StrEnum):
@@ -56,6 +58,11 @@ class EventKind(StrEnum):
     APPROVED = "approved"
     CHANGES_REQUESTED = "changes_requested"
     REFERENCED = "referenced"
+    DISMISSED = "dismissed"  # A review whose verdict was withdrawn.
+    LABELED = "labeled"
+    UNLABELED = "unlabeled"
+    RENAMED = "renamed"
+    FORCE_PUSHED = "force_pushed"
 
 
 @dataclass(kw_only=True)
@@ -64,6 +71,21 @@ class Seen:
     when: Moment | None = None
     lists: tuple[str, ...] = ()
     fidelity: Fidelity = Fidelity.MAIL
+    # A backup tells how things stood, not what happened: this is the latest time at which they are known to have.
+    observed: datetime | None = None
+    # Mail from GitHub itself, and not from Apache's notifiers.
+    notification: bool = False
+
+    @property
+    def known_at(self) -> Moment | None:
+        return Moment(self.observed) if self.observed else self.when
+
+    @property
+    def via(self) -> str:
+        """The kind of source, as a reader is told it."""
+        if self.fidelity is Fidelity.MAIL:
+            return "notification" if self.notification else "mail"
+        return "backup" if self.fidelity is Fidelity.BACKUP else "page"
 
 
 @dataclass(kw_only=True)
@@ -72,6 +94,8 @@ class ThreadSeen(Seen):
     kind: ThreadKind
     title: str | None = None
     title_is_cut: bool = False
+    # None if the copy does not tell.
+    labels: tuple[str, ...] | None = None
 
 
 @dataclass(kw_only=True)
@@ -92,6 +116,11 @@ class CommentSeen(Seen):
     was_edited: bool = False
     # Which of the identical comments on one page this is.
     occurrence: int = 0
+    # The lines that a review comment is about, as they were numbered then.
+    line: int | None = None
+    start_line: int | None = None
+    # The anchor of the first comment in its review thread, which may be its own.
+    review_thread: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -102,6 +131,11 @@ class EventSeen(Seen):
     # The thread's author, where the copy names them.
     opener: str | None = None
     detail: str = ""
+    # GitHub's, as `event-123`. Events with different anchors are different events.
+    anchor: str | None = None
+    # A backup's opening also tells the thread's state and its commits, as of `observed`.
+    state: str | None = None
+    commits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

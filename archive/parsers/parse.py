@@ -25,7 +25,11 @@ def parse(original: Original) -> Parsed:
     try:
         if original.form is Form.MAIL:
             return _mail(original)
-        # BeautifulSoup and pydantic are slow to load, and most imports are only mail.
+        # The libraries for the other forms are slow to load, and most imports are only mail.
+        if original.form is Form.BACKUP:
+            from archive.parsers.backups import pieces
+
+            return Parsed(pieces.parse(original.data))
         if original.form is Form.REMNANT:
             from archive.parsers import remnant
 

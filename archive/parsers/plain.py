@@ -37,6 +37,7 @@ def parse(letter: Letter) -> MailSeen:
         or author == "GitBox"
         or is_bot(author)
         or _is_tracker(letter)
+        or senders.may_speak_for_github(letter)
         or bool(ACTIONS_RUN.match(letter.body.lstrip())),
         truncated=letter.snippet,
         **letter.provenance,

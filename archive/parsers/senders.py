@@ -11,6 +11,7 @@ from archive.parsers.observations import Fidelity
 
 NOTIFIERS = ("git@apache.org", "git@git.apache.org")
 RELAYS = ("jira@apache.org",)
+GITHUB = "notifications@github.com"
 COMMITTERS = "@apache.org"
 
 _OLD_HOOKS = re.compile(r"ASF-Git Admin Mailer|svnmailer")
@@ -28,6 +29,15 @@ def trust(senders: Iterable[str]) -> None:
 def may_notify(letter: Letter) -> bool:
     """Of what happened to a pull request, issue or discussion."""
     return _is_from(letter, NOTIFIERS)
+
+
+def claims_github(letter: Letter) -> bool:
+    """To pass it on, a list may add `.invalid` to the address, or put its own in `From` and this one beside it."""
+    return GITHUB in (letter.sender_address.lower().removesuffix(".invalid"), letter.written_from.lower())
+
+
+def may_speak_for_github(letter: Letter) -> bool:
+    return claims_github(letter) and not letter.failed_dmarc and not _is_page(letter)
 
 
 def may_relay(letter: Letter) -> bool:

@@ -10,13 +10,15 @@ from archive.fold.keys import DESCRIPTION, comment_id
 from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, Tally, Thread
 from archive.models.fields import IsIn, starting_with, written_by
 from archive.models.items import UNDATED
-from archive.queries import counts, states
+from archive.queries import counts
 from archive.store.tallies import scope_id
 
 R = TypeVar("R")
 Sources = list[QuerySet[Any]]
 
 REPOSITORY_FILTERS = ("pulls", "issues", "merges", "commits")
+# Of comments and of events.
+REVIEW_KINDS = (Comment.Kind.REVIEW.value, Comment.Kind.SUMMARY.value, *Event.VERDICTS)
 PERSON_FILTERS = ("opened", "reviews", "comments")
 
 
@@ -40,8 +42,12 @@ def _said() -> QuerySet[Comment]:
     return Comment.objects.filter(Comment.ACTIVITY)
 
 
+def _happened() -> QuerySet[Event]:
+    return Event.objects.filter(Event.ACTIVITY)
+
+
 def in_repository(repository: Repository, only: str | None = None) -> Sources:
-    happened = Event.objects.filter(repository=repository)
+    happened = _happened().filter(repository=repository)
     pushed = commits().filter(Commit.ACTIVITY, repository=repository)
     if only is None:
         notable = Push.objects.filter(Push.ACTIVITY, repository=repository)
@@ -78,15 +84,15 @@ def without_bots(sources: Sources) -> Sources:
 
 def in_thread(thread: Thread) -> Sources:
     replies = Mail.objects.filter(thread__about=thread)
-    return [_said().filter(thread=thread), Event.objects.filter(thread=thread), replies]
+    return [_said().filter(thread=thread), _happened().filter(thread=thread), replies]
 
 
 def by_person(login: str, only: str | None = None) -> Sources:
     theirs = written_by(login)
-    said, happened = _said().filter(theirs), Event.objects.filter(theirs)
+    said, happened = _said().filter(theirs), _happened().filter(theirs)
     choices: dict[str | None, Sources] = {
         "opened": [happened.filter(kind="opened")],
-        "reviews": [said.filter(kind=Comment.Kind.REVIEW), happened.filter(kind__in=("approved", "changes_requested"))],
+        "reviews": [said.filter(kind__in=REVIEW_KINDS), happened.filter(kind__in=REVIEW_KINDS)],
         "comments": [said.filter(kind=Comment.Kind.COMMENT)],
     }
     return choices.get(only) or [happened, said, commits().filter(theirs, Commit.ACTIVITY)]
@@ -121,7 +127,7 @@ def on_list(address: str, limit: int) -> Sources:
     sent = Q(lists__icontains=f'"{address}"')
     return [
         _said().filter(IsIn("thread_id", ids), sent),
-        Event.objects.filter(IsIn("thread_id", ids), sent),
+        _happened().filter(IsIn("thread_id", ids), sent),
         commits().filter(IsIn("id", ids)),
         Mail.objects.filter(IsIn("thread_id", ids), sent),
     ]
@@ -130,7 +136,7 @@ def on_list(address: str, limit: int) -> Sources:
 def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
     tables: Sources = [Thread.objects.select_related("repository"), commits(), MailThread.objects.all()]
     found = {row.id: row for table in tables for row in table.filter(IsIn("id", ids))}
-    return states.mark_landed([found[key] for key in ids if key in found])
+    return [found[key] for key in ids if key in found]
 
 
 def in_list_month(address: str, month: str) -> QuerySet[Tally, str]:

@@ -108,7 +108,8 @@ def _by_address(local: str) -> list[Target]:
     if not place:
         return []
     threads = lookups.threads([(current_name(place.repo), place.number)]).values()
-    comments = [comment for thread in threads if place.anchor for comment in thread.comments.filter(key=place.anchor)]
+    keyed = Q(key=place.anchor) | Q(known_as__icontains=f'"{place.anchor}"')
+    comments = [comment for thread in threads if place.anchor for comment in thread.comments.filter(keyed)]
     return [*(comments or threads)]
 
 

@@ -9,7 +9,8 @@ from django.db.models import Model, QuerySet
 from archive.fold import keys
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
 from archive.models.fields import IsIn
-from archive.queries import activity, lookups, states
+from archive.queries import activity, lookups
+from archive.queries.sources import Sources
 from archive.queries.timeline import in_order
 
 M = TypeVar("M", bound=Model)
@@ -44,12 +45,43 @@ class Conversation:
         return list(dict.fromkeys(filter(None, people)))
 
     @property
+    def ending(self) -> Event | None:
+        """The merge, or the last close, if that is how things stand."""
+        events = [item for item in self.items if isinstance(item, Event) and item.kind == self.thread.state]
+        return max(events, key=lambda event: event.at, default=None)
+
+    @property
+    def verdicts(self) -> list[Event]:
+        """Each reviewer's last."""
+        given = (item for item in self.items if isinstance(item, Event) and item.kind in Event.VERDICTS)
+        in_order = sorted(given, key=lambda event: (event.at, event.kind == "dismissed"))
+        return list({(event.author or event.key).lower(): event for event in in_order}.values())
+
+    @property
+    def commit_groups(self) -> list[tuple[str, list[Commit]]]:
+        """A backup tells which commits the pull request had in the end, and in what order."""
+        places = {sha: place for place, sha in enumerate(self.thread.hashes)}
+        current = sorted(
+            (one for one in (*self.proposed, *self.landed) if one.sha in places), key=lambda one: places[one.sha]
+        )
+        others = [commit for commit in self.proposed if commit.sha not in places]
+        groups = [
+            ("Merged as" if self.thread.state == Thread.State.MERGED else "Commits that close it", self.landed),
+            ("Commits", current),
+            ("Other commits proposed" if current else "Proposed commits", others),
+        ]
+        return [(heading, commits) for heading, commits in groups if commits]
+
+    @property
+    def sources(self) -> Sources:
+        return Sources.of(item for item in self.items if not isinstance(item, Mail))
+
+    @property
     def files(self) -> list[str]:
         return list(dict.fromkeys(comment.path for comment in self.comments if comment.path))
 
 
 def gather(thread: Thread) -> Conversation:
-    states.mark_landed([thread])
     own: list[Comment | Event] = [*thread.comments.all(), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in lookups.all_names(thread.repository)]
     links = Link.objects.filter(IsIn("target", targets)).exclude(relation=Link.Relation.MENTIONS)
@@ -81,7 +113,6 @@ def threads_of(commit: Commit) -> list[tuple[int, Thread | None]]:
     repo = commit.repository.name if commit.repository else ""
     places = dict.fromkeys((repo, number) for number in (*commit.closes, *commit.proposed_in))
     found = lookups.threads(places)
-    states.mark_landed(list(found.values()))
     return [(place[1], found.get(place)) for place in places]
 
 

@@ -15,7 +15,7 @@ from search.matching import Matcher
 from search.news import News, news_of
 
 # A thread comes to match these filters by an event, which the index does not hold.
-_EVENTS_OF_STATE = {"merged": ("merged",), "closed": ("closed", "merged"), "open": ("reopened",)}
+_EVENTS_OF_STATE = {"merged": ("merged",), "closed": ("closed", "merged"), "landed": ("closed",), "open": ("reopened",)}
 _MOST_THREADS_TRIED = 1000
 
 
@@ -48,7 +48,7 @@ def _as_feeds_tell_them(rows: list[Any], keys: set[int]) -> list[Item]:
     """A thread's opening stands for its title and description. Without one, its first event stands for its title."""
     rows = [row for row in rows if row.id in keys]
     opening = {row.id if isinstance(row, Thread) else row.thread_id for row in rows if _opens(row)}
-    events = Event.objects.filter(IsIn("thread_id", opening), at__lte=timezone.now())
+    events = Event.objects.filter(Event.ACTIVITY, IsIn("thread_id", opening), at__lte=timezone.now())
     first = {
         event.thread_id: event
         for event in sorted(events, key=lambda event: (event.kind != "opened", event.at), reverse=True)
@@ -64,7 +64,10 @@ def _opens(row: object) -> bool:
 
 
 def _state_changes(finder: Finder, query: str, found: News, limit: int) -> list[Event]:
-    filters = [(one.value.lower(), negated) for one, negated in syntax.filters_in(query) if one.name == "is"]
+    # `merged:2024` is about a state, as `is:merged` is.
+    filters = [
+        (one.value.lower() if one.name == "is" else one.name, negated) for one, negated in syntax.filters_in(query)
+    ]
     kinds = [kind for value, negated in filters if not negated for kind in _EVENTS_OF_STATE.get(value, ())]
     if not kinds:
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from search import notes
+from search import notes, qualifiers, syntax
 from search.finder import Finder, Found
 from search.syntax import Text
 
@@ -19,6 +19,7 @@ class Notice:
 def notices_about(finder: Finder, query: str, found: Found) -> Iterator[Notice]:
     for name in notes.unknown_filters(query):
         yield Notice(f"There is no filter {name}:, so that was searched for as text.")
+    yield from _about_the_thread_itself(query, found)
     if flags := found.plan.flags:
         yield Notice(
             f"{_listed(flags)} looked like a command's options, and left nothing out. To exclude a word, use NOT."
@@ -26,6 +27,24 @@ def notices_about(finder: Finder, query: str, found: Found) -> Iterator[Notice]:
     if words := notes.words_that_excluded(finder, query, found):
         offer = f"Search for {'it' if len(words) == 1 else 'them'} as text"
         yield Notice(f"{_listed(words)} left some results out.", offer, notes.as_text(query, words))
+
+
+def _about_the_thread_itself(query: str, found: Found) -> Iterator[Notice]:
+    """On GitHub, `is:pr author:mira` lists what Mira opened."""
+    filters = [one for one, negated in syntax.filters_in(query) if not negated]
+    kinds = {qualifiers.fact_for(one).value for one in filters if one.name == "is"}
+    if found.plan.texts or kinds.isdisjoint(("pr", "issue", "discussion", "merged", "landed")) or "review" in kinds:
+        return
+    for one in filters:
+        if one.name == "author":
+            text = f"author: finds every thread in which {one.value} wrote anything."
+            yield Notice(text, "Only those that they opened", syntax.renamed(query, one, "opener"))
+        elif one.name == "created":
+            text = "created: finds every thread in which anything was written then."
+            yield Notice(text, "Only those opened then", syntax.renamed(query, one, "opened"))
+            if "merged" in kinds:
+                text = "is:merged does not say when."
+                yield Notice(text, "Only those merged then", syntax.renamed(query, one, "merged"))
 
 
 def _listed(words: Iterable[Text]) -> str:

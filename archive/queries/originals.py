@@ -19,6 +19,8 @@ def refusal_of(source: Source) -> str | None:
 def why_withheld(source: Source, redacted: bool, removed: bool) -> str | None:
     if source.form == Form.PAGE:
         return "This came from a saved web page. Those are not served, since one may hold private details."
+    if source.form == Form.BACKUP:
+        return "This came from a backup of GitHub's data, and no mail told of it."
     if redacted or source.form == Form.REMNANT:
         return "The original also holds something that was taken out of this archive."
     return "The original holds a comment that was removed on GitHub." if removed else None

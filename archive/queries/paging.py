@@ -3,16 +3,30 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from django.core.exceptions import BadRequest
 from django.db.models import Q, QuerySet
 
 from archive.queries.activity import with_threads
-from archive.queries.states import mark_landed
 
 PAGE_SIZE = 30
 _CURSOR = re.compile(r"([0-9]{1,10})\.([0-9]{1,19})")
+
+
+class Sorting(NamedTuple):
+    column: str
+    # Tells rows with the same value apart.
+    tie: str
+    descending: bool = True
+
+    def cursor_of(self, row: Any) -> str:
+        value = int(row.at.timestamp()) if self.column == "at" else getattr(row, self.column)
+        return str(value) if self.column == self.tie else f"{value}.{getattr(row, self.tie)}"
+
+
+BY_NUMBER = Sorting("number", "number")
 
 
 @dataclass(slots=True)
@@ -20,22 +34,17 @@ class Page:
     rows: list[Any]
     next_cursor: str | None
     is_first: bool
+    # To be passed as `after`, for the page before this one.
+    previous_cursor: str | None = None
 
 
-def newest_first(sources: list[QuerySet[Any]], cursor: str | None, size: int = PAGE_SIZE) -> Page:
+def newest_first(
+    sources: list[QuerySet[Any]], cursor: str | None, size: int = PAGE_SIZE, after: str | None = None
+) -> Page:
     """Merges rows of several models by their `at`."""
-    older = Q()
-    if cursor:
-        at, key = time_of(cursor), _read(cursor)[1]
-        older = Q(at__lte=at) & (Q(at__lt=at) | Q(id__lt=key))
-    rows: list[Any] = []
-    for source in sources:
-        # Once the page is full, only newer rows than its last can still get on it.
-        wanted = older & Q(at__gte=rows[size].at) if len(rows) > size else older
-        rows += source.filter(wanted).order_by("-at", "-id")[: size + 1]
-        rows.sort(key=lambda row: (row.at, row.id), reverse=True)
-    last = rows[size - 1] if len(rows) > size else None
-    return Page(mark_landed(with_threads(rows[:size])), last and f"{int(last.at.timestamp())}.{last.id}", not cursor)
+    page = _page(sources, Sorting("at", "id"), cursor, size, after)
+    with_threads(page.rows)
+    return page
 
 
 def time_of(cursor: str) -> datetime:
@@ -43,10 +52,44 @@ def time_of(cursor: str) -> datetime:
 
 
 def highest_first(threads: QuerySet[Any], cursor: str | None, size: int = PAGE_SIZE) -> Page:
+    return in_order(threads, BY_NUMBER, cursor, size)
+
+
+def in_order(
+    rows: QuerySet[Any], sorting: Sorting, cursor: str | None, size: int = PAGE_SIZE, after: str | None = None
+) -> Page:
+    return _page([rows], sorting, cursor, size, after)
+
+
+def _page(sources: list[QuerySet[Any]], sorting: Sorting, cursor: str | None, size: int, after: str | None) -> Page:
+    if after:
+        rows = _rows(sources, sorting._replace(descending=not sorting.descending), after, size + 1)
+        if len(rows) <= size:
+            return _page(sources, sorting, None, size, None)
+        rows = rows[:size][::-1]
+        return Page(rows, sorting.cursor_of(rows[-1]), False, sorting.cursor_of(rows[0]))
+    rows = _rows(sources, sorting, cursor, size + 1)
+    following = sorting.cursor_of(rows[size - 1]) if len(rows) > size else None
+    return Page(
+        rows[:size], following, not cursor, (sorting.cursor_of(rows[0]) if rows else cursor) if cursor else None
+    )
+
+
+def _rows(sources: list[QuerySet[Any]], sorting: Sorting, cursor: str | None, count: int) -> list[Any]:
+    column, tie, descending = sorting
+    beyond, within, sign = ("lt", "gte", "-") if descending else ("gt", "lte", "")
+    later = Q()
     if cursor:
-        threads = threads.filter(number__lt=_read(f"{cursor}.0")[0])
-    rows = list(threads.order_by("-number")[: size + 1])
-    return Page(mark_landed(rows[:size]), str(rows[size - 1].number) if len(rows) > size else None, not cursor)
+        value, key = _read(f"{cursor}.{cursor}" if column == tie else cursor)
+        start = datetime.fromtimestamp(value, UTC) if column == "at" else value
+        later = Q((f"{column}__{beyond}e", start)) & (Q((f"{column}__{beyond}", start)) | Q((f"{tie}__{beyond}", key)))
+    rows: list[Any] = []
+    for source in sources:
+        # Once the page is full, only rows that come before its last can still get on it.
+        wanted = later & Q((f"{column}__{within}", getattr(rows[count - 1], column))) if len(rows) >= count else later
+        rows += source.filter(wanted).order_by(*dict.fromkeys((sign + column, sign + tie)))[:count]
+        rows.sort(key=attrgetter(column, tie), reverse=descending)
+    return rows[:count]
 
 
 def _read(cursor: str) -> tuple[int, int]:

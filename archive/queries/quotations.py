@@ -29,7 +29,10 @@ def still_quoting(items: Sequence[Target]) -> list[Target]:
 
 def items_quoting(things: Iterable[object], besides: int = 0) -> list[Target]:
     """Mail programs wrap a quotation anew, so the start of each line is looked for."""
-    texts = (getattr(thing, name, "") for thing in things for name in ("body", "message", "subject"))
+    things = list(things)
+    # A bot says the same in every thread, and that is no quotation.
+    by_people = [thing for thing in things if not getattr(thing, "bot", False)]
+    texts = (getattr(thing, name, "") for thing in by_people or things for name in ("body", "message", "subject"))
     lines = (line.strip() for text in texts for line in text.split("\n") if not line.startswith(">"))
     starts = {line[:_LONGEST_QUOTE] for line in lines if len(line) >= _SHORTEST_QUOTE}
     longest = sorted(starts, key=lambda start: (-len(start), start))[:_MOST_QUOTES]

@@ -1,15 +1,18 @@
 """Each item as the export writes it. docs/export.md describes the fields."""
 
+from datetime import time
 from typing import Any
 
 from archive.indexing.documents import KINDS
 from archive.models import Comment, Commit, Event, Mail, Push, Thread
+from archive.models.items import stamp_of
 from archive.queries.results import Result, Results
 
 Record = dict[str, Any]
 
 
 def thread_record(thread: Thread) -> Record:
+    ended, by_days = stamp_of(thread.ended, thread.ended_only_day), thread.only_day or thread.ended_only_day
     return {
         "type": "thread",
         "id": str(thread),
@@ -20,6 +23,11 @@ def thread_record(thread: Thread) -> Record:
         "author": thread.author,
         "state": thread.state,
         "created": thread.stamp,
+        "merged": ended if thread.state == Thread.State.MERGED else None,
+        "closed": ended,
+        "updated": stamp_of(thread.at, by_days and thread.at.time() == time.min) if thread.is_placed else None,
+        "landed": thread.landed,
+        "labels": thread.labels,
     }
 
 
@@ -38,11 +46,14 @@ def _of_thread(kind: str, item: Comment | Event) -> Record:
 
 
 def comment_record(comment: Comment) -> Record:
+    is_reply = comment.review_thread not in (None, comment.key)
     return _of_thread("comment", comment) | {
         "anchor": comment.anchor,
         "body": comment.body,
         "path": comment.path,
         "hunk": comment.hunk,
+        "line": comment.line,
+        "reply_to": f"{comment.thread}/{comment.review_thread}" if is_reply else None,
         "edited": comment.edited,
         "deleted": comment.deleted,
         "truncated": comment.truncated,
@@ -162,7 +173,7 @@ def search_record(found: Results, base_url: str) -> Record:
 def public_record(row: Any, base_url: str) -> Record:
     """A thread or an item as a reader may have it: with its address, and without a text that was taken back."""
     writers: dict[type, Any] = {
-        Thread: lambda thread: thread_record(thread) | {"landed": thread.landed},
+        Thread: thread_record,
         Comment: comment_record,
         Event: event_record,
         Commit: commit_summary,

@@ -7,8 +7,8 @@ from django.db.models import F, QuerySet
 
 from archive.models import Repository, Tally, Thread
 from archive.models.items import UNDATED
-from archive.queries import counts, lookups, paging
-from archive.queries.states import mark_landed
+from archive.queries import counts, lookups, paging, thread_lists
+from archive.queries.sources import Sources
 from archive.store.rules import Rules
 
 _RECENT, _TOP = 10, 6
@@ -22,6 +22,7 @@ class Overview:
     files: list[Tally]
     reviewers: list[Tally]
     earlier_names: list[str]
+    sources: Sources
 
 
 def by_name() -> list[Repository]:
@@ -37,7 +38,6 @@ def overview_of(repository: Repository) -> Overview:
     rules = Rules.load()
     recent = list(repository.threads.order_by("-at")[:_RECENT])
     most_discussed = list(repository.threads.filter(comment_count__gt=1).order_by("-comment_count")[:_TOP])
-    mark_landed(recent + most_discussed)
     reviewers = counts.read("reviewers", repository.id).order_by("-count")[: 5 * _TOP]
     return Overview(
         recent=recent,
@@ -45,6 +45,7 @@ def overview_of(repository: Repository) -> Overview:
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
         reviewers=[tally for tally in reviewers if not rules.is_bot(tally.label)][:_TOP],
         earlier_names=lookups.all_names(repository)[1:],
+        sources=Sources.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )
 
 
@@ -52,8 +53,7 @@ def threads_in(
     repository: Repository, kind: str | None, state: str | None, cursor: str | None, size: int = paging.PAGE_SIZE
 ) -> paging.Page:
     """The highest number first. None stands for any kind or state."""
-    filters = {field: value for field, value in (("kind", kind), ("state", state)) if value}
-    return paging.highest_first(repository.threads.filter(**filters), cursor, size)
+    return thread_lists.listed(repository, kind).page(state, cursor, size)
 
 
 def all_threads() -> QuerySet[Thread]:

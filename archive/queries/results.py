@@ -10,7 +10,8 @@ from django.conf import settings
 
 from archive.indexing import live, meaning
 from archive.models import Comment, Commit, Event, Mail, MailThread, Outbox, Push, Repository, Source, Thread
-from archive.queries import activity, jumps, states
+from archive.queries import activity, jumps
+from archive.queries.facts import StoredCatalogue
 from archive.queries.hits import Hit, best_hits, excerpt_of, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
 from archive.queries.notices import Notice, notices_about
@@ -118,7 +119,6 @@ def search_or_jump(
         result = results.setdefault(conversation, Result(conversation, plain.whole(shown(conversation.heading)), []))
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
             result.hits.append(Hit(target, excerpt_of(target)))
-    states.mark_landed(list(results))
     page = list(results.values())[offset : offset + limit]
     return Results(total=len(results), results=page, query=query, has_more=len(results) > offset + limit)
 
@@ -148,7 +148,9 @@ def is_also_text(number: str) -> bool:
 def finder_for(query: str) -> Finder | None:
     """None for an archive into which nothing has been imported yet."""
     try:
-        return Finder(live.engine(), settings.ARCHIVE_SEARCH_SECONDS, as_indexed=always_masked)
+        return Finder(
+            live.engine(), settings.ARCHIVE_SEARCH_SECONDS, as_indexed=always_masked, catalogue=StoredCatalogue()
+        )
     except SearchError:
         if Source.objects.exists() or Outbox.objects.exists():
             raise
@@ -173,7 +175,6 @@ def _results(found: Found, rows: dict[int, Any]) -> list[Result]:
         title = highlighter.whole(shown(conversation.heading))
         results.append(Result(conversation, title, hits, group.scattered, group.close, group.lacks, dated))
     _add_descriptions(results, highlighter, found)
-    states.mark_landed([result.conversation for result in results])
     return results
 
 

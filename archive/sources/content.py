@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 from archive import limits
 from archive.originals import Form, Hints, Original, SetAside, UnreadableError
 from archive.parsers.dates import from_epoch
-from archive.sources import mbox, streams
+from archive.sources import backups, mbox, streams
 from archive.sources.streams import Chunks, ExpansionGuard
 
 Found = Iterator[Original | SetAside]
@@ -34,6 +34,7 @@ _MAIL_HEADER = re.compile(
 )
 _MAILDIR_NAME = re.compile(r"(?:^|/)(?:cur|new)/([0-9]{9,10})\.[^/]*$")
 _HOUSEKEEPING = re.compile(r"\.|__MACOSX|Thumbs\.db|desktop\.ini|dovecot[.-]|maildirfolder|subscriptions$|.*\.msf$")
+_TOOL_FOLDERS = {"__MACOSX", ".git", ".github"}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -66,16 +67,22 @@ def _read(name: str, chunks: Chunks, hints: Hints, guard: ExpansionGuard, depth:
         yield from _read(name, streams.counted(inner, guard.unpacked), hints, guard, depth + 1)
     elif (is_zip := head.startswith((b"PK\3\4", b"PK\5\6"))) or head[257:262] == b"ustar":
         # Members are read as streams and never written out, so their names can do no harm.
-        for member, content in _zip_members(chunks, guard) if is_zip else _tar_members(chunks, guard):
-            path = PurePosixPath(member)
-            if not is_housekeeping(path.name) and "__MACOSX" not in path.parts:
+        layout = backups.Layout()
+        for member, content in _zip_members(chunks, guard, layout) if is_zip else _tar_members(chunks, guard):
+            layout.note(member)
+            if not _is_hidden(PurePosixPath(member)) and not layout.holds_nothing(member):
                 yield from _guarded(f"{name}/{member}", content, hints, guard, depth + 1)
                 guard.unpacked(0)
     else:
         yield from _read_text(name, head, chunks, hints)
 
 
-def _zip_members(chunks: Chunks, guard: ExpansionGuard) -> Iterator[tuple[str, Chunks]]:
+def _is_hidden(path: PurePosixPath) -> bool:
+    """Other folders with a leading dot may be a Maildir's."""
+    return is_housekeeping(path.name) or not _TOOL_FOLDERS.isdisjoint(path.parts)
+
+
+def _zip_members(chunks: Chunks, guard: ExpansionGuard, layout: backups.Layout) -> Iterator[tuple[str, Chunks]]:
     def content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Chunks:
         if member.flag_bits & 1:
             raise UnreadableError("it is encrypted")
@@ -85,6 +92,8 @@ def _zip_members(chunks: Chunks, guard: ExpansionGuard) -> Iterator[tuple[str, C
     with tempfile.TemporaryFile() as spool:  # A zip's index is at its end.
         spool.writelines(chunks)
         with zipfile.ZipFile(spool) as archive:
+            for name in archive.namelist():
+                layout.note(name)
             for member in archive.infolist():
                 if not member.is_dir():
                     yield member.filename, content(archive, member)
@@ -111,7 +120,7 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
         yield from mbox.read(name, chunks, hints)
     elif _EMLX.match(start) and _MAIL_HEADER.search(header_block):
         yield Original(name, Form.MAIL, _mail_in_emlx(streams.whole(chunks, limits.MAIL_BYTES, "a mail")), hints)
-    elif _HEADER.match(start) and _MAIL_HEADER.search(header_block):
+    elif _HEADER.match(start) and not backups.is_json(start) and _MAIL_HEADER.search(header_block):
         data = streams.whole(chunks, limits.MAIL_BYTES, "a mail").lstrip()
         if b"Snapshot-Content-Location:" in header_block:
             yield Original(name, Form.PAGE, _page_in_mhtml(data), hints)
@@ -119,10 +128,19 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
             delivered = _MAILDIR_NAME.search(name)
             arrived = from_epoch(int(delivered[1])) if delivered else None
             yield Original(name, Form.MAIL, data, replace(hints, arrived=arrived))
+    elif backups.is_json(start):
+        yield from _read_json(name, streams.whole(chunks, limits.BACKUP_FILE_BYTES, "a JSON file"), hints)
     elif head.count(b"\0", 0, 1024) > 2:
         raise UnreadableError("a binary file, not mail or a saved page")
     else:
         yield Original(name, Form.PAGE, streams.whole(chunks, limits.PAGE_BYTES, "a page"), hints)
+
+
+def _read_json(name: str, data: bytes, hints: Hints) -> Found:
+    if backups.is_from_github(data):
+        yield from backups.read(name, data)
+    else:
+        yield Original(name, Form.PAGE, streams.whole(iter([data]), limits.PAGE_BYTES, "a page"), hints)
 
 
 def _mail_in_emlx(data: bytes) -> bytes:

@@ -4,13 +4,15 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from archive.originals import Hints, SetAside
-from archive.sources import content, streams
+from archive.sources import backups, content, streams
 from archive.sources.content import Found
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_THREAD_FOLDERS = ("issues", "pulls", "discussions")
 
 
 def read(arguments: Sequence[str], hints: Hints, advance: Callable[[int], None]) -> Found:
@@ -54,14 +56,14 @@ def _files(path: Path) -> Iterator[Path | SetAside]:
         yield path
         return
     empty = True
-    for file in _walk(path, set()):
+    for file in _walk(path, set(), backups.Layout()):
         empty = False
         yield file
     if empty and not _is_maildir(path):
         yield SetAside(str(path), "the folder holds no files")
 
 
-def _walk(folder: Path, visited: set[Path]) -> Iterator[Path | SetAside]:
+def _walk(folder: Path, visited: set[Path], layout: backups.Layout) -> Iterator[Path | SetAside]:
     if (real := folder.resolve()) in visited:
         return
     visited.add(real)
@@ -72,13 +74,18 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path | SetAside]:
         yield SetAside(str(folder), error.strerror or str(error))
         return
     pages = {name.rpartition(".")[0] for name, _, _ in entries if name.endswith((".htm", ".html"))}
+    for name in _THREAD_FOLDERS:
+        for file in islice((folder / name).glob("[0-9]*.json"), 1):
+            layout.note(file.as_posix())
     for name, is_folder, is_file in entries:
         path = folder / name
+        if layout.holds_nothing(path.as_posix() + "/" * is_folder):
+            continue
         if is_folder:
             # Mail still being delivered, and the scripts and images that a browser saves beside a page.
             unwanted = (name == "tmp" and _is_maildir(folder)) or name.rpartition("_files")[0] in pages
             if not unwanted and (not content.is_housekeeping(name) or _is_maildir(path)):
-                yield from _walk(path, visited)
+                yield from _walk(path, visited, layout)
         elif not content.is_housekeeping(name):
             yield path if is_file else SetAside(str(path), "not a regular file")
 

@@ -22,7 +22,7 @@ from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key
 from archive.store.mail_threads import thread_mail
 from archive.store.rules import Rules
-from archive.store.threads import update_repositories, update_threads
+from archive.store.threads import add_repositories, drop_emptied_repositories, update_threads
 
 Batch = Sequence[tuple[int, Parsed]]
 
@@ -82,9 +82,10 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     histories = folding.fold([*copies, *stored])
     thread_mail(changes, notifications)
     changes.write_items()
-    new_threads = update_threads(headings, histories, changes, rules, recount=earlier is not None)
     repositories = folding.repositories | {copy.repo for copy in headings if not rules.hides([copy])}
-    update_repositories(repositories, changes)
+    add_repositories(repositories)
+    new_threads = update_threads(headings, histories, changes, rules, recount=earlier is not None)
+    drop_emptied_repositories(repositories, changes)
     changes.write_consequences(index)
 
     gone = related.stored - {(copy.item, copy.source) for copy in stored}
@@ -167,7 +168,9 @@ class _Folding:
 def _statement(copy: Copy[Any]) -> object:
     seen = copy.seen
     if isinstance(seen, CommentSeen):
-        return seen.action, copy.wording, seen.body if seen.action != "wrote" else None
+        return seen.action, copy.wording, seen.body if seen.action != "wrote" else None, seen.review_thread
     if isinstance(seen, CommitSeen):
         return seen.sha, seen.message, seen.files, seen.branch
+    if isinstance(seen, EventSeen):
+        return seen.state, seen.commits
     return copy.wording

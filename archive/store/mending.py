@@ -8,7 +8,7 @@ from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot, writing
-from archive.models import Mail, MailThread, Reading, Repository, Sighting, Source, Tally, Thread
+from archive.models import Label, Mail, MailThread, Reading, Repository, Sighting, Source, Tally, Thread
 from archive.models.fields import IsIn
 from archive.parsers.parse import Parsed
 from archive.store.changes import BELONGINGS, ITEM_MODELS, KEYED_MODELS
@@ -29,6 +29,7 @@ def remove_leftovers() -> None:
     for derived in (*ITEM_MODELS, *BELONGINGS):
         _mend(_without(derived, Sighting, item="item"), "item", _forget_items)
     _mend(_without(Thread, Sighting, repository="repository_id", number="number"), "id", _forget_threads)
+    _mend(_without(Label, Thread, id="thread_id"), "thread_id", partial(bulk.delete, Label, "thread_id"))
     _mend(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
     _mend(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
 

@@ -10,13 +10,13 @@ from archive.fold.copies import file_copy, grouped
 from archive.fold.threads import Heading, fold_headings, heading_of
 from archive.models import Reading, Sighting, Thread
 from archive.models.fields import IsIn, numbered
-from archive.parsers.observations import ThreadKind, ThreadSeen
+from archive.parsers.observations import ThreadSeen
 from archive.parsers.parse import Parsed
 from archive.store import sightings
 from archive.store.derive import Batch, Earlier, derive
 from archive.store.ids import ThreadKey, thread_key
 from archive.store.rules import Rules
-from archive.store.threads import replace_headings
+from archive.store.threads import heading_in, replace_headings
 
 _BATCH_SIZE = 1000
 
@@ -61,8 +61,7 @@ def _check_headings(
         (thread.repository_id, thread.number): thread
         for where in numbered(threads)
         for thread in Thread.objects.filter(where)
-        if headings.get((thread.repository_id, thread.number))
-        != Heading(ThreadKind(thread.kind), thread.title, thread.title_rank)
+        if headings.get((thread.repository_id, thread.number)) != heading_in(thread)
     }
     sources: dict[ThreadKey, set[int]] = {key: set() for key in doubtful}
     for where in numbered(doubtful, "repository"):

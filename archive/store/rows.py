@@ -1,6 +1,7 @@
 """From folded items to model rows."""
 
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
 from archive.fold import keys
@@ -13,7 +14,7 @@ from archive.fold.mails import FoldedMail
 from archive.fold.pushes import FoldedPush
 from archive.models import Comment, Commit, Event, Mail, Push
 from archive.models.items import UNDATED
-from archive.parsers.observations import Moment, Precision
+from archive.parsers.observations import Fidelity, Moment, Precision
 from archive.store.rules import Rules
 
 
@@ -31,11 +32,19 @@ def _common(
     return dating(created) | {
         "key": key,
         "item": copies[0].item,
-        "source_id": best.source,
+        "source_id": _original_among(copies, best).source,
+        "via": best.seen.via if len(copies) == 1 else " ".join(sorted({copy.seen.via for copy in copies})),
         "at": placed.at if placed else UNDATED,
         "lists": lists_of(copies),
         "origin": "" if origin == best.repo else origin,
     }
+
+
+def _original_among(copies: list[Copy[Any]], best: Copy[Any]) -> Copy[Any]:
+    """Only a mail is shown to readers as an item's original."""
+    if best.seen.fidelity is Fidelity.MAIL:
+        return best
+    return max((copy for copy in copies if copy.seen.fidelity is Fidelity.MAIL), key=attrgetter("source"), default=best)
 
 
 def comment(folded: FoldedComment, rules: Rules) -> Comment:
@@ -47,7 +56,7 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         thread_id=keys.thread_id(repo, number),
         kind=folded.kind.value,
         anchor=lead.seen.anchor,
-        author=folded.author,
+        author=folded.author or None,
         bot=rules.is_bot(folded.author),
         body=best.seen.body,
         path=folded.path,
@@ -56,6 +65,10 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         deleted=folded.deleted,
         truncated=best.seen.truncated,
         earlier=[{"body": body, "at": when.at.isoformat() if when else None} for body, when in folded.earlier],
+        line=folded.line,
+        start_line=folded.start_line,
+        review_thread=folded.review_thread,
+        known_as=folded.known_as,
         **_common(folded.key, folded.copies, best, folded.created, folded.placed),
     )
 
@@ -71,6 +84,7 @@ def event(folded: FoldedEvent, rules: Rules) -> Event:
         author=folded.actor,
         bot=rules.is_bot(folded.actor),
         detail=folded.detail,
+        known_as=folded.known_as,
         **_common(folded.key, folded.copies, best, folded.when, folded.when),
     )
 
@@ -132,5 +146,6 @@ def mail(folded: FoldedMail, rules: Rules) -> Mail:
         subject=seen.subject,
         attachments=[asdict(attachment) for attachment in seen.attachments],
         body=seen.body,
-        **_common(folded.key, folded.copies, best, folded.when, folded.when),
+        # Its attachments are read from the original that listed them.
+        **_common(folded.key, folded.copies, best, folded.when, folded.when) | {"source_id": best.source},
     )

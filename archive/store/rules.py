@@ -34,12 +34,18 @@ class Rules:
         return bool(self.bans and self.bans.covering(copies))
 
     def tie_to_sources(self, copies: Sequence[Copy[Any]]) -> None:
-        """Notes in its redactions which mails hold this hidden item, so that it stays hidden however they are read."""
+        """Notes in its redactions which mails hold this hidden item, so that it stays hidden however they are read.
+
+        And which keys its later copies have, so that a purge finds those too.
+        """
         for ban in self.bans.covering(copies):
-            if ban.kind in ("comment", "mail") and (new := sole_sources(copies) - ban.sources):
-                for redaction in Redaction.objects.filter(id=ban.redaction_id or 0):
-                    redaction.sources = sorted(new.union(redaction.sources))
-                    redaction.save(update_fields=["sources"])
+            sources = sole_sources(copies) - ban.sources if ban.kind in ("comment", "mail") else set()
+            is_named = ban.kind == "comment" and any(map(ban.names, copies))
+            new_keys = {copy.key for copy in copies} - ban.keys if is_named else set()
+            for redaction in Redaction.objects.filter(id=ban.redaction_id or 0) if sources or new_keys else ():
+                redaction.sources = sorted(sources.union(redaction.sources))
+                redaction.keys = sorted(new_keys.union(redaction.keys))
+                redaction.save(update_fields=["sources", "keys"])
 
     def is_bot(self, login: str | None) -> bool:
         return self.bots.get(login.lower(), is_bot(login)) if login else False

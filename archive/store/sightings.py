@@ -33,8 +33,8 @@ def related_to(copies: Sequence[Copy[Any]], also_items: Iterable[int] = ()) -> R
     """The other copies of the same items. A copy without an id also brings in those that begin with its words."""
     related = RelatedCopies({*also_items, *(copy.item for copy in copies)})
     next_items = set(related.items)
-    unchecked = {copy.likeness for copy in copies if copy.likeness is not None}
-    loose = {copy.likeness for copy in copies if copy.loose and copy.likeness is not None}
+    unchecked = {likeness for copy in copies for likeness in copy.likenesses}
+    loose = {likeness for copy in copies if copy.loose for likeness in copy.likenesses}
     checked: set[int] = set()
     while next_items or unchecked:
         with_loose = Sighting.objects.filter(IsIn("likeness", unchecked - loose), loose=True)
@@ -79,13 +79,14 @@ def source_batches(after: int = 0, until: int | None = None, size: int = 2000) -
 def record(copies: Iterable[Copy[Any]], circle: RelatedCopies) -> None:
     # A page may hold several wordings of one item, and each has a row.
     rows = {
-        (copy.item, copy.source, copy.likeness): (
+        (copy.item, copy.source, likeness): (
             copy.loose,
             keys.repository_id(copy.repo) if copy.repo and not isinstance(copy.seen, MailSeen) else None,
             getattr(copy.seen, "number", None),
         )
         for copy in copies
         if (copy.item, copy.source) not in circle.stored
+        for likeness in copy.likenesses or (None,)
     }
     bulk.insert_values(Sighting, (*_COLUMNS, "repository", "number"), (key + rest for key, rest in rows.items()))
 

@@ -20,7 +20,8 @@ _REPOSITORIES = ("repositories",)
 # Scopes, and what their labels are:
 #   ("repositories",)              a repository's id      ("lists",)               a list's address
 #   ("month", repository)          YYYY-MM                ("list", address)        YYYY-MM or "undated"
-#   ("kinds", repository)          "pull:merged", "commit", "push"
+#   ("kinds", repository)          "pull:merged", "landed", "commit", "push"
+#   ("sources", repository)        a kind of source, or a list's address
 #   ("reviewers", repository)      a login                ("list", address, month) a conversation's id
 #   ("files", repository)          a path                 ("person", login)       the kind of item
 
@@ -119,6 +120,8 @@ def _latest_in_repository(repository: int) -> datetime:
 def _places(row: Item | Thread) -> Iterator[tuple[Scope, str]]:
     if isinstance(row, Thread):
         yield ("kinds", row.repository_id), f"{row.kind}:{row.state}"
+        if row.landed:
+            yield ("kinds", row.repository_id), "landed"
         return
     month = f"{row.at.year}-{row.at.month:02}" if row.is_placed else NO_MONTH
     if isinstance(row, Commit) and not row.pushed:
@@ -127,6 +130,8 @@ def _places(row: Item | Thread) -> Iterator[tuple[Scope, str]]:
         yield ("person", row.author.lower()), row.kind
     if not isinstance(row, Mail) and (repository := getattr(row, "repository_id", None)):
         yield _REPOSITORIES, str(repository)
+        for source in (*row.via.split(), *row.lists):
+            yield ("sources", repository), source
         if row.is_placed and row.is_activity:
             yield ("month", repository), month
         if isinstance(row, Commit | Push):

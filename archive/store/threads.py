@@ -11,15 +11,17 @@ from archive.fold import keys
 from archive.fold.copies import Copy, grouped, lists_of
 from archive.fold.events import History
 from archive.fold.threads import Heading, fold_headings, heading_of
-from archive.models import Comment, Commit, Event, Outbox, Push, Repository, Thread
-from archive.models.fields import IsIn
+from archive.models import Comment, Commit, Event, Label, Outbox, Push, Repository, Thread
+from archive.models.fields import IsIn, numbered
 from archive.models.items import UNDATED
 from archive.parsers.observations import ThreadKind, ThreadSeen
 from archive.store import rows
 from archive.store.changes import Changes
+from archive.store.landing import mark_landed
 from archive.store.rules import Rules
 
 _NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)
+_LONGEST_LABEL = 200
 
 
 def update_threads(
@@ -32,7 +34,8 @@ def update_threads(
     """Returns how many threads are new. With `recount`, their stored counts are not trusted."""
     seen = grouped(copies, lambda copy: copy.item)
     items = [row for model in (Comment, Event) for row in (*changes.added[model].values(), *changes.removed[model])]
-    touched = seen.keys() | {row.thread_id for row in items}
+    by_commits = _closed_by_changed_commits(changes)
+    touched = seen.keys() | {row.thread_id for row in items} | by_commits
     stored = {thread.id: thread for thread in Thread.objects.filter(IsIn("id", touched))}
     threads = {key: duplicate(thread) for key, thread in stored.items()}
     for key, sightings in seen.items():
@@ -40,8 +43,11 @@ def update_threads(
             threads.pop(key, None)
         else:
             threads[key] = _with_heading(threads.get(key), sightings)
-    for key in (histories.keys() | {event.thread_id for event in changes.removed[Event]}) & threads.keys():
+    with_history = (histories.keys() | {event.thread_id for event in changes.removed[Event]}) & threads.keys()
+    for key in with_history:
         _take_history(threads[key], histories.get(key, _NO_HISTORY), rules)
+    other_kind = {key for key in threads.keys() & stored.keys() if threads[key].kind != stored[key].kind}
+    mark_landed([threads[key] for key in (with_history | by_commits | other_kind) & threads.keys()])
     shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]}
     _count(threads, set(threads) if recount else shrunk & threads.keys(), changes)
     for thread in stored.values():
@@ -56,35 +62,67 @@ def update_threads(
         elif not before or not after or _opening(before) != _opening(after):
             changes.reindex(Outbox.Kind.HEAD.value, key)
     bulk.replace(Thread, stored, list(threads.values()))
+    _replace_labels({key: thread.labels for key, thread in stored.items()}, threads.values())
     return len(threads.keys() - stored.keys())
+
+
+def heading_in(thread: Thread) -> Heading:
+    return Heading(ThreadKind(thread.kind), thread.title, thread.title_rank, tuple(thread.labels), thread.labels_rank)
+
+
+def _take_heading(thread: Thread, heading: Heading) -> None:
+    thread.kind, thread.title, thread.title_rank = heading.kind.value, heading.title, heading.title_rank
+    thread.labels, thread.labels_rank = list(heading.labels), heading.labels_rank
+
+
+def _replace_labels(before: Mapping[int, list[str]], threads: Iterable[Thread]) -> None:
+    after = {thread.id: thread for thread in threads if thread.labels}
+    changed = [
+        key for key in before.keys() | after.keys() if before.get(key, []) != getattr(after.get(key), "labels", [])
+    ]
+    bulk.delete(Label, "thread_id", changed)
+    names = ((after[key], name[:_LONGEST_LABEL]) for key in changed if key in after for name in after[key].labels)
+    bulk.insert([Label(None, thread.repository_id, thread.id, name, name.casefold()) for thread, name in names])
+
+
+def _closed_by_changed_commits(changes: Changes) -> set[int]:
+    commits = (*changes.added[Commit].values(), *changes.removed[Commit])
+    places = ((commit.repository_id, number) for commit in commits for number in commit.closes)
+    closed = (Thread.objects.filter(where, kind="pull", state="closed") for where in numbered(places))
+    return {key for rows in closed for key in rows.values_list("id", flat=True)}
 
 
 def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
     """None removes a thread of which no source tells any more."""
-    changes = Changes()
+    changes, labels = Changes(), {thread.id: thread.labels for thread in headings}
     for thread, heading in headings.items():
         before = _inherited(thread)
         changes.tallies.count(thread, -1)
         if heading:
-            thread.kind, thread.title, thread.title_rank = heading.kind.value, heading.title, heading.title_rank
+            _take_heading(thread, heading)
+            mark_landed([thread])
             changes.tallies.count(thread, +1)
         if not heading or _inherited(thread) != before:
             changes.reindex(Outbox.Kind.THREAD.value, thread.id)
-    bulk.replace(
-        Thread, (thread.id for thread in headings), [thread for thread, heading in headings.items() if heading]
-    )
+    kept = [thread for thread, heading in headings.items() if heading]
+    bulk.replace(Thread, labels, kept)
+    _replace_labels(labels, kept)
     drop_if_empty({thread.repository_id for thread, heading in headings.items() if not heading})
     changes.write_consequences()
 
 
-def update_repositories(names: Iterable[str], changes: Changes) -> None:
-    """A repository has a row while it has a thread, a commit or a push."""
+def add_repositories(names: Iterable[str]) -> None:
     spellings = _best_spellings(names)
     stored = dict(Repository.objects.filter(IsIn("id", spellings)).values_list("id", "name"))
     better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
     bulk.replace(Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()])
+
+
+def drop_emptied_repositories(names: Iterable[str], changes: Changes) -> None:
+    """A repository has a row while it has a thread, a commit or a push. Those with these `names` have."""
     models: tuple[Any, ...] = (Comment, Event, Commit, Push)
-    drop_if_empty({row.repository_id for model in models for row in changes.removed[model]} - {None} - spellings.keys())
+    shrunk = {row.repository_id for model in models for row in changes.removed[model]} - {None}
+    drop_if_empty(shrunk - set(map(keys.repository_id, names)))
 
 
 def respell_repositories(names: Iterable[str]) -> None:
@@ -107,18 +145,20 @@ def drop_if_empty(repositories: Iterable[int]) -> None:
 def _with_heading(thread: Thread | None, copies: list[Copy[ThreadSeen]]) -> Thread:
     headings = [heading_of(copy.seen) for copy in copies]
     if thread:
-        headings.append(Heading(ThreadKind(thread.kind), thread.title, thread.title_rank))
+        headings.append(heading_in(thread))
     else:
         first = copies[0]
         thread = Thread(id=first.item, repository_id=keys.repository_id(first.repo), number=first.seen.number)
-    kind, thread.title, thread.title_rank = fold_headings(headings)
-    thread.kind, thread.state = kind.value, str(thread.state)
+    _take_heading(thread, fold_headings(headings))
+    thread.state = str(thread.state)
     return thread
 
 
 def _take_history(thread: Thread, history: History, rules: Rules) -> None:
     thread.author, thread.bot, thread.state = history.author, rules.is_bot(history.author), history.state
     thread.created, thread.only_day = rows.dating(history.created).values()
+    thread.ended, thread.ended_only_day = rows.dating(history.ended).values()
+    thread.hashes = list(history.commits)
     thread.lists = lists_of(copy for event in history.events for copy in event.copies)
 
 
@@ -128,15 +168,16 @@ def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> No
         threads[key].comment_count, threads[key].at = 0, UNDATED
     for model in (Comment, Event):
         totals = model.objects.filter(IsIn("thread_id", afresh)).values_list("thread_id")
-        added = [(row.thread_id, 1, row.at) for row in changes.added[model].values() if row.thread_id not in afresh]
-        for key, count, latest in (*(totals.annotate(Count("at"), Max("at")) if afresh else ()), *added):
+        counted = totals.annotate(count=Count("at", filter=model.ACTIVITY), latest=Max("at")) if afresh else ()
+        new = (row for row in changes.added[model].values() if row.thread_id not in afresh)
+        for key, count, latest in (*counted, *((row.thread_id, int(row.is_activity), row.at) for row in new)):
             if thread := threads.get(key):
                 thread.comment_count += count if model is Comment else 0
                 thread.at = max(thread.at, latest)
 
 
 def _inherited(thread: Thread) -> tuple[object, ...]:
-    return thread.title, thread.kind, thread.state
+    return thread.title, thread.kind, thread.shown_state
 
 
 def _opening(thread: Thread) -> tuple[object, ...]:

@@ -233,6 +233,11 @@ class RedactionForm(ModelForm):
             address = f"{reverse('remove')}?{urlencode({'target': self.cleaned_data['target']})}"
             warning = 'That is a whole thread. <a href="{}">See what would be erased</a>, and erase it from there.'
             raise ValidationError(format_html(warning, address))
+        if "purged" in self.changed_data and self.instance.kind == Redaction.Kind.THREAD:
+            raise ValidationError(
+                "That is a whole thread. Delete this redaction, and use Remove on the thread's page to see "
+                "what would be erased."
+            )
 
 
 @admin.register(Redaction)

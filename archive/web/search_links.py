@@ -1,5 +1,6 @@
 """The links on a results page, each of which is another query."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,11 +16,16 @@ _FACETS = {
     "author": ("Author", "author"),
     "year": ("Year", "created"),
 }
-_LABELS = {"pr": "pull request"}
+_LABELS = {"pr": "pull request", "updated": "last active"}
 # Two of these in a query mean either, so a facet's link has to replace the one that is there.
 _REPLACED = ("repo", "author")
 # A quotation mark cannot be put in a filter, and an address must not be shown.
-_UNLINKABLE = frozenset('"\u201c\u201d\u201e@')
+_QUOTATION_MARKS = frozenset('"\u201c\u201d\u201e')
+_UNLINKABLE = _QUOTATION_MARKS | {"@"}
+
+
+def as_filter(name: str, value: str) -> str:
+    return f"{name}:{value}" if re.fullmatch(r"\w[^\s()]*", value) else f'{name}:"{value}"'
 
 
 @dataclass(slots=True)
@@ -58,7 +64,7 @@ class SearchLinks:
             choices = [
                 Choice(
                     _LABELS.get(value, value) if facet == "kind" else value,
-                    syntax.narrowed(rest, f'{name}:"{value}"' if " " in value or ")" in value else f"{name}:{value}"),
+                    syntax.narrowed(rest, as_filter(name, value)),
                     count,
                     chosen=value.lower() in [one.value.lower() for one in present] and count == found.total,
                 )
@@ -72,12 +78,31 @@ class SearchLinks:
         if not found.found:
             return
         plan = found.found.plan
-        leaves = (leaf for leaf, _ in syntax.leaves(syntax.parse(self._query)))
-        unsorted = self._without([leaf for leaf in leaves if isinstance(leaf, Qualifier) and leaf.name == "sort"])
+        unsorted = self._unsorted()
         if plan.texts:
             yield Choice("best match", unsorted, chosen=plan.order is Order.RELEVANCE)
-        for order in (Order.NEWEST, Order.OLDEST):
-            yield Choice(order.value, syntax.narrowed(unsorted, f"sort:{order}"), chosen=order is plan.order)
+        for order in (Order.NEWEST, Order.OLDEST, Order.UPDATED):
+            yield Choice(
+                _LABELS.get(order, order.value), syntax.narrowed(unsorted, f"sort:{order}"), chosen=order is plan.order
+            )
+
+    def sorts(self, labels: dict[str, str], chosen: str) -> list[Choice]:
+        return [
+            Choice(label, syntax.narrowed(self._unsorted(), f"sort:{name}"), chosen=name == chosen)
+            for name, label in labels.items()
+        ]
+
+    def labels(self, counts: list[tuple[str, int]]) -> list[Choice]:
+        present = {one.value.casefold() for one, negated in self._filters if one.name == "label" and not negated}
+        return [
+            Choice(name, syntax.narrowed(self._query, as_filter("label", name)), count, name.casefold() in present)
+            for name, count in counts
+            if _QUOTATION_MARKS.isdisjoint(name)
+        ]
+
+    def _unsorted(self) -> str:
+        leaves = (leaf for leaf, _ in syntax.leaves(syntax.parse(self._query)))
+        return self._without([leaf for leaf in leaves if isinstance(leaf, Qualifier) and leaf.name == "sort"])
 
     def _without(self, filters: list[Qualifier]) -> str:
         query = self._query

@@ -72,8 +72,7 @@ def _title(item: Any) -> str:
     who = item.author or "Someone"
     if isinstance(item, Comment | Event):
         thread = item.thread
-        verb = item.verb if isinstance(item, Event) else "reviewed" if item.path else "commented on"
-        return f"{who} {verb} {thread.repository.short_name}#{thread.number}: {thread.heading}"
+        return f"{who} {item.verb} {thread.repository.short_name}#{thread.number}: {thread.heading}"
     if isinstance(item, Commit):
         return f"Commit {item.short_sha}: {item.subject}".removesuffix(": ")
     return f"{who} {item}" if isinstance(item, Push) else str(item.heading)

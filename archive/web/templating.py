@@ -10,6 +10,7 @@ from jinja2.runtime import Context
 
 from archive.rendering import filters
 from archive.text import display
+from archive.web.search_links import as_filter
 
 _FILTERS = (
     defaultfilters.capfirst,
@@ -38,7 +39,9 @@ def environment(**options: Any) -> Environment:
     """Django turns autoescaping on. When debugging, it would also print the name of each optional value."""
     options["undefined"] = Undefined
     jinja = Environment(keep_trailing_newline=True, **options)
-    jinja.globals.update(static=static, url_of=reverse, querystring=querystring, is_masking=display.is_masking)
+    jinja.globals.update(
+        static=static, url_of=reverse, querystring=querystring, is_masking=display.is_masking, as_filter=as_filter
+    )
     jinja.filters.update((function.__name__, function) for function in _FILTERS)
     return jinja
 

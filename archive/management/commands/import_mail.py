@@ -10,7 +10,7 @@ from archive.parsers.headers import LIST_ADDRESS
 
 class Command(ArchiveCommand):
     help = (
-        "Imports mbox files, .eml files, Maildirs, folders, saved pages, compressed archives and URLs, "
+        "Imports mbox files, .eml files, Maildirs, folders, saved pages, backups of GitHub, archives and URLs, "
         "telling each format from its content. Importing something twice is harmless."
     )
 
@@ -28,7 +28,9 @@ class Command(ArchiveCommand):
             metavar="ADDRESS",
             help="the list that this mail was sent to",
         )
-        parser.add_argument("--allow-private", action="store_true", help="accept mail of private@ and security@ lists")
+        parser.add_argument(
+            "--allow-private", action="store_true", help="accept private@ and security@ lists, and private repositories"
+        )
         parser.add_argument("--dry-run", action="store_true", help="report what would be imported, and keep nothing")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 

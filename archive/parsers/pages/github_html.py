@@ -25,7 +25,11 @@ from archive.parsers.observations import (
 
 _SIGNS = re.compile(r"<meta\b[^<>]{0,200}(?:content=.https://github\.com/|name=.user-login)")
 _COMMENT_ID = re.compile(r"(issue-|issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,20}\Z")
-_KINDS = {"issue-": CommentKind.DESCRIPTION, "discussion_r": CommentKind.REVIEW}
+_KINDS = {
+    "issue-": CommentKind.DESCRIPTION,
+    "discussion_r": CommentKind.REVIEW,
+    "pullrequestreview-": CommentKind.SUMMARY,
+}
 _TITLE = re.compile(rf"(.*?)(?: by ({LOGIN}))? · (?:Pull Request|Issue) #[0-9]+ · ")
 _PHRASES = (
     (re.compile(rf"merged commit ({SHA}) into"), EventKind.MERGED),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
+from itertools import accumulate, islice
 
 from bs4 import BeautifulSoup, Tag
 
@@ -28,6 +28,11 @@ _RECORD_START = re.compile(
         for start in _FIRST_LINES
     ),
     re.MULTILINE,
+)
+_SNIPPET_LENGTH = 300
+_FOOTER_LINES = (
+    "This is an automated message from the Apache Git Service.",
+    "To respond to the message, please log on to GitHub and use the",
 )
 _PAGER = re.compile(r"^(?:[0-9]+ - [0-9]+ of )?[0-9]+ match(?:es)? *$", re.MULTILINE)
 _PAGE_END = re.compile(rf"{_PAGER.pattern}|^Mail list logo *$", re.MULTILINE)
@@ -63,12 +68,31 @@ def _search_text(page: str) -> list[Letter]:
         hits = zip(*[iter(headed)] * 4, strict=True)
         return [_hit(subject, sender, day, _PAGE_END.split(body)[0].strip()) for subject, day, sender, body in hits]
     starts = list(_RECORD_START.finditer(page))
-    found = []
+    bodies = []
     for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(page)], strict=False):
         opening = start[0] if start[0].startswith("Author:") else " ".join(start[0].split())
         body = opening + _PAGE_END.split(page[start.end() : end])[0]
-        found.append(Letter(body=body.rstrip(), fidelity=Fidelity.REFLOWED, snippet=True))
-    return found
+        bodies.append(body.rstrip())
+    are_snippets = 2 * sum(len(body) <= _SNIPPET_LENGTH for body in bodies) >= len(bodies)
+    own = map(_first_snippet, bodies) if are_snippets else bodies
+    return [Letter(body=body, fidelity=Fidelity.REFLOWED, snippet=True) for body in own]
+
+
+def _first_snippet(record: str) -> str:
+    """A person's mail has no first line that we know, so its snippet runs on from the one before.
+
+    That one ends where it breaks off inside the footer, or where the site would have cut it.
+    """
+    lines = record.split("\n")
+    lengths = list(accumulate(len(line.strip()) + 1 for line in lines))
+    has_link = False
+    for count in range(1, len(lines)):
+        last = lines[count - 1].strip()
+        in_footer = len(last) > 6 and any(line.startswith(last) and line != last for line in _FOOTER_LINES)
+        has_link = has_link or "https://" in last
+        if in_footer or (has_link and lengths[count] > _SNIPPET_LENGTH):
+            return "\n".join(lines[:count])
+    return record
 
 
 def _message_text(page: str) -> list[Letter]:

@@ -11,10 +11,10 @@ from ninja.errors import HttpError, ValidationError
 
 from archive.models import Repository
 from archive.parsers.charsets import decode
-from archive.queries import activity, addresses, paging, records, results
+from archive.queries import activity, addresses, paging, records, results, thread_lists
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
-from archive.queries.repositories import by_name, threads_in
+from archive.queries.repositories import by_name
 from archive.web import errors, throttle
 from archive.web.api import schemas
 from archive.web.context import base_url
@@ -110,11 +110,17 @@ def threads(
     owner: str,
     name: str,
     kind: Literal["pull", "issue", "discussion"] | None = None,
-    state: Literal["open", "closed", "merged", "unknown"] | None = None,
+    state: Literal["open", "closed", "merged", "unknown", "landed"] | None = None,
     cursor: str | None = None,
     limit: Limit = 30,
+    q: str = "",
 ) -> Json:
-    return _page(request, threads_in(repository_named(f"{owner}/{name}"), kind, state, cursor, limit))
+    """`q` takes the filters on a thread itself, such as `label:bug`, and `sort:`."""
+    try:
+        listed = thread_lists.listed(repository_named(f"{owner}/{name}"), kind, q)
+    except thread_lists.NeedsSearchError as error:
+        raise BadRequest("Here q takes only the filters on a thread itself. For others, use /api/search.") from error
+    return _page(request, listed.page(state, cursor, limit))
 
 
 @api.get(

@@ -9,7 +9,7 @@ from archive.text.display import masked
 
 # Mail text: e-mail addresses in it are masked for anonymous readers.
 Text = Annotated[str, AfterValidator(masked)]
-Landed = Annotated[bool, Field(description="A closed pull request whose change was pushed by hand.")]
+Landed = Annotated[bool, Field(description="A pull request that was not merged on GitHub, but closed by a commit.")]
 Stamp = Annotated[str | None, Field(description="A UTC time, a day where only that is known, or null.")]
 
 
@@ -49,6 +49,10 @@ class ThreadOut(Located):
     title: Text | None
     state: Literal["open", "closed", "merged", "unknown"]
     landed: Landed = False
+    merged: Stamp = None
+    closed: Stamp = None
+    updated: Stamp = None
+    labels: list[Text] = []
 
 
 class ThreadPage(Paged):
@@ -57,12 +61,14 @@ class ThreadPage(Paged):
 
 class CommentOut(Located):
     type: Literal["comment"]
-    kind: Literal["description", "comment", "review_comment"]
+    kind: Literal["description", "comment", "review_comment", "review"]
     anchor: str | None
     bot: bool
     body: Text | None = Field(description="Markdown. Null for a comment that was removed on GitHub.")
     path: Text | None
     hunk: Text | None
+    line: int | None = None
+    reply_to: str | None = Field(None, description="The id of the first comment in its review thread.")
     edited: bool
     deleted: bool
     truncated: bool

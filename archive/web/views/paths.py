@@ -26,7 +26,7 @@ def history(request: HttpRequest, repository: Repository, path: str) -> HttpResp
         "crumbs": list(zip(names, folders, strict=True)),
     }
     cursor = request.GET.get("before")
-    enough = None if hides_bots(request) else paging.PAGE_SIZE
+    enough = None if hides_bots(request) or "after" in request.GET else paging.PAGE_SIZE
     sources = activity.on_path(repository, path, paging.time_of(cursor) if cursor else None, enough)
     return render(request, "archive/history.html", context | stream(request, sources))
 

@@ -11,7 +11,7 @@ from archive.web.views.streams import stream
 @require_safe
 def person(request: HttpRequest, login: str) -> HttpResponse:
     counts, only = counts_of(login), choice_of(request, activity.PERSON_FILTERS)
-    reviews = sum(counts.get(kind, 0) for kind in ("review_comment", "approved", "changes_requested"))
+    reviews = sum(counts.get(kind, 0) for kind in activity.REVIEW_KINDS)
     context = {
         "login": login,
         "github_url": f"https://github.com/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from functools import reduce
 from typing import Any
 from urllib.parse import urlencode
 
@@ -6,14 +7,19 @@ from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from archive.indexing.documents import KINDS as INDEXED_KINDS
 from archive.models import Repository, Thread
-from archive.queries import activity, addresses, paging, repositories
+from archive.queries import activity, addresses, repositories, thread_lists
 from archive.queries.counts import Counts, by_month
 from archive.web.lookups import in_repository
+from archive.web.search_links import SearchLinks
 from archive.web.views.chart import chart_of
-from archive.web.views.streams import stream
+from archive.web.views.streams import page_of, stream
+from search import syntax
+from search.errors import QueryError
 
 KINDS = {"pulls": Thread.Kind.PULL, "issues": Thread.Kind.ISSUE, "discussions": Thread.Kind.DISCUSSION}
+_SORTS = {"newest": "Newest", "oldest": "Oldest", "updated": "Last active", "comments": "Most comments"}
 _FEEDS = (
     ("All activity", ""),
     ("Without bots", "?bots=hide"),
@@ -44,31 +50,46 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
 @in_repository
 def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpResponse:
     kind, state = KINDS[segment], request.GET.get("state") or "all"
-    if state not in ("all", *Thread.State.values):
-        raise BadRequest("The state must be open, closed, merged, unknown or all.")
+    if state not in ("all", *thread_lists.STATES):
+        raise BadRequest("The state must be open, closed, merged, landed, unknown or all.")
+    query, chosen = " ".join(request.GET.get("q", "").split()), None if state == "all" else state
     counts = Counts.of(repository)
-    return _render(
-        request,
-        repository,
-        segment,
-        "threads",
-        counts=counts,
-        heading=f"{kind.label.capitalize()}s",
-        state=state,
-        states=[("all", counts[kind]), *((name, counts[f"{kind}_{name}"]) for name in Thread.State.values)],
-        page=repositories.threads_in(repository, kind, None if state == "all" else state, request.GET.get("before")),
-    )
+    context: dict[str, Any] = {"counts": counts, "heading": f"{kind.label.capitalize()}s", "state": state, "q": query}
+    try:
+        listed = thread_lists.listed(repository, kind, query)
+    except thread_lists.NeedsSearchError:
+        return redirect(f"/search?{urlencode({'q': _as_search(repository, kind, state, query)})}")
+    except QueryError as error:
+        response = _render(request, repository, segment, "threads", problem=error, **context)
+        response.status_code = 400
+        return response
+    links = SearchLinks(query)
+    context |= {
+        "states": listed.counts(counts).items(),
+        "page": listed.page(chosen, request.GET.get("before"), after=request.GET.get("after")),
+        "active_filters": links.active_filters(),
+        "labels": links.labels(listed.labels(chosen)),
+        "sort": listed.sort,
+        "sorts": links.sorts(_SORTS, listed.sort),
+    }
+    return _render(request, repository, segment, "threads", **context)
+
+
+def _as_search(repository: Repository, kind: str, state: str, query: str) -> str:
+    in_state = {"all": (), "unknown": ("-is:open", "-is:closed"), "closed": ("is:closed", "-is:merged")}
+    filters = (f"repo:{repository.name}", f"is:{INDEXED_KINDS[kind]}", *in_state.get(state, (f"is:{state}",)))
+    return reduce(syntax.narrowed, (one for one in filters if one not in query.split()), query)
 
 
 @in_repository
 def commits(request: HttpRequest, repository: Repository) -> HttpResponse:
-    page = paging.newest_first(activity.in_repository(repository, "commits"), request.GET.get("before"))
+    page = page_of(request, activity.in_repository(repository, "commits"))
     return _render(request, repository, "commits", "commits", page=page)
 
 
 @in_repository
 def pushes(request: HttpRequest, repository: Repository) -> HttpResponse:
-    page = paging.newest_first([repository.pushes.all()], request.GET.get("before"))
+    page = page_of(request, [repository.pushes.all()])
     return _render(request, repository, "pushes", "pushes", page=page)
 
 

@@ -13,8 +13,8 @@ from archive.queries import jumps, results
 from archive.queries.addresses import Target
 from archive.web import throttle
 from archive.web.parameters import page_number
-from archive.web.search_links import SearchLinks
-from search import pastes
+from archive.web.search_links import SearchLinks, as_filter
+from search import pastes, syntax
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT, PAGE_SIZE
 from search.syntax import LONGEST_QUERY
@@ -33,6 +33,8 @@ def search(request: HttpRequest) -> HttpResponse:
             throttle.count_search(request)
             return _see_results(results.as_query(typed), match, paste=1)
         query = context["query"] = " ".join(typed.split())
+        if thread := asked.get("thread"):
+            return _see_results(syntax.narrowed(query, as_filter("thread", thread)), match)
         if request.method == "POST" and len(query) <= LONGEST_QUERY:
             return _see_results(query, match)
         return _results_page(request, query, context) if query else render(request, "archive/search.html", context)

@@ -18,10 +18,14 @@ class Entry:
     excerpt: list[Fragment]
 
 
+def page_of(request: HttpRequest, sources: activity.Sources) -> paging.Page:
+    return paging.newest_first(sources, request.GET.get("before"), after=request.GET.get("after"))
+
+
 def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
     """The context of `parts/stream.html`."""
     hide = hides_bots(request)
-    page = paging.newest_first(activity.without_bots(sources) if hide else sources, request.GET.get("before"))
+    page = page_of(request, activity.without_bots(sources) if hide else sources)
     descriptions = activity.descriptions(page.rows)
     entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]
     return {"page": page, "entries": entries, "hides_bots": hide}

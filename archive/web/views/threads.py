@@ -1,13 +1,14 @@
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
-from archive.models import Comment, Item, Repository
+from archive.models import Comment, Event, Item, Repository
+from archive.queries import blocks
+from archive.queries.blocks import blocks_of
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
@@ -31,11 +32,12 @@ class Post:
 
 @dataclass(slots=True)
 class Block:
-    """One stop on the timeline. `kind` is a model's name, "review" or "bots"."""
+    """One of `archive.queries.blocks`, rendered."""
 
     kind: str
     posts: list[Post] = field(default_factory=list)
     hunk: diffs.Hunk | None = None
+    verdict: Event | None = None
 
     @property
     def item(self) -> Item:
@@ -70,8 +72,10 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
         "summary": prose.without_markup(prose.split_markdown(description.body, True)[0]).strip()
         if description and not description.is_withheld
         else "",
-        "blocks": list(_fold_bots(_blocks(items))),
-        "commit_groups": [("Commits", conversation.landed), ("Proposed commits", conversation.proposed)],
+        "blocks": _rendered(blocks_of(items), Bodies(items)),
+        "commit_urls": {
+            commit.sha: commit.get_absolute_url() for commit in (*conversation.landed, *conversation.proposed)
+        },
         "bot_count": len(by_bots),
         "hides_bots": hide,
         "related": related_threads(thread),
@@ -79,31 +83,21 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
     return render(request, "archive/thread.html", context)
 
 
-def _blocks(items: list[Item]) -> list[Block]:
-    """Review comments on one hunk of one file form one block, placed where the first of them is."""
-    bodies = Bodies(items)
-    blocks: list[Block] = []
-    reviews: dict[tuple[str, bytes], Block] = {}
-    for item in items:
-        post = Post(item, bodies.html(item), _edits(item))
-        if not isinstance(item, Comment) or not item.path:
-            blocks.append(Block(str(item._meta.model_name), [post]))
-            continue
-        place = item.path, (item.hunk or "").replace("\xa0", "").encode().translate(None, b" \t\r\n")
-        if place not in reviews:
-            hunk = diffs.render_hunk(item.hunk, item.path, bodies.colourer) if item.hunk else None
-            blocks.append(reviews.setdefault(place, Block("review", hunk=hunk)))
-        reviews[place].posts.append(post)
-    return blocks
+def _rendered(found: list[blocks.Block], bodies: Bodies) -> list[Block]:
+    def hunk_of(item: Item) -> diffs.Hunk | None:
+        if isinstance(item, Comment) and item.path and item.hunk:
+            return diffs.render_hunk(item.hunk, item.path, bodies.colourer)
+        return None
 
-
-def _fold_bots(blocks: list[Block]) -> Iterator[Block]:
-    def is_noise(block: Block) -> bool:
-        return block.kind == "comment" and block.item.bot and block.item.key != "description"
-
-    for noise, group in groupby(blocks, is_noise):
-        run = list(group)
-        yield from [Block("bots", [block.posts[0] for block in run])] if noise and len(run) > 1 else run
+    return [
+        Block(
+            one.kind,
+            [Post(item, bodies.html(item), _edits(item)) for item in one.items],
+            hunk_of(one.item),
+            one.verdict,
+        )
+        for one in found
+    ]
 
 
 def _edits(item: Item) -> list[tuple[datetime | None, SafeString]]:

@@ -1,0 +1,88 @@
+"""Cuts one file of a backup into the pieces that are stored."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+from msgspec.structs import replace
+
+from archive import limits
+from archive.originals import UnreadableError
+from archive.parsers.backups.layouts import Contents, contents_of
+from archive.parsers.backups.objects import Comment, Commit, Event, Piece, Thread
+from archive.parsers.github import place_of
+
+_NAMES_A_THREAD = re.compile(rb'"html_url"\s*:\s*"[^"]{1,300}/(?:pull|issues)\\?/[0-9]')
+# These only say who is told of a thread, or where else it was named. They would make a new piece of a quiet thread.
+_NOT_KEPT = {"cross-referenced", "line-commented", "mentioned", "referenced", "subscribed", "unsubscribed"}
+
+
+@dataclass(slots=True)
+class File:
+    repo: str
+    # None if the file does not say.
+    private: bool | None
+    pieces: list[bytes]
+
+
+def cut(data: bytes) -> File | None:
+    """None for a file that holds nothing for us, such as a list of hooks."""
+    if data.count(b"{") > limits.JSON_OBJECTS:
+        raise UnreadableError(f"it has more JSON objects than the limit of {limits.JSON_OBJECTS:,}")
+    try:
+        contents = contents_of(data) if data.lstrip().startswith(b"{") else None
+    except msgspec.ValidationError as error:
+        raise UnreadableError(f"not as GitHub writes it: {error}") from error
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UnreadableError(f"the JSON is damaged or cut short: {error}") from error
+    except UnicodeDecodeError as error:
+        raise UnreadableError("the JSON is not in UTF-8 or UTF-16; it may have been saved again") from error
+    if contents is None:
+        if _NAMES_A_THREAD.search(data):
+            raise UnreadableError("GitHub's JSON, but not one thread as a backup tool writes it")
+        return None
+    thread = contents.thread
+    if not (place := place_of(thread.html_url)):
+        raise UnreadableError(f"{thread.html_url[:200]!r} is not the address of a thread on github.com")
+    repository = (thread.base and thread.base.repo) or thread.repository
+    pieces = [msgspec.json.encode(piece) for piece in _pieces(contents)]
+    return File(place.repo, repository.private if repository else None, pieces)
+
+
+def _pieces(contents: Contents) -> Iterator[Piece]:
+    url, events = contents.thread.html_url, []
+    comments, commits = list(contents.comments), list(contents.commits)
+    for event in contents.events:
+        if event.event == "commented":
+            comments.append(msgspec.convert(event, Comment, from_attributes=True))
+        elif event.event == "committed":
+            commits.append(msgspec.convert(event, Commit, from_attributes=True))
+        elif event.event not in _NOT_KEPT and not _is_draft(event):
+            events.append(event)
+    hashes = list(dict.fromkeys(commit.sha for commit in commits if commit.sha))
+    yield Piece(url=url, thread=_without_repositories(contents.thread), events=events, hashes=hashes)
+    submitted = {event.id: event.submitted_at for event in events if event.submitted_at}
+    drafts = {event.id for event in contents.events if _is_draft(event)}
+    for comment in comments:
+        if (review := comment.pull_request_review_id) is None or review not in drafts:
+            # `line` follows the code through later pushes.
+            line = None if comment.original_line else comment.line
+            yield Piece(url=url, comment=replace(comment, line=line, submitted_at=submitted.get(review)))
+    yield from (Piece(url=url, commit=commit) for commit in commits)
+
+
+def _is_draft(event: Event) -> bool:
+    """A review that is not sent yet. Only its writer can see it, and so it is in the backups that they make."""
+    return (event.state or "").upper() == "PENDING"
+
+
+def _without_repositories(thread: Thread) -> Thread:
+    """Until a merge, `merge_commit_sha` is that of a trial merge, which changes with every push to the base."""
+    return replace(
+        thread,
+        base=thread.base and replace(thread.base, repo=None, sha=None),
+        head=thread.head and replace(thread.head, repo=None),
+        merge_commit_sha=thread.merge_commit_sha if thread.merged_at else None,
+        repository=None,
+    )

@@ -1,0 +1,117 @@
+"""How each tool lays a thread out in a file."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+from msgspec import Raw, Struct
+
+from archive.parsers.backups.objects import Comment, Commit, Event, Label, Thread, Time, User
+
+
+@dataclass(slots=True)
+class Contents:
+    thread: Thread
+    events: list[Event]
+    comments: list[Comment]
+    commits: list[Commit]
+
+
+class _Outline(Struct):
+    """Enough to tell the layouts apart."""
+
+    pull: Raw = Raw()
+    issue: Raw = Raw()
+    html_url: str | None = None
+    url: str | None = None
+
+
+class _MetadataFile(Struct):
+    """github-metadata-backup."""
+
+    pull: Thread | None = None
+    issue: Thread | None = None
+    events: list[Event] | None = None
+    comments: list[Comment] | None = None
+
+
+class _ListedCommit(Struct):
+    sha: str
+    commit: Commit
+
+
+class _AddedKeys(Struct):
+    """What python-github-backup adds to GitHub's object."""
+
+    comment_data: list[Comment] | None = None
+    comment_regular_data: list[Comment] | None = None
+    event_data: list[Event] | None = None
+    timeline_data: list[Event] | None = None
+    review_data: list[Event] | None = None
+    commit_data: list[_ListedCommit] | None = None
+
+
+class _Labels(Struct):
+    nodes: list[Label] = []
+
+
+class _Post(Struct, rename="camel"):
+    """A discussion or one of its comments. These come from GitHub's GraphQL API, which has other names."""
+
+    url: str
+    author: User | None = None
+    body: str | None = None
+    created_at: Time | None = None
+    updated_at: Time | None = None
+    last_edited_at: Time | None = None
+    title: str = ""
+    closed_at: Time | None = None
+    labels: _Labels | None = None
+    comments: list["_Post"] = msgspec.field(default=[], name="comment_data")
+    replies: list["_Post"] = msgspec.field(default=[], name="reply_data")
+
+
+def contents_of(data: bytes) -> Contents | None:
+    """None for another of GitHub's objects. Raises what `msgspec` does."""
+    outline = msgspec.json.decode(data, type=_Outline)
+    address = outline.html_url or outline.url or ""
+    if not address and (outline.pull or outline.issue):
+        file = msgspec.json.decode(data, type=_MetadataFile)
+        thread = file.pull or file.issue
+        return Contents(thread, file.events or [], file.comments or [], []) if thread else None
+    kind = address.rstrip("0123456789").rpartition("/")[0].rpartition("/")[2] if "#" not in address else ""
+    if kind == "discussions":
+        return _discussion(msgspec.json.decode(data, type=_Post))
+    if kind not in ("pull", "issues"):
+        return None
+    added = msgspec.json.decode(data, type=_AddedKeys)
+    return Contents(
+        msgspec.json.decode(data, type=Thread),
+        [*(added.event_data or ()), *(added.timeline_data or ()), *(added.review_data or ())],
+        [*(added.comment_regular_data or ()), *(added.comment_data or ())],
+        [msgspec.structs.replace(listed.commit, sha=listed.sha) for listed in added.commit_data or ()],
+    )
+
+
+def _discussion(first: _Post) -> Contents:
+    posts = [post for comment in first.comments for post in (comment, *comment.replies)]
+    thread = Thread(
+        html_url=first.url,
+        title=first.title,
+        user=first.author,
+        body=first.body,
+        state="closed" if first.closed_at else "open",
+        labels=first.labels.nodes if first.labels else None,
+        created_at=first.created_at,
+        updated_at=first.updated_at,
+        closed_at=first.closed_at,
+    )
+    comments = [
+        Comment(html_url=post.url, user=post.author, body=post.body, created_at=post.created_at, updated_at=_last(post))
+        for post in posts
+    ]
+    return Contents(thread, [], comments, [])
+
+
+def _last(post: _Post) -> datetime | None:
+    return post.last_edited_at or post.created_at

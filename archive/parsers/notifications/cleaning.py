@@ -1,0 +1,56 @@
+"""Takes the reader out of GitHub's mail before it is stored.
+
+Their name, address and tokens are all over it: in the headers that each server added, the footer, the links and the
+tracking image. So the mail is written anew, from only those parts that say what happened.
+"""
+
+import re
+from email.utils import format_datetime
+
+from archive.originals import Hints, UnreadableError
+from archive.parsers import headers, mime, senders
+from archive.parsers.notifications import parts
+from archive.text.tokens import mail_without_tokens
+
+_MAY_BE_FROM_GITHUB = re.compile(rb"notifications(?:@| at )github\.com", re.IGNORECASE)
+_KEPT_HEADERS = (
+    *("from", "subject", "message-id", "in-reply-to", "references", "x-original-from", "x-original-sender"),
+    *("x-github-sender", "x-github-labels", "x-github-pullrequeststatus", "x-github-issuestate"),
+)
+_BOUNDARY = "=_places_under_review"
+
+
+def without_reader(data: bytes) -> bytes:
+    """Any other mail only loses the tokens in it."""
+    # Looking for the plain text first is several times as fast, and every mail passes here.
+    if b"otifications" not in data or not _MAY_BE_FROM_GITHUB.search(data):
+        return mail_without_tokens(data)
+    try:
+        letter, message = mime.read_letter(data, Hints()), mime.parse_message(data)
+    except UnreadableError:
+        return mail_without_tokens(data)
+    if not senders.claims_github(letter):
+        return mail_without_tokens(data)
+    lines = [
+        f"{name}: {headers.text_of(value, mime.charset_of(message))}"
+        for name, value in message.raw_items()
+        if name.lower() in _KEPT_HEADERS
+    ]
+    lines += [f"Date: {format_datetime(letter.when.at)}"] if letter.when else []
+    lines += [f"List-Post: <mailto:{address}>" for address in letter.lists[:1]]
+    lines += ["Authentication-Results: removed; dmarc=fail"] if letter.failed_dmarc else []
+    lines += ["MIME-Version: 1.0", _content(parts.without_reason(letter.body), parts.places_in(letter.html))]
+    return mail_without_tokens("\n".join(lines).encode("utf-8", "replace"))
+
+
+def _content(text: str, places: list[parts.PlaceUnderReview]) -> str:
+    def part(subtype: str, body: str) -> str:
+        return f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n{body.rstrip()}\n"
+
+    if not places:
+        return part("plain", text)
+    both, boundary = (part("plain", text), part("html", parts.as_html(places))), _BOUNDARY
+    while any(boundary in one for one in both):
+        boundary += f"_{sum(one.count(boundary) for one in both)}"
+    enclosed = "".join(f"--{boundary}\n{one}" for one in both)
+    return f'Content-Type: multipart/alternative; boundary="{boundary}"\n\n{enclosed}--{boundary}--\n'

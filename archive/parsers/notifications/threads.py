@@ -1,0 +1,152 @@
+"""What a notification says of its thread. The Message-ID tells its kind, since the text is anybody's to write."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from archive.parsers import text
+from archive.parsers.footers import without_footers
+from archive.parsers.github import KINDS, LOGIN, NUMBER, REPO, SHA, Place
+from archive.parsers.letter import Letter
+from archive.parsers.notifications import parts, reviews
+from archive.parsers.observations import (
+    CommentKind,
+    CommentSeen,
+    CommitSeen,
+    EventKind,
+    EventSeen,
+    Observation,
+    ThreadSeen,
+)
+
+_MESSAGE_ID = re.compile(
+    rf"(?P<repo>{REPO})/(?:repo-)?(?P<kind>pull|issues?|discussions)/(?P<number>{NUMBER})"
+    r"(?:/(?P<rest>[^@]+))?@github\.com"
+)
+_COMMENT_ID = re.compile(r"(c|comments/|r|review/|issue_event/)?([0-9]+)")
+_ANCHORS = {
+    "r": "discussion_r",
+    "review/": "pullrequestreview-",
+    "issue_event/": "event-",
+    "comments/": "discussioncomment-",
+}
+_BYLINE = re.compile(rf"\s*@?({LOGIN}) (?:left a comment|created an issue) \({REPO}#[0-9]+\)[ \t]*(?:\n|\Z)")
+_REVIEW_LINE = re.compile(rf"\s*@?({LOGIN}) (commented on|approved|requested changes on) this pull request\.")
+_VERDICTS = {"approved": EventKind.APPROVED, "requested changes on": EventKind.CHANGES_REQUESTED}
+_STATE_LINE = re.compile(rf"\s*(Merged|Closed|Reopened) (?:{REPO})?#[0-9]+(?:[^\n]* via (?:{REPO}@)?({SHA})\b)?")
+_PUSHED_COMMIT = re.compile(rf"^({SHA}) +(.*)", re.MULTILINE)
+_AFTER_DESCRIPTION = "You can view, comment on, or merge this pull request online at:"
+
+
+def parse(letter: Letter) -> list[Observation] | None:
+    """None for mail about anything else, such as a build or a release."""
+    if not (named := _MESSAGE_ID.fullmatch(letter.message_id or "")):
+        return None
+    content, footer = parts.split_footer(without_footers(letter.body))
+    place = _place(named, parts.link_in(footer))
+    byline = _BYLINE.match(content) or _REVIEW_LINE.match(content)
+    logins = (letter.github.get("sender", ""), byline[1] if byline else "", letter.sender_name)
+    actor = next((login for login in logins if re.fullmatch(LOGIN, login)), None)
+    labels = letter.github.get("labels")
+    heading = ThreadSeen(
+        number=place.number,
+        kind=place.kind,
+        title=_title(letter.subject, place),
+        labels=None if labels is None else tuple(sorted({label.strip() for label in labels.split(";")} - {""})),
+    )
+    rest, anchor = named["rest"], place.anchor or ""
+    found: list[Observation] = [heading]
+    if not rest:
+        found += _opening(place, actor, _unescaped(content, footer))
+    elif anchor.startswith("event-"):
+        found += _state_change(place, actor, content)
+    elif rest.startswith(("push/", "before/")):
+        found += _commits(place, content)
+    elif rest.startswith("review/") or anchor.startswith("discussion_r"):
+        found += _review(place, actor, content, parts.places_in(letter.html), rest)
+    elif anchor:
+        found += _written(place, CommentKind.COMMENT, actor, _without_byline(content), anchor)
+    for seen in found:
+        seen.when, seen.lists, seen.fidelity = letter.when, letter.lists, letter.fidelity
+    found += _undated_ending(place, letter, found)
+    for seen in found:
+        seen.repo, seen.notification = place.repo, True
+    return found
+
+
+def _place(named: re.Match[str], link: Place | None) -> Place:
+    """The Message-ID calls some pull requests issues, and has no anchor for some comments. The link does better."""
+    own = _COMMENT_ID.fullmatch(named["rest"] or "")
+    anchor = f"{_ANCHORS.get(own[1] or '', 'issuecomment-')}{own[2]}" if own else None
+    place = Place(named["repo"], KINDS.get(named["kind"], KINDS["issues"]), int(named["number"]), anchor)
+    is_same = link and (link.repo.lower(), link.number) == (place.repo.lower(), place.number)
+    return link._replace(anchor=link.anchor or anchor) if link and is_same else place
+
+
+def _title(subject: str, place: Place) -> str | None:
+    """A list may have put its own tag before the repository's."""
+    name = re.escape(place.repo.partition("/")[2])
+    found = re.search(rf"\[(?:[\w-]+/)?{name}\] (.*) \((?:\w+ )?#{place.number}\)$", subject, re.IGNORECASE)
+    return found[1] if found else None
+
+
+def _unescaped(content: str, footer: str) -> str:
+    """GitHub has come to escape the text of an opening as if it were HTML, footer and all."""
+    return unescape(content) if "Message ID: &lt;" in footer else content
+
+
+def _opening(place: Place, actor: str | None, content: str) -> Iterator[Observation]:
+    yield EventSeen(number=place.number, kind=EventKind.OPENED, actor=actor, opener=actor)
+    description, mark, _ = content.rpartition(_AFTER_DESCRIPTION)
+    yield from _written(place, CommentKind.DESCRIPTION, actor, _without_byline(description if mark else content), None)
+
+
+def _state_change(place: Place, actor: str | None, content: str) -> Iterator[EventSeen]:
+    if found := _STATE_LINE.match(content):
+        kind = EventKind(found[1].lower())
+        yield EventSeen(number=place.number, kind=kind, actor=actor, detail=found[2] or "", anchor=place.anchor)
+
+
+def _undated_ending(place: Place, letter: Letter, found: list[Observation]) -> list[EventSeen]:
+    """Nobody is mailed of their own merge. But a later mail says that the thread has ended."""
+    state = letter.github.get("pullrequeststatus") or letter.github.get("issuestate")
+    if state not in ("merged", "closed") or any(getattr(seen, "kind", None) == state for seen in found):
+        return []
+    return [EventSeen(number=place.number, kind=EventKind(state), actor=None, lists=letter.lists)]
+
+
+def _commits(place: Place, content: str) -> Iterator[CommitSeen]:
+    for sha, subject in _PUSHED_COMMIT.findall(content):
+        yield CommitSeen(sha=sha, message=subject.strip(), partial=True, proposed_in=place.number)
+
+
+def _review(
+    place: Place, actor: str | None, content: str, places: list[parts.PlaceUnderReview], message_id_end: str
+) -> Iterator[Observation]:
+    anchor = f"pullrequestreview-{message_id_end[7:]}" if re.fullmatch("review/[0-9]+", message_id_end) else None
+    first_line = _REVIEW_LINE.match(content)
+    if first_line and (verdict := _VERDICTS.get(first_line[2])):
+        yield EventSeen(number=place.number, kind=verdict, actor=actor, anchor=anchor)
+    summary, remarks = reviews.split(content[first_line.end() if first_line else 0 :], places)
+    is_one_comment = (place.anchor or "").startswith("discussion_r")
+    if is_one_comment and not remarks:
+        summary, remarks = "", [reviews.Remark(None, None, "", summary)]
+    yield from _written(place, CommentKind.SUMMARY, actor, summary, anchor)
+    for position, remark in enumerate(remarks):
+        own = remark.anchor or (place.anchor if is_one_comment and not position else None)
+        for seen in _written(place, CommentKind.REVIEW, actor, remark.body, own):
+            seen.path, seen.hunk = remark.path, remark.hunk or None
+            seen.follows, seen.position = (None, 0) if own else (place.anchor, position)
+            yield seen
+
+
+def _written(
+    place: Place, kind: CommentKind, actor: str | None, body: str, anchor: str | None
+) -> Iterator[CommentSeen]:
+    if body := text.trimmed(body):
+        yield CommentSeen(number=place.number, kind=kind, author=actor or "", body=body, anchor=anchor)
+
+
+def _without_byline(content: str) -> str:
+    found = _BYLINE.match(content)
+    return content[found.end() :] if found else content

@@ -1,0 +1,61 @@
+"""A conversation in the order in which it is read: each review thread together, and each run of bots as one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from archive.models import Comment, Commit, Event, Item
+
+
+@dataclass(slots=True)
+class Block:
+    """One stop on the timeline. `kind` is a model's name, "review" or "bots"."""
+
+    kind: str
+    items: list[Item]
+    # What a review's text came with.
+    verdict: Event | None = None
+
+    @property
+    def item(self) -> Item:
+        return self.items[0]
+
+    @property
+    def authors(self) -> list[str | None]:
+        return list(dict.fromkeys(item.author for item in self.items))
+
+
+def blocks_of(items: list[Item]) -> list[Block]:
+    return list(_with_bots_folded(_with_reviews_together(items)))
+
+
+def _with_reviews_together(items: list[Item]) -> list[Block]:
+    """A review thread is placed where its first comment is. Mail tells of no replies, so there the hunk decides."""
+    keys = {item.key for item in items if isinstance(item, Comment)}
+    verdicts = {key: item for item in items if isinstance(item, Event) for key in item.known_as if key in keys}
+    told = {item.detail for item in items if isinstance(item, Event) and item.detail}
+    blocks: list[Block] = []
+    reviews: dict[object, Block] = {}
+    for item in items:
+        if isinstance(item, Comment) and item.path:
+            place = item.path, (item.hunk or "").replace("\xa0", "").encode().translate(None, b" \t\r\n")
+            if not (block := reviews.get(item.review_thread or place)):
+                blocks.append(block := Block("review", []))
+            block.items.append(item)
+            reviews[place] = reviews[item.review_thread or item.key] = block
+        elif isinstance(item, Event) and not keys.isdisjoint(item.known_as):
+            continue  # The heading of its text says it.
+        elif isinstance(item, Commit) and not item.subject and item.sha in told:
+            continue  # The merge names it, and nothing more is known.
+        else:
+            blocks.append(Block(str(item._meta.model_name), [item], verdicts.get(item.key)))
+    return blocks
+
+
+def _with_bots_folded(blocks: Iterable[Block]) -> Iterator[Block]:
+    def is_noise(block: Block) -> bool:
+        return block.kind == "comment" and block.item.bot and block.item.key != "description" and not block.verdict
+
+    for noise, group in groupby(blocks, is_noise):
+        run = list(group)
+        yield from [Block("bots", [block.item for block in run])] if noise and len(run) > 1 else run
