@@ -118,7 +118,9 @@ def _join(copy: EventCopy, groups: list[list[EventCopy]]) -> bool:
 
 
 def _may_be_at_once(one: EventSeen, other: EventSeen) -> bool:
-    return bool(one.anchor and other.anchor) or near_in_time(one, other)
+    """There is only one merge, so a backup's is the one, whatever the date."""
+    is_the_merge = other.kind is EventKind.MERGED and _is_backup(other)
+    return is_the_merge or bool(one.anchor and other.anchor) or near_in_time(one, other)
 
 
 def _without_repeats(copies: list[EventCopy]) -> list[list[EventCopy]]:

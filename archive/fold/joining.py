@@ -53,10 +53,10 @@ def _likenesses(group: Group[S]) -> set[int]:
     return {likeness for copy in group for likeness in copy.likenesses}
 
 
-def _differences(group: Group[S], other: Group[S]) -> tuple[bool, bool]:
-    """Whether their words differ, and whether their hunks do."""
+def _differences(group: Group[S], other: Group[S]) -> tuple[bool, ...]:
+    """Whether their words differ, their authors, and their hunks."""
     return min(
-        (not same_words(a, b), getattr(a.seen, "hunk", None) != getattr(b.seen, "hunk", None))
+        (not same_words(a, b), *(getattr(a.seen, name, "") != getattr(b.seen, name, "") for name in ("author", "hunk")))
         for a in group
         for b in other
     )

@@ -14,7 +14,6 @@ CommentCopy = Copy[CommentSeen]
 # A mail is usually sent within this time, and clocks differ by less.
 USUAL_DELAY = timedelta(minutes=1)
 _LETTERS_COMPARED, _LEAST_SHARE_KEPT = 500, 0.75
-_TOO_LONG_FOR_CHANCE = 20
 
 
 def same_comment(loose: CommentCopy, other: CommentCopy) -> bool:
@@ -48,9 +47,10 @@ def _is_mail_of(mail: CommentCopy, mailed: datetime, backup: CommentCopy, writte
     sent_by = updated if a.kind is CommentKind.REVIEW else written
     if not written - DELIVERY_SLACK <= mailed <= sent_by + DELIVERY_SLACK:
         return False
-    same_author, at_once = a.author.lower() == b.author.lower(), abs(mailed - written) <= USUAL_DELAY
+    same_author = a.author.lower() == b.author.lower()
+    at_once = abs(mailed - written) <= USUAL_DELAY or bool(a.path and b.path)
     if same_words(mail, backup):
-        return same_author or not is_named(b.author) or (at_once and len(mail.wording) >= _TOO_LONG_FOR_CHANCE)
+        return same_author or not is_named(b.author) or at_once
     return same_author and updated > written and written - USUAL_DELAY <= mailed <= updated + USUAL_DELAY
 
 

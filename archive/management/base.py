@@ -136,12 +136,13 @@ class ArchiveCommand(BaseCommand, Reporter):
                     "set_aside": [{"input": problem.name, "reason": problem.reason} for problem in summary.set_aside],
                     "added": dict(sorted(summary.new_items.items())),
                     "dry_run": dry_run,
-                    "from_mailbox": sorted(summary.from_mailbox),
                 }
+                | ({"from_mailbox": sorted(summary.from_mailbox)} if summary.from_mailbox else {})
             )
         else:
+            nouns = ("mail or file", "mails and files") if summary.has_backup else ("mail or page", "mails and pages")
             self.say(
-                f"Read {count_of(summary.read, 'mail or file', 'mails and files')}: {summary.new:,} new, "
+                f"Read {count_of(summary.read, *nouns)}: {summary.new:,} new, "
                 f"{summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
             )
             if added := [

@@ -41,12 +41,15 @@ def note_sources(apps: Any, schema_editor: Any) -> None:
     counts: Counter[tuple[int, str]] = Counter()
     latest: dict[tuple[int, str], datetime] = {}
     apps.get_model("archive", "Mail").objects.filter(source__form="page").update(via="page")
+    on_pages = apps.get_model("archive", "Sighting").objects.filter(source__form="page").values("item")
     for name, counted in (("Comment", {}), ("Event", {}), ("Commit", {"pushed": True}), ("Push", {})):
         rows = apps.get_model("archive", name).objects
+        if name != "Event":  # All the events of a thread are one item.
+            rows.filter(item__in=on_pages).update(via="mail page")
         rows.filter(source__form="page").update(via="page")
         in_repositories = rows.filter(repository__isnull=False, **counted)
         for repository, via, lists, at in in_repositories.values_list("repository_id", "via", "lists", "at").iterator():
-            for source in (via, *lists):
+            for source in (*via.split(), *lists):
                 counts[repository, source] += 1
                 latest[repository, source] = max(at, latest.get((repository, source), at))
     _store(apps, "sources", counts, latest)

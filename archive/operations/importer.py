@@ -41,6 +41,7 @@ class Summary:
     new_items: Counter[str] = field(default_factory=Counter)
     # The new repositories that came from someone's own mailbox, which does not say whether they are private.
     from_mailbox: set[str] = field(default_factory=set)
+    has_backup: bool = False
 
 
 class Importer:
@@ -120,6 +121,7 @@ class Importer:
         # A backup's file counts once, and as a duplicate until one of its pieces proves to be new.
         files = {original.name for original in batch if original.form is Form.BACKUP} - self._backup_files
         self._backup_files |= files
+        self.summary.has_backup = bool(self._backup_files)
         read = len(files) + sum(original.form is not Form.BACKUP for original in batch)
         self.summary.read += read
         self.summary.duplicate += read - len(again) - sum(original.form is not Form.BACKUP for _, original in unknown)

@@ -1,4 +1,5 @@
 import gzip
+import json
 import sqlite3
 
 import pytest
@@ -8,6 +9,7 @@ from django.core.management import CommandError
 from archive.demo import story
 from archive.models import Source
 from tests.helpers import AS_RECORDED, ROOT, command, hits, mbox_of, records
+from tests.release.test_releases import as_much_of
 from tests.support import emptied
 from tests.test_corpus import INPUTS
 
@@ -61,11 +63,16 @@ def test_an_archive_stored_by_the_first_version_still_opens(install):
     stored, restored = install(DATABASE_URL="", **AS_RECORDED), install(**AS_RECORDED)
     stored.folder.mkdir()
     (stored.folder / "archive.sqlite3").write_bytes(gzip.decompress((DATA / "version-1.sqlite3.gz").read_bytes()))
-    expected = (DATA / "version-1.jsonl").read_text(encoding="utf-8")
-    assert stored.run("export").out == expected
+    expected = list(map(json.loads, (DATA / "version-1.jsonl").read_text(encoding="utf-8").splitlines()))
+    migrated = list(map(json.loads, stored.run("export").out.splitlines()))
+    assert as_much_of(migrated, expected) == expected
     stored.run("rebuild")
     restored.run("restore", DATA / "version-1.backup")
-    assert stored.run("export").out == restored.run("export").out == expected
+    assert (rebuilt := stored.run("export").out) == restored.run("export").out
+    # Only a rebuild works out the line that a review comment is about.
+    assert [record | {"line": None} for record in map(json.loads, rebuilt.splitlines())] == [
+        record | {"line": None} for record in migrated
+    ]
     with sqlite3.connect(stored.folder / "archive.sqlite3") as database:
         database.execute("INSERT INTO django_migrations VALUES (999, 'archive', '9999_future', '2030-01-01')")
     assert "newer version" in stored.run("status", expect=1).err

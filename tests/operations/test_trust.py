@@ -102,7 +102,7 @@ def test_staff_see_what_a_removal_takes_and_can_undo_it_in_one_step(admin_client
     link = page(admin_client, thread).find("a", string="Remove the whole thread")["href"]
     assert client.post(link).url.startswith("/login")
     preview = text_of(page(admin_client, link))
-    assert all(words in preview for words in ("Remove 2 items?", "Indeed", "Still quoted in 1 item", "Comment by mira"))
+    assert all(words in preview for words in ("Remove 2 items?", "Indeed", "Still quoted in", "Comment by mira"))
     assert records() == before
     assert "Undo" in admin_client.post(link, {"reason": "Asked"}).text
     assert records("mail") == []

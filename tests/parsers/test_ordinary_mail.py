@@ -3,9 +3,9 @@ import pytest
 from archive import limits
 from archive.originals import Form, Hints, Original
 from archive.parsers.dates import read_date, sending_time
-from archive.parsers.observations import MailSeen, ThreadSeen
+from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
 from archive.parsers.subjects import topic_in
-from tests.helpers import DEV, REPO, found_in, human, observed
+from tests.helpers import DEV, PULL, REPO, found_in, human, observed
 
 WHEN = "2024-01-02"
 INNER = "From: Otto <otto@people.example>\nSubject: Soot\n\nIt smokes."
@@ -184,3 +184,11 @@ def test_words_that_a_rewritten_sender_encloses_keep_their_writer():
     assert (
         read(body, sender=f"Mira via dev <{DEV}>", Content_Type="multipart/mixed; boundary=d").body == f"No.\n\n{INNER}"
     )
+
+
+@pytest.mark.parametrize("end", ["Short.\nThis is an automated", "Long, " * 12 + "\n" + "and more " * 8])
+def test_a_persons_snippet_in_a_copied_search_page_does_not_join_the_record_before_it(end):
+    records = [f"mira commented on issue #7: Trim\nURL: {PULL.url}#issuecomment-{number}\n" for number in (5, 6)]
+    other = "Everyone, the vote on the release is open for another two days, so please do\nhave a look at it."
+    page = f"{records[0]}{end}\n{other}\n{records[1]}Hi\n1 - 3 of 3 matches"
+    assert ["vote" in seen.body for seen in observed(page, CommentSeen)] == [False, False]

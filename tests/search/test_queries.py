@@ -38,7 +38,7 @@ def test_what_only_looks_like_syntax_is_text(query):
         ("created:2019-13", "Expected a year, month or day"),
         ("created:2020..2019", "ends before it starts"),
         ("is:nice", "After is: comes pr, issue"),
-        ("sort:best", "relevance, newest or oldest"),
+        ("sort:best", "relevance, newest, oldest or updated"),
         ("in:subject", "title, body, comments or diff"),
         ("a" * 1001, "limit of 1000 characters"),
         ("a " * 65, "limit of 64 words"),

@@ -34,10 +34,8 @@ def cut(data: bytes) -> File | None:
         contents = contents_of(data) if data.lstrip().startswith(b"{") else None
     except msgspec.ValidationError as error:
         raise UnreadableError(f"not as GitHub writes it: {error}") from error
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UnreadableError(f"the JSON is damaged or cut short: {error}") from error
-    except UnicodeDecodeError as error:
-        raise UnreadableError("the JSON is not in UTF-8 or UTF-16; it may have been saved again") from error
     if contents is None:
         if _NAMES_A_THREAD.search(data):
             raise UnreadableError("GitHub's JSON, but not one thread as a backup tool writes it")

@@ -76,6 +76,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
         "commit_urls": {
             commit.sha: commit.get_absolute_url() for commit in (*conversation.landed, *conversation.proposed)
         },
+        "has_description": description is not None,
         "bot_count": len(by_bots),
         "hides_bots": hide,
         "related": related_threads(thread),

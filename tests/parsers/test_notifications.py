@@ -1,0 +1,121 @@
+"""Mail from notifications@github.com."""
+
+import pytest
+
+from archive import packing
+from archive.demo.github import Notifications
+from archive.models import Source
+from archive.originals import Form, Original
+from archive.parsers.notifications.cleaning import without_reader
+from archive.parsers.observations import CommentSeen, EventSeen, MailSeen, ThreadSeen
+from archive.parsers.parse import parse
+from tests.helpers import DEV, HUNK, REPO, command, load, mbox_of, observed, records
+
+GITHUB = Notifications(REPO, 7, "Trim the wick (#3)")
+REMARKS = [(20, "wick.py", HUNK, "> Quoted\n- and a list\n\nToo short"), (21, "oil.py", " keep\n+more", "Why?")]
+MAILS = [
+    GITHUB.tell(
+        "2024-01-01", "mira", "It smokes.\nYou can view, comment on, or merge this pull request online at:\n\n  x"
+    ),
+    GITHUB.tell(
+        "2024-01-02", "otto", f"otto left a comment ({REPO}#7)\n\nMerged #7.\n\n-- \nOtto", "/c5", "#issuecomment-5"
+    ),
+    GITHUB.review("2024-01-03", "otto", "requested changes on", "Nearly.", 30, REMARKS),
+    GITHUB.tell(
+        "2024-01-04", "mira", "@mira pushed 1 commit.\n\nabc1234  Trim less", "/push/9", "/files/abc0000..abc1234"
+    ),
+    GITHUB.review("2024-01-05", "otto", "approved", "", 31),
+    GITHUB.tell(
+        "2024-01-06", "ines", "Merged #7 into main.", "/issue_event/40", "#event-40", X_GitHub_Labels="bug; a b"
+    ),
+]
+
+
+def fields(kind, *names):
+    return [tuple(record[name] for name in names) for record in records(kind)]
+
+
+def test_they_become_a_thread(db):
+    load(*MAILS)
+    assert fields("thread", "title", "author", "state", "labels") == [(GITHUB.title, "mira", "merged", ["a b", "bug"])]
+    assert fields("comment", "anchor", "author", "body", "path", "hunk") == [
+        (None, "mira", "It smokes.", None, None),
+        ("issuecomment-5", "otto", "Merged #7.\n\n-- \nOtto", None, None),
+        *((f"discussion_r{number}", "otto", text, path, hunk) for number, path, hunk, text in REMARKS),
+        ("pullrequestreview-30", "otto", "Nearly.", None, None),
+    ]
+    assert fields("event", "kind", "author") == [
+        ("opened", "mira"),
+        ("changes_requested", "otto"),
+        ("approved", "otto"),
+        ("merged", "ines"),
+    ]
+    assert fields("commit", "sha", "subject", "proposed_in") == [("abc1234", "Trim less", [7])]
+    assert records("mail") == []
+
+
+@pytest.mark.parametrize("data", MAILS)
+def test_cleaning_changes_nothing_that_is_read_and_leaves_nothing_of_the_reader(data):
+    clean = without_reader(data)
+    assert parse(Original("", Form.MAIL, clean)) == parse(Original("", Form.MAIL, data))
+    assert without_reader(clean) == clean
+    assert [word for word in (b"secret", b"robin", b"mention") if word in clean.lower()] == []
+
+
+def test_the_reader_is_gone_before_the_mail_is_stored(db):
+    load(*MAILS, GITHUB.tell("2024-01-07", "mira", "A run failed", Message_ID=f"<{REPO}/check-suites/1@github.com>"))
+    stored = b"".join(packing.unpack(bytes(source.packed)) for source in Source.objects.all()).lower()
+    assert (b"secret" in stored, b"robin" in stored, fields("mail", "bot")) == (False, False, [(True,)])
+
+
+def test_an_escaped_opening_is_unescaped():
+    data = GITHUB.tell("2024-01-01", "mira", "Use a &lt;b&gt; &amp;amp; go")
+    assert observed(data, CommentSeen)[0].body == "Use a &lt;b&gt; &amp;amp; go"
+    escaped = data.replace(b"mentioned.\n", b"mentioned.\n\nMessage ID: &lt;a@github.com&gt;\n")
+    assert observed(escaped, CommentSeen)[0].body == "Use a <b> &amp; go"
+
+
+def test_a_review_without_its_html_still_has_each_comment():
+    text = MAILS[2].partition(b"--part\nContent-Type: text/html")[0] + b"--part--\n"
+    assert [(seen.body, seen.hunk) for seen in observed(text, CommentSeen)] == [
+        ("Nearly.", None),
+        *((body, hunk) for _, _, hunk, body in REMARKS),
+    ]
+
+
+def test_a_close_names_its_commit_and_a_later_mail_tells_of_an_ending():
+    closed = GITHUB.tell("2024-01-06", "ines", f"Closed #7 via {'ab' * 20}.", "/issue_event/4", "#event-4")
+    assert [(seen.kind, seen.detail) for seen in observed(closed, EventSeen)] == [("closed", "ab" * 20)]
+    late = GITHUB.tell("2024-01-07", "otto", "Hi", "/c6", "#issuecomment-6", X_GitHub_PullRequestStatus="merged")
+    assert [(seen.kind, seen.actor, seen.when) for seen in observed(late, EventSeen)] == [("merged", None, None)]
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_believed"),
+    [
+        ({"sender": "Otto <notifications@github.com.INVALID>"}, True),
+        (
+            {
+                "sender": f"Otto via dev <{DEV}>",
+                "List_Post": f"<{DEV}>",
+                "X_Original_From": "<notifications@github.com>",
+            },
+            True,
+        ),
+        ({"sender": "Otto <eve@people.example>", "X_Original_From": "<notifications@github.com>"}, False),
+        ({"sender": '"notifications@github.com" <eve@people.example>'}, False),
+        ({"Authentication_Results": "mx.people.example; dmarc=fail"}, False),
+    ],
+)
+def test_only_github_is_believed(headers, is_believed):
+    data = without_reader(GITHUB.tell("2024-01-02", "otto", "+1", "/c5", "#issuecomment-5", **headers))
+    assert [type(seen) for seen in observed(data)] == ([ThreadSeen, CommentSeen] if is_believed else [MailSeen])
+
+
+def test_an_import_names_the_repositories_that_came_from_a_mailbox(db, tmp_path):
+    listed = Notifications("apache/open", 1, "Title").tell("2024-01-01", "mira", "Text", List_Post=f"<mailto:{DEV}>")
+    (tmp_path / "first").write_bytes(mbox_of(MAILS[0], listed))
+    (tmp_path / "second").write_bytes(MAILS[1])
+    first = command("import_mail", tmp_path / "first")
+    assert (first.code, f"mailbox: {REPO}. " in first.err, "ARCHIVE_REQUIRE_LOGIN" in first.err) == (0, True, True)
+    assert command("import_mail", tmp_path / "second").err == ""
