@@ -54,7 +54,8 @@ class FoldedComment:
 
 def fold_comments(copies: Iterable[CommentCopy]) -> list[FoldedComment]:
     groups = list(grouped(copies, lambda copy: (copy.repo.lower(), copy.seen.number, copy.key)).values())
-    return [_fold(key, group) for joined in join_loose(groups, same_comment) for key, group in _by_writer(joined)]
+    folded = (_fold(key, group) for joined in join_loose(groups, same_comment) for key, group in _by_writer(joined))
+    return [one for one in folded if one.best.seen.body or one.earlier or one.best.seen.fidelity is not Fidelity.BACKUP]
 
 
 def _by_writer(group: list[CommentCopy]) -> Iterator[tuple[str, list[CommentCopy]]]:
@@ -173,9 +174,11 @@ def _rank(latest: datetime, copy: CommentCopy) -> tuple[object, ...]:
     seen = copy.seen
     # A backup has the text after every edit, unless a mail knows of a later time.
     is_current = _known_at(seen) >= latest if seen.observed else seen.action is not Action.WROTE or seen.was_edited
+    # A mail with no text has lost it. A backup with none says that there is none.
+    has_text = bool(seen.body) or seen.fidelity is Fidelity.BACKUP
     return (
-        bool(seen.body) and not seen.truncated,
-        bool(seen.body),
+        has_text and not seen.truncated,
+        has_text,
         # The text of a GitHub page has lost its Markdown, so any mail is better.
         seen.fidelity is not Fidelity.RENDERED or (seen.was_edited and not copy.loose and not _by_day(seen)),
         is_current,

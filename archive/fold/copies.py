@@ -74,7 +74,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             thread = keys.thread_id(repo, seen.number)
             copy.likeness = keys.id_near(thread, thread, seen.author.lower(), opening_of(seen.body))
             copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
-            copy.occasions = tuple(keys.id_near(thread, thread, occasion) for occasion in occasions_of(seen))
+            copy.occasions = tuple(keys.id_near(thread, thread, occasion) for occasion in _occasions(seen))
         case EventSeen():
             copy.item = keys.history_id(repo, seen.number)
         case CommitSeen():
@@ -92,7 +92,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
     return copy
 
 
-def occasions_of(seen: CommentSeen) -> list[str]:
+def _occasions(seen: CommentSeen) -> list[str]:
     if seen.path:
         return [f"{seen.path} {last_line(seen.hunk)}"]
     if not seen.when or seen.kind is CommentKind.DESCRIPTION:

@@ -30,7 +30,7 @@ class FoldedEvent:
     def known_as(self) -> list[str]:
         """The key that it had when its first copy came, then its own, then GitHub's anchors. Empty if those are one."""
         first = min(self.copies, key=lambda copy: copy.source).seen
-        alike = [copy.seen for copy in self.copies if _is_backup(copy.seen) == _is_backup(first)]
+        alike = [copy.seen for copy in self.copies if _is_githubs(copy.seen) == _is_githubs(first)]
         first_key = self.key if len(alike) == len(self.copies) else _key(self.kind, alike)
         anchors = sorted({copy.seen.anchor for copy in self.copies if copy.seen.anchor})
         used = list(dict.fromkeys([first_key, self.key, *anchors]))
@@ -64,14 +64,19 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
     openers = [copy.seen.opener for copy in copies if copy.seen.opener]
     opening = next((event for event in events if event.kind is EventKind.OPENED), None)
     author = (opening.actor if opening else None) or (openers[0] if openers else None)
-    reports = [copy.seen for copy in copies if copy.seen.observed and copy.seen.kind is EventKind.OPENED]
-    report = max(reports, key=lambda seen: (seen.observed, seen.state or "", seen.commits), default=None)
-    state, ended = _state(events, report)
-    return History(events, author, state, opening.when if opening else None, ended, report.commits if report else ())
+    reports = [copy.seen for copy in copies if copy.seen.observed and copy.seen.state]
+    reports.sort(key=lambda seen: (seen.observed, seen.state, seen.commits), reverse=True)
+    state, ended = _state(events, reports[0] if reports else None)
+    commits = next((seen.commits for seen in reports if _is_backup(seen)), ())
+    return History(events, author, state, opening.when if opening else None, ended, commits)
 
 
 def _is_backup(seen: EventSeen) -> bool:
     return seen.fidelity is Fidelity.BACKUP
+
+
+def _is_githubs(seen: EventSeen) -> bool:
+    return _is_backup(seen) or seen.notification
 
 
 def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
@@ -83,6 +88,8 @@ def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
         at,
         _ORDER.index(EventKind.REOPENED if again else seen.kind),
         seen.anchor or "",
+        # The latest backup has an account's latest name.
+        -seen.observed.timestamp() if seen.observed else 0,
         seen.actor is None,
         seen.actor or "",
         seen.detail,
@@ -156,8 +163,8 @@ def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
             kind = EventKind.REOPENED
         was_closed = was_closed or kind is EventKind.CLOSED
         actor, detail = _actor(kind, seens), _detail(seens)
-        # A backup that comes after the mail must not change the key, which is in links and feeds.
-        key = _key(kind, [seen for seen in seens if not _is_backup(seen)] or seens)
+        # A copy from GitHub that comes after Apache's mail must not change the key, which is in links and feeds.
+        key = _key(kind, [seen for seen in seens if not _is_githubs(seen)] or seens)
         if key in events:
             events[key].copies += group
         else:
@@ -177,9 +184,9 @@ def _detail(seens: list[EventSeen]) -> str:
 def _key(kind: EventKind, seens: list[EventSeen]) -> str:
     if kind in (EventKind.OPENED, EventKind.MERGED):
         return str(kind)
-    when = earliest(seens)
+    when, anchor = earliest(seens), min(filter(None, (seen.anchor for seen in seens)), default=None)
     parts = (when and int(when.at.timestamp()), _actor(kind, seens), _detail(seens))
-    return f"{kind}-{short_digest(*((seens[0].anchor,) if seens[0].anchor else parts))[:8]}"
+    return f"{kind}-{(short_digest(anchor) if anchor else short_digest(*parts))[:8]}"
 
 
 def _time_of(group: list[EventCopy]) -> datetime:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from archive.fold.copies import Copy, occasions_of
+from archive.fold.copies import DELIVERY_SLACK, Copy
+from archive.parsers.diffs import last_line
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
 from archive.parsers.subjects import without_reply_prefix
 from archive.parsers.wording import opening_of, short_digest
@@ -48,7 +49,7 @@ class Ban:
             return False
         if self.proofs & proofs_of(copy):
             return False
-        # After a purge no copy is left for an edited one to join, so the occasion has to give it away.
+        # After a purge no copy is left for an edited one to join, so its time and place have to give it away.
         return fingerprints_of(copy) <= self.fingerprints or (self.purged and bool(traces_of(copy) & self.fingerprints))
 
     def covers(self, copies: Sequence[Copy[Any]]) -> bool:
@@ -102,12 +103,20 @@ def fingerprints_of(copy: Copy[Any]) -> set[str]:
 
 
 def traces_of(copy: Copy[Any]) -> set[str]:
-    """Digests of the author and the occasion, for the copies of a comment that may differ in both key and words."""
+    """For a mail with no anchor and a backup, whose copies of a comment may differ in its author or in its words.
+
+    Digests of when it was sent and on what line, with the words; and with the author, if it may have been edited.
+    """
     seen = copy.seen
-    if not isinstance(seen, CommentSeen):
+    if not isinstance(seen, CommentSeen) or not seen.when:
         return set()
-    may_differ = copy.loose if seen.fidelity is Fidelity.MAIL else seen.fidelity is Fidelity.BACKUP and seen.was_edited
-    return {short_digest("on", seen.author.lower(), occasion) for occasion in occasions_of(seen) if may_differ}
+    is_mail = seen.fidelity is Fidelity.MAIL and copy.loose
+    if not is_mail and seen.fidelity is not Fidelity.BACKUP:
+        return set()
+    period = int((seen.sent or seen.when.at).timestamp() // DELIVERY_SLACK.total_seconds())
+    marks = [opening_of(seen.body), *([f"by {seen.author.lower()}"] if is_mail or seen.was_edited else ())]
+    periods = (period, period - 1) if is_mail else (period,)
+    return {short_digest(one, seen.path, last_line(seen.hunk), mark) for one in periods for mark in marks}
 
 
 def proofs_of(copy: Copy[Any]) -> set[str]:

@@ -44,7 +44,7 @@ def _is_mail_of(mail: CommentCopy, mailed: datetime, backup: CommentCopy, writte
     if a.kind is not b.kind or (a.follows and a.follows == b.anchor) or not _same_line(a, b):
         return False
     # A review's comments are mailed when it is sent, which updates them, and may be days after they were written.
-    sent_by = updated if a.kind is CommentKind.REVIEW else written
+    sent_by = (b.sent or updated) if a.kind is CommentKind.REVIEW else written
     if not written - DELIVERY_SLACK <= mailed <= sent_by + DELIVERY_SLACK:
         return False
     same_author = a.author.lower() == b.author.lower()

@@ -40,6 +40,13 @@ def matching(pattern: str, expected: str) -> Callable[[str], str]:
     return check
 
 
+def add_server_option(parser: CommandParser) -> None:
+    address = matching(r"https?://\S+", "an http or https address")
+    parser.add_argument(
+        "--server", type=address, metavar="URL", help="ask this site, and not an archive on this machine"
+    )
+
+
 class ArchiveCommand(BaseCommand, Reporter):
     works_in_bulk = True
     # Whether it tells its progress without a terminal too. Cron would mail those lines.
@@ -60,8 +67,9 @@ class ArchiveCommand(BaseCommand, Reporter):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            live.wanted_engine(None)  # A wrong setting is told now, not after an hour's import.
-            ensure_schema()
+            if not options.get("server"):
+                live.wanted_engine(None)  # A wrong setting is told now, not after an hour's import.
+                ensure_schema()
             with display.addresses_shown():
                 return super().execute(*args, **options)
         except ValidationError as error:

@@ -14,6 +14,9 @@ Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
   sync              Download lists from Pony Mail and import what is new
   serve             Serve the site
   search            Search from the terminal
+  why               In a git checkout: the pull request and reviews behind a line
+  show              Print a conversation as Markdown
+  mcp               Let a coding agent search and read the archive
   export            Write the records, or the original mail
   status            Show counts, inputs set aside, index lag and advice
   rebuild           Derive everything again from the stored originals
@@ -29,6 +32,7 @@ Examples:
   gitbox-archive sync commits@tvm.apache.org --since 2024-01
   gitbox-archive import_mail dev-2021-03.mbox.gz saved-pages/
   gitbox-archive search 'flaky test repo:tvm is:merged'
+  gitbox-archive why src/util.h:272
   gitbox-archive alias apache/incubator-tvm apache/tvm
 
 Django's own commands are listed by: gitbox-archive help --commands"""
@@ -48,6 +52,9 @@ def main() -> None:
     with ExitStack() as stack:
         if arguments[0] == "serve" and "--demo" in arguments:
             _use_demo_archive(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitbox-archive-demo-")))
+        elif any(argument.partition("=")[0] == "--server" for argument in arguments):
+            # The settings would make a data folder, which nobody who only asks a site needs.
+            os.environ["ARCHIVE_DATA_DIR"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="gitbox-archive-"))
         _run(arguments)
 
 

@@ -50,7 +50,7 @@ def _section(lines: list[str]) -> FileChange:
             break
         for label in ("rename from ", "rename to ", "copy to "):
             if line.startswith(label):
-                names[label] = _unquoted(line.removeprefix(label))
+                names[label] = unquoted(line.removeprefix(label))
     path = names.get("rename to ") or names.get("copy to ") or _path_in_header(lines)
     return FileChange(path, names.get("rename from "), "\n".join(lines).rstrip("\n"))
 
@@ -58,13 +58,13 @@ def _section(lines: list[str]) -> FileChange:
 def _path_in_header(lines: list[str]) -> str:
     _, kind, names = [*lines[0][:4000].rstrip().split(" ", 2), ""][:3]
     if kind != "--git":
-        return _unquoted(names)
+        return unquoted(names)
     # Both names are the same here, which settles where a name with spaces ends.
     half = len(names) // 2
     if names[2:half] == names[half + 3 :] and names.startswith("a/"):
         return names[2:half]
     if found := _QUOTED_PAIR.fullmatch(names):
-        return _unquoted(found[2]).removeprefix("b/")
+        return unquoted(found[2]).removeprefix("b/")
     # A page wrapped the line, so the second name is on the next one.
     return (names or "".join(lines[1:2]).strip()).partition(" b/")[0].removeprefix("a/")
 
@@ -79,10 +79,10 @@ def _stat_line(line: str) -> FileChange | None:
         old, new = (f"{found[1]}{middle}{found[4]}".replace("//", "/") for middle in (found[2], found[3]))
         return FileChange(new, old)
     old, arrow, new = name.partition(" => ")
-    return FileChange(new, old) if arrow else FileChange(_unquoted(name))
+    return FileChange(new, old) if arrow else FileChange(unquoted(name))
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     """Git writes a name with unusual bytes as a C string."""
     if len(name) < 2 or name[0] != '"' or name[-1] != '"':
         return name

@@ -121,6 +121,8 @@ class CommentSeen(Seen):
     start_line: int | None = None
     # The anchor of the first comment in its review thread, which may be its own.
     review_thread: str | None = None
+    # When its review was sent, which may be days after it was written.
+    sent: datetime | None = None
 
 
 @dataclass(kw_only=True)
@@ -133,7 +135,7 @@ class EventSeen(Seen):
     detail: str = ""
     # GitHub's, as `event-123`. Events with different anchors are different events.
     anchor: str | None = None
-    # A backup's opening also tells the thread's state and its commits, as of `observed`.
+    # The thread's state as of `observed`, where the copy tells it. A backup's opening also lists its commits.
     state: str | None = None
     commits: tuple[str, ...] = ()
 

@@ -78,6 +78,10 @@ def until_now(sources: Sources) -> Sources:
     return [rows.filter(at__lte=timezone.now()) for rows in sources]
 
 
+def since(sources: Sources, start: datetime) -> Sources:
+    return [rows.filter(at__gte=start) for rows in sources]
+
+
 def without_bots(sources: Sources) -> Sources:
     return [rows.filter(bot=False) for rows in sources]
 
@@ -142,6 +146,17 @@ def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
 def in_list_month(address: str, month: str) -> QuerySet[Tally, str]:
     """The ids of the month's conversations, as text, with the latest first."""
     return counts.read("list", address, month).order_by("-latest", "id").values_list("label", flat=True)
+
+
+def latest_on_list(address: str, start: datetime, limit: int) -> list[int]:
+    """The ids of its conversations, the last active first."""
+    found: dict[int, None] = {}
+    for month in counts.months_of_list(address):
+        if len(found) < limit and (start == UNDATED or counts.month_order(month) >= f"{start:%Y-%m}"):
+            found |= dict.fromkeys(
+                map(int, in_list_month(address, month).filter(latest__gte=start)[: limit + len(found)])
+            )
+    return list(found)[:limit]
 
 
 def descriptions(rows: list[Any]) -> dict[int, Comment]:

@@ -1,6 +1,6 @@
 """A conversation in the order in which it is read: each review thread together, and each run of bots as one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -25,11 +25,11 @@ class Block:
         return list(dict.fromkeys(item.author for item in self.items))
 
 
-def blocks_of(items: list[Item]) -> list[Block]:
+def blocks_of(items: Sequence[Item]) -> list[Block]:
     return list(_with_bots_folded(_with_reviews_together(items)))
 
 
-def _with_reviews_together(items: list[Item]) -> list[Block]:
+def _with_reviews_together(items: Sequence[Item]) -> list[Block]:
     """A review thread is placed where its first comment is. Mail tells of no replies, so there the hunk decides."""
     keys = {item.key for item in items if isinstance(item, Comment)}
     verdicts = {key: item for item in items if isinstance(item, Event) for key in item.known_as if key in keys}

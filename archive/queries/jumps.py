@@ -1,11 +1,18 @@
 """Where the search box leads without searching. It is more forgiving than `addresses`, which removals go by."""
 
 import re
+from typing import Any
 
-from archive.models import Repository
+from django.core.exceptions import ValidationError
+
+from archive.models import Comment, Commit, Event, Mail, MailThread, Repository, Thread
 from archive.parsers.github import NUMBER, REPO, REPO_NAME, SHA, place_of
-from archive.queries import addresses, lookups
+from archive.queries import addresses, lines, lookups
 from archive.queries.addresses import Target
+from archive.queries.files import FileHistory
+from archive.queries.lines import BlamedLine
+
+Destination = Target | Repository | FileHistory | BlamedLine
 
 _LONGEST_NAME = 600
 _KIND = r"(?:pr|pull request|pull|issue|discussion)"
@@ -20,14 +27,14 @@ _REPOSITORY_URL = re.compile(
 _OWNER_AND_NAME = re.compile(r"(?P<owner>/?[\w.-]+)/(?:(?P<podling>incubator-))?(?P<rest>.+)")
 
 
-def targets_of(typed: str) -> list[Target | Repository]:
-    if len(typed) > _LONGEST_NAME:
+def targets_of(typed: str) -> list[Destination]:
+    if len(typed) > _LONGEST_NAME or "\0" in typed:
         return []
     text = _usual_form(" ".join(typed.split()))
     for name in (text, _with_other_name(addresses.local_part(text) or text)):
         if found := addresses.resolve(name) or _repository(addresses.local_part(name) or name):
             return list(found)
-    return []
+    return list(lines.named_by(text))
 
 
 def missing_target(typed: str) -> str | None:
@@ -69,3 +76,15 @@ def _repository(name: str) -> list[Repository]:
     found = _REPOSITORY.fullmatch(name.partition("#")[0] if name.startswith("/") else name)
     repository = lookups.repository(found[1].removesuffix(".git")) if found else None
     return [repository] if repository else []
+
+
+def conversation_named(typed: str) -> tuple[Thread | MailThread | Commit, Target]:
+    """And the very item, if the text names one in it. Raises `ValidationError`."""
+    items = [one for one in targets_of(typed) if isinstance(one, Thread | Comment | Event | Commit | Mail)]
+    found: dict[Any, Target] = {getattr(item, "thread", item): item for item in items}
+    if not found:
+        raise ValidationError(f"The archive has no thread, commit or mail that is named by {typed!r}.")
+    if len(found) > 1:
+        choices = ", ".join(item.get_absolute_url() for item in items[:10])
+        raise ValidationError(f"{typed!r} names several. Give one of these: {choices}")
+    return next(iter(found.items()))

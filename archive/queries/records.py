@@ -4,7 +4,7 @@ from datetime import time
 from typing import Any
 
 from archive.indexing.documents import KINDS
-from archive.models import Comment, Commit, Event, Mail, Push, Thread
+from archive.models import Comment, Commit, Event, Mail, MailThread, Push, Thread
 from archive.models.items import stamp_of
 from archive.queries.results import Result, Results
 
@@ -132,6 +132,19 @@ def mail_record(mail: Mail) -> Record:
     }
 
 
+def mail_thread_record(thread: MailThread) -> Record:
+    return {
+        "type": "mail_thread",
+        "id": f"{thread.id:016x}",
+        "subject": thread.subject or None,
+        "author": thread.author,
+        "created": thread.stamp,
+        "updated": stamp_of(thread.at, False) if thread.is_placed else None,
+        "lists": thread.lists,
+        "mails": thread.mail_count,
+    }
+
+
 def result_record(result: Result, base_url: str) -> Record:
     """One search result, as the terminal and the API give it."""
     found = result.conversation
@@ -178,6 +191,7 @@ def public_record(row: Any, base_url: str) -> Record:
         Event: event_record,
         Commit: commit_summary,
         Mail: mail_record,
+        MailThread: mail_thread_record,
     }
     record: Record = writers[type(row)](row) | {"url": base_url + row.get_absolute_url()}
     return record | {"body": None, "earlier": []} if isinstance(row, Comment) and row.is_withheld else record

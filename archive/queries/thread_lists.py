@@ -77,6 +77,15 @@ def listed(repository: Repository, kind: str | None, query: str = "") -> ThreadL
     return ThreadList(repository, kind, rows, sort, bool(condition))
 
 
+def for_search(query: str) -> str:
+    """With only those sorts that a search has too."""
+    for one, _ in reversed(syntax.filters_in(query)):
+        if one.name == "sort":
+            sort = _OTHER_SORTS.get(one.value, one.value)
+            query = f"{syntax.without(query, one.span)} {f'sort:{sort}' * (sort != 'comments')}".strip()
+    return query
+
+
 def _condition(clause: Clause) -> Q:
     match clause:
         case And():

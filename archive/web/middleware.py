@@ -64,7 +64,7 @@ class ReaderMiddleware:
             response = self.get_response(request)
         if response.status_code == 405 and request.path.startswith("/api/"):
             response = errors.refusal(request, 405, "The API is read-only.")
-            response["Allow"] = "GET, POST" if request.path == "/api/search" else "GET"
+            response["Allow"] = {"/api/search": "GET, POST", "/api/why": "POST"}.get(request.path, "GET")
         patch_vary_headers(response, ["Authorization"])
         if known:
             patch_cache_control(response, private=True)
@@ -75,7 +75,7 @@ class ReaderMiddleware:
 
 
 def _is_for_programs(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/") or request.path.endswith((".rss", ".atom", ".xml", "/mbox"))
+    return request.path.startswith("/api/") or request.path.endswith((".rss", ".atom", ".xml", ".md", "/mbox"))
 
 
 def _accept_basic_credentials(request: HttpRequest) -> None:

@@ -18,6 +18,7 @@ from archive.web.views import (
     repositories,
     search,
     threads,
+    transcripts,
 )
 
 FEED = r"feed\.(?P<dialect>rss|atom)$"
@@ -34,12 +35,15 @@ in_repository = [
     path("sitemap.xml", crawlers.repository_sitemap),
     re_path(rf"^{THREAD}$", threads.thread),
     re_path(rf"^{THREAD}/{FEED}", feeds.thread),
+    re_path(rf"^{THREAD}\.md$", transcripts.thread),
+    re_path(r"^commit/(?P<sha>[0-9a-fA-F]{7,40})\.md$", transcripts.commit),
+    path("why", paths.why),
     re_path(rf"^{THREAD}/mbox$", originals.thread_mbox),
     re_path(r"^(?:pull/[0-9]+/commits|commit)/(?P<sha>[0-9a-fA-F]{7,40})$", commits.commit),
     re_path(rf"^{THREAD}/(?:files|changes|commits|checks)(?:/.*)?$", threads.thread),
     re_path(rf"^history/(?P<path>.+)/{FEED}", feeds.path),
     re_path(r"^history/(?P<path>.+)$", paths.history),
-    re_path(r"^(?:blob|tree|blame|commits)/[^/]+/(?P<path>.+)$", paths.from_github),
+    re_path(r"^(?P<page>blob|tree|blame|commits)/(?P<path>.+)$", paths.from_github),
 ]
 
 urlpatterns = [
@@ -61,6 +65,7 @@ urlpatterns = [
     re_path(r"^lists/(?P<address>[^/]+)/(?P<month>[0-9]{4}-[0-9]{2}|undated)$", lists.mailing_list),
     re_path(rf"^mail/{ID}$", lists.mail_thread),
     re_path(rf"^mail/{ID}/{FEED}", feeds.mail_thread),
+    re_path(rf"^mail/{ID}\.md$", transcripts.mail_thread),
     re_path(rf"^mail/{ID}/mbox$", originals.mail_thread_mbox),
     re_path(rf"^mail/{ID}/attachments/(?P<position>[0-9]{{1,4}})$", originals.attachment),
     path("mail/<path:message_id>", lists.by_message_id),

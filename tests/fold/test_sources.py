@@ -154,3 +154,39 @@ def test_a_purge_finds_a_copy_that_came_while_the_comment_was_hidden():
 @pytest.mark.parametrize(("text", "count"), [("My password is y", 2), ("Edit: my password is x", 2), ("Thanks!", 3)])
 def test_a_mailed_edit_of_a_gathered_comment_joins_it_and_a_reply_does_not(text, count):
     assert len(folded("comment", GATHERED, PULL.review("2024-01-05", "otto", 21, ("b.py", OTHER_HUNK, text)))) == count
+
+
+@pytest.mark.parametrize("login", [None, "otto-renamed"])
+def test_a_purge_holds_when_the_author_has_another_name_by_then(login):
+    take(GATHERED)
+    command("redact", Comment.objects.get(path="b.py").get_absolute_url(), "--purge", "--no-input")
+    file = reviewed("My password is x")
+    file.review_comments[1]["user"] = {"login": login}
+    take(
+        file.on_code(
+            "2024-01-09",
+            "otto",
+            22,
+            ("b.py", OTHER_HUNK, "A later reply"),
+            edited="2024-01-10",
+            pull_request_review_id=None,
+        )
+    )
+    assert fields(records("comment"), "body") == [("First",), ("A later reply",)]
+
+
+def test_tomorrows_backup_may_erase_a_description_and_rename_an_account():
+    today, tomorrow = (
+        Backup(REPO, 7, "Trim", "mira", "2024-01-01", "Oops"),
+        Backup(REPO, 7, "Trim", "zed", "2024-01-01"),
+    )
+    tomorrow.fields["updated_at"] = "2024-01-02T00:00:00Z"
+    assert fields(folded("comment", today, tomorrow), "author", "body", "earlier") == [("zed", "", ["Oops"])]
+    assert fields(records("thread"), "author") == fields(records("event"), "author") == [("zed",)]
+
+
+def test_a_notification_after_the_backup_tells_that_the_thread_has_closed():
+    later = Notifications(REPO, 7, PULL.title).tell(
+        "2024-02-01", "otto", "Hi", "/c6", X_GitHub_PullRequestStatus="closed"
+    )
+    assert fields(folded("thread", backup(), later), "state", "closed") == [("closed", None)]

@@ -119,3 +119,19 @@ def test_an_import_names_the_repositories_that_came_from_a_mailbox(db, tmp_path)
     first = command("import_mail", tmp_path / "first")
     assert (first.code, f"mailbox: {REPO}. " in first.err, "ARCHIVE_REQUIRE_LOGIN" in first.err) == (0, True, True)
     assert command("import_mail", tmp_path / "second").err == ""
+
+
+def test_a_quoted_vote_is_no_hunk_and_nothing_after_the_footer_is_kept():
+    data = GITHUB.review("2024-01-05", "otto", "commented on", "> +1 from me\n\nSame here", 31)
+    clean = without_reader(data.replace(b"mentioned.\n", b"mentioned.\n\nScanned for robin@people.example\n"))
+    assert ([seen.body for seen in observed(clean, CommentSeen)], b"robin" in clean) == (
+        ["> +1 from me\n\nSame here"],
+        False,
+    )
+
+
+def test_a_review_that_has_only_its_html_reads_the_same():
+    head, _, html = MAILS[2].split(b"--part\n")
+    html = html.replace(b"utf-8\n\n", b"utf-8\n\n<p>@otto commented on this pull request.</p><p>Nearly.</p>")
+    comments = observed(without_reader(head + b"--part\n" + html), CommentSeen)
+    assert [(seen.path, seen.body.split()[-1]) for seen in comments[:2]] == [(None, "Nearly."), ("wick.py", "short")]

@@ -61,7 +61,7 @@ def parse(data: bytes) -> list[Observation]:
         observed = max(filter(None, map(_moment, times)), default=None)
         for seen in found:
             seen.observed = observed and observed.at
-    found += _comment(piece.comment, place) if piece.comment else ()
+    found += [_comment(piece.comment, place)] if piece.comment else ()
     found += _commit(piece.commit, place.number) if piece.commit else ()
     for seen in found:
         seen.repo, seen.fidelity = place.repo, Fidelity.BACKUP
@@ -79,8 +79,9 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
         state=thread.state if thread.state in ("open", "closed") else None,
         commits=tuple(filter(_sha, piece.hashes)),
     )
-    if body := _text(thread.body):
-        yield CommentSeen(number=number, kind=CommentKind.DESCRIPTION, author=opener or "", body=body, when=opened)
+    # Even if it is empty, as its author may have erased what an earlier copy has.
+    body = _text(thread.body)
+    yield CommentSeen(number=number, kind=CommentKind.DESCRIPTION, author=opener or "", body=body, when=opened)
     for event in _with_ending(thread, piece.events):
         if event.event == "reviewed":
             yield from _review(event, number)
@@ -134,7 +135,7 @@ def _review(review: Event, number: int) -> Iterator[Observation]:
         )
 
 
-def _comment(comment: Comment, thread: Place) -> Iterator[CommentSeen]:
+def _comment(comment: Comment, thread: Place) -> CommentSeen:
     link = place_of(comment.html_url or "")
     anchor = link.anchor if link else None
     is_review = bool(comment.path) or (anchor or "").startswith("discussion_r")
@@ -158,8 +159,8 @@ def _comment(comment: Comment, thread: Place) -> Iterator[CommentSeen]:
         # Before there were reviews, a reply did not say what it answered.
         first = anchor if is_in_review else None
         seen.review_thread = f"discussion_r{comment.in_reply_to_id}" if comment.in_reply_to_id else first
-    if seen.body:
-        yield seen
+        seen.sent = sent.at if (sent := _moment(comment.submitted_at)) else None
+    return seen
 
 
 def _commit(commit: Commit, number: int) -> Iterator[CommitSeen]:

@@ -4,7 +4,6 @@ Their name, address and tokens are all over it: in the headers that each server 
 tracking image. So the mail is written anew, from only those parts that say what happened.
 """
 
-import re
 from email.utils import format_datetime
 
 from archive.originals import Hints, UnreadableError
@@ -12,7 +11,7 @@ from archive.parsers import headers, mime, senders
 from archive.parsers.notifications import parts
 from archive.text.tokens import mail_without_tokens
 
-_MAY_BE_FROM_GITHUB = re.compile(rb"notifications(?:@| at )github\.com", re.IGNORECASE)
+_SIGNS = (b"@github.com", b"X-GitHub-Recipient")
 _KEPT_HEADERS = (
     *("from", "subject", "message-id", "in-reply-to", "references", "x-original-from", "x-original-sender"),
     *("x-github-sender", "x-github-labels", "x-github-pullrequeststatus", "x-github-issuestate"),
@@ -22,15 +21,18 @@ _BOUNDARY = "=_places_under_review"
 
 def without_reader(data: bytes) -> bytes:
     """Any other mail only loses the tokens in it."""
-    # Looking for the plain text first is several times as fast, and every mail passes here.
-    if b"otifications" not in data or not _MAY_BE_FROM_GITHUB.search(data):
+    if not any(sign in data for sign in _SIGNS):
         return mail_without_tokens(data)
     try:
         letter, message = mime.read_letter(data, Hints()), mime.parse_message(data)
     except UnreadableError:
         return mail_without_tokens(data)
-    if not senders.claims_github(letter):
+    # A list may have rewritten the sender beyond belief, and left the reader in.
+    if not (senders.claims_github(letter) or ("X-GitHub-Recipient" in message and letter.written_by)):
         return mail_without_tokens(data)
+    # That a review's HTML names no file is worth knowing too.
+    places, is_review = parts.places_in(letter.html), "/review/" in (letter.message_id or "")
+    html = parts.as_html(places) or "<p></p>" * bool(is_review and letter.html)
     lines = [
         f"{name}: {headers.text_of(value, mime.charset_of(message))}"
         for name, value in message.raw_items()
@@ -39,17 +41,17 @@ def without_reader(data: bytes) -> bytes:
     lines += [f"Date: {format_datetime(letter.when.at)}"] if letter.when else []
     lines += [f"List-Post: <mailto:{address}>" for address in letter.lists[:1]]
     lines += ["Authentication-Results: removed; dmarc=fail"] if letter.failed_dmarc else []
-    lines += ["MIME-Version: 1.0", _content(parts.without_reason(letter.body), parts.places_in(letter.html))]
+    lines += ["MIME-Version: 1.0", _content(parts.with_bare_footer(letter.body), html)]
     return mail_without_tokens("\n".join(lines).encode("utf-8", "replace"))
 
 
-def _content(text: str, places: list[parts.PlaceUnderReview]) -> str:
+def _content(text: str, html: str) -> str:
     def part(subtype: str, body: str) -> str:
         return f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n{body.rstrip()}\n"
 
-    if not places:
+    if not html:
         return part("plain", text)
-    both, boundary = (part("plain", text), part("html", parts.as_html(places))), _BOUNDARY
+    both, boundary = (part("plain", text), part("html", html)), _BOUNDARY
     while any(boundary in one for one in both):
         boundary += f"_{sum(one.count(boundary) for one in both)}"
     enclosed = "".join(f"--{boundary}\n{one}" for one in both)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from archive.parsers.github import THREAD_URL, Place, place_of
 
+# In the footer of a mail whose text is escaped as if it were HTML.
+ESCAPED_ID = "Message ID: &lt;"
 # A mail with no text part has the dash of the HTML. What a person wrote may quote a footer, so the last one counts.
 _FOOTER = re.compile(r"\n(?:-- ?|---|\u2014)\n+(?=Reply to this email|You are receiving this|View it on GitHub)")
-_REASON = re.compile(r"(?<=You are receiving this) because[^.\n]*|https://github\.com/notifications/[^\s>]*")
+_LINK = re.compile(r"https://github\.com/(?!notifications/)[^\s<>]+")
 _TRACKING = re.compile(r"(https://github\.com/[^\s?#]{1,300})\?[^\s#>]*")
 # GitHub strips `style` from what people write, so only its own hunks have that.
 _PLACE = re.compile(r'<p>In <a href="([^"<>]{1,500})">([^<>]{1,4000})</a>:</p>\s*<pre style=[^<>]{1,100}>([^<]*)</pre>')
@@ -27,10 +29,12 @@ def split_footer(body: str) -> tuple[str, str]:
     return body[1:start], body[start:]
 
 
-def without_reason(body: str) -> str:
-    """A reason such as "because you were mentioned" would tell who the reader is."""
+def with_bare_footer(body: str) -> str:
+    """Only its link is kept. A reason such as "because you were mentioned" would tell who the reader is."""
     content, footer = split_footer(body)
-    return content + _TRACKING.sub(r"\1", _REASON.sub("", footer))
+    link, escaping = _LINK.search(footer), f"\n{ESCAPED_ID}" * (ESCAPED_ID in footer)
+    address = _TRACKING.sub(r"\1", link[0]) if link else ""
+    return f"{content}\n-- \nView it on GitHub:\n{address}{escaping}" if footer else content
 
 
 def link_in(footer: str) -> Place | None:

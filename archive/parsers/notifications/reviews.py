@@ -9,6 +9,7 @@ from archive.parsers.notifications.parts import PlaceUnderReview
 
 # Only a hunk's first line is quoted. A person's quotation goes on with `>`, or has one line of prose.
 _HUNK = re.compile(r"(?:\A|\n\n)> ((?:@@ |[ +-])[^\n]*(?:\n[ +\\-][^\n]*)+|(?:@@ -|\+)[^\n]*)(?=\n\n)")
+_FILE_LINE = re.compile(r"In .{1,500} <https://github\.com/\S{1,300}>:")
 
 
 class Remark(NamedTuple):
@@ -18,17 +19,23 @@ class Remark(NamedTuple):
     body: str
 
 
-def split(content: str, places: list[PlaceUnderReview]) -> tuple[str, list[Remark]]:
+def split(content: str, places: list[PlaceUnderReview] | None) -> tuple[str, list[Remark]]:
     """Without the HTML part there are no `places`, and so the comments have no path and no anchor."""
-    found = _at_places(content, places) if places else None
+    found = _at_places(content, places) if places is not None else None
     if found is None:
         found = [(hunk.start(), hunk.end(), Remark(None, None, hunk[1], "")) for hunk in _HUNK.finditer(content)]
     starts = [*(start for start, _, _ in found), len(content)]
     remarks = [
-        remark._replace(body=text.trimmed(content[end:following]))
+        remark._replace(body=_own_words(content[end:following]))
         for (_, end, remark), following in zip(found, starts[1:], strict=True)
     ]
-    return text.trimmed(content[: starts[0]]), remarks
+    return _own_words(content[: starts[0]]), remarks
+
+
+def _own_words(piece: str) -> str:
+    """The text of a mail that has only HTML names each file before its hunk."""
+    before, _, last = piece.rstrip().rpartition("\n")
+    return text.trimmed(before if _FILE_LINE.fullmatch(last) else piece)
 
 
 def _at_places(content: str, places: list[PlaceUnderReview]) -> list[tuple[int, int, Remark]] | None:

@@ -63,7 +63,7 @@ def parse(letter: Letter) -> list[Observation] | None:
     elif rest.startswith(("push/", "before/")):
         found += _commits(place, content)
     elif rest.startswith("review/") or anchor.startswith("discussion_r"):
-        found += _review(place, actor, content, parts.places_in(letter.html), rest)
+        found += _review(place, actor, content, parts.places_in(letter.html) if letter.html else None, rest)
     elif anchor:
         found += _written(place, CommentKind.COMMENT, actor, _without_byline(content), anchor)
     for seen in found:
@@ -92,7 +92,7 @@ def _title(subject: str, place: Place) -> str | None:
 
 def _unescaped(content: str, footer: str) -> str:
     """GitHub has come to escape the text of an opening as if it were HTML, footer and all."""
-    return unescape(content) if "Message ID: &lt;" in footer else content
+    return unescape(content) if parts.ESCAPED_ID in footer else content
 
 
 def _opening(place: Place, actor: str | None, content: str) -> Iterator[Observation]:
@@ -112,7 +112,9 @@ def _undated_ending(place: Place, letter: Letter, found: list[Observation]) -> l
     state = letter.github.get("pullrequeststatus") or letter.github.get("issuestate")
     if state not in ("merged", "closed") or any(getattr(seen, "kind", None) == state for seen in found):
         return []
-    return [EventSeen(number=place.number, kind=EventKind(state), actor=None, lists=letter.lists)]
+    ending = EventSeen(number=place.number, kind=EventKind(state), actor=None, lists=letter.lists, state="closed")
+    ending.observed = letter.when.at if letter.when else None
+    return [ending]
 
 
 def _commits(place: Place, content: str) -> Iterator[CommitSeen]:
@@ -121,7 +123,7 @@ def _commits(place: Place, content: str) -> Iterator[CommitSeen]:
 
 
 def _review(
-    place: Place, actor: str | None, content: str, places: list[parts.PlaceUnderReview], message_id_end: str
+    place: Place, actor: str | None, content: str, places: list[parts.PlaceUnderReview] | None, message_id_end: str
 ) -> Iterator[Observation]:
     anchor = f"pullrequestreview-{message_id_end[7:]}" if re.fullmatch("review/[0-9]+", message_id_end) else None
     first_line = _REVIEW_LINE.match(content)

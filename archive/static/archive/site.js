@@ -28,3 +28,7 @@ document.addEventListener("mouseover", ({ target }) => {
     target.title = new Date(target.dateTime).toLocaleString([], { dateStyle: "full", timeStyle: "long" });
   }
 });
+
+// GitHub's link to a line has it after the #, which a server never sees.
+const line = location.hash.match(/^#L(\d+)(?:-L(\d+))?/);
+if (line && document.querySelector(".narrowing")) location.replace(`?line=${line.slice(1).filter(Boolean).join("-")}`);

@@ -1,45 +1,42 @@
 import json
 import re
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import pydantic
+from django.core import exceptions
 from django.core.exceptions import BadRequest, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path
-from ninja import NinjaAPI, Query
+from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from archive.models import Repository
 from archive.parsers.charsets import decode
-from archive.queries import activity, addresses, paging, records, results, thread_lists
+from archive.queries import activity, addresses, matches, paging, records, results, thread_lists
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
 from archive.queries.repositories import by_name
 from archive.web import errors, throttle
-from archive.web.api import schemas
+from archive.web.api import code, conversations, schemas
+from archive.web.api.answers import Json, Limit, Since, answers, page, record, start_of
 from archive.web.context import base_url
 from archive.web.lookups import repository_named, thread_in
 from archive.web.parameters import page_number
+from search import syntax
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT
-
-Json = dict[str, Any]
-Limit = Annotated[int, Query(ge=1, le=100)]
+from search.matching import MOST_MATCHES
 
 api = NinjaAPI(title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None)
 
 
-def _answers(schema: type, *statuses: int) -> dict[Any, Any]:
-    return {200: schema, frozenset({400, *statuses}): schemas.Problem}
-
-
 @api.get("/", summary="Where everything is")
 def index(request: HttpRequest) -> dict[str, str]:
-    names = {"openapi": "openapi.json", "search": "search?q={query}", "repositories": "repos"}
+    names = {"openapi": "openapi.json", "search": "search?q={query}", "repositories": "repos", "lists": "lists"}
     return {name: f"{base_url(request)}/api/{rest}" for name, rest in names.items()}
 
 
-@api.get("/search", response=_answers(schemas.SearchPage, 429, 503), summary="One result for each conversation")
+@api.get("/search", response=answers(schemas.SearchPage, 429, 503), summary="One result for each conversation")
 def search(
     request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 20, match: Literal["all", "best"] = "all"
 ) -> Json:
@@ -52,7 +49,7 @@ def search(
 
 @api.post(
     "/search",
-    response=_answers(schemas.SearchPage, 429, 503),
+    response=answers(schemas.SearchPage, 429, 503),
     summary="The same, for a paste that is too long for an address",
     openapi_extra={
         "requestBody": {
@@ -84,7 +81,21 @@ def _fields_of_body(request: HttpRequest) -> Json:
     return {"q": decode(request.body, request.encoding)}
 
 
-@api.get("/repos", response=_answers(schemas.RepositoryPage), summary="Repositories, by name")
+@api.get("/items", response=answers(schemas.ItemPage, 429, 503), summary="Every matching item, the newest first")
+def items(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 30, since: Since = None) -> Json:
+    throttle.count_search(request)
+    offset = min(page_number(cursor), MOST_MATCHES) if cursor else 0
+    query = syntax.narrowed(results.as_query(q), f"created:>={start_of(since):%Y-%m-%dT%H:%M:%S}") if since else q
+    found = matches.first_matches(query, offset + limit)
+    return {
+        "total": found.total,
+        "exact": found.exact,
+        "results": [record(request, row) for row in matches.rows(found.keys[offset:])],
+        "next_cursor": str(offset + limit) if offset + limit < min(found.total, MOST_MATCHES) else None,
+    }
+
+
+@api.get("/repos", response=answers(schemas.RepositoryPage), summary="Repositories, by name")
 def repositories(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
     rows = [row for row in by_name() if row.name > cursor]
     counts = Counts.of_each(rows[:limit])
@@ -94,7 +105,7 @@ def repositories(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> J
     }
 
 
-@api.get("/repos/{owner}/{name}", response=_answers(schemas.RepositoryOut, 404), summary="A repository")
+@api.get("/repos/{owner}/{name}", response=answers(schemas.RepositoryOut, 404), summary="A repository")
 def repository(request: HttpRequest, owner: str, name: str) -> Json:
     found = repository_named(f"{owner}/{name}")
     return _repository(request, found, Counts.of(found))
@@ -102,7 +113,7 @@ def repository(request: HttpRequest, owner: str, name: str) -> Json:
 
 @api.get(
     "/repos/{owner}/{name}/threads",
-    response=_answers(schemas.ThreadPage, 404),
+    response=answers(schemas.ThreadPage, 404),
     summary="Threads, highest number first",
 )
 def threads(
@@ -114,39 +125,43 @@ def threads(
     cursor: str | None = None,
     limit: Limit = 30,
     q: str = "",
+    since: Since = None,
 ) -> Json:
     """`q` takes the filters on a thread itself, such as `label:bug`, and `sort:`."""
     try:
         listed = thread_lists.listed(repository_named(f"{owner}/{name}"), kind, q)
     except thread_lists.NeedsSearchError as error:
         raise BadRequest("Here q takes only the filters on a thread itself. For others, use /api/search.") from error
-    return _page(request, listed.page(state, cursor, limit))
+    listed.rows = listed.rows.filter(at__gte=start_of(since))
+    return page(request, listed.page(state, cursor, limit))
 
 
 @api.get(
     "/repos/{owner}/{name}/threads/{int:number}",
-    response=_answers(schemas.ThreadDetail, 404),
+    response=answers(schemas.ThreadDetail, 404),
     summary="A thread with its timeline",
 )
 def thread(request: HttpRequest, owner: str, name: str, number: int) -> Json:
     found = thread_in(repository_named(f"{owner}/{name}"), number)
-    timeline = [_record(request, item) for item in gather(found).items]
-    return _record(request, found) | {"timeline": timeline}
+    timeline = [record(request, item) for item in gather(found).items]
+    return record(request, found) | {"timeline": timeline}
 
 
 @api.get(
     "/repos/{owner}/{name}/commits",
-    response=_answers(schemas.CommitPage, 404),
+    response=answers(schemas.CommitPage, 404),
     summary="Commits, newest first",
 )
-def commits(request: HttpRequest, owner: str, name: str, cursor: str | None = None, limit: Limit = 30) -> Json:
-    sources = activity.in_repository(repository_named(f"{owner}/{name}"), "commits")
-    return _page(request, paging.newest_first(sources, cursor, limit))
+def commits(
+    request: HttpRequest, owner: str, name: str, cursor: str | None = None, limit: Limit = 30, since: Since = None
+) -> Json:
+    sources = activity.since(activity.in_repository(repository_named(f"{owner}/{name}"), "commits"), start_of(since))
+    return page(request, paging.newest_first(sources, cursor, limit))
 
 
 @api.get(
     "/repos/{owner}/{name}/commits/{sha}",
-    response=_answers(schemas.CommitDetail, 404),
+    response=answers(schemas.CommitDetail, 404),
     summary="A commit with its diff",
 )
 def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
@@ -155,7 +170,7 @@ def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
         raise Http404
     if len(found) > 1:
         raise HttpError(400, "Several commits begin with these digits. Give more of them.")
-    return _record(request, found[0]) | {"diff": records.diff_of(found[0])}
+    return record(request, found[0]) | {"diff": records.diff_of(found[0])}
 
 
 def _repository(request: HttpRequest, row: Repository, counts: Counts) -> Json:
@@ -163,25 +178,28 @@ def _repository(request: HttpRequest, row: Repository, counts: Counts) -> Json:
     return {"name": row.name, "url": base_url(request) + row.get_absolute_url(), **totals}
 
 
-def _page(request: HttpRequest, page: paging.Page) -> Json:
-    return {"results": [_record(request, row) for row in page.rows], "next_cursor": page.next_cursor}
-
-
-def _record(request: HttpRequest, row: Any) -> Json:
-    return records.public_record(row, base_url(request))
-
-
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, throttle.ThrottledError):
         return errors.throttled(request, error)
     if isinstance(error, RequestDataTooBig):
         return errors.bad_request(request, error)
+    if isinstance(error, exceptions.ValidationError):
+        return errors.refusal(request, 404, " ".join(error.messages))
     if isinstance(error, ValidationError):
         return errors.refusal(request, 400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors))
     return errors.refusal(request, 400 if isinstance(error, QueryError | BadRequest) else 503, str(error))
 
 
-for kind in (SearchError, BadRequest, RequestDataTooBig, ValidationError, throttle.ThrottledError):
+for kind in (
+    SearchError,
+    BadRequest,
+    RequestDataTooBig,
+    ValidationError,
+    exceptions.ValidationError,
+    throttle.ThrottledError,
+):
     api.add_exception_handler(kind, _refuse)
 
+api.add_router("", conversations.router)
+api.add_router("", code.router)
 urlpatterns = [path("", api.urls)]

@@ -61,6 +61,8 @@ class ThreadPage(Paged):
 
 class CommentOut(Located):
     type: Literal["comment"]
+    repo: str
+    number: int
     kind: Literal["description", "comment", "review_comment", "review"]
     anchor: str | None
     bot: bool
@@ -108,8 +110,97 @@ class MailOut(Located):
     body: Text
 
 
+class MailThreadOut(Located):
+    type: Literal["mail_thread"]
+    subject: Text | None
+    updated: Stamp
+    lists: list[str]
+    mails: int
+
+
+class MailThreadDetail(MailThreadOut, Paged):
+    results: list[MailOut]
+
+
+TimelineItem = Annotated[CommentOut | EventOut | CommitOut | MailOut, Field(discriminator="type")]
+
+
 class ThreadDetail(ThreadOut):
-    timeline: list[Annotated[CommentOut | EventOut | CommitOut | MailOut, Field(discriminator="type")]]
+    timeline: list[TimelineItem]
+
+
+class TimelinePage(Paged):
+    results: list[TimelineItem]
+
+
+class ConversationPage(Paged):
+    results: list[Annotated[ThreadOut | CommitOut | MailThreadOut, Field(discriminator="type")]]
+
+
+class ItemPage(Paged):
+    total: int
+    exact: bool = Field(description="If false, conversations whose words are in different items are left out.")
+    results: list[Annotated[ThreadOut | CommentOut | CommitOut | MailOut, Field(discriminator="type")]]
+
+
+class ListOut(Schema):
+    address: str
+    url: str
+    items: int
+
+
+class ListPage(Paged):
+    results: list[ListOut]
+
+
+class Shown(Schema):
+    markdown: str
+    page: int
+    pages: int
+
+
+class InThread(Schema):
+    repo: str
+    number: int
+    url: str
+    title: Text | None
+    state: str
+    author: Text | None
+
+
+class PullBehind(InThread):
+    evidence: str
+
+
+class ReviewOfLine(InThread):
+    created: Stamp
+    body: Text
+    is_reply: bool
+    code: Text
+    match: Literal["same", "similar"]
+
+
+class ReferenceOut(Schema):
+    kind: str
+    title: Text
+    url: str
+
+
+class ChangeOut(Schema):
+    commit: str
+    url: str | None
+    earlier: bool
+    threads: list[PullBehind]
+    missing: list[int] = Field(description="Pull requests that it names, and that the archive does not have.")
+
+
+class Why(Schema):
+    repo: str
+    commit: str
+    threads: list[PullBehind]
+    reviews: list[ReviewOfLine]
+    references: list[ReferenceOut]
+    changes: list[ChangeOut]
 
 
 class HitOut(Schema):

@@ -1,6 +1,6 @@
 """Which items each feed holds. `archive.web.syndication` writes them."""
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
@@ -11,6 +11,7 @@ from archive.web import errors, throttle
 from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, thread_in
 from archive.web.parameters import choice_of, hides_bots
 from archive.web.syndication import FEED_LENGTH, Channel, write
+from archive.web.views.paths import history_at
 from search import syntax
 from search.errors import QueryError, SearchError
 
@@ -42,13 +43,12 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
 
 @in_repository
 def path(request: HttpRequest, repository: Repository, path: str, dialect: str) -> HttpResponse:
-    if not activity.touches_of(repository, path).exists():
-        raise Http404
+    history = history_at(request, repository, path)
     return _feed(
         request,
         dialect,
         _channel_of_page(request, f"{repository.name}: {path}"),
-        activity.on_path(repository, path, timezone.now(), None if hides_bots(request) else FEED_LENGTH),
+        history.sources(timezone.now(), None if hides_bots(request) else FEED_LENGTH),
     )
 
 

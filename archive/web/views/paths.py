@@ -1,37 +1,80 @@
+import re
 from itertools import accumulate
 
+from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from archive.models import Repository
-from archive.queries import activity, paging
+from archive.parsers.github import SHA
+from archive.queries import files, paging
 from archive.queries.counts import Counts
+from archive.queries.files import FileHistory
+from archive.queries.lines import BlamedLine
+from archive.queries.why.answer import answer
+from archive.rendering.bodies import Bodies
 from archive.rendering.filters import history_url
+from archive.web import throttle
 from archive.web.lookups import in_repository
 from archive.web.parameters import hides_bots
 from archive.web.views.streams import stream
 
 
+def history_at(request: HttpRequest, repository: Repository, path: str) -> FileHistory:
+    """With the lines and the text that the request narrows it to."""
+    line, text = request.GET.get("line", "").strip(), request.GET.get("text", "").strip()
+    found = FileHistory(repository, path.rstrip("/") or path, files.lines_in(line), text)
+    if line and not found.lines:
+        raise BadRequest("After line= comes a number such as 272, or two such as 272-280.")
+    if not found.exists():
+        raise Http404
+    if found.lines or found.text:
+        throttle.count_search(request)
+    return found
+
+
 @in_repository
 def history(request: HttpRequest, repository: Repository, path: str) -> HttpResponse:
-    path = path.rstrip("/") or path
-    if not activity.touches_of(repository, path).exists():
-        raise Http404
-    names = path.split("/")
+    found = history_at(request, repository, path)
+    names = found.path.split("/")
     folders = accumulate(names, lambda parent, name: f"{parent}/{name}")
     context = {
         "repository": repository,
         "counts": Counts.of(repository),
-        "path": path,
+        "path": found.path,
+        "history": found,
+        "nearby": files.NEARBY,
         "crumbs": list(zip(names, folders, strict=True)),
     }
     cursor = request.GET.get("before")
     enough = None if hides_bots(request) or "after" in request.GET else paging.PAGE_SIZE
-    sources = activity.on_path(repository, path, paging.time_of(cursor) if cursor else None, enough)
+    sources = found.sources(paging.time_of(cursor) if cursor else None, enough)
     return render(request, "archive/history.html", context | stream(request, sources))
 
 
 @in_repository
-def from_github(request: HttpRequest, repository: Repository, path: str) -> HttpResponse:
-    """GitHub's address of a file leads to its history here."""
-    return redirect(history_url(path, repository))
+def from_github(request: HttpRequest, repository: Repository, path: str, page: str = "blob") -> HttpResponse:
+    """GitHub's address of a file leads to its history here. `path` starts with the branch."""
+    if name := files.after_branch(repository, path):
+        return redirect(history_url(name, repository))
+    if page in ("blob", "blame"):
+        raise Http404
+    return redirect(repository.get_absolute_url() + "/commits" * (page == "commits"))
+
+
+@in_repository
+def why(request: HttpRequest, repository: Repository) -> HttpResponse:
+    """For a line of `git blame`."""
+    sha, path, text = (request.GET.get(name, "") for name in ("commit", "path", "text"))
+    if not re.fullmatch(SHA, sha):
+        raise BadRequest("After commit= come 7 to 40 digits of a hash.")
+    throttle.count_search(request)
+    found = answer(BlamedLine(repository, sha, path, text).question())
+    context = {
+        "repository": repository,
+        "counts": Counts.of(repository),
+        "text": text,
+        "answer": found,
+        "bodies": Bodies(comment for review in found.reviews for comment in review.comments),
+    }
+    return render(request, "archive/why.html", context)

@@ -78,7 +78,7 @@ def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpR
 def _as_search(repository: Repository, kind: str, state: str, query: str) -> str:
     in_state = {"all": (), "unknown": ("-is:open", "-is:closed"), "closed": ("is:closed", "-is:merged")}
     filters = (f"repo:{repository.name}", f"is:{INDEXED_KINDS[kind]}", *in_state.get(state, (f"is:{state}",)))
-    return reduce(syntax.narrowed, (one for one in filters if one not in query.split()), query)
+    return reduce(syntax.narrowed, (one for one in filters if one not in query.split()), thread_lists.for_search(query))
 
 
 @in_repository

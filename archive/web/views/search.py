@@ -8,9 +8,7 @@ from django.utils.http import urlencode
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from archive.models import Repository
-from archive.queries import jumps, results
-from archive.queries.addresses import Target
+from archive.queries import jumps, lines, results
 from archive.web import throttle
 from archive.web.parameters import page_number
 from archive.web.search_links import SearchLinks, as_filter
@@ -29,7 +27,7 @@ def search(request: HttpRequest) -> HttpResponse:
         raise BadRequest("After match= comes all or best.")
     context: dict[str, Any] = {"query": "", "match": match}
     try:
-        if pastes.is_paste(typed):
+        if pastes.is_paste(typed) and not lines.is_blame(typed):
             throttle.count_search(request)
             return _see_results(results.as_query(typed), match, paste=1)
         query = context["query"] = " ".join(typed.split())
@@ -47,7 +45,7 @@ def status_for(error: SearchError) -> int:
     return 400 if isinstance(error, QueryError) else 200
 
 
-def jump(request: HttpRequest, typed: str, targets: Sequence[Target | Repository]) -> HttpResponse:
+def jump(request: HttpRequest, typed: str, targets: Sequence[jumps.Destination]) -> HttpResponse:
     if len(targets) > 1:
         choices = [(target, getattr(target, "thread", target)) for target in targets]
         return render(request, "archive/choice.html", {"query": typed, "choices": choices})

@@ -1,0 +1,80 @@
+"""What `why` asks an archive. With `--server` this is all that leaves the machine."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
+
+from archive.parsers.github import SHA
+from archive.parsers.wording import short_digest
+
+MOST_LINES, MOST_CHANGES, MOST_NAMES = 200, 12, 20
+LONGEST_TEXT = 1000
+LINES_ABOVE = 3
+
+Text = Annotated[str, StringConstraints(max_length=LONGEST_TEXT, pattern=r"^[^\x00]*$")]
+Hash = Annotated[str, StringConstraints(pattern=rf"^{SHA}$")]
+Number = Annotated[int, Field(ge=1, lt=10**9)]
+
+
+class Line(BaseModel):
+    text: Text
+    # Digests of the nearest lines above it that are not blank, the nearest first. They tell one `}` from another.
+    above: list[Text] = Field(default=[], max_length=LINES_ABOVE)
+    is_unique: bool = Field(default=True, description="No other line of the file reads the same.")
+
+
+class Merge(BaseModel):
+    sha: Hash
+    number: Number | None = Field(default=None, description="The pull request that its subject names.")
+
+
+class Change(BaseModel):
+    """A commit that changed the lines."""
+
+    sha: Hash
+    subject: Text = ""
+    authored: AwareDatetime | None = None
+    # The file's name then, and a digest of what the commit did to it.
+    path: Text = ""
+    patch_id: Text = ""
+    merges: list[Merge] = Field(
+        default=[], max_length=MOST_NAMES, description="Those that brought it in, the first first."
+    )
+    picked_from: list[Hash] = Field(default=[], max_length=MOST_NAMES)
+    references: list[Text] = Field(
+        default=[], max_length=MOST_NAMES, description="As `#12` or `SPARK-1`, from its message."
+    )
+    is_earlier: bool = Field(default=False, description="A later commit has changed its lines again.")
+
+
+class Question(BaseModel):
+    repositories: list[Text] = Field(
+        default=[], max_length=MOST_NAMES, description="Those of the remotes, the likeliest first."
+    )
+    is_sure_of_repository: bool = False
+    paths: list[Text] = Field(default=[], max_length=MOST_NAMES, description="The file's name, then its earlier ones.")
+    lines: list[Line] = Field(default=[], max_length=MOST_LINES)
+    changes: list[Change] = Field(min_length=1, max_length=MOST_CHANGES, description="The latest first.")
+
+
+def bare(line: str) -> str:
+    """Lines are compared without their white space."""
+    return "".join(line.split())[:LONGEST_TEXT]
+
+
+def digests_above(lines: list[str], index: int) -> list[str]:
+    nearest = (bare(line) for line in reversed(lines[max(index - 4 * LINES_ABOVE, 0) : index]))
+    return [short_digest(line) for line in nearest if line][:LINES_ABOVE]
+
+
+def patch_id(diff: str) -> str:
+    """Of one file's diff. Like git's, it is the same for the same change at another place."""
+    lines = diff.partition("\n@@")[2].split("\n")[1:]
+    changed = [line[0] + bare(line[1:]) for line in lines if line[:1] in ("+", "-") and line[1:].strip()]
+    return short_digest(*changed) if changed else ""
+
+
+def is_plausible(at: datetime | None) -> bool:
+    """A commit's date is whatever its author's clock said."""
+    return at is not None and 1980 < at.year < 2100

@@ -1,0 +1,138 @@
+"""What was said of a file and done to it, under all its names."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from urllib.parse import quote
+
+from django.db.models import Q, QuerySet
+
+from archive.models import Comment, Commit, FileActivity, Repository
+from archive.models.fields import IsIn
+from archive.queries import activity, renames
+from archive.queries.activity import Sources
+from archive.text.display import masked
+
+# A review this many lines away still counts, as the numbers drift.
+NEARBY = 3
+_MOST_READ = 1000
+_LINES_OF_A_REVIEW = 4
+_HUNK_HEADER = re.compile(r"^@@ -\S+ \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@", re.MULTILINE)
+
+
+@dataclass
+class FileHistory:
+    """Of a file or folder, or of only some `lines` or a piece of `text` in it."""
+
+    repository: Repository
+    path: str
+    lines: range | None = None
+    text: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.repository.name}: {self.path}"
+
+    def get_absolute_url(self) -> str:
+        return f"/{self.repository.name}/history/{quote(self.path)}" + (f"?line={self.span}" if self.lines else "")
+
+    @property
+    def span(self) -> str:
+        return "-".join(dict.fromkeys(map(str, (self.lines[0], self.lines[-1])))) if self.lines else ""
+
+    @cached_property
+    def renames(self) -> list[renames.Rename]:
+        return renames.leading_to(self.repository, self.path)
+
+    @property
+    def renamed_to(self) -> str | None:
+        last = next(renames.of(self.repository, self.path), None)
+        return last.new if last and last.old == self.path else None
+
+    def exists(self) -> bool:
+        return activity.touches_of(self.repository, self.path).exists()
+
+    def sources(self, until: datetime | None = None, enough: int | None = None) -> Sources:
+        """The caller needs only `enough` items from before `until`."""
+        if not (self.renames or self.lines or self.text):
+            return activity.on_path(self.repository, self.path, until, enough)
+        touches = activity.touches_of(self.repository, self.path)
+        for rename in self.renames:  # Another file may have had the old name since.
+            touches |= FileActivity.objects.filter(repository=self.repository, path=rename.old, at__lte=rename.at)
+        comments = Comment.objects.filter(id__in=touches.values("comment_id"))
+        commits = activity.commits().filter(id__in=touches.values("commit_id"))
+        if self.lines:
+            first, last = self.lines[0] - NEARBY, self.lines[-1] + NEARBY
+            comments = comments.filter(Q(line__lte=last) | Q(start_line__lte=last), line__gte=first)
+            commits = self._with_diff(commits, self._changes_the_lines)
+        if self.text:
+            comments, commits = self._about_the_text(comments), self._with_diff(commits, self._changes_the_text)
+        return [comments, commits]
+
+    def _about_the_text(self, comments: QuerySet[Comment]) -> QuerySet[Comment]:
+        """A hunk may be a whole new file, and its comment is about only the end of it."""
+        word = max(self.text.split(), key=len)
+        likely = comments.filter(Q(hunk__icontains=word) | Q(body__icontains=word)).order_by("-at")[:_MOST_READ]
+        found = (
+            comment.id
+            for comment in likely.only("hunk", "body", "deleted")
+            if self._is_in(
+                *(comment.hunk or "").split("\n")[-_LINES_OF_A_REVIEW:], "" if comment.is_withheld else comment.body
+            )
+        )
+        return comments.filter(IsIn("id", found))
+
+    def _with_diff(self, commits: QuerySet[Commit], is_wanted: Callable[[str], bool]) -> QuerySet[Commit]:
+        names = {self.path, *(rename.old for rename in self.renames)}
+        found = (
+            key
+            for key, files in commits.order_by("-at").values_list("id", "files")[:_MOST_READ].iterator(50)
+            if any(
+                is_wanted(file["diff"])
+                for file in files
+                if file["path"] in names or file["path"].startswith(f"{self.path}/")
+            )
+        )
+        return commits.filter(IsIn("id", found))
+
+    def _changes_the_lines(self, diff: str) -> bool:
+        lines = self.lines or range(0)
+        hunks = ((int(start), int(length or 1)) for start, length in _HUNK_HEADER.findall(diff))
+        return any(start < lines.stop and lines.start < start + length for start, length in hunks)
+
+    def _changes_the_text(self, diff: str) -> bool:
+        return self._is_in(*(line for line in diff.partition("\n@@")[2].split("\n") if line[:1] in ("+", "-")))
+
+    def _is_in(self, *texts: str) -> bool:
+        """As the reader sees them, or trying one text after another would spell out a masked address."""
+        wanted = "".join(self.text.split()).casefold()
+        likely = (text for text in texts if wanted in "".join(text.split()).casefold() or "..." in wanted)
+        return any(wanted in "".join(masked(text).split()).casefold() for text in likely)
+
+
+def lines_in(typed: str) -> range | None:
+    """`272`, `272-280` or GitHub's `L272-L280`."""
+    found = re.fullmatch(r"L?([0-9]{1,9})(?:C[0-9]+)?(?:[-,]L?([0-9]{1,9})(?:C[0-9]+)?)?", typed.strip())
+    return range(int(found[1]), int(found[2] or found[1]) + 1) or None if found else None
+
+
+def named(path: str, lines: range | None) -> list[FileHistory]:
+    """The files whose path is this one, ends so, or is the end of it: a compiler may give more of a path, or less."""
+    by_id = Repository.objects.in_bulk()
+    touches = FileActivity.objects.filter(IsIn("repository_id", by_id)).values_list("repository_id", "path").distinct()
+    parts = path.strip("/").split("/")
+    endings = ["/".join(parts[start:]) for start in range(max(len(parts) - 1, 1))][-20:]
+    found = list(touches.filter(path__in=endings)[:_MOST_READ])
+    longest = max((len(name) for _, name in found), default=0)
+    found = [one for one in found if len(one[1]) == longest] or list(
+        touches.filter(path__endswith=f"/{endings[0]}")[:50]
+    )
+    return sorted((FileHistory(by_id[key], name, lines) for key, name in found), key=str)[:50]
+
+
+def after_branch(repository: Repository, rest: str) -> str | None:
+    """The path in GitHub's `BRANCH/PATH`, where the branch may have slashes too. None for an unknown file."""
+    parts = rest.strip("/").split("/")
+    paths = ("/".join(parts[start:]) for start in range(1, min(len(parts), 10)))
+    return next((path for path in paths if activity.touches_of(repository, path).exists()), None)

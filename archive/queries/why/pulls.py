@@ -1,0 +1,134 @@
+"""The pull requests that a commit came from, and the evidence for each."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum
+
+from django.db.models import Q, QuerySet
+
+from archive.checkout.question import Change, Line, bare, is_plausible, patch_id
+from archive.models import Comment, Commit, FileActivity, Repository, Thread
+from archive.models.fields import IsIn
+from archive.models.items import UNDATED
+from archive.queries import addresses
+from archive.text.display import masked
+
+_SQUASHED = re.compile(r"\s*\(#([0-9]{1,9})\)")
+_AROUND = timedelta(days=365)
+_MOST_COMPARED, _MOST_ALIKE = 300, 3
+_SHORTEST_SUBJECT, _SHORTEST_LINE = 12, 15
+_FOR_BEING_MERGED = 15
+
+
+class Evidence(Enum):
+    """How much it counts, and what to call it."""
+
+    OWN_MERGE = 110, "it is the commit that merged or closed it"
+    MERGE_COMMIT = 100, "its merge commit brought the commit in"
+    MERGE_SUBJECT = 90, "the subject of the merge commit names it"
+    NUMBER = 80, "the commit's subject ends with its number"
+    HASH = 60, "the commit's hash is among its commits"
+    PICKED = 50, "the commit is a cherry-pick of one of its commits"
+    PATCH_ID = 45, "one of its commits has the same patch id"
+    SUBJECT = 25, "its title or one of its commits has the same subject"
+    HUNK = 5, "the line's text is added in one of its review hunks"
+
+
+@dataclass(slots=True)
+class Pull:
+    thread: Thread
+    evidence: list[Evidence]
+
+    @property
+    def weight(self) -> int:
+        was_taken = self.thread.state == Thread.State.MERGED or self.thread.landed
+        return sum(one.value[0] for one in self.evidence) + _FOR_BEING_MERGED * was_taken
+
+
+def pulls_of(repository: Repository, change: Change, lines: list[Line]) -> tuple[list[Pull], list[int]]:
+    """The likeliest first; and the numbers that the commit names, but that the archive does not have."""
+    clues = list(_by_hash_or_number(repository, change))
+    known = _pulls(repository, clues)
+    missing = [n for n, clue in clues if clue in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known]
+    # A guess is worth making only where nothing is certain.
+    if not known and not missing:
+        known = _pulls(repository, [*_by_patch(repository, change), *_by_subject(repository, change)])
+    if not known and not missing and not change.is_earlier:
+        known = _pulls(repository, _by_hunk(repository, change, lines))
+
+    def order(pull: Pull) -> tuple[object, ...]:
+        began = pull.thread.created or pull.thread.at
+        return -pull.weight, abs(began - (change.authored or UNDATED)), pull.thread.number
+
+    return sorted(known.values(), key=order), list(dict.fromkeys(missing))
+
+
+def _pulls(repository: Repository, clues: Iterable[tuple[int, Evidence]]) -> dict[int, Pull]:
+    clues = list(dict.fromkeys(clues))
+    threads = repository.threads.filter(IsIn("number", {number for number, _ in clues}), kind=Thread.Kind.PULL)
+    return {row.number: Pull(row, [clue for number, clue in clues if number == row.number]) for row in threads}
+
+
+def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
+    for commit in addresses.commits_in(repository, change.sha):
+        yield from ((number, Evidence.OWN_MERGE) for number in commit.closes)
+        yield from ((number, Evidence.HASH) for number in commit.proposed_in)
+    for merge in change.merges:
+        numbers = [number for commit in addresses.commits_in(repository, merge.sha) for number in commit.closes]
+        yield from ((number, Evidence.MERGE_COMMIT) for number in numbers)
+        if merge.number:
+            yield merge.number, Evidence.MERGE_SUBJECT
+        if numbers or merge.number:
+            break  # Later merges only took that branch further.
+    yield from ((int(number), Evidence.NUMBER) for number in _SQUASHED.findall(change.subject)[::-1])
+    for sha in change.picked_from:
+        yield from _threads_of(addresses.commits_in(repository, sha), Evidence.PICKED)
+
+
+def _by_patch(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
+    touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
+    commits = Commit.objects.filter(id__in=touches.values("commit_id")).exclude(closes=[], proposed_in=[])
+    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(20) if change.patch_id else ():
+        if any(file["path"] == change.path and patch_id(file["diff"]) == change.patch_id for file in commit.files):
+            yield from _threads_of([commit], Evidence.PATCH_ID)
+
+
+def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
+    """A subject that many have, such as "Fix a typo", says nothing."""
+    if len(subject := change.subject.strip().rstrip(".")) < _SHORTEST_SUBJECT:
+        return
+    commits = repository.commits.filter(_around(change, "at"), subject__istartswith=subject).defer("files")
+    alike = (commit for commit in commits[:_MOST_COMPARED] if _is_same(commit.subject, subject))
+    titled = repository.threads.filter(_around(change, "created") | Q(created=None), title__istartswith=subject)
+    found = {
+        *_threads_of(alike, Evidence.SUBJECT),
+        *((row.number, Evidence.SUBJECT) for row in titled[:_MOST_COMPARED] if _is_same(row.title or "", subject)),
+    }
+    yield from sorted(found, key=lambda clue: clue[0]) if len(found) <= _MOST_ALIKE else ()
+
+
+def _by_hunk(repository: Repository, change: Change, lines: list[Line]) -> Iterator[tuple[int, Evidence]]:
+    telling = [line.text.strip() for line in lines if line.is_unique and len(bare(line.text)) >= _SHORTEST_LINE]
+    if text := max(telling, key=len, default=""):
+        touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
+        comments: QuerySet[Comment] = Comment.objects.filter(id__in=touches.values("comment_id"), hunk__contains=text)
+        added = re.compile(rf"^\+\s*{re.escape(text)}\s*$", re.MULTILINE)
+        for number, hunk in comments.values_list("thread__number", "hunk")[:_MOST_COMPARED]:
+            if added.search(masked(hunk or "")):
+                yield number, Evidence.HUNK
+
+
+def _threads_of(commits: Iterable[Commit], evidence: Evidence) -> Iterator[tuple[int, Evidence]]:
+    return ((number, evidence) for commit in commits for number in (*commit.closes, *commit.proposed_in))
+
+
+def _is_same(text: str, subject: str) -> bool:
+    return _SQUASHED.sub("", masked(text)).strip().rstrip(".").casefold() == subject.casefold()
+
+
+def _around(change: Change, column: str) -> Q:
+    if not change.authored or not is_plausible(change.authored):
+        return Q(**{f"{column}__isnull": False})
+    return Q(**{f"{column}__range": (change.authored - _AROUND, change.authored + _AROUND)}) | Q(**{column: UNDATED})

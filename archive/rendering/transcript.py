@@ -1,0 +1,205 @@
+"""A conversation as compact Markdown, for reading in a terminal or by a program.
+
+All that people wrote is in block quotes, so none of it can pose as a heading, an author or a link of ours.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
+from archive.queries import blocks, conversation, jumps
+from archive.text import prose
+from archive.text.display import count_of, inert_line, shown
+
+PAGE_LENGTH = 40_000
+_LINES_OF_A_HUNK, _LONGEST_HUNK, _LONGEST_QUOTE = 4, 15, 100
+_HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+-->")
+_MARKUP = re.compile(r"[\\\[\]<]")
+
+
+@dataclass(slots=True)
+class Transcript:
+    heading: str
+    pages: list[str]
+
+    def page(self, number: int, next_page: str) -> str:
+        """`next_page` tells the reader how to get that."""
+        if len(self.pages) == 1:
+            return f"{self.heading}\n\n{self.pages[0]}\n"
+        ending = f"Next: {next_page}" if number < len(self.pages) else "That is all."
+        return f"{self.heading}\n\n{self.pages[number - 1]}\n\n---\nPage {number} of {len(self.pages)}. {ending}\n"
+
+    def page_with(self, address: str) -> int:
+        return next((number for number, text in enumerate(self.pages, 1) if f"{address})" in text), 1)
+
+
+def link_to(path: str, base_url: str) -> str:
+    """An archive that has no address of its own points to GitHub, whose addresses are the same."""
+    is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/"))
+    return (base_url or "https://github.com" * is_on_github) + path
+
+
+def transcript_of(subject: Thread | MailThread | Commit, base_url: str) -> Transcript:
+    writer = _Writer(base_url)
+    if isinstance(subject, Thread):
+        facts, entries = writer.thread(subject)
+    elif isinstance(subject, MailThread):
+        facts = [count_of(subject.mail_count, "mail"), *subject.lists]
+        entries = [writer.post(mail) for mail in conversation.mails_of(subject)]
+    else:
+        facts, entries = writer.commit(subject)
+    url = link_to(subject.get_absolute_url(), base_url)
+    return Transcript(f"# {_label(subject.heading)}\n\n{' · '.join(facts)}\n<{url}>", list(_paged(entries)))
+
+
+def shown_by_name(target: str, page: int | None, base_url: str) -> dict[str, Any]:
+    """For `show`. With no page: the one that has the comment which `target` names. Raises `ValidationError`."""
+    subject, item = jumps.conversation_named(target)
+    transcript = transcript_of(subject, base_url)
+    number, pages = (
+        page or (1 if item is subject else transcript.page_with(item.get_absolute_url())),
+        len(transcript.pages),
+    )
+    if number > pages:
+        raise ValidationError(f"There is no page {number}. It has {count_of(pages, 'page')}.")
+    return {"markdown": transcript.page(number, f"ask for page {number + 1}."), "page": number, "pages": pages}
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in shown(text).strip("\n").splitlines())
+
+
+class _Writer:
+    def __init__(self, base_url: str) -> None:
+        self._base_url = base_url
+        self._hunks_shown: set[tuple[str, str]] = set()
+
+    def thread(self, thread: Thread) -> tuple[list[str], list[str]]:
+        found = conversation.gather(thread)
+        facts = [f"{thread.get_kind_display().capitalize()} {thread}", thread.shown_state]
+        facts += [f"labels: {_label(', '.join(thread.labels))}"] if thread.labels else []
+        has_description = any(item.key == "description" for item in found.items)
+        items = [item for item in found.items if not (has_description and item.key == "opened")]
+        entries = [entry for block in blocks.blocks_of(items) for entry in self._block(block)]
+        for heading, commits in found.commit_groups:
+            entries.append(f"## {heading}\n\n" + "\n".join(map(self._commit_line, commits)))
+        return facts, entries
+
+    def commit(self, commit: Commit) -> tuple[list[str], list[str]]:
+        facts = [f"Commit {commit}", _label(commit.author or "Someone"), _day(commit)]
+        entries = [quoted(commit.description)] if commit.description else []
+        for _, thread in conversation.threads_of(commit):
+            entries += [f"- Discussed in {self._link(str(thread), thread)}: {_label(thread.heading)}"] if thread else []
+        entries += [f"## {_label(file['path'])}\n{_code(file['diff'].splitlines())}" for file in commit.files]
+        return facts, entries
+
+    def post(self, item: Comment | Mail, note: str = "") -> str:
+        heading = f"**{_label(item.author or 'Someone')}**{note} {self._link(_day(item), item)}"
+        if isinstance(item, Mail):
+            parts = (
+                part if kind == "text" else _folded(part)
+                for kind, part in prose.mail_blocks(item.body)
+                if kind != "signature"
+            )
+            text = "\n\n".join([*parts, *(f"[attached: {file['name']}]" for file in item.attachments)])
+        elif item.is_withheld:
+            return f"{heading}: removed on GitHub"
+        else:
+            text = _with_quotations_folded(_HIDDEN.sub("", item.body))
+        return f"{heading}{', of which the archive has only the start' * item.truncated}\n{quoted(text)}".rstrip()
+
+    def _block(self, block: blocks.Block) -> Iterator[str]:
+        item = block.item
+        if block.kind == "bots" or (
+            block.kind == "comment" and item.bot and item.key != "description" and not block.verdict
+        ):
+            links = " ".join(self._link(str(number), one) for number, one in enumerate(block.items, 1))
+            authors = _label(", ".join(map(str, block.authors)))
+            yield f"- {count_of(len(block.items), 'comment')} by {authors}, folded: {links}"
+        elif isinstance(item, Event):
+            if item.kind not in Event.MINOR:
+                yield f"- {_label(item.author or 'Someone')} {item.verb} this {self._link(_day(item), item)}"
+        elif isinstance(item, Comment | Mail):
+            code = f"{self._code_under(item)}\n\n" if isinstance(item, Comment) and item.path else ""
+            note = f" {block.verdict.verb} this" if block.verdict else " opened this" * (item.key == "description")
+            posts = [self.post(one, note) for one in block.items if isinstance(one, Comment | Mail)]
+            yield from (code + posts[0], *(f"↳ {post}" for post in posts[1:]))
+
+    def _code_under(self, comment: Comment) -> str:
+        count = max(min((comment.line or 0) - (comment.start_line or 10**9) + 1, _LONGEST_HUNK), _LINES_OF_A_HUNK)
+        lines = [line[:200] for line in shown(comment.hunk or "").split("\n")[-count:]]
+        heading = f"### {_label(comment.path or '')}{f':{comment.line}' if comment.line else ''}"
+        is_new = (place := (comment.path or "", "\n".join(lines))) not in self._hunks_shown
+        self._hunks_shown.add(place)
+        return (
+            heading
+            if not comment.hunk
+            else f"{heading}\n{_code(lines)}"
+            if is_new
+            else f"{heading}, on the same code as above"
+        )
+
+    def _commit_line(self, commit: Commit) -> str:
+        return f"- {self._link(commit.short_sha, commit)} {_label(commit.subject)}".rstrip()
+
+    def _link(self, label: str, row: Item | Thread) -> str:
+        return f"[{label}]({link_to(row.get_absolute_url(), self._base_url)})"
+
+
+def _label(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(inert_line(shown(text)).split()))
+
+
+def _day(item: Item) -> str:
+    return (item.stamp or "undated")[:10]
+
+
+def _code(lines: list[str]) -> str:
+    """Indented, which unlike a fence no line of the code can end, and no end of a page either."""
+    return "\n" + "\n".join(f"    {line}".rstrip() for line in shown("\n".join(lines)).splitlines())
+
+
+def _with_quotations_folded(markdown: str) -> str:
+    in_code, kinds = False, []
+    lines = markdown.split("\n")
+    for line in lines:
+        in_code ^= line.lstrip().startswith("```")
+        kinds.append(not in_code and line.startswith(">"))
+    runs = (
+        (is_quote, "\n".join(line for _, line in run))
+        for is_quote, run in groupby(zip(kinds, lines, strict=True), lambda pair: pair[0])
+    )
+    return "\n".join(_folded(text) if is_quote and not text.startswith("> [!") else text for is_quote, text in runs)
+
+
+def _folded(quotation: str) -> str:
+    """Its start, which is enough to tell what is answered."""
+    text = shown(" ".join(line.lstrip("> ") for line in quotation.split("\n")).strip())
+    return f"> {text[:_LONGEST_QUOTE]}{' […]' * (len(text) > _LONGEST_QUOTE)}"
+
+
+def _paged(entries: Iterable[str]) -> Iterator[str]:
+    page: list[str] = []
+    length = 0
+    for part in (part for entry in entries for part in _parts(entry)):
+        if page and length + len(part) > PAGE_LENGTH:
+            yield "\n\n".join(page)
+            page, length = [], 0
+        page.append(part)
+        length += len(part) + 2
+    yield "\n\n".join(page)
+
+
+def _parts(entry: str) -> Iterator[str]:
+    """An entry that is longer than a page goes on in the next, still quoted or indented."""
+    start, margin = 0, ""
+    while len(entry) - start > PAGE_LENGTH:
+        end = entry.rfind("\n", start + PAGE_LENGTH // 2, start + PAGE_LENGTH)
+        yield margin + entry[start : end if end > 0 else start + PAGE_LENGTH]
+        start, margin = (end + 1, "") if end > 0 else (start + PAGE_LENGTH, "> ")
+    yield margin + entry[start:]

@@ -1,0 +1,44 @@
+"""Questions about a file and its lines."""
+
+from django.http import HttpRequest
+from ninja import Body, Router
+
+from archive.checkout.question import Question
+from archive.queries import activity, paging
+from archive.queries.why.answer import answer, as_record
+from archive.web import throttle
+from archive.web.api import schemas
+from archive.web.api.answers import Json, Limit, Since, answers, page, start_of
+from archive.web.context import base_url
+from archive.web.lookups import repository_named
+from archive.web.views.paths import history_at
+
+router = Router()
+
+
+@router.post("/why", response=answers(schemas.Why, 404, 429), summary="The pull requests and reviews behind some lines")
+def why(request: HttpRequest, question: Body[Question]) -> Json:
+    """It changes nothing. `gitbox-archive why --server` works the question out from a checkout."""
+    throttle.count_search(request)
+    return as_record(answer(question), base_url(request))
+
+
+@router.get(
+    "/repos/{owner}/{name}/history/{path:path}",
+    response=answers(schemas.TimelinePage, 404, 429),
+    summary="Reviews and commits on a file or folder, the newest first",
+)
+def history(
+    request: HttpRequest,
+    owner: str,
+    name: str,
+    path: str,
+    line: str = "",
+    text: str = "",
+    cursor: str | None = None,
+    limit: Limit = 30,
+    since: Since = None,
+) -> Json:
+    """`line` is a number or two, as lines were numbered at the time. `text` is a piece of a line."""
+    sources = history_at(request, repository_named(f"{owner}/{name}"), path).sources()
+    return page(request, paging.newest_first(activity.since(sources, start_of(since)), cursor, limit))

@@ -1,0 +1,95 @@
+"""How often `why` names the right pull request, and shows a line's review, in a real checkout.
+
+python -m benchmarks.why CHECKOUT BACKUP [LINES]
+
+BACKUP is the folder that github-metadata-backup wrote for that repository. The truth is read from it and from plain
+`git blame`, without any of the product's code. The archive is the one in ARCHIVE_DATA_DIR.
+"""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from archive.site.startup import open_archive
+
+Json = dict[str, Any]
+
+
+def _git(*arguments: str) -> str:
+    return subprocess.run(["git", *arguments], capture_output=True, text=True, errors="replace", check=True).stdout
+
+
+@cache
+def _lines(path: str) -> list[str]:
+    return Path(path).read_text(errors="replace").split("\n")[:-1] if Path(path).is_file() else []
+
+
+def _lines_with_a_pull_request(pulls: list[Json], chance: random.Random) -> Iterator[tuple[str, set[int]]]:
+    having: dict[str, set[int]] = {}
+    for file in (file for file in pulls if file["pull"].get("merged_at")):
+        for sha in (file["pull"].get("merge_commit_sha"), *(event.get("sha") for event in file["events"])):
+            having.setdefault(sha, set()).add(file["pull"]["number"])
+    # Generated tables would be most of the lines.
+    paths = [path for path in _git("ls-files").split("\n") if 0 < len(_lines(path)) < 10_000]
+    places = [(path, number) for path in paths for number in range(1, len(_lines(path)) + 1)]
+    for path, number in chance.sample(places, len(places)):
+        sha = _git("blame", "-w", "--porcelain", f"-L{number},{number}", "--", path)[:40]
+        if sha in having:
+            yield f"{path}:{number}", having[sha]
+
+
+def _reviewed_lines(pulls: list[Json], chance: random.Random) -> Iterator[tuple[str, str]]:
+    """A line still stands if exactly one line of that file reads the same."""
+    comments = [comment for file in pulls for comment in file["comments"] if not comment.get("in_reply_to_id")]
+    for comment in chance.sample(comments, len(comments)):
+        last = comment["diff_hunk"].rpartition("\n")[2]
+        numbers = [n for n, line in enumerate(_lines(comment["path"]), 1) if line.strip() == last[1:].strip() != ""]
+        if len(numbers) == 1 and last[0] in "+ ":
+            yield f"{comment['path']}:{numbers[0]}", comment["body"].replace("\r\n", "\n").strip()
+
+
+def main() -> None:
+    checkout, backup, count = [*sys.argv[1:], "200"][:3]
+    pulls = [json.loads(path.read_bytes()) for path in sorted(Path(backup).glob("pulls/*.json"))]
+    open_archive()
+    from archive.checkout.asking import ask
+    from archive.queries.why.answer import answer
+
+    os.chdir(checkout)
+    repo, chance = pulls[0]["pull"]["base"]["repo"]["full_name"], random.Random(1)
+    named: list[bool] = []
+    without_git_history: list[bool] = []
+    shown, places = [], []
+    for _, (place, numbers) in zip(range(int(count)), _lines_with_a_pull_request(pulls, chance), strict=False):
+        question = ask(place, repo).question
+        for outcomes in (named, without_git_history):
+            outcomes.append(any(pull.thread.number in numbers for pull in answer(question).changes[0].pulls[:1]))
+            question.changes[0].merges = []
+        places.append(place)
+    for _, (place, body) in zip(range(int(count)), _reviewed_lines(pulls, chance), strict=False):
+        reviews = answer(ask(place, repo).question).reviews
+        shown.append(any(comment.body.split() == body.split() for review in reviews for comment in review.comments))
+    seconds = []
+    for place in places[:30]:
+        start = time.monotonic()
+        subprocess.run(["gitbox-archive", "why", place, "--repo", repo], capture_output=True, check=True)
+        seconds.append(time.monotonic() - start)
+    for label, outcomes in (
+        ("Named first", named),
+        ("The same, without merge commits", without_git_history),
+        ("Review shown", shown),
+    ):
+        print(f"{label}: {sum(outcomes)} of {len(outcomes)}")
+    print(f"Seconds: median {statistics.median(seconds):.2f}, slowest {max(seconds):.2f}")
+
+
+if __name__ == "__main__":
+    main()
