@@ -41,9 +41,9 @@ services:
       interval: 30s
       start_period: 30s
 
-  sync:
+  worker:
     <<: *archive
-    command: sync --all --every ${ARCHIVE_SYNC_SECONDS:-900} ${ARCHIVE_LISTS:-}
+    command: worker ${ARCHIVE_LISTS:-}
     healthcheck:
       test: [CMD, gitbox-archive, migrate, --check, --skip-checks]
       interval: 5m

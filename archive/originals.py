@@ -1,7 +1,7 @@
 """What an import is made of: an original mail or page, or the reason an input gave none."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -43,6 +43,8 @@ class Original:
 class SetAside:
     name: str
     reason: str
+    # False for a mistyped name, which nobody will ever import and so is not remembered.
+    exists: bool = field(default=True, compare=False)
 
 
 class UnreadableError(Exception):

@@ -6,9 +6,11 @@ import os
 import pickle
 import signal
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -19,6 +21,7 @@ R = TypeVar("R")
 
 # Every batch has to pass through the writer, so the helpers give way to it.
 _NICENESS = 2
+_SECONDS_BEFORE_A_RESTART = 3
 
 
 def start(count: int) -> ProcessPoolExecutor:
@@ -39,6 +42,17 @@ def parsers() -> int:
 def start_beside(function: Callable[[], None]) -> None:
     """Runs the function in a process that ends when this one does."""
     multiprocessing.get_context("spawn").Process(target=_run, args=(pickle.dumps(function),), daemon=True).start()
+
+
+@contextmanager
+def kept_beside(function: Callable[[], None]) -> Iterator[None]:
+    """As `start_beside`, for a function that starts helpers of its own. If its process is killed, another follows."""
+    supervisor = multiprocessing.get_context("spawn").Process(target=_supervise, args=(pickle.dumps(function),))
+    supervisor.start()
+    try:
+        yield
+    finally:
+        supervisor.kill()
 
 
 def map_ahead(function: Callable[[T], R], batches: Iterable[T], processes: int) -> Generator[R, None, None]:
@@ -67,6 +81,16 @@ def map_ahead(function: Callable[[T], R], batches: Iterable[T], processes: int) 
 def collect_garbage_seldom() -> None:
     """A batch is a million small objects and hardly a cycle. Searching them all costs a fifth of an import."""
     gc.set_threshold(700_000, 5, 5)
+
+
+def _supervise(pickled: bytes) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    while True:
+        process = multiprocessing.get_context("spawn").Process(target=_run, args=(pickled,))
+        process.start()
+        process.join()
+        time.sleep(_SECONDS_BEFORE_A_RESTART)
 
 
 def _run(pickled: bytes) -> None:

@@ -4,9 +4,9 @@ A thread's labels, reviewers and last activity change with every mail. In the in
 the thread's documents. So these filters are answered by the caller, and reach the engine as a set of conversations.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,18 @@ class Fact:
     value: str | range
 
 
+class Members(NamedTuple):
+    """Of a project."""
+
+    repos: Sequence[str] = ()
+    lists: Sequence[str] = ()
+    # Those of other projects that mail to its lists.
+    other_repos: Sequence[str] = ()
+
+
 class Catalogue(Protocol):
+    def members(self, project: str) -> Members: ...
+
     def conversations(self, facts: frozenset[Fact]) -> frozenset[int]:
         """Those of which all the facts hold."""
 
@@ -26,6 +37,9 @@ class Catalogue(Protocol):
 
 
 class EmptyCatalogue:
+    def members(self, project: str) -> Members:
+        return Members()
+
     def conversations(self, facts: frozenset[Fact]) -> frozenset[int]:
         return frozenset()
 

@@ -52,6 +52,8 @@ class Document:
     lists: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()
+    # Whatever else `author:` finds it by. If there are any, the first stands for its author in facets.
+    identities: tuple[str, ...] = ()
 
 
 class Entry(NamedTuple):
@@ -76,6 +78,7 @@ def entry_of(document: Document) -> Entry:
     seconds = int(document.created.timestamp()) if document.created else 0
     repo = _number(document.repos[0]) if document.repos else 0
     body, aside = document.body[:LONGEST_TEXT], document.aside[:LONGEST_TEXT]
+    writer = document.identities[0] if document.identities else document.author
     if document.bot:
         body, aside = "", f"{body} {aside}"
     return Entry(
@@ -83,7 +86,7 @@ def entry_of(document: Document) -> Entry:
         conversation=document.conversation,
         moment=moment_of(seconds) | document.key & ((1 << _TIE_BITS) - 1),
         place=repo << 8 | KINDS.index(document.kind) << 4 | STATES.index(document.state),
-        writer=(_number(document.author) if document.author else 0) << 1 | document.bot,
+        writer=(_number(writer) if writer else 0) << 1 | document.bot,
         title=_analyse_title(document.title),
         body=analyse(body),
         aside=analyse(aside),
@@ -132,6 +135,7 @@ def _tags(document: Document) -> list[str]:
         tags.append("is:bot")
     if document.author:
         tags.append(tag("author", document.author))
+    tags += [tag("author", identity) for identity in document.identities]
     for name, values in (("list", document.lists), ("path", document.paths), ("mentions", document.mentions)):
         tags += [tag(name, value) for value in values]
     return tags

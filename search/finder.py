@@ -58,14 +58,19 @@ class Finder(Asker):
         meaning: Meaning | None = None,
         as_indexed: Callable[[str], str] = str,
         catalogue: Catalogue | None = None,
+        as_shown: Callable[[str], str] = str,
     ) -> None:
-        """`as_indexed` does to a query's words what the caller did to its texts before indexing them."""
+        """`as_indexed` does to a query's words what the caller did to its texts before indexing them.
+
+        `as_shown` does to a person's address in a filter what pages do to it.
+        """
         super().__init__(engine, seconds)
         self.meaning, self._as_indexed = meaning, as_indexed
         self._catalogue = catalogue or EmptyCatalogue()
+        self._as_shown = as_shown
 
     def plan(self, query: str) -> Plan:
-        parsed = syntax.reworded(syntax.parse(query), self._as_indexed)
+        parsed = syntax.reworded(syntax.parse(query), self._as_indexed, self._as_shown)
         return planner.plan(parsed, self._conversations_of, self._catalogue)
 
     def find(

@@ -1,6 +1,6 @@
 """Turns a parsed query into the trees that an engine answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ WEIGHTS = {Field.TITLE: 2.0, Field.BODY: 1.0, Field.ASIDE: 0.25, Field.DIFF: 0.2
 SCOPES = ("title", "body", "comments", "diff")
 _NEIGHBOUR_BONUS = 0.5
 # An item has only one of each, so naming two means either.
-_SINGLE_VALUED = ("repo", "org", "author", "opener", "thread")
+_SINGLE_VALUED = ("repo", "org", "project", "author", "opener", "thread")
 
 IS_HEAD = Term(Field.TAGS, HEAD)
 IS_BOT = Term(Field.TAGS, "is:bot")
@@ -161,6 +161,10 @@ class _Compiler:
             case Qualifier(name="commenter"):
                 author = Term(Field.TAGS, tag("author", clause.value.removeprefix("@")))
                 return Among(self.conversations_of(All((author, _IS_COMMENT))))
+            case Qualifier(name="project"):
+                members = self.catalogue.members(clause.value.strip())
+                own = (*_tags("repo", members.repos), *_tags("list", members.lists))
+                return All((Either(own),), without=_tags("repo", members.other_repos))
             case Qualifier() if clause.name in FACTS:
                 return Among(self.catalogue.conversations(self.shared_facts | {qualifiers.fact_for(clause)}))
             case Qualifier():
@@ -172,6 +176,10 @@ class _Compiler:
                 clauses = with_alternatives(clause.clauses) if isinstance(clause, And) else clause.clauses
                 nodes = tuple(filter(None, map(self.node, clauses)))
                 return None if not nodes else All(nodes) if isinstance(clause, And) else Either(nodes)
+
+
+def _tags(name: str, values: Iterable[str]) -> tuple[Node, ...]:
+    return tuple(Term(Field.TAGS, tag(name, value)) for value in values)
 
 
 def node_for_text(text: Text, scopes: frozenset[str], weights: Mapping[Field, float] = WEIGHTS) -> Node | None:

@@ -54,7 +54,7 @@ def choice(qualifier: Qualifier, value: str, choices: tuple[str, ...]) -> str:
 def is_about_conversation(qualifier: Qualifier) -> bool:
     """Whether it holds for all of a conversation's items or for none."""
     value = qualifier.value.lower()
-    return qualifier.name in ("repo", "org", "commenter", "sort", *FACTS) or (
+    return qualifier.name in ("repo", "org", "project", "commenter", "sort", *FACTS) or (
         qualifier.name == "is" and _SYNONYMS.get(value, value) in _OF_CONVERSATION
     )
 

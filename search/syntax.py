@@ -11,7 +11,21 @@ from search.tokens import words_of
 
 # These are about a thread as a whole. The index does not know them, and so they are asked of a `Catalogue`.
 FACTS = ("opener", "opened", "merged", "closed", "updated", "reviewed-by", "label", "comments", "thread")
-QUALIFIERS = ("repo", "org", "list", "author", "commenter", "mentions", "is", "path", "created", "in", "sort", *FACTS)
+QUALIFIERS = (
+    "repo",
+    "org",
+    "project",
+    "list",
+    "author",
+    "commenter",
+    "mentions",
+    "is",
+    "path",
+    "created",
+    "in",
+    "sort",
+    *FACTS,
+)
 LONGEST_QUERY = 1000
 MOST_TERMS = 64
 MOST_WORDS = 200
@@ -90,11 +104,15 @@ def leaves(clause: Clause, negated: bool = False) -> Iterator[tuple[Text | Quali
             yield clause, negated
 
 
-def reworded(query: And, change: Callable[[str], str]) -> And:
+def reworded(query: And, change: Callable[[str], str], change_value: Callable[[str], str] = str) -> And:
+    """With each word changed, and the value of each filter that names a person."""
+
     def inner(clause: Clause) -> Clause:
         match clause:
             case Text():
                 return replace(clause, text=change(clause.text))
+            case Qualifier(name="author" | "commenter" | "opener" | "reviewed-by"):
+                return replace(clause, value=change_value(clause.value))
             case Not():
                 return Not(inner(clause.clause))
             case And() | Or():

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from archive import limits
@@ -15,6 +16,7 @@ from archive.checkout.question import (
     MOST_CHANGES,
     MOST_LINES,
     MOST_NAMES,
+    Change,
     Line,
     Question,
     bare,
@@ -50,21 +52,9 @@ def ask(place: str, repo: str = "") -> Asked:
     with ThreadPoolExecutor() as pool:
         renames = pool.submit(history.earlier_names, git, path)
         blamed, notes = _with_a_history(git, history.origins(git, path, wanted, len(text)))
-        by_commit: dict[str, list[Origin]] = {}
-        for origin in blamed:
-            by_commit.setdefault(origin.sha, []).append(origin)
-        latest = list(by_commit.values())[:MOST_CHANGES]
-        describing = [pool.submit(history.described, git, own[0].sha, own[0].path, False) for own in latest]
-        before = {
-            sha: name for own in pool.map(lambda own: history.earlier_changes(git, own), latest) for sha, name in own
-        }
-        earlier = [sha for sha in before if sha not in by_commit and sha not in git.cut_off_commits()]
-        describing += [
-            pool.submit(history.described, git, sha, before[sha], True) for sha in earlier[: MOST_CHANGES - len(latest)]
-        ]
-        described = [future.result() for future in describing]
+        described = _described(git, blamed, pool)
     changes = [change for change, _ in described]
-    changes.sort(key=lambda change: (change.is_earlier, -change.authored.timestamp() if change.authored else 0))
+    changes.sort(key=lambda one: (one.is_earlier, one.is_move, -one.authored.timestamp() if one.authored else 0))
     counts = Counter(map(bare, text))
     question = Question(
         repositories=[repo] if repo else git.repositories()[:MOST_NAMES],
@@ -81,6 +71,26 @@ def ask(place: str, repo: str = "") -> Asked:
         changes=changes,
     )
     return Asked(question, wanted, {change.sha: author for change, author in described}, notes)
+
+
+def _described(git: Git, blamed: list[Origin], pool: ThreadPoolExecutor) -> list[tuple[Change, str]]:
+    """The commits that wrote the lines, those that moved them, and those that came before."""
+    by_commit: dict[str, list[Origin]] = {}
+    for origin in blamed:
+        by_commit.setdefault(origin.sha, []).append(origin)
+    moves = {one.moved_by.sha: one.moved_by.path for one in blamed if one.moved_by}
+    latest = {sha: own[0].path for sha, own in by_commit.items()} | moves
+    latest.pop(history.UNCOMMITTED, None)
+    describing = [pool.submit(history.described, git, sha, latest[sha], False) for sha in list(latest)[:MOST_CHANGES]]
+    histories = pool.map(partial(history.earlier_changes, git), list(by_commit.values())[:MOST_CHANGES])
+    unwanted = latest.keys() | git.cut_off_commits()
+    earlier = {sha: path for own in histories for sha, path in own if sha not in unwanted}
+    room = MOST_CHANGES - len(describing)
+    describing += [pool.submit(history.described, git, sha, earlier[sha], True) for sha in list(earlier)[:room]]
+    described = [future.result() for future in describing]
+    for change, _ in described:
+        change.is_move = change.sha in moves and change.sha not in by_commit
+    return described
 
 
 def _read(place: str) -> tuple[Path, range, list[str]]:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from archive.checkout.git import Git
@@ -16,7 +18,7 @@ UNCOMMITTED = "0" * 40
 
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 # Git sees that code has moved only if it is shown enough of it.
-_LINES_AROUND = 20
+_LINES_AROUND, _LINES_MOVED = 20, 2
 # In a very long history, what git has found by then has to do.
 _SECONDS = 1.0
 _MOST_EARLIER, _MOST_MERGES = 5, 3
@@ -33,15 +35,34 @@ class Origin(NamedTuple):
     sha: str
     path: str
     line: int
+    # The later commit that only moved it to where it is.
+    moved_by: "Origin | None" = None
 
 
 def origins(git: Git, path: str, wanted: range, length: int) -> list[Origin]:
     """For each line. This looks through moves, renames and changes of white space."""
+    with ThreadPoolExecutor() as pool:
+        in_place, through_moves = pool.map(partial(_blame, git, path, wanted, length), ((), ("-M", "-C")))
+
+    def has_moved(number: int) -> bool:
+        """Git takes any line that the commit also removed elsewhere for a move. Code moves with its neighbours."""
+        origin = through_moves[number]
+        nearby = ((step, through_moves.get(number + step)) for step in range(1 - _LINES_MOVED, _LINES_MOVED))
+        together = sum(other == origin._replace(line=origin.line + step) for step, other in nearby)
+        return origin.sha != in_place[number].sha and together >= _LINES_MOVED
+
+    return [
+        through_moves[n]._replace(moved_by=in_place[n]) if has_moved(n) else in_place[n]
+        for n in wanted
+        if n in in_place
+    ]
+
+
+def _blame(git: Git, path: str, wanted: range, length: int, options: tuple[str, ...]) -> dict[int, Origin]:
     ignoring = [f"--ignore-revs-file={_IGNORED_REVISIONS}"] if (git.folder / _IGNORED_REVISIONS).is_file() else []
     window = f"-L{max(wanted.start - _LINES_AROUND, 1)},{min(wanted[-1] + _LINES_AROUND, length)}"
-    output = git.run("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "-C", *ignoring, window, "--", path)
-    blamed = _BLAMED.findall(output)
-    return [Origin(sha, unquoted(name), int(then)) for sha, then, now, name in blamed if int(now) in wanted]
+    output = git.run("blame", "--line-porcelain", "--no-textconv", "-w", *options, *ignoring, window, "--", path)
+    return {int(now): Origin(sha, unquoted(name), int(then)) for sha, then, now, name in _BLAMED.findall(output)}
 
 
 def earlier_names(git: Git, path: str) -> list[str]:

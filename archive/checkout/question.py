@@ -46,6 +46,7 @@ class Change(BaseModel):
         default=[], max_length=MOST_NAMES, description="As `#12` or `SPARK-1`, from its message."
     )
     is_earlier: bool = Field(default=False, description="A later commit has changed its lines again.")
+    is_move: bool = Field(default=False, description="It only moved the lines to where they are.")
 
 
 class Question(BaseModel):

@@ -61,6 +61,19 @@ MODULES = {
 
 # By the module that had the name in the release.
 NAMES = {
+    "archive.admin": {
+        "Log": "archive.web.admin.base:Log",
+        "Decision": "archive.web.admin.base:Decision",
+        "ImportRunAdmin": "archive.web.admin.imports:ImportRunAdmin",
+        "SetAsideInputAdmin": "archive.web.admin.imports:SetAsideInputAdmin",
+        "SyncedMonthInline": "archive.web.admin.lists:SyncedMonthInline",
+        "SyncedListAdmin": "archive.web.admin.lists:SyncedListAdmin",
+        "AliasForm": "archive.web.admin.aliases:AliasForm",
+        "AliasAdmin": "archive.web.admin.aliases:AliasAdmin",
+        "BotRuleAdmin": "archive.web.admin.people:BotRuleAdmin",
+        "RedactionForm": "archive.web.admin.removals:RedactionForm",
+        "RedactionAdmin": "archive.web.admin.removals:RedactionAdmin",
+    },
     "archive.parsers.letter": {"Letter.could_be_from_notifier": "archive.compat.retired:could_be_from_notifier"},
     "archive.parsers.text": {"without_list_footer": "archive.parsers.footers:without_footers"},
     "archive.activity": {"month_order": "archive.queries.counts:month_order"},

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from django.conf import settings
 from django.db import Error, connection, transaction
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 _NAMESPACE = 0x47424F58  # "GBOX"
 _POLL_SECONDS = 0.005
@@ -15,6 +15,7 @@ _POLL_SECONDS = 0.005
 class Lock(IntEnum):
     """A process that needs two takes them in this order."""
 
+    WORKER = -1
     REBUILD = 0
     SCHEMA = 1
     INDEX = 2
@@ -34,6 +35,19 @@ def holding(lock: Lock) -> Iterator[None]:
     finally:
         with suppress(Error):  # A lost connection has let go already, and its error is the one to report.
             _call("pg_advisory_unlock", lock)
+
+
+def is_held(lock: Lock) -> bool:
+    """By another process."""
+    if connection.vendor == "postgresql":
+        if is_free := _call("pg_try_advisory_lock_shared", lock):
+            _call("pg_advisory_unlock_shared", lock)
+        return not is_free
+    try:
+        with FileLock(settings.ARCHIVE_DATA_DIR / f"{lock.name.lower()}.lock", timeout=10 * _POLL_SECONDS):
+            return False
+    except Timeout:
+        return True
 
 
 @contextmanager
@@ -75,6 +89,7 @@ def _file_lock(name: str) -> Iterator[None]:
         lock.release()
 
 
-def _call(function: str, lock: Lock) -> None:
+def _call(function: str, lock: Lock) -> bool:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s, %s)", [_NAMESPACE, int(lock)])
+        return bool(cursor.fetchone()[0])

@@ -7,21 +7,25 @@ from contextlib import contextmanager
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
+from django_tasks_db import migrations as task_migrations
 
 from archive import migrations
 from archive.db.locks import Lock, holding
 
 
 def ensure_schema() -> None:
-    ours = {module.name for module in pkgutil.iter_modules(migrations.__path__)}
+    ours, of_tasks = (
+        {module.name for module in pkgutil.iter_modules(one.__path__)} for one in (migrations, task_migrations)
+    )
     # Two processes that both switch a new SQLite file to WAL mode can fail, so even connecting waits.
     with holding(Lock.SCHEMA):
         applied = MigrationRecorder(connection).applied_migrations()
         stored = {name for app, name in applied if app == "archive"}
         if stored - ours:
             raise CommandError("This archive was written by a newer version of GitBox Archive. Upgrade to open it.")
+        of_tasks -= {name for app, name in applied if app == "django_tasks_database"}
         # Sessions migrate last. Without them, an earlier version was killed while it made the tables.
-        if ours - stored or not any(app == "sessions" for app, _ in applied):
+        if ours - stored or of_tasks or not any(app == "sessions" for app, _ in applied):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from archive.db import bulk
 from archive.fold.references import references_in
-from archive.models import Alias, Comment, Commit, Mail, Outbox, Repository, Thread
+from archive.models import Alias, Comment, Commit, Identity, Mail, Outbox, Repository, Thread
 from archive.models.fields import IsIn
 from archive.text import prose
 from archive.text.display import always_masked
@@ -54,6 +54,7 @@ class Stale:
     def documents(self) -> Iterator[Document]:
         """Those that still exist, as they are now."""
         names = _repository_names()
+        people = _people()
         for kind, load in (
             (Kind.HEAD, _heads),
             (Kind.COMMENT, _comments),
@@ -61,7 +62,25 @@ class Stale:
             (Kind.MAIL, _mails),
         ):
             for batch in bulk.batched(self._keys[kind], _ROWS_AT_ONCE // (10 if kind == Kind.COMMIT else 1)):
-                yield from _masked(load(batch, names))
+                yield from _masked(_with_identities(load(batch, names), people))
+
+
+def _people() -> dict[str, tuple[str, ...]]:
+    """For each login, name and address that the admin has joined: all that person's."""
+    by_person = defaultdict(list)
+    for person, value in Identity.objects.order_by("id").values_list("person", "value"):
+        by_person[person].append(value)
+    return {value: tuple(values) for values in by_person.values() for value in values}
+
+
+def _with_identities(documents: Iterable[Document], people: dict[str, tuple[str, ...]]) -> Iterator[Document]:
+    """An anonymous reader's `author:` is masked too, and so learns no more of an address than a page shows."""
+    for document in documents:
+        if people or document.identities:
+            names = (*reversed(document.identities), (document.author or "").lower())
+            own = (*next(filter(None, map(people.get, names)), ()), *document.identities)
+            document.identities = tuple(dict.fromkeys((*own, *(always_masked(one) for one in own if "@" in one))))
+        yield document
 
 
 def _masked(documents: Iterable[Document]) -> Iterator[Document]:
@@ -147,6 +166,7 @@ def _commits(ids: list[int], names: Names) -> Iterator[Document]:
             diff="\n".join(file["diff"] for file in commit.files),
             paths=tuple(commit.paths),
             mentions=_mentions(commit.message),
+            identities=tuple(filter(None, (commit.author, commit.sender))),
             **_of_author(commit),
         )
 
@@ -163,6 +183,7 @@ def _mails(ids: list[int], names: Names) -> Iterator[Document]:
             body=own,
             aside=" ".join([aside, *(attachment["name"] for attachment in mail.attachments)]),
             mentions=_mentions(own),
+            identities=tuple(filter(None, (mail.writer, mail.sender))),
             **_of_author(mail),
         )
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.db.models import Max
 
-from archive.db import bulk
+from archive.db import bulk, versions
 from archive.db.locks import Lock, holding, writing
 from archive.indexing import documents, live
 from archive.models import Comment, Commit, IndexState, Mail, Outbox, Thread
@@ -64,6 +64,7 @@ def strike_off(ids: list[int]) -> None:
     if ids:
         with writing():
             bulk.delete(Outbox, "id", ids)
+            versions.change()
 
 
 def rebuild(engine_name: str | None = None, advance: Advance = _quietly) -> IndexState:
@@ -94,6 +95,7 @@ def rebuild(engine_name: str | None = None, advance: Advance = _quietly) -> Inde
             with writing():
                 new.save()
                 Outbox.objects.filter(id__lte=covered).delete()
+                versions.change_everything()
         except BaseException:
             with suppress(UnavailableError):
                 engine.destroy()

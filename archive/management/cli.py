@@ -12,16 +12,19 @@ Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
 
   import_mail       Import mailboxes, folders, saved pages, URLs or standard input
   sync              Download lists from Pony Mail and import what is new
-  serve             Serve the site
+  serve             Serve the site; with --worker, run the background jobs too
+  worker            Run the background jobs alone
   search            Search from the terminal
   why               In a git checkout: the pull request and reviews behind a line
   show              Print a conversation as Markdown
   mcp               Let a coding agent search and read the archive
+  report            Say what happened in a repository or project
   export            Write the records, or the original mail
   status            Show counts, inputs set aside, index lag and advice
   rebuild           Derive everything again from the stored originals
   reindex           Build a new search index and swap it in
   alias             Join a renamed repository to its new name
+  people            Join one person's logins, names and addresses
   redact            Hide or erase an item
   backup, restore   Keep everything that cannot be derived in one file
   createsuperuser   Make an account for /admin/
@@ -29,7 +32,7 @@ Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
 
 Examples:
   gitbox-archive serve --demo
-  gitbox-archive sync commits@tvm.apache.org --since 2024-01
+  gitbox-archive sync '*@tvm.apache.org' --since 2024-01
   gitbox-archive import_mail dev-2021-03.mbox.gz saved-pages/
   gitbox-archive search 'flaky test repo:tvm is:merged'
   gitbox-archive why src/util.h:272

@@ -9,15 +9,35 @@ from archive.models.bookkeeping import (
     Reading,
     Sighting,
     Tally,
+    Version,
     Withheld,
 )
 from archive.models.commits import Commit, Push
 from archive.models.items import Item, Repository
 from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, Unembedded
-from archive.models.operations import ImportRun, RebuildProgress, SetAsideInput, SyncedList, SyncedMonth
+from archive.models.operations import (
+    GoneMail,
+    ImportRun,
+    JobProgress,
+    RebuildProgress,
+    SetAsideInput,
+    ShortMonth,
+    SyncedList,
+    SyncedMonth,
+)
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
-from archive.models.truth import Alias, BotRule, DisownedMail, Redaction, Source
+from archive.models.truth import (
+    Alias,
+    BotRule,
+    DisownedMail,
+    FiledPage,
+    Identity,
+    Person,
+    ProjectMember,
+    Redaction,
+    Source,
+)
 
 __all__ = [
     "Alias",
@@ -28,10 +48,14 @@ __all__ = [
     "Embedding",
     "Event",
     "FileActivity",
+    "FiledPage",
+    "GoneMail",
+    "Identity",
     "ImportRun",
     "IndexState",
     "Issue",
     "Item",
+    "JobProgress",
     "Label",
     "Link",
     "Mail",
@@ -39,6 +63,8 @@ __all__ = [
     "MailThread",
     "MeaningState",
     "Outbox",
+    "Person",
+    "ProjectMember",
     "PullRequest",
     "Push",
     "Reading",
@@ -46,6 +72,7 @@ __all__ = [
     "Redaction",
     "Repository",
     "SetAsideInput",
+    "ShortMonth",
     "Sighting",
     "Source",
     "SyncedList",
@@ -53,5 +80,6 @@ __all__ = [
     "Tally",
     "Thread",
     "Unembedded",
+    "Version",
     "Withheld",
 ]

@@ -117,6 +117,15 @@ class Tally(Bookkeeping):
         indexes = [models.Index(fields=["scope", "count"], name="tally_by_scope")]
 
 
+class Version(Bookkeeping):
+    """When the pages of some scope last changed. See `archive.db.versions`."""
+
+    id = models.BigIntegerField(primary_key=True)
+    second = models.BigIntegerField()
+    # Tells this archive's versions from those of one that was restored in its place.
+    salt = models.BigIntegerField()
+
+
 class Outbox(Bookkeeping):
     """Something that the search index has yet to learn."""
 

@@ -16,6 +16,8 @@ class Commit(Item):
     repository = models.ForeignKey(Repository, null=True, related_name="commits", **unchecked())
     sha = BytewiseField()
     pusher = models.TextField(null=True)
+    # Its author's address, in lower case.
+    sender = models.TextField(null=True)
     # False for a commit known only from the pull request that proposed it.
     pushed = models.BooleanField(default=True)
     truncated = models.BooleanField(default=False)
@@ -36,6 +38,7 @@ class Commit(Item):
             models.Index(fields=["repository", "at"], name="commit_by_repository"),
             models.Index(fields=["sha"], name="commit_by_hash"),
             models.Index(Lower("author"), "at", name="commit_by_author"),
+            models.Index(fields=["sender"], name="commit_by_address"),
         ]
 
     def __str__(self) -> str:

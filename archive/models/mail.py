@@ -43,6 +43,8 @@ class Mail(Item):
     thread = models.ForeignKey(MailThread, related_name="mails", **unchecked())
     is_first = models.BooleanField(default=False)
     message_id = models.TextField(null=True)
+    # Its writer's address, in lower case, unless a list or a page has hidden that.
+    sender = models.TextField(null=True)
     references = models.JSONField(default=list)
     # For threading by subject: the subject as a number, and whether nothing else can place this mail.
     topic = models.BigIntegerField()
@@ -70,6 +72,12 @@ class Mail(Item):
     @property
     def address(self) -> str:
         return mail_address(self.id)
+
+    @property
+    def writer(self) -> str | None:
+        """`admin` may be anyone, so a sender who gave no name is shown by the whole address."""
+        is_nameless = self.sender and (self.author or "").lower() == self.sender.partition("@")[0]
+        return self.sender if is_nameless else self.author
 
     @property
     def anchor(self) -> str:

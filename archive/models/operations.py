@@ -8,6 +8,8 @@ from archive.models.truth import Source
 from archive.parsers.headers import LIST_ADDRESS
 
 PONY_MAIL_URL = "https://lists.apache.org"
+# One list, or with `*` before the `@` all those of a domain.
+LISTS = rf"{LIST_ADDRESS.pattern}|\*@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,6}}"
 MONTH = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])"
 
 
@@ -59,7 +61,8 @@ class SyncedList(models.Model):
     address = models.CharField(
         max_length=254,
         unique=True,
-        validators=[RegexValidator(rf"\A{LIST_ADDRESS.pattern}\Z", "Expected an address such as dev@ant.apache.org.")],
+        validators=[RegexValidator(rf"\A(?:{LISTS})\Z", "Expected an address such as dev@ant.apache.org.")],
+        help_text="Such as dev@ant.apache.org, or *@ant.apache.org for every public list there, now and later.",
     )
     base_url = models.CharField(
         "server",
@@ -74,6 +77,8 @@ class SyncedList(models.Model):
         validators=[RegexValidator(rf"\A{MONTH}\Z", "Expected a month such as 2020-06.")],
     )
     allow_private = models.BooleanField(default=False, help_text="Accept mail of private@ and security@ lists.")
+    is_paused = models.BooleanField("paused", default=False, help_text="Leave it out, even if * would find it.")
+    # When it last succeeded.
     last_synced = models.DateTimeField(null=True, editable=False)
     last_error = models.TextField(blank=True, editable=False)
 
@@ -83,6 +88,10 @@ class SyncedList(models.Model):
     def clean(self) -> None:
         self.address = self.address.lower()
 
+    @property
+    def is_wildcard(self) -> bool:
+        return self.address.startswith("*@")
+
 
 class SyncedMonth(models.Model):
     """A month that arrived whole, and how many mails the server had for it then."""
@@ -90,9 +99,48 @@ class SyncedMonth(models.Model):
     synced_list = models.ForeignKey(SyncedList, on_delete=models.CASCADE, related_name="months")
     month = models.CharField(max_length=7)
     count = models.PositiveIntegerField()
+    # Pony Mail counts the mail that its admins have hidden or edited, and does not send it.
+    withheld = models.PositiveIntegerField(default=0, help_text="Counted by the server, but never sent.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["synced_list", "month"], name="one_row_a_month")]
 
     def __str__(self) -> str:
         return self.month
+
+
+class ShortMonth(models.Model):
+    """A month that arrived short. If it is just as short the next time, the server has no more."""
+
+    synced_list = models.ForeignKey(SyncedList, on_delete=models.CASCADE, related_name="short_months")
+    month = models.CharField(max_length=7)
+    missing = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return self.month
+
+
+class GoneMail(models.Model):
+    """A mail that was synced, and that the server did not have when its list was checked again."""
+
+    synced_list = models.ForeignKey(SyncedList, on_delete=models.CASCADE, related_name="gone")
+    month = models.CharField(max_length=7)
+    # Its place on this site.
+    address = models.TextField()
+
+    class Meta:
+        verbose_name = verbose_name_plural = "mail gone from the server"
+
+    def __str__(self) -> str:
+        return self.address
+
+
+class JobProgress(models.Model):
+    """What the job that is running said last. There is one row at most."""
+
+    line = models.TextField(blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(null=True)
+
+    def __str__(self) -> str:
+        return self.line

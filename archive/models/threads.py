@@ -171,7 +171,8 @@ class Comment(ThreadItem):
 
     class Meta:
         indexes = [
-            models.Index(fields=["thread", "at"], name="comment_by_thread"),
+            # With these in the index, a report finds who answered and when without reading any text.
+            models.Index(fields=["thread", "at", "kind", "bot", "author"], name="comment_in_thread"),
             models.Index(fields=["repository", "at"], name="comment_by_repository"),
             models.Index(Lower("author"), "at", name="comment_by_author"),
         ]

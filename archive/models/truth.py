@@ -7,6 +7,7 @@ from django.utils import timezone
 from archive import packing
 from archive.originals import Form, Hints, Original
 from archive.parsers.github import REPO
+from archive.parsers.headers import LIST_ADDRESS
 from archive.parsers.notifications.cleaning import without_reader
 from archive.text.tokens import mail_without_tokens
 
@@ -23,6 +24,13 @@ class Source(models.Model):
     list_hint = models.TextField(blank=True)
     arrived = models.DateTimeField(null=True)
     packed = models.BinaryField()
+    # For a page that was given a repository: the digest that it has without one.
+    completes = models.UUIDField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["completes"], name="source_by_page", condition=models.Q(completes__isnull=False))
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -32,6 +40,13 @@ class Source(models.Model):
         # An earlier version stored mail from GitHub as it came.
         clean = without_reader if self.form == Form.MAIL else mail_without_tokens
         return Original(self.name, Form(self.form), clean(packing.unpack(bytes(self.packed))), hints)
+
+
+class FiledPage(Source):
+    """A copied page that was given its repository by whoever imported it."""
+
+    class Meta:
+        proxy = True
 
 
 class Alias(models.Model):
@@ -105,3 +120,53 @@ class DisownedMail(models.Model):
 
     def __str__(self) -> str:
         return self.message_id
+
+
+class ProjectMember(models.Model):
+    """Overrules the guess at which project a repository or a list belongs to."""
+
+    member = models.CharField(
+        "repository or list",
+        max_length=254,
+        unique=True,
+        help_text="Such as apache/maven-site or dev@maven.apache.org.",
+        validators=[
+            RegexValidator(rf"\A(?:{REPO}|{LIST_ADDRESS.pattern})\Z", "Expected OWNER/NAME or a list's address.")
+        ],
+    )
+    project = models.SlugField(max_length=100, help_text="A new name makes a new project.")
+
+    class Meta:
+        verbose_name = "project correction"
+
+    def __str__(self) -> str:
+        return f"{self.member} belongs to {self.project}"
+
+    def clean(self) -> None:
+        self.member, self.project = self.member.lower(), self.project.lower()
+
+
+class Person(models.Model):
+    """Someone who appears under several logins, names and addresses."""
+
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        verbose_name_plural = "people"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Identity(models.Model):
+    person = models.ForeignKey(Person, on_delete=models.CASCADE, related_name="identities")
+    value = models.CharField("login, name or address", max_length=254, unique=True)
+
+    class Meta:
+        verbose_name_plural = "identities"
+
+    def __str__(self) -> str:
+        return self.value
+
+    def clean(self) -> None:
+        self.value = self.value.strip().removeprefix("@").lower()

@@ -4,6 +4,7 @@ import re
 
 from django.core.exceptions import ValidationError
 
+from archive.db import versions
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.models import Alias, Commit, Mail, Outbox, Redaction, Sighting, Thread
@@ -16,8 +17,10 @@ from archive.store.rederive import refold
 from archive.store.threads import respell_repositories
 from archive.text.display import count_of
 
+# This many copies of items are folded again in a few seconds.
+QUICK_COPIES = 3000
 _CLASHES_NAMED = 5
-_OWN_ADDRESSES = ("admin", "api", "help", "lists", "mail", "original", "static", "svn", "users")
+_OWN_ADDRESSES = ("admin", "api", "help", "lists", "mail", "original", "projects", "static", "svn", "users")
 
 
 def alias_between(old: str, new: str) -> Alias:
@@ -66,6 +69,12 @@ def _differ(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
     return any(a and b and a != b for a, b in zip(one, other, strict=True))
 
 
+def takes_long(old: str, new: str) -> bool:
+    """To join them or to part them: longer than a browser should wait."""
+    ids = [keys.repository_id(current_name(name)) for name in (old, new)]
+    return Sighting.objects.filter(repository__in=ids)[QUICK_COPIES:].exists()
+
+
 def add_alias(old: str, new: str) -> Alias:
     """Folds again only what the old repository had. Call `update_index` afterwards."""
     with writing():
@@ -76,6 +85,7 @@ def add_alias(old: str, new: str) -> Alias:
         refold(moving | _sources_of_redactions(new))
         # Items of the new name are found under the old one too.
         Outbox.objects.bulk_create(_all_of(new))
+        versions.change_everything()
     return alias
 
 

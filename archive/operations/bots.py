@@ -1,6 +1,6 @@
 """Applies an admin's word on who is a bot to what is already stored."""
 
-from archive.db import bulk
+from archive.db import bulk, versions
 from archive.db.locks import writing
 from archive.models import Comment, Commit, Event, Mail, Outbox, Push, Thread
 from archive.models.fields import written_by
@@ -23,4 +23,5 @@ def apply_bot_rule(login: str) -> None:
             if kind:
                 bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in rows.values_list("id", flat=True)))
             rows.update(bot=bot)
+        versions.change_everything()
         refold(Mail.objects.filter(author__iexact=login).values_list("source_id", flat=True))

@@ -37,7 +37,7 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 def write(output: Callable[[bytes], object], format: str = "jsonl") -> None:
     """The archive as it was at one moment: its records as JSON lines, or with "mbox" its originals."""
     with snapshot():
-        for entry in mbox_entries() if format == "mbox" else map(_line, records()):
+        for entry in mbox_entries() if format == "mbox" else map(as_line, records()):
             output(without_reply_tokens(entry))  # An earlier version may have stored one.
 
 
@@ -88,6 +88,6 @@ def _in_time_order(rows: QuerySet[Any]) -> Iterator[Any]:
         yield from (found[key] for key in batch if key in found)
 
 
-def _line(record: dict[str, Any]) -> bytes:
+def as_line(record: dict[str, Any]) -> bytes:
     text = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(record, ensure_ascii=False))
     return f"{text}\n".encode()

@@ -14,7 +14,7 @@ from archive.db import bulk
 from archive.db.locks import writing
 from archive.models import ImportRun, SetAsideInput, Source
 from archive.models.fields import IsIn
-from archive.operations import intake, purging
+from archive.operations import filing, intake, purging
 from archive.operations.intake import Prepared
 from archive.operations.privacy import without_private_repositories
 from archive.originals import Form, Original, SetAside, UnreadableError
@@ -27,7 +27,7 @@ from archive.store.rules import Rules
 
 BATCH_SIZE = 2000
 _BATCH_BYTES = 24 * limits.MIB
-_SOURCE_COLUMNS = ("id", "digest", "form", "name", "repo_hint", "list_hint", "arrived", "packed")
+_SOURCE_COLUMNS = ("id", "digest", "form", "name", "repo_hint", "list_hint", "arrived", "packed", "completes")
 
 
 @dataclass(slots=True)
@@ -52,6 +52,8 @@ class Importer:
         self._run = ImportRun(inputs=storable(description))
         self._refused_before = set(SetAsideInput.objects.filter(source=None).values_list("name", flat=True))
         self._to_record: list[SetAside] = []
+        # The inputs that were named one by one. Only such a page moves from one repository to another.
+        self.named: set[str] = set()
         self._mended: set[str] = set()
         self._backup_files: set[str] = set()
         self._new_backup_files: set[str] = set()
@@ -67,9 +69,10 @@ class Importer:
 
     def set_aside(self, problem: SetAside) -> None:
         """For an input of which nothing is kept."""
-        problem = SetAside(storable(problem.name), storable(problem.reason))
+        problem = SetAside(storable(problem.name), storable(problem.reason), problem.exists)
         self.summary.set_aside.append(problem)
-        self._to_record.append(problem)
+        if problem.exists:
+            self._to_record.append(problem)
 
     def mended(self, name: str) -> None:
         """An input of this name has been read, so an earlier failure under it is over."""
@@ -108,12 +111,13 @@ class Importer:
             if self._refused_before:
                 self.mended(original.name)
                 self.mended(original.name.rpartition(", mail ")[0])
-            yield original
+            yield filing.as_filed(original, may_refile=original.name in self.named)
 
     def _unknown(self, batch: list[Original]) -> list[tuple[str, Original]]:
         """Drops the originals that are stored already, before any time is spent on parsing them."""
         by_digest = {original.digest(): original for original in reversed(batch)}
-        known = _stored(by_digest)
+        pages = [digest for digest, original in by_digest.items() if original.form is Form.PAGE]
+        known = _stored(by_digest) | (filing.filed(pages) if pages else set())
         failed = SetAsideInput.objects.filter(IsIn("source__digest", known)).values_list("source__digest", "reason")
         again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
         self.summary.set_aside += again
@@ -169,8 +173,7 @@ class Importer:
             self.summary.new += 1
             self.summary.duplicate -= 1
         if prepared.completes:
-            waiting = SetAsideInput.objects.filter(source__digest=prepared.completes)
-            purging.delete_sources(waiting.values_list("source_id", flat=True))
+            filing.drop_other_filings(source, prepared.completes)
 
     def _record(self) -> None:
         run, summary = self._run, self.summary
@@ -201,4 +204,5 @@ def _source_row(numbered: tuple[int, Prepared]) -> tuple[object, ...]:
         p.hints.mailing_list,
         p.hints.arrived,
         p.packed,
+        None if p.parsed.problem else p.completes,
     )

@@ -4,19 +4,24 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from archive.db.locks import writing
 from archive.indexing.background import BackgroundIndexer
+from archive.models import Source
+from archive.operations import filing
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Hints, Original
 from archive.parsers.github import REPO
 from archive.parsers.headers import LIST_ADDRESS
-from archive.sources import inputs
+from archive.parsers.parse import parse
+from archive.sources import content, inputs, streams
 
 _LONGEST_DESCRIPTION = 2000
 
@@ -40,11 +45,25 @@ def import_mail(
             stack.enter_context(writing())
             stack.callback(transaction.set_rollback, True)
         importer = Importer(", ".join(map(inputs.public_name, arguments))[:_LONGEST_DESCRIPTION], allow_private)
+        importer.named = {str(Path(argument)) for argument in arguments} | {"standard input"}
         with reporter.progress("Importing", inputs.total_size(arguments)) as advance, BackgroundIndexer() as index:
             importer.add(inputs.read(arguments, hints, advance), after_batch=index)
         importer.finish()
     if not dry_run:
         update_index(reporter)
+    return importer.summary
+
+
+def import_file(path: Path, name: str, repo: str = "", reporter: Reporter = SILENT) -> Summary:
+    """For a file that its owner knows by another name, such as an upload."""
+    importer = Importer(name)
+    importer.named = {name}
+    with path.open("rb") as file, reporter.progress("Importing", path.stat().st_size) as advance:
+        originals = content.read(name, streams.counted(streams.chunks_of(file), advance), Hints(repo))
+        with BackgroundIndexer() as index:
+            importer.add(originals, after_batch=index)
+    importer.finish()
+    update_index(reporter)
     return importer.summary
 
 
@@ -55,3 +74,18 @@ def import_originals(description: str, originals: Iterable[Original], reporter: 
     importer.finish()
     update_index(reporter)
     return importer.summary
+
+
+def file_page(page: Source, repo: str, reporter: Reporter = SILENT) -> None:
+    """Files a stored page under a repository, or under another one."""
+    original = page.original()
+    original = replace(original, hints=replace(original.hints, repo=repo))
+    if not filing.as_filed(original, may_refile=True).hints.repo:
+        raise ValidationError(f"The page says that it is from a repository of another owner than {repo}.")
+    if problem := parse(original).problem:
+        raise ValidationError(f"The page cannot be read even so: {problem}.")
+    importer = Importer(f"{page.name} as part of {repo}")
+    importer.named = {page.name}
+    importer.add([original])
+    importer.finish()
+    update_index(reporter)

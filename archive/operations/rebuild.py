@@ -26,6 +26,7 @@ from archive.models import (
     Source,
     Tally,
     Thread,
+    Version,
     Withheld,
 )
 from archive.models.fields import IsIn
@@ -54,6 +55,7 @@ DERIVED: tuple[type[Model], ...] = (
     Thread,
     MailThread,
     Repository,
+    Version,
 )
 # Another writer may have to wait for one batch, so they are smaller than an import's.
 BATCH_SIZE = 500

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from archive.db import versions
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.fold.comments import fold_comments
@@ -90,6 +91,7 @@ def purge(redaction: Redaction) -> list[Target]:
         sources = {copy.source for copy in copies}
         purging.erase(sources, rules)
         Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
+        versions.change_everything()
     return quotations.items_quoting(copy.seen for copy in copies)
 
 

@@ -1,23 +1,23 @@
-"""Keeps a list in step with Pony Mail. A month is fetched again only when its count has changed."""
+"""Keeps lists in step with Pony Mail. A month is fetched again only when its count has changed."""
 
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
-from django.utils import timezone
+from django.db.models import Q
 
 from archive.db.locks import writing
-from archive.models import SyncedList
+from archive.indexing import updating
+from archive.models import SetAsideInput, SyncedList
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.intake import is_private
+from archive.operations.list_sync import ListSync
 from archive.operations.reporting import SILENT, Reporter
-from archive.originals import SetAside, UnreadableError
-from archive.sources.http import Downloader, SlowDownError, TransientError
-from archive.sources.ponymail import PonyMailList
+from archive.sources.http import Downloader, SlowDownError
+from search.errors import UnavailableError
 
 PAUSE_SECONDS = 0.25
-# After this many months fail in a row, the server is left alone until the next run.
-_MOST_FAILED_MONTHS = 3
+_LONGEST_DESCRIPTION = 2000
 
 
 def lists_to_sync(
@@ -30,80 +30,90 @@ def lists_to_sync(
 ) -> list[SyncedList]:
     """With no address: those synced before. The options that are given replace those remembered."""
     known = {synced.address: synced for synced in SyncedList.objects.order_by("address")}
-    named = [address.lower() for address in addresses] or list(known)
+    active = {address: synced for address, synced in known.items() if not synced.is_paused}
+    named = [address.lower() for address in addresses] or list(active)
     lists = {address: known.get(address) or SyncedList(address=address) for address in named}
     for synced in lists.values():
         synced.since, synced.base_url = since or synced.since, base_url or synced.base_url
         synced.allow_private = allow_private or synced.allow_private
-    return list(((known if also_known else {}) | lists).values())
+    return list(((active if also_known else {}) | lists).values())
+
+
+def follow(address: str, since: str = "", base_url: str = "") -> SyncedList:
+    """Adds a list to those that are kept in step, and asks the server nothing."""
+    (synced,) = lists_to_sync([address], since=since, base_url=base_url)
+    with writing():
+        synced.save()
+    return synced
 
 
 def sync(lists: list[SyncedList], pause: float = PAUSE_SECONDS, reporter: Reporter = SILENT) -> Summary:
-    """What it imported is searchable when it returns."""
-    importer = Importer(f"sync {' '.join(synced.address for synced in lists)}")
-    with closing(Downloader(pause)) as downloader, suppress(SlowDownError):
-        for synced in lists:
-            importer.allow_private = synced.allow_private
-            if is_private(synced.address) and not synced.allow_private:
-                importer.set_aside(SetAside(synced.address, "a private list; to sync it anyway, pass --allow-private"))
-            else:
-                sync_list(synced, downloader, importer, reporter.tell)
+    """The newest months of all the lists come first, and each is searchable as soon as it has arrived."""
+    importer = Importer(f"sync {' '.join(synced.address for synced in lists)}"[:_LONGEST_DESCRIPTION])
+    with closing(Downloader(pause)) as downloader:
+        _sync_all(with_found_lists(lists, downloader, importer), downloader, importer, reporter)
     importer.finish()
     update_index(reporter)
     return importer.summary
 
 
 def sync_list(synced: SyncedList, downloader: Downloader, importer: Importer, report: Callable[[str], None]) -> None:
-    """Raises `SlowDownError` when the server wants no more requests; other failures are set aside."""
-    server = PonyMailList(downloader, synced.base_url, synced.address)
-    problems_before = len(importer.summary.set_aside)
+    """One list. Raises `SlowDownError` when the server wants no more requests; other failures are set aside."""
+    one = ListSync(synced, downloader, importer, report)
     try:
-        months = server.months()
-        with writing():
-            synced.save()
-        importer.mended(synced.address)
-        _sync_months(synced, server, {m: n for m, n in months.items() if m >= synced.since}, importer, report)
-    except UnreadableError as error:
-        importer.set_aside(SetAside(synced.address, str(error)))
-        if isinstance(error, SlowDownError):
-            raise
+        for month in one.months_due():
+            one.fetch(month)
     finally:
-        problems = importer.summary.set_aside[problems_before:]
-        if synced.pk:
-            synced.last_error = f"{problems[0].name}: {problems[0].reason}" if problems else ""
-            synced.last_synced = timezone.now()
-            with writing():
-                synced.save()
+        one.finish()
 
 
-def _sync_months(
-    synced: SyncedList,
-    server: PonyMailList,
-    months: dict[str, int | None],
-    importer: Importer,
-    report: Callable[[str], None],
-) -> None:
-    done = dict(synced.months.values_list("month", "count"))
-    failures = 0
-    for month, listed in months.items():
-        name = f"{synced.address} {month}"
-        # Where the server lists no counts, only its last two months are asked about again.
-        if month in done and listed is None and month not in list(months)[-2:]:
-            continue
+def with_found_lists(lists: list[SyncedList], downloader: Downloader, importer: Importer) -> list[SyncedList]:
+    """Each `*@domain` gives way to the lists that the server has there. Empty if the server wants no more requests."""
+    known = {synced.address: synced for synced in SyncedList.objects.all()}
+    found = {synced.address: synced for synced in lists if not synced.is_wildcard}
+    for wildcard in (synced for synced in lists if synced.is_wildcard):
+        asking = ListSync(wildcard, downloader, importer, SILENT.tell)
         try:
-            expected = server.count(month) if listed is None else listed
-            if done.get(month) == expected:
-                continue
-            report(f"{name}: fetching {expected:,} mails")
-            importer.add(server.mail_of(month, expected) if expected else ())
+            addresses = asking.lists_found()
         except SlowDownError:
-            raise
-        except UnreadableError as error:
-            importer.set_aside(SetAside(name, str(error)))
-            if (failures := failures + isinstance(error, TransientError)) == _MOST_FAILED_MONTHS:
-                raise UnreadableError("the server keeps failing; the next sync goes on from here") from error
-        else:
-            failures = 0
-            importer.mended(name)
-            with writing():
-                synced.months.update_or_create(month=month, defaults={"count": expected})
+            return []
+        finally:
+            asking.finish()
+        for address in addresses:
+            synced = known.get(address) or SyncedList(address=address, base_url=wildcard.base_url, since=wildcard.since)
+            synced.since = min(synced.since, wildcard.since)
+            synced.allow_private = synced.allow_private or wildcard.allow_private
+            if not synced.is_paused and (synced.allow_private or not is_private(address)):
+                found[address] = synced
+    return list(found.values())
+
+
+def _sync_all(lists: list[SyncedList], downloader: Downloader, importer: Importer, reporter: Reporter) -> None:
+    started: list[ListSync] = []
+    due: list[tuple[str, ListSync]] = []
+    try:
+        for synced in lists:
+            started.append(one := ListSync(synced, downloader, importer, reporter.tell))
+            due += ((month, one) for month in one.months_due())
+        due.sort(key=lambda pair: pair[0], reverse=True)
+        with reporter.progress("Syncing", len(due) or None) as advance:
+            for month, one in due:
+                if one.fetch(month):
+                    with suppress(UnavailableError):  # The last update will meet the same trouble, and report it.
+                        updating.update()
+                advance(1)
+    except SlowDownError:
+        pass  # It is set aside under the list that met it.
+    finally:
+        for one in started:
+            one.finish()
+
+
+def forget(synced: SyncedList) -> None:
+    """For a list that is deleted, or gets another address or server. The mail that it brought stays."""
+    SetAsideInput.objects.filter(
+        Q(name=synced.address) | Q(name__startswith=f"{synced.address} "), source=None
+    ).delete()
+    for rows in (synced.months, synced.short_months, synced.gone):
+        rows.all().delete()
+    SyncedList.objects.filter(id=synced.id).update(last_synced=None, last_error="")

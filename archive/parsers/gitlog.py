@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archive.parsers import text
 from archive.parsers.dates import read_date
-from archive.parsers.headers import split_sender
+from archive.parsers.headers import split_sender, whole_address
 from archive.parsers.observations import CommitSeen, Moment
 
 ENTRY = re.compile(r"commit ([0-9a-f]{40})\b")
@@ -34,6 +34,7 @@ def entry(lines: list[str]) -> tuple[CommitSeen, list[str]]:
     commit = CommitSeen(
         sha=lines[0][7:47],
         author=name_of(fields.get("Author", "")),
+        address=whole_address(split_sender(fields.get("Author", ""))[1]),
         authored=Moment(authored) if authored else None,
         message=text.joined(text.unindented(text.unwrapped(lines[start:end]), 4)),
     )

@@ -7,6 +7,7 @@ from archive.parsers import diffs, gitlog, text
 from archive.parsers.dates import read_date
 from archive.parsers.footers import without_footers
 from archive.parsers.github import REPO_NAME, SHA
+from archive.parsers.headers import split_sender, whole_address
 from archive.parsers.letter import Letter
 from archive.parsers.observations import CommitSeen, Moment, Observation, PushSeen
 
@@ -93,6 +94,7 @@ def _commit(lines: list[str], snippet: bool) -> CommitSeen | None:
             repo=f"apache/{project[1]}",
             sha=sha,
             author=gitlog.name_of(fields.get("Author", "")),
+            address=whole_address(split_sender(fields.get("Author", ""))[1]),
             authored=Moment(authored) if authored else None,
             message=text.joined(lines[:start]),
             branch=branch.removeprefix("refs/heads/")[:500] if branch.startswith("refs/heads/") else None,

@@ -75,6 +75,12 @@ def split_sender(text: str) -> tuple[str, str]:
     return name.strip().strip("\"'").replace('\\"', '"').strip(), address.strip()
 
 
+def whole_address(address: str) -> str | None:
+    """None for one that a page has masked. A list may have added `.invalid`, so that nobody replies to it."""
+    address = address.lower().removesuffix(".invalid")
+    return address if re.fullmatch(r"[^\s@]{1,64}@[^\s@]{1,180}", address) and "...@" not in address else None
+
+
 def writer_behind_list(name: str, address: str, headers: Mapping[str, str]) -> str:
     """Who wrote a mail whose `From` a list has made `Mira Stone via dev <dev@...>`. Empty for any other mail."""
     via = _VIA.search(name)

@@ -163,6 +163,7 @@ class CommitSeen(Seen):
     pusher: str | None = None
     merged: int | None = None
     proposed_in: int | None = None
+    address: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -202,6 +203,7 @@ class MailSeen(Seen):
     truncated: bool = False
     number: int | None = None
     occurrence: int = 0
+    address: str | None = None
 
 
 Observation = ThreadSeen | CommentSeen | EventSeen | CommitSeen | PushSeen | MailSeen

@@ -5,6 +5,7 @@ import re
 from archive.parsers import footers, senders, text
 from archive.parsers.bots import is_bot
 from archive.parsers.github import NUMBER, REPO_NAME, THREAD_URL
+from archive.parsers.headers import whole_address
 from archive.parsers.letter import Letter
 from archive.parsers.observations import MailSeen
 
@@ -29,6 +30,7 @@ def parse(letter: Letter) -> MailSeen:
         number=number,
         subject=letter.subject,
         author=author[:200] or None,
+        address=whole_address(letter.written_from if letter.written_by else letter.sender_address),
         body=text.trimmed(footers.without_footers(letter.body)),
         message_id=letter.message_id,
         references=tuple(ref for ref in letter.references if ref != letter.message_id),

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from archive.fold.keys import DESCRIPTION, comment_id
 from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, Tally, Thread
-from archive.models.fields import IsIn, starting_with, written_by
+from archive.models.fields import IsIn, starting_with
 from archive.models.items import UNDATED
-from archive.queries import counts
+from archive.queries import counts, people
 from archive.store.tallies import scope_id
 
 R = TypeVar("R")
@@ -91,15 +91,36 @@ def in_thread(thread: Thread) -> Sources:
     return [_said().filter(thread=thread), _happened().filter(thread=thread), replies]
 
 
+def in_project(repositories: list[Repository], addresses: list[str], limit: int) -> Sources:
+    """The latest `limit` items are in the threads that were active last."""
+    own = Q(repository_id__in=[row.id for row in repositories])
+    threads = Thread.objects.filter(own, at__lte=timezone.now()).order_by("-at").values_list("id", flat=True)[:limit]
+    in_threads = IsIn("thread_id", threads)
+    mails = Mail.objects.filter(IsIn("thread_id", latest_on_lists(addresses, limit)))
+    return [_happened().filter(in_threads), _said().filter(in_threads), commits().filter(Commit.ACTIVITY, own), mails]
+
+
+def conversations_in(repositories: list[Repository], addresses: list[str], limit: int) -> Sources:
+    """As `everywhere`, for a project. Busy lists are mostly notifications, so more of each is looked at."""
+    threads = Thread.objects.filter(repository_id__in=[row.id for row in repositories]).select_related("repository")
+    return [threads, MailThread.objects.filter(IsIn("id", latest_on_lists(addresses, 5 * limit)), bot=False)]
+
+
+def latest_on_lists(addresses: list[str], limit: int) -> list[int]:
+    """The ids of the latest conversations of each list."""
+    return [key for address in addresses for key in latest_on_list(address, UNDATED, limit)]
+
+
 def by_person(login: str, only: str | None = None) -> Sources:
-    theirs = written_by(login)
+    names = people.identities_of(login)
+    theirs = people.written_by_any(names)
     said, happened = _said().filter(theirs), _happened().filter(theirs)
     choices: dict[str | None, Sources] = {
         "opened": [happened.filter(kind="opened")],
         "reviews": [said.filter(kind__in=REVIEW_KINDS), happened.filter(kind__in=REVIEW_KINDS)],
         "comments": [said.filter(kind=Comment.Kind.COMMENT)],
     }
-    return choices.get(only) or [happened, said, commits().filter(theirs, Commit.ACTIVITY)]
+    return choices.get(only) or [happened, said, commits().filter(theirs | Q(sender__in=names), Commit.ACTIVITY)]
 
 
 def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> Sources:

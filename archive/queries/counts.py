@@ -1,5 +1,6 @@
 """How many there are. These read the stored tallies, so they cost the same in an archive of any size."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from django.db.models import QuerySet
 from archive.models import Repository, Tally, Thread
 from archive.models.bookkeeping import NO_MONTH
 from archive.models.fields import IsIn, written_by
+from archive.queries import people
 from archive.store.tallies import scope_id
 
 
@@ -59,7 +61,9 @@ def month_order(label: str) -> str:
 
 def of_person(login: str) -> dict[str, int] | None:
     """By kind of comment and event. None for a login that the archive does not know."""
-    counts = dict(read("person", login.lower()).values_list("label", "count"))
+    counts: Counter[str] = Counter()
+    for name in people.identities_of(login):
+        counts.update(dict(read("person", name).values_list("label", "count")))
     return counts if counts or Thread.objects.filter(written_by(login)).exists() else None
 
 

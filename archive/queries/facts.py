@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from archive.models import Comment, Commit, Event, Label, MailThread, Thread
-from archive.models.fields import IsIn, written_by
-from archive.queries import addresses
+from archive.models.fields import IsIn
+from archive.queries import addresses, people, projects
 from archive.queries.activity import REVIEW_KINDS
-from search.catalogue import Fact
+from search.catalogue import Fact, Members
 from search.errors import QueryError
 from search.matching import MOST_MATCHES
 
@@ -31,6 +32,14 @@ class StoredCatalogue:
 
     def __init__(self) -> None:
         self._answers: dict[frozenset[Fact], frozenset[int]] = {}
+
+    @cached_property
+    def _projects(self) -> dict[str, projects.Project]:
+        return projects.every_project()
+
+    def members(self, project: str) -> Members:
+        found = self._projects.get(project.lower()) or projects.Project(project)
+        return Members([row.name for row in found.repositories], found.addresses, [row.name for row in found.guests])
 
     def conversations(self, facts: frozenset[Fact]) -> frozenset[int]:
         if facts not in self._answers:
@@ -56,11 +65,10 @@ def condition(fact: Fact) -> Q:
         return _during(_TIMES[name], value) & (STATES["merged"] if name == "merged" else Q())
     match name:
         case "opener":
-            return Q(written_by(value), author__isnull=False)
+            return people.written_by_any(people.identities_of(value)) & Q(author__isnull=False)
         case "reviewed-by":
-            said, happened = (
-                model.objects.filter(written_by(value), kind__in=REVIEW_KINDS) for model in (Comment, Event)
-            )
+            theirs = people.written_by_any(people.identities_of(value))
+            said, happened = (model.objects.filter(theirs, kind__in=REVIEW_KINDS) for model in (Comment, Event))
             return Q(id__in=said.values("thread_id")) | Q(id__in=happened.values("thread_id"))
         case "label":
             # As on GitHub, a comma means either. But a label's own name may have one.

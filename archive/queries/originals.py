@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.db.models import QuerySet
 
-from archive.models import Item, Sighting, Source, Withheld
+from archive.models import DisownedMail, Item, Sighting, Source, Withheld
 from archive.models.fields import IsIn
 from archive.originals import Form, Original
+from archive.parsers.parse import parse
+from archive.parsers.wording import essence, short_digest
 
 
 def refusal_of(source: Source) -> str | None:
@@ -26,14 +28,30 @@ def why_withheld(source: Source, redacted: bool, removed: bool) -> str | None:
     return "The original holds a comment that was removed on GitHub." if removed else None
 
 
-def mail_behind(items: Iterable[Item]) -> list[Original]:
-    """The mail that told of these items and may be served, oldest first."""
-    times = {item.item: item.at for item in sorted(items, key=lambda item: item.at, reverse=True)}
+def mail_behind(items: Iterable[Item], given_before: set[object] | None = None) -> list[Original]:
+    """The mail that told of these items and may be served, oldest first.
+
+    A mail that came from several archives or lists is given once. `given_before` is added to, for the next call.
+    """
+    given = set() if given_before is None else given_before
+    items = sorted(items, key=lambda item: item.at, reverse=True)
+    times = {item.item: item.at for item in items}
     sightings = Sighting.objects.filter(IsIn("item", times)).values_list("source_id", "item")
-    placed = {source: times[item] for source, item in sightings}
+    placed = {source: times[item] for source, item in sightings} | {item.source_id: item.at for item in items}
     sources = Source.objects.filter(IsIn("id", placed), form=Form.MAIL).exclude(id__in=_withheld().values("source_id"))
-    in_order = sorted(sources, key=lambda source: (source.arrived or placed[source.id], source.id))
-    return [source.original() for source in in_order]
+    disowned = set(DisownedMail.objects.values_list("message_id", flat=True))
+    best = {item.source_id for item in items}
+    found = []
+    for source in sorted(sources, key=lambda source: (source.id not in best, source.id)):
+        parsed = parse(original := source.original())
+        name = parsed.message_id or short_digest(
+            *((seen.when, essence(getattr(seen, "body", ""))) for seen in parsed.observations)
+        )
+        # Different mails under one Message-ID are each the best copy of an item.
+        if source.id not in given and (source.id in best or name not in given) and name not in disowned:
+            given |= {name, source.id}
+            found.append((source.arrived or placed[source.id], source.id, original))
+    return [original for *_, original in sorted(found, key=lambda row: row[:2])]
 
 
 def _withheld() -> QuerySet[Withheld]:

@@ -18,7 +18,7 @@ from archive.queries.keys import conversation_of, rows_of
 from archive.queries.lines import BlamedLine
 from archive.queries.notices import Notice, notices_about
 from archive.queries.why.pulls import pulls_of
-from archive.text.display import always_masked, shown
+from archive.text.display import always_masked, masked, shown
 from search import commands, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.finder import PAGE_SIZE, Finder, Found
@@ -164,7 +164,11 @@ def finder_for(query: str) -> Finder | None:
     """None for an archive into which nothing has been imported yet."""
     try:
         return Finder(
-            live.engine(), settings.ARCHIVE_SEARCH_SECONDS, as_indexed=always_masked, catalogue=StoredCatalogue()
+            live.engine(),
+            settings.ARCHIVE_SEARCH_SECONDS,
+            as_indexed=always_masked,
+            catalogue=StoredCatalogue(),
+            as_shown=masked,
         )
     except SearchError:
         if Source.objects.exists() or Outbox.objects.exists():
@@ -215,7 +219,9 @@ def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int
                 yield value.value, value.count
             elif row := rows.get(value.example):
                 yield (
-                    (row.author or "") if facet == "author" else conversation_of(row).repository.name,
+                    masked(getattr(row, "writer", row.author) or "")
+                    if facet == "author"
+                    else conversation_of(row).repository.name,
                     value.count,
                 )
 

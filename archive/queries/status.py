@@ -1,17 +1,21 @@
 """The state of the archive, for `status` and `/healthz`."""
 
+import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 
+from archive.db import versions
 from archive.indexing import live, meaning
 from archive.models import (
     Comment,
     Commit,
     Embedding,
     Event,
+    GoneMail,
     Mail,
     Outbox,
     Push,
@@ -104,6 +108,12 @@ def advice(index: IndexStatus) -> list[str]:
     return lines
 
 
+def last_change() -> int:
+    """In seconds since 1970. Midnight counts as a change, since a digest then has another day."""
+    midnight = int(time.time()) // 86_400 * 86_400
+    return max([midnight, *(second for _, second, _ in versions.read([versions.ANYTHING]))])
+
+
 def counts() -> dict[str, int]:
     return {name: model._default_manager.count() for name, model in _COUNTED.items()}
 
@@ -121,6 +131,11 @@ def synced_lists() -> list[dict[str, Any]]:
         }
         for synced in SyncedList.objects.order_by("address")
     ]
+
+
+def gone_and_still_shown() -> QuerySet[GoneMail]:
+    """What a list's server had stopped showing when it was last checked."""
+    return GoneMail.objects.exclude(address__in=Redaction.objects.values("address")).select_related("synced_list")
 
 
 def incubator_pairs() -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ from archive.models import Label, Repository, Thread
 from archive.queries import facts, paging
 from archive.queries.counts import Counts
 from archive.queries.paging import Sorting
+from archive.text.display import masked
 from search import planner, qualifiers, syntax
 from search.syntax import And, Clause, Not, Or, Qualifier
 
@@ -68,7 +69,7 @@ class ThreadList:
 
 def listed(repository: Repository, kind: str | None, query: str = "") -> ThreadList:
     """Raises `QueryError` or `NeedsSearchError`."""
-    parsed = syntax.parse(query)
+    parsed = syntax.reworded(syntax.parse(query), str, masked)
     condition, sort = _condition(parsed), "newest"
     for leaf, _ in syntax.leaves(parsed):
         if isinstance(leaf, Qualifier) and leaf.name == "sort":

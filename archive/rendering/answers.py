@@ -24,7 +24,8 @@ def why_lines(asked: Asked, found: Record) -> Iterator[str]:
     if len(lines) > _LINES_OF_CODE:
         yield f"        and {len(lines) - _LINES_OF_CODE} more"
     for change in (change for change in found["changes"] if not change["earlier"]):
-        yield from ("", "Commit", _commit(asked, change), f"    {_commit_link(found, change)}", "", "Pull request")
+        yield from ("", "Moved here by" if change["move"] else "Commit", _commit(asked, change))
+        yield from (f"    {_commit_link(found, change)}", "", "Pull request")
         for thread in change["threads"]:
             yield f"  #{thread['number']} {_line(thread['title'])} ({thread['state']}, by {_line(thread['author'])})"
             yield from (f"    {_link(thread)}", f"    Evidence: {thread['evidence']}.")

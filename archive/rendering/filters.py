@@ -1,6 +1,7 @@
 """Template filters. `shown` goes on every piece of mail text."""
 
 import calendar
+import re
 from datetime import datetime
 from html import escape
 from urllib.parse import quote
@@ -16,6 +17,7 @@ from search.highlight import Fragment
 _MONTHS = tuple(calendar.month_abbr)
 _TINTS = 8
 _SHORT_PATH = 34
+_BETWEEN_BACKTICKS = re.compile(r"(?<!`)(`{1,3})([^`]+)\1(?!`)")
 
 
 def shown(value: object) -> str:
@@ -83,3 +85,8 @@ def original_url(item: Item) -> str:
 
 def model_name(row: Dated) -> str:
     return str(row._meta.model_name)
+
+
+def with_code(title: str) -> SafeString:
+    """A title, in which GitHub shows what is between backticks as code."""
+    return SafeString(_BETWEEN_BACKTICKS.sub(r"<code>\2</code>", escape(shown(title))))

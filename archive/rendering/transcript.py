@@ -40,7 +40,7 @@ class Transcript:
 
 def link_to(path: str, base_url: str) -> str:
     """An archive that has no address of its own points to GitHub, whose addresses are the same."""
-    is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/"))
+    is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/", "/search?"))
     return (base_url or "https://github.com" * is_on_github) + path
 
 
@@ -54,7 +54,7 @@ def transcript_of(subject: Thread | MailThread | Commit, base_url: str) -> Trans
     else:
         facts, entries = writer.commit(subject)
     url = link_to(subject.get_absolute_url(), base_url)
-    return Transcript(f"# {_label(subject.heading)}\n\n{' · '.join(facts)}\n<{url}>", list(_paged(entries)))
+    return Transcript(f"# {label(subject.heading)}\n\n{' · '.join(facts)}\n<{url}>", list(_paged(entries)))
 
 
 def shown_by_name(target: str, page: int | None, base_url: str) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class _Writer:
     def thread(self, thread: Thread) -> tuple[list[str], list[str]]:
         found = conversation.gather(thread)
         facts = [f"{thread.get_kind_display().capitalize()} {thread}", thread.shown_state]
-        facts += [f"labels: {_label(', '.join(thread.labels))}"] if thread.labels else []
+        facts += [f"labels: {label(', '.join(thread.labels))}"] if thread.labels else []
         has_description = any(item.key == "description" for item in found.items)
         items = [item for item in found.items if not (has_description and item.key == "opened")]
         entries = [entry for block in blocks.blocks_of(items) for entry in self._block(block)]
@@ -91,15 +91,15 @@ class _Writer:
         return facts, entries
 
     def commit(self, commit: Commit) -> tuple[list[str], list[str]]:
-        facts = [f"Commit {commit}", _label(commit.author or "Someone"), _day(commit)]
+        facts = [f"Commit {commit}", label(commit.author or "Someone"), _day(commit)]
         entries = [quoted(commit.description)] if commit.description else []
         for _, thread in conversation.threads_of(commit):
-            entries += [f"- Discussed in {self._link(str(thread), thread)}: {_label(thread.heading)}"] if thread else []
-        entries += [f"## {_label(file['path'])}\n{_code(file['diff'].splitlines())}" for file in commit.files]
+            entries += [f"- Discussed in {self._link(str(thread), thread)}: {label(thread.heading)}"] if thread else []
+        entries += [f"## {label(file['path'])}\n{_code(file['diff'].splitlines())}" for file in commit.files]
         return facts, entries
 
     def post(self, item: Comment | Mail, note: str = "") -> str:
-        heading = f"**{_label(item.author or 'Someone')}**{note} {self._link(_day(item), item)}"
+        heading = f"**{label(getattr(item, 'writer', item.author) or 'Someone')}**{note} {self._link(_day(item), item)}"
         if isinstance(item, Mail):
             parts = (
                 part if kind == "text" else _folded(part)
@@ -119,11 +119,11 @@ class _Writer:
             block.kind == "comment" and item.bot and item.key != "description" and not block.verdict
         ):
             links = " ".join(self._link(str(number), one) for number, one in enumerate(block.items, 1))
-            authors = _label(", ".join(map(str, block.authors)))
+            authors = label(", ".join(map(str, block.authors)))
             yield f"- {count_of(len(block.items), 'comment')} by {authors}, folded: {links}"
         elif isinstance(item, Event):
             if item.kind not in Event.MINOR:
-                yield f"- {_label(item.author or 'Someone')} {item.verb} this {self._link(_day(item), item)}"
+                yield f"- {label(item.author or 'Someone')} {item.verb} this {self._link(_day(item), item)}"
         elif isinstance(item, Comment | Mail):
             code = f"{self._code_under(item)}\n\n" if isinstance(item, Comment) and item.path else ""
             note = f" {block.verdict.verb} this" if block.verdict else " opened this" * (item.key == "description")
@@ -133,7 +133,7 @@ class _Writer:
     def _code_under(self, comment: Comment) -> str:
         count = max(min((comment.line or 0) - (comment.start_line or 10**9) + 1, _LONGEST_HUNK), _LINES_OF_A_HUNK)
         lines = [line[:200] for line in shown(comment.hunk or "").split("\n")[-count:]]
-        heading = f"### {_label(comment.path or '')}{f':{comment.line}' if comment.line else ''}"
+        heading = f"### {label(comment.path or '')}{f':{comment.line}' if comment.line else ''}"
         is_new = (place := (comment.path or "", "\n".join(lines))) not in self._hunks_shown
         self._hunks_shown.add(place)
         return (
@@ -145,13 +145,14 @@ class _Writer:
         )
 
     def _commit_line(self, commit: Commit) -> str:
-        return f"- {self._link(commit.short_sha, commit)} {_label(commit.subject)}".rstrip()
+        return f"- {self._link(commit.short_sha, commit)} {label(commit.subject)}".rstrip()
 
-    def _link(self, label: str, row: Item | Thread) -> str:
-        return f"[{label}]({link_to(row.get_absolute_url(), self._base_url)})"
+    def _link(self, text: str, row: Item | Thread) -> str:
+        return f"[{text}]({link_to(row.get_absolute_url(), self._base_url)})"
 
 
-def _label(text: str) -> str:
+def label(text: str) -> str:
+    """One line that can make neither a link nor a tag."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(inert_line(shown(text)).split()))
 
 

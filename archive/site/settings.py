@@ -16,6 +16,9 @@ ARCHIVE_SEARCH_SECONDS = env.number("ARCHIVE_SEARCH_SECONDS", 10)
 ARCHIVE_SEARCHES_PER_MINUTE = env.number("ARCHIVE_SEARCHES_PER_MINUTE", 300)
 ARCHIVE_SERVER_USER = env.text("ARCHIVE_SERVER_USER")
 ARCHIVE_SERVER_PASSWORD = env.text("ARCHIVE_SERVER_PASSWORD")
+ARCHIVE_PONYMAIL_COOKIE = env.text("ARCHIVE_PONYMAIL_COOKIE")
+ARCHIVE_SYNC_SECONDS = env.number("ARCHIVE_SYNC_SECONDS", 900)
+ARCHIVE_CACHED_PAGES = env.number("ARCHIVE_CACHED_PAGES", 2000)
 ARCHIVE_MODEL = env.text("ARCHIVE_MODEL")
 ARCHIVE_TRUSTED_SENDERS = env.senders("ARCHIVE_TRUSTED_SENDERS")
 ARCHIVE_REQUIRE_LOGIN = env.flag("ARCHIVE_REQUIRE_LOGIN")
@@ -48,6 +51,13 @@ if _HTTPS:
 DATABASES = {"default": env.database(ARCHIVE_DATA_DIR)}
 CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    # In memory, so that no purged text is left on a disk. See `archive.web.caching`.
+    "pages": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "pages",
+        "TIMEOUT": 3600,
+        "OPTIONS": {"MAX_ENTRIES": max(ARCHIVE_CACHED_PAGES, 1)},
+    },
     # Shared by this machine's workers. It is not in the database, where a count would wait for imports.
     "limits": {
         "BACKEND": "diskcache.DjangoCache",
@@ -68,13 +78,17 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_tasks",
+    "django_tasks_db",
 ]
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 MIDDLEWARE = [
     "archive.web.middleware.security_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "archive.web.caching.PageCache",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.http.ConditionalGetMiddleware",
+    "archive.web.middleware.ConditionalRequests",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -88,10 +102,11 @@ WSGI_APPLICATION = "archive.site.wsgi.application"
 
 # A wheel carries the templates inside the app. In a checkout they are at the top.
 _PACKAGE = Path(__file__).resolve().parent.parent
+_TEMPLATES = (_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "DIRS": [(_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates"],
+        "DIRS": [_TEMPLATES],
         "OPTIONS": {
             "environment": "archive.web.templating.environment",
             "context_processors": ["django.contrib.auth.context_processors.auth", "archive.web.context.site"],
@@ -99,6 +114,7 @@ TEMPLATES = [
     },
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_TEMPLATES / "django"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -116,6 +132,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 3600
 
 LOGIN_URL = "login"
+CSRF_FAILURE_VIEW = "archive.web.views.accounts.stale_form"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 AUTHENTICATION_BACKENDS = ["archive.site.authentication.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [

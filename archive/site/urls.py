@@ -1,19 +1,21 @@
 from importlib import import_module
 
 from django.contrib import admin
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
 from archive.web.api.routes import urlpatterns as api_urls
+from archive.web.views import accounts
 
 admin.autodiscover()
-import_module("archive.web.admin")  # It registers the archive's models.
+for name in ("aliases", "imports", "lists", "people", "removals"):
+    import_module(f"archive.web.admin.{name}")  # Each registers its models.
 
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/", include(api_urls)),
-    path("login", LoginView.as_view(template_name="archive/login.html"), name="login"),
-    path("logout", LogoutView.as_view(), name="logout"),
+    path("login", accounts.log_in, name="login"),
+    path("logout", accounts.log_out, name="logout"),
+    path("password", accounts.change_password, name="password"),
     path("", include("archive.web.urls")),
 ]
 

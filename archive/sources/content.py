@@ -56,7 +56,8 @@ def _guarded(name: str, chunks: Chunks, hints: Hints, guard: ExpansionGuard, dep
         yield SetAside(name, str(error))
     except (*_DAMAGE, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else None
-        yield SetAside(name, cause or f"damaged or cut short: {error}")
+        is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+        yield SetAside(name, cause or f"damaged or cut short: {error}", exists=not is_missing)
 
 
 def _read(name: str, chunks: Chunks, hints: Hints, guard: ExpansionGuard, depth: int) -> Found:

@@ -34,6 +34,10 @@ class SlowDownError(DownloadError):
     """The server wants no more requests for now."""
 
 
+class RefusedError(DownloadError):
+    """The server has answered 401 or 403."""
+
+
 class _RateLimitedError(TransientError):
     pass
 
@@ -52,7 +56,7 @@ class Downloader:
     def close(self) -> None:
         self._client.close()
 
-    def fetch(self, url: str, params: Mapping[str, str] | None = None) -> IO[bytes]:
+    def fetch(self, url: str, params: Mapping[str, str] | None = None, cookie: str = "") -> IO[bytes]:
         """The reply in a temporary file. Pony Mail drops mails when its reader is slow, as an import is."""
         if self._started:
             self._sleep(self._pause)
@@ -65,24 +69,26 @@ class Downloader:
             reraise=True,
         )
         try:
-            return retrying(self._attempt, url, params)
+            return retrying(self._attempt, url, params, cookie)
         except _RateLimitedError as error:
             raise SlowDownError(f"{error}, {ATTEMPTS} times; try again later") from error
 
-    def _attempt(self, url: str, params: Mapping[str, str] | None) -> IO[bytes]:
+    def _attempt(self, url: str, params: Mapping[str, str] | None, cookie: str) -> IO[bytes]:
         spool = tempfile.TemporaryFile()  # noqa: SIM115 (The caller closes it.)
         try:
-            self._download(url, params, spool)
+            self._download(url, params, cookie, spool)
         except BaseException:
             spool.close()
             raise
         spool.seek(0)
         return spool
 
-    def _download(self, url: str, params: Mapping[str, str] | None, spool: IO[bytes]) -> None:
+    def _download(self, url: str, params: Mapping[str, str] | None, cookie: str, spool: IO[bytes]) -> None:
         guard, received = ExpansionGuard(), 0
         try:
-            with self._client.stream("GET", url, params=params) as response:
+            with self._client.stream(
+                "GET", url, params=params, headers={"Cookie": cookie} if cookie else None
+            ) as response:
                 _check(response)
                 for chunk in response.iter_bytes():
                     guard.packed(response.num_bytes_downloaded - received)
@@ -101,6 +107,8 @@ def _check(response: httpx.Response) -> None:
     if response.is_success:
         return
     cause = f"the server answered {response.status_code} {response.reason_phrase}".strip()
+    if response.status_code in (401, 403):
+        raise RefusedError(cause)
     if response.status_code != 429 and not response.is_server_error:
         raise DownloadError(cause)
     error = _RateLimitedError(cause) if response.status_code == 429 else TransientError(cause)

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Model
 
 from archive import limits
-from archive.db import bulk
+from archive.db import bulk, versions
 from archive.fold import keys
 from archive.fold.copies import Copy
 from archive.fold.references import references_in
@@ -54,6 +54,8 @@ class Changes:
         self.tallies = Tallies()
         self._belongings: dict[type[Model], list[tuple[Any, ...]]] = defaultdict(list)
         self._outbox: dict[tuple[str, int], None] = {}
+        # The scopes whose pages change: see `archive.db.versions`.
+        self.scopes: set[int] = set()
 
     def remove(self, items: set[int]) -> None:
         """Deletes all that was derived for these items."""
@@ -63,6 +65,8 @@ class Changes:
                 bulk.delete(model, "id", (row.id for row in rows))
             for row in rows:
                 self.count(row, -1)
+        linked = Link.objects.filter(IsIn("item", items)).values_list("target", flat=True)
+        self.scopes.update(map(versions.of_thread, linked if items else ()))
         for belonging in BELONGINGS:
             bulk.delete(belonging, "item", items)
 
@@ -93,6 +97,11 @@ class Changes:
     def count(self, row: Item, step: int) -> None:
         """A row comes or goes: the counts and the search index have to follow."""
         self.tallies.count(row, step)
+        self.scopes.add(versions.of_thread(row.conversation_id))
+        if repository := getattr(row, "repository_id", None):
+            self.scopes.add(versions.of_repository(repository))
+            if isinstance(row, Commit | Push):
+                self.scopes.add(versions.of_surroundings(repository))
         if kind := _INDEXED.get(type(row)):
             self.reindex(kind, row.id)
 
@@ -117,6 +126,8 @@ class Changes:
 
     def write_consequences(self, index: bool = True) -> None:
         self.tallies.save()
+        if self.scopes:
+            versions.change(self.scopes)
         if index:
             self._spare_unchanged()
             bulk.insert_values(Outbox, ("kind", "key"), self._outbox)
@@ -154,6 +165,7 @@ class Changes:
 
     def _link(self, row: Item, relation: str, targets: Iterable[int]) -> None:
         for target in targets:
+            self.scopes.add(versions.of_thread(target))
             owners = (row.id if isinstance(row, model) else None for model in (Comment, Commit, Mail))
             self._belongings[Link].append((row.item, target, str(relation), *owners))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from archive.db import bulk
+from archive.db import bulk, versions
 from archive.fold import conversations, keys
 from archive.fold.conversations import Posted
 from archive.models import Mail, MailName, MailThread, Reading
@@ -36,6 +36,7 @@ def thread_mail(changes: Changes, notifications: set[int]) -> None:
         taken.add(thread.id)
         for row in rows:
             _place(row, thread.id, row is rows[0], changes)
+    changes.scopes.update(versions.of_thread(thread.about_id) for thread in threads if thread.about_id)
     bulk.replace(MailThread, stale | {thread.id for thread in threads}, threads)
 
 

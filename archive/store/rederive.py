@@ -5,7 +5,7 @@ What they yielded before is replaced in the same transaction, so a reader never 
 
 from collections.abc import Container, Iterable
 
-from archive.db import bulk
+from archive.db import bulk, versions
 from archive.fold.copies import file_copy, grouped
 from archive.fold.threads import Heading, fold_headings, heading_of
 from archive.models import Reading, Sighting, Thread
@@ -44,6 +44,7 @@ def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[st
         headings = _headings_in(batch, rules)
         threads = {(repository, number) for _, repository, number in seen if repository and number is not None}
         _check_headings(threads | headings.keys(), headings, rules, waiting)
+        versions.change_everything()
         done |= sources
         repositories |= outcome.repositories
         batch = list(sightings.parse_sources(outcome.outdated - done))

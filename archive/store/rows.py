@@ -47,6 +47,10 @@ def _original_among(copies: list[Copy[Any]], best: Copy[Any]) -> Copy[Any]:
     return max((copy for copy in copies if copy.seen.fidelity is Fidelity.MAIL), key=attrgetter("source"), default=best)
 
 
+def _address_in(copies: list[Copy[Any]]) -> str | None:
+    return min(filter(None, (copy.seen.address for copy in copies)), default=None)
+
+
 def comment(folded: FoldedComment, rules: Rules) -> Comment:
     lead, best = folded.copies[0], folded.best
     repo, number = best.repo, best.seen.number
@@ -98,6 +102,7 @@ def commit(folded: FoldedCommit, rules: Rules) -> Commit:
         author=folded.author,
         bot=rules.is_bot(folded.author),
         pusher=folded.pusher,
+        sender=_address_in(folded.copies),
         pushed=folded.pushed,
         truncated=folded.truncated,
         branches=folded.branches,
@@ -141,6 +146,7 @@ def mail(folded: FoldedMail, rules: Rules) -> Mail:
         topic=keys.id_of("topic", topic_of(seen.subject)),
         quotes=keys.thread_id(best.repo, seen.number) if best.repo and seen.number is not None else None,
         author=seen.author,
+        sender=_address_in(folded.copies),
         bot=rules.bots.get((seen.author or "").lower(), seen.bot),
         truncated=seen.truncated,
         subject=seen.subject,

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Count, Max
 
-from archive.db import bulk
+from archive.db import bulk, versions
 from archive.fold import keys
 from archive.fold.copies import Copy, grouped, lists_of
 from archive.fold.events import History
@@ -56,6 +56,10 @@ def update_threads(
         before, after = stored.get(key), threads.get(key)
         if after:
             changes.tallies.count(after, +1)
+        if either := after or before:
+            changes.scopes |= {versions.of_thread(key), versions.of_repository(either.repository_id)}
+            if not (before and after) or (before.title, before.kind) != (after.title, after.kind):
+                changes.scopes.add(versions.of_surroundings(either.repository_id))
         # Every comment is indexed with its thread's title and state.
         if before and after and _inherited(before) != _inherited(after):
             changes.reindex(Outbox.Kind.THREAD.value, key)
@@ -108,6 +112,7 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
     bulk.replace(Thread, labels, kept)
     _replace_labels(labels, kept)
     drop_if_empty({thread.repository_id for thread, heading in headings.items() if not heading})
+    changes.scopes |= {versions.EVERYTHING} if headings else set()
     changes.write_consequences()
 
 
@@ -129,6 +134,7 @@ def respell_repositories(names: Iterable[str]) -> None:
     """Given all the spellings that a repository's copies have, gives it the one that an import would."""
     for key, name in _best_spellings(names).items():
         Repository.objects.filter(id=key).exclude(name=name).update(name=name)
+    versions.change_everything()
 
 
 def _best_spellings(names: Iterable[str]) -> dict[int, str]:

@@ -51,4 +51,5 @@ def months_of(address: str) -> dict[str, int]:
 
 
 def counts_of(login: str) -> dict[str, int]:
-    return or_404(counts.of_person(login))
+    """An address has no page, which would tell whose it is."""
+    return or_404(None if "@" in login else counts.of_person(login))

@@ -1,10 +1,12 @@
 import base64
 from collections.abc import Callable
+from copy import copy
 
 from django.conf import settings
 from django.contrib.auth import authenticate
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.http import ConditionalGetMiddleware
 from django.shortcuts import resolve_url
 from django.utils.cache import patch_cache_control, patch_vary_headers
 
@@ -43,6 +45,16 @@ def no_reply_tokens(get_response: Handler) -> Handler:
     return middleware
 
 
+class ConditionalRequests(ConditionalGetMiddleware):
+    """Django's leaves HEAD alone, since a body may have been left out. Here only the server drops it."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if request.method == "HEAD":
+            request = copy(request)
+            request.method = "GET"
+        return super().process_response(request, response)
+
+
 class ReaderMiddleware:
     """Decides who is reading: whether they may, and whether they see e-mail addresses."""
 
@@ -75,7 +87,9 @@ class ReaderMiddleware:
 
 
 def _is_for_programs(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/") or request.path.endswith((".rss", ".atom", ".xml", ".md", "/mbox"))
+    return request.path.startswith("/api/") or request.path.endswith(
+        (".rss", ".atom", ".xml", ".md", ".csv", ".json", ".jsonl", "mbox")
+    )
 
 
 def _accept_basic_credentials(request: HttpRequest) -> None:

@@ -19,9 +19,8 @@ _FACETS = {
 _LABELS = {"pr": "pull request", "updated": "last active"}
 # Two of these in a query mean either, so a facet's link has to replace the one that is there.
 _REPLACED = ("repo", "author")
-# A quotation mark cannot be put in a filter, and an address must not be shown.
+# A quotation mark cannot be put in a filter.
 _QUOTATION_MARKS = frozenset('"\u201c\u201d\u201e')
-_UNLINKABLE = _QUOTATION_MARKS | {"@"}
 
 
 def as_filter(name: str, value: str) -> str:
@@ -69,7 +68,7 @@ class SearchLinks:
                     chosen=value.lower() in [one.value.lower() for one in present] and count == found.total,
                 )
                 for value, count in found.facets.get(facet, ())
-                if _UNLINKABLE.isdisjoint(value)
+                if _QUOTATION_MARKS.isdisjoint(value)
             ]
             if choices:
                 yield heading, choices

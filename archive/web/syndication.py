@@ -1,20 +1,23 @@
 """Writes items as RSS 2.0 or Atom."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, time, timedelta
 from html import escape
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils import feedgenerator
+from django.utils.http import http_date
 
 from archive.models import Comment, Commit, Event, Item, Push
 from archive.models.items import UNDATED
-from archive.queries import activity
+from archive.queries import activity, status
+from archive.queries.digests import Day
 from archive.rendering.bodies import Bodies
 from archive.rendering.diffs import LINES_IN_VIEW
-from archive.text.display import inert_line, shown
+from archive.text.display import count_of, inert_line, shown
 from archive.web.context import base_url
 
 FEED_LENGTH = 50
@@ -42,15 +45,7 @@ class _Atom(_Steady, feedgenerator.Atom1Feed):
 
 
 def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[Item]) -> HttpResponse:
-    base = base_url(request)
-    feed = (_Atom if dialect == "atom" else _Rss)(
-        title=inert_line(shown(channel.title)),
-        link=base + channel.path,
-        description=f"From {inert_line(settings.ARCHIVE_NAME)}",
-        feed_url=base + request.get_full_path(),
-        feed_guid=base + request.get_full_path(),
-        author_name=inert_line(settings.ARCHIVE_NAME),
-    )
+    base, feed = base_url(request), _empty_feed(request, dialect, channel)
     descriptions = activity.descriptions(list(items))
     bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
     for item in items:
@@ -65,7 +60,43 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
             unique_id=item.guid,
             unique_id_is_permalink=False,
         )
-    return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type)
+    return _response(feed)
+
+
+def write_digest(request: HttpRequest, dialect: str, channel: Channel, days: Sequence[Day]) -> HttpResponse:
+    """One entry for each day."""
+    base, feed = base_url(request), _empty_feed(request, dialect, channel._replace(title=f"{channel.title}, by day"))
+    for day in days:
+        ended = datetime.combine(day.date + timedelta(days=1), time.min, UTC)
+        counts = f"{count_of(day.item_count, 'item')} in {count_of(len(day.conversations), 'conversation')}"
+        feed.add_item(
+            title=f"{day.date}: {counts}",
+            link=base + channel.path,
+            description=render_to_string("archive/digest.html", {"day": day, "base_url": base}),
+            pubdate=ended,
+            updateddate=ended,
+            unique_id=f"gitbox:digest{channel.path}/{day.date}",
+            unique_id_is_permalink=False,
+        )
+    return _response(feed)
+
+
+def _empty_feed(request: HttpRequest, dialect: str, channel: Channel) -> _Steady:
+    base = base_url(request)
+    return (_Atom if dialect == "atom" else _Rss)(
+        title=inert_line(shown(channel.title)),
+        link=base + channel.path,
+        description=f"From {inert_line(settings.ARCHIVE_NAME)}",
+        feed_url=base + request.get_full_path(),
+        feed_guid=base + request.get_full_path(),
+        author_name=inert_line(settings.ARCHIVE_NAME),
+    )
+
+
+def _response(feed: Any) -> HttpResponse:
+    """The date of the newest item would not do for `Last-Modified`: an edit or a removal leaves that as it is."""
+    headers = {"Last-Modified": http_date(status.last_change()), "Cache-Control": "no-cache"}
+    return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type, headers=headers)
 
 
 def _title(item: Any) -> str:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
-from archive.rendering import filters
+from archive.rendering import filters, reports
 from archive.text import display
 from archive.web.search_links import as_filter
 
@@ -31,6 +31,9 @@ _FILTERS = (
     filters.shortened,
     filters.shown,
     filters.when,
+    filters.with_code,
+    reports.duration,
+    reports.vote,
     display.count_of,
 )
 

@@ -1,12 +1,13 @@
 """The addresses mirror GitHub's, so that swapping the host of a GitHub link opens the same place here."""
 
 from django.urls import include, path, re_path
-from django.views.generic import TemplateView
+from django.views.generic import RedirectView, TemplateView
 
 from archive.parsers.github import REPO
 from archive.web.views import (
     commits,
     crawlers,
+    downloads,
     feeds,
     health,
     home,
@@ -14,7 +15,9 @@ from archive.web.views import (
     originals,
     paths,
     people,
+    projects,
     removal,
+    reports,
     repositories,
     search,
     threads,
@@ -22,6 +25,7 @@ from archive.web.views import (
 )
 
 FEED = r"feed\.(?P<dialect>rss|atom)$"
+REPORT = r"report(?:\.(?P<format>md|json))?$"
 ID = r"(?P<hex_id>[0-7][0-9a-f]{15})"
 THREAD = r"(?P<segment>pull|issues|discussions)/(?P<number>[0-9]{1,9})"
 
@@ -29,6 +33,7 @@ in_repository = [
     re_path(rf"^{FEED}", feeds.repository),
     re_path(r"^(?P<segment>pulls|issues|discussions)$", repositories.threads),
     path("commits", repositories.commits),
+    re_path(rf"^{REPORT}", reports.of_repository),
     path("pushes", repositories.pushes),
     re_path(r"^activity/(?P<month>[12][0-9]{3}-(?:0[1-9]|1[0-2]))$", repositories.month),
     path("go", repositories.go),
@@ -50,6 +55,11 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("search", search.search, name="search"),
     re_path(r"^search\.(?P<dialect>rss|atom)$", feeds.search),
+    re_path(r"^search\.(?P<format>csv|jsonl|mbox)$", downloads.search),
+    path("projects", RedirectView.as_view(url="/#projects")),
+    path("projects/<str:name>", projects.project),
+    re_path(rf"^projects/(?P<name>[^/]+)/{FEED}", feeds.project),
+    re_path(rf"^projects/(?P<name>[^/]+)/{REPORT}", reports.of_project),
     path("help/search", TemplateView.as_view(template_name="archive/search_help.html"), name="search-help"),
     path("remove", removal.remove, name="remove"),
     path("undo-removal", removal.undo, name="undo-removal"),
@@ -71,6 +81,7 @@ urlpatterns = [
     path("mail/<path:message_id>", lists.by_message_id),
     re_path(rf"^original/{ID}(?P<download>\.eml)?$", originals.original),
     re_path(r"^svn/(?P<name>r[0-9]{1,10}(?:/[^/]+)?)$", commits.revision),
+    re_path(r"^(?!(?:admin|api)$)(?P<name>[A-Za-z0-9][A-Za-z0-9-]{0,38})$", projects.owner),
     re_path(rf"^(?P<repo>{REPO})$", repositories.overview),
     re_path(rf"^(?P<repo>{REPO})/", include(in_repository)),
 ]

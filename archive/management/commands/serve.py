@@ -1,5 +1,6 @@
 import os
 import socket
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.operations.importing import import_originals
 from archive.operations.indexes import mend_index_for_site
 from archive.operations.meaning import keep_embedding
+from archive.operations.worker import work_for_ever
 
 _BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
 _LOG_TO_STDERR = {
@@ -46,6 +48,7 @@ class Command(ArchiveCommand):
             metavar="N",
             help="processes (2)",
         )
+        parser.add_argument("--worker", action="store_true", help="also run the background jobs")
         parser.add_argument("--demo", action="store_true", help="serve an invented project from a temporary folder")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -68,7 +71,7 @@ class Command(ArchiveCommand):
         if meaning.is_installed() and not options["demo"]:
             workers.start_beside(keep_embedding)
         connections.close_all()
-        Granian(
+        server = Granian(
             "archive.site.wsgi:application",
             address=address,
             port=port,
@@ -81,7 +84,9 @@ class Command(ArchiveCommand):
             log_dictconfig=_LOG_TO_STDERR,
             respawn_failed_workers=True,
             workers_kill_timeout=5,
-        ).serve()
+        )
+        with workers.kept_beside(work_for_ever) if options["worker"] else nullcontext():
+            server.serve()
 
     def _claim(self, host: str, port: int) -> tuple[str, int]:
         """Granian would share a port that is in use, and so answer only some of its requests."""

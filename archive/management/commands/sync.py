@@ -1,5 +1,6 @@
 import time
 from contextlib import suppress
+from fnmatch import fnmatch
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -7,16 +8,16 @@ from django.db import close_old_connections
 
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.models import SyncedList
-from archive.models.operations import MONTH
+from archive.models.operations import LISTS, MONTH
+from archive.operations.rechecking import recheck
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
-from archive.parsers.headers import LIST_ADDRESS
 
 
 class Command(ArchiveCommand):
     help = "Downloads lists from Pony Mail and imports what is new. With no list: those synced before."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        address = matching(LIST_ADDRESS.pattern, "an address such as dev@ant.apache.org")
+        address = matching(LISTS, "an address such as dev@ant.apache.org, or '*@ant.apache.org'")
         seconds = matching(r"[0-9]{1,6}(?:\.[0-9]+)?", "a number of seconds")
         parser.add_argument("lists", nargs="*", type=address, metavar="LIST")
         parser.add_argument(
@@ -40,6 +41,9 @@ class Command(ArchiveCommand):
             help=f"between requests ({PAUSE_SECONDS})",
         )
         parser.add_argument("--every", type=seconds, metavar="SECONDS", help="keep running, and sync this often")
+        parser.add_argument(
+            "--recheck", action="store_true", help="import nothing; list the mail that the server no longer has"
+        )
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -57,9 +61,24 @@ class Command(ArchiveCommand):
             time.sleep(float(options["every"]))
             close_old_connections()
 
+    def _recheck(self, lists: list[SyncedList], options: dict[str, Any]) -> None:
+        known = [one for one in SyncedList.objects.all() if any(fnmatch(one.address, named.address) for named in lists)]
+        if not known:
+            raise CommandError("That list has not been synced yet.", returncode=WRONG_CALL)
+        gone = [mail for synced in known for mail in recheck(synced, float(options["pause"]), self)]
+        if options["json"]:
+            self.say_json({"gone": [{"list": mail.synced_list.address, "url": mail.address} for mail in gone]})
+            return
+        for mail in gone:
+            self.say(f"Gone from {mail.synced_list} {mail.month}: {mail.address}")
+        self.tell("Remove each with: gitbox-archive redact ADDRESS" if gone else "The server still has all the mail.")
+
     def _lists(self, options: dict[str, Any]) -> list[SyncedList]:
         remembered = {name: options[name] for name in ("since", "base_url", "allow_private")}
         return lists_to_sync(options["lists"], also_known=options["all"], **remembered)
 
     def _sync(self, lists: list[SyncedList], options: dict[str, Any]) -> None:
+        if options["recheck"]:
+            self._recheck(lists, options)
+            return
         self.report_import(sync(lists, float(options["pause"]), self), options["json"])

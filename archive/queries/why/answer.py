@@ -75,6 +75,7 @@ def as_record(found: Answer, base_url: str) -> Record:
             "commit": one.change.sha,
             "url": url,
             "earlier": one.change.is_earlier,
+            "move": one.change.is_move,
             "threads": threads,
             "missing": one.missing,
         }

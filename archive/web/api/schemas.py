@@ -190,6 +190,7 @@ class ChangeOut(Schema):
     commit: str
     url: str | None
     earlier: bool
+    move: bool
     threads: list[PullBehind]
     missing: list[int] = Field(description="Pull requests that it names, and that the archive does not have.")
 

@@ -1,19 +1,26 @@
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from archive.queries import activity, counts, paging, repositories
+from archive.queries import activity, counts, paging, projects, repositories
 
 _RECENT = 12
+# With more repositories and lists than this, only the projects are named.
+_MOST_LISTED = 60
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    rows = sorted(repositories.by_name(), key=lambda row: row.name.lower())
-    sizes, latest = counts.Counts.of_each(rows), repositories.latest_activity()
+    every = list(projects.every_project().values())
+    is_small = sum(len(one.repositories) + len(one.lists) for one in every) <= _MOST_LISTED
+    rows = sorted((row for one in every for row in one.repositories if is_small), key=lambda row: row.name.lower())
+    sizes, latest = counts.Counts.of_each(rows), repositories.latest_activity() if rows else {}
     context = {
+        "projects": every,
         "repositories": [(row, sizes[row.id], latest.get(row.id)) for row in rows],
-        "lists": counts.of_lists(),
+        "lists": [tally for one in every for tally in one.lists if is_small],
         "recent": paging.newest_first(activity.until_now(activity.everywhere()), None, _RECENT).rows,
+        "needs_an_admin": not every and not User.objects.filter(is_staff=True).exists(),
     }
     return render(request, "archive/home.html", context)

@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from archive.models import Redaction
-from archive.operations import redaction
+from archive.operations import jobs, redaction
+from archive.operations.reporting import SILENT
 from archive.queries import quotations, targets
 from archive.web import errors
 from archive.web.lookups import or_404
@@ -26,7 +27,7 @@ def remove(request: HttpRequest) -> HttpResponse:
         removal = redaction.remove(items, target, request.user.get_username(), reason, erase=erase)
     except ValidationError as error:
         return errors.refusal(request, 400, " ".join(error.messages))
-    indexed = redaction.finish(erase)
+    indexed = jobs.finish_change(erase, SILENT)
     return render(request, "archive/removed.html", {"removal": removal, "erased": erase, "indexed": indexed})
 
 

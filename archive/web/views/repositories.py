@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from archive.indexing.documents import KINDS as INDEXED_KINDS
 from archive.models import Repository, Thread
-from archive.queries import activity, addresses, repositories, thread_lists
+from archive.queries import activity, addresses, projects, repositories, thread_lists
 from archive.queries.counts import Counts, by_month
 from archive.web.lookups import in_repository
 from archive.web.search_links import SearchLinks
@@ -22,6 +22,7 @@ KINDS = {"pulls": Thread.Kind.PULL, "issues": Thread.Kind.ISSUE, "discussions": 
 _SORTS = {"newest": "Newest", "oldest": "Oldest", "updated": "Last active", "comments": "Most comments"}
 _FEEDS = (
     ("All activity", ""),
+    ("Daily digest", "?digest=daily"),
     ("Without bots", "?bots=hide"),
     ("New pull requests", "?only=pulls"),
     ("Merges", "?only=merges"),
@@ -41,8 +42,9 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
         repository,
         "overview",
         "repository",
-        chart=chart_of(by_month(repository)),
+        chart=chart_of(by_month(repository), f"{repository.get_absolute_url()}/activity/"),
         overview=repositories.overview_of(repository),
+        project=projects.of_repository(repository),
         feed_choices=_FEEDS,
     )
 

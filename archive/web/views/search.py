@@ -31,8 +31,8 @@ def search(request: HttpRequest) -> HttpResponse:
             throttle.count_search(request)
             return _see_results(results.as_query(typed), match, paste=1)
         query = context["query"] = " ".join(typed.split())
-        if thread := asked.get("thread"):
-            return _see_results(syntax.narrowed(query, as_filter("thread", thread)), match)
+        if within := next((name for name in ("thread", "project") if asked.get(name)), None):
+            return _see_results(syntax.narrowed(query, as_filter(within, asked.get(within, ""))), match)
         if request.method == "POST" and len(query) <= LONGEST_QUERY:
             return _see_results(query, match)
         return _results_page(request, query, context) if query else render(request, "archive/search.html", context)

@@ -1,0 +1,55 @@
+"""When the pages of each part of the archive last changed. A cached page is good while its versions stay.
+
+They are rows, written in the transaction that makes the change. So every machine sees a change at its next request.
+"""
+
+import secrets
+import time
+from collections.abc import Iterable
+
+from django.db import connection
+
+from archive.db import bulk
+from archive.fold.keys import id_of
+from archive.models import Version
+
+# A removal, an alias or a rebuild may change any page.
+EVERYTHING = 0
+# Every change counts here, for the pages that show the whole archive.
+ANYTHING = 1
+
+
+def of_thread(thread_id: int) -> int:
+    """Two threads whose keys have the same hash differ only in the last bits of their ids."""
+    return thread_id >> 8 << 8
+
+
+def of_repository(repository_id: int) -> int:
+    return repository_id
+
+
+def of_surroundings(repository_id: int) -> int:
+    """What a thread's page shows of its repository: the counts in its tabs, and other threads' titles."""
+    return id_of("surroundings", repository_id)
+
+
+def change(scopes: Iterable[int] = ()) -> None:
+    """Call it while `writing`. Each change gets a later second than the last: `Last-Modified` has no finer unit."""
+    last = max((second for _, second, _ in read([ANYTHING])), default=0)
+    second, salt, changed = max(int(time.time()), last + 1), secrets.randbits(62), {ANYTHING, *scopes}
+    bulk.delete(Version, "id", changed)
+    bulk.insert_values(Version, ("id", "second", "salt"), ((scope, second, salt) for scope in changed))
+
+
+def change_everything() -> None:
+    change([EVERYTHING])
+
+
+def read(scopes: list[int]) -> list[tuple[int, int, int]]:
+    """The scope, second and salt of those that ever changed. In SQL, as building a query takes ten times as long."""
+    places = ", ".join(["%s"] * len(scopes))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, second, salt FROM {Version._meta.db_table} WHERE id IN ({places}) ORDER BY id", scopes
+        )
+        return list(cursor.fetchall())

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from archive.management.base import WRONG_CALL, ArchiveCommand
+from archive.operations import people
+from archive.originals import SetAside
+from archive.parsers.charsets import decode
+from archive.text.display import count_of
+
+
+class Command(ArchiveCommand):
+    help = "Joins the logins, names and addresses of one person, so that author: finds them all by any of them."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("identities", nargs="*", metavar="NAME", help="two or more logins, names or addresses")
+        parser.add_argument("--mailmap", type=Path, metavar="FILE", help="join the people in a git .mailmap")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        names, mailmap = options["identities"], options["mailmap"]
+        if len(names) == 1 or not (names or mailmap):
+            raise CommandError("Give two or more names of one person, or --mailmap FILE.", returncode=WRONG_CALL)
+        count, problems = people.import_mailmap(decode(mailmap.read_bytes())) if mailmap else (0, [])
+        if names:
+            person = people.join(names[0], names)
+            self.say(f"One person: {', '.join(person.identities.values_list('value', flat=True))}")
+        if mailmap:
+            self.say(f"Joined {count_of(count, 'person', 'people')}.")
+        self.update_index()
+        self.fail_if_any([SetAside(str(mailmap), problem) for problem in problems])

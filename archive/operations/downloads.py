@@ -1,0 +1,87 @@
+"""The items that match a query, as CSV, JSON lines or mbox. The command and the search page both write these."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from archive.db import bulk
+from archive.models import Comment, Commit, Item, Mail, Thread
+from archive.operations.export import as_line
+from archive.queries import activity, records
+from archive.queries.matches import Row
+from archive.queries.originals import mail_behind
+from archive.rendering import originals
+from archive.sources import mbox
+from archive.text.display import inert, masked
+
+FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8", "mbox": "application/mbox"}
+COLUMNS = (
+    "type",
+    "kind",
+    "url",
+    "repo",
+    "number",
+    "title",
+    "state",
+    "author",
+    "created",
+    "path",
+    "line",
+    "review_thread",
+    "body",
+)
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@\uff1d\uff0b\uff0d\uff20-]")
+_AT_ONCE = 200
+
+
+def written(rows: Iterable[Row], format: str, base_url: str) -> Iterator[bytes]:
+    """As the current reader may have them."""
+    if format == "mbox":
+        return _as_mbox(rows)
+    described = (_masked(_record(row, base_url)) for row in rows)
+    if format == "jsonl":
+        return map(as_line, described)
+    return map(_csv_line, chain([COLUMNS], ([record.get(column) for column in COLUMNS] for record in described)))
+
+
+def every_row() -> Iterator[Row]:
+    """For a table of the whole archive."""
+    yield from Thread.objects.select_related("repository").order_by("repository_id", "number").iterator(_AT_ONCE)
+    comments = Comment.objects.order_by("thread_id", "at").iterator(_AT_ONCE)
+    yield from (row for batch in bulk.batched(comments, _AT_ONCE) for row in activity.with_threads(batch))
+    yield from activity.commits().order_by("at", "id").iterator(_AT_ONCE)
+    yield from Mail.objects.select_related("thread").order_by("at", "id").iterator(_AT_ONCE)
+
+
+def _record(row: Row, base_url: str) -> records.Record:
+    """The export's record, with what a row needs to stand by itself."""
+    record = records.public_record(row, base_url)
+    if isinstance(row, Comment):
+        first = row.review_thread and f"{base_url}{row.thread.get_absolute_url()}#{row.review_thread}"
+        return record | {"title": row.thread.title, "state": row.thread.state, "review_thread": first}
+    if isinstance(row, Commit | Mail):
+        return record | {"title": row.subject or None, "body": row.message if isinstance(row, Commit) else row.body}
+    return record
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: inner if key in ("url", "message_id", "lists") else _masked(inner) for key, inner in value.items()}
+    return list(map(_masked, value)) if isinstance(value, list) else masked(value) if isinstance(value, str) else value
+
+
+def _csv_line(values: Iterable[object]) -> bytes:
+    """A spreadsheet would run a cell such as `=1+1`, and take `+1` for a number. An apostrophe keeps it text."""
+    cells = ("" if value is None else inert(str(value)) for value in values)
+    csv.writer(line := io.StringIO()).writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
+    return line.getvalue().encode()
+
+
+def _as_mbox(rows: Iterable[Row]) -> Iterator[bytes]:
+    written_before: set[object] = set()
+    for batch in bulk.batched((row for row in rows if isinstance(row, Item)), _AT_ONCE):
+        yield from (mbox.entry(originals.for_reader(one)) for one in mail_behind(batch, written_before))

@@ -1,0 +1,165 @@
+"""The work that the admin hands to the worker. A job that was killed is run again, so each has to bear that."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django_tasks import task
+from django_tasks.base import Task
+
+from archive.db.locks import Lock, is_held, writing
+from archive.indexing import updating
+from archive.models import Alias, JobProgress, SyncedList
+from archive.operations import aliases, importing, indexes, rebuild, rechecking, redaction, sync
+from archive.operations.importer import Summary
+from archive.operations.reporting import Reporter
+from archive.queries import jobs
+from archive.text.display import count_of
+
+# With more changes than this to index, a request would take too long.
+_MOST_INDEXED_IN_A_REQUEST = 2000
+_PROBLEMS_NAMED = 3
+
+
+class JobError(Exception):
+    """Its text is for the admin."""
+
+
+class _Progress(Reporter):
+    """Writes to the row that the admin's first page shows."""
+
+    def tell(self, line: str) -> None:
+        with writing():
+            JobProgress.objects.update(line=line)
+
+    @contextmanager
+    def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        done, last_written = 0, 0.0
+
+        def advance(amount: int) -> None:
+            nonlocal done, last_written
+            done += amount
+            if time.monotonic() - last_written > 1:
+                with writing():
+                    JobProgress.objects.update(done=done)
+                last_written = time.monotonic()
+
+        with writing():
+            JobProgress.objects.update_or_create(id=1, defaults={"line": label, "done": 0, "total": total})
+        yield advance
+
+
+def start(job: "Task[..., str]", *arguments: Any) -> None:
+    """Puts it in the queue, unless the same is waiting there already."""
+    with writing():
+        if not jobs.is_waiting(job.module_path, list(arguments)):
+            job.enqueue(*arguments)
+
+
+def has_worker() -> bool:
+    return is_held(Lock.WORKER)
+
+
+def finish_change(erased: bool, reporter: Reporter) -> bool:
+    """Brings the index up to date: now, or through the worker if that takes long. False until it is done."""
+    if (erased or updating.backlog() > _MOST_INDEXED_IN_A_REQUEST) and has_worker():
+        start(finish_erasing if erased else update_the_index)
+        reporter.tell("The pages have changed. The worker is bringing the search index up to date.")
+        return False
+    return redaction.finish(erased, reporter)
+
+
+def start_import(chunks: Iterable[bytes], name: str, repo: str) -> None:
+    """The file waits in the data folder, which the worker has to share."""
+    path = _upload(token := secrets.token_hex(16))
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines(chunks)
+    start(import_a_file, name, repo, token)
+
+
+@task()
+def sync_the_lists() -> str:
+    return _outcome_of(sync.sync(sync.lists_to_sync(), reporter=_Progress()))
+
+
+@task()
+def check_a_list_again(address: str) -> str:
+    if not (synced := SyncedList.objects.filter(address=address).first()):
+        raise JobError(f"{address} is no longer among the synced lists.")
+    with _in_plain_words():
+        gone = rechecking.recheck(synced, reporter=_Progress())
+    return f"{count_of(len(gone), 'item')} gone from the server."
+
+
+@task()
+def import_a_file(name: str, repo: str, token: str) -> str:
+    if not (path := _upload(token)).exists():
+        raise JobError(f"{name} is not in the worker's data folder. It has to be the same as the site's.")
+    try:
+        return _outcome_of(importing.import_file(path, name, repo, _Progress()))
+    finally:
+        path.unlink()
+
+
+@task()
+def rebuild_the_archive() -> str:
+    return f"Rebuilt. {count_of(len(rebuild.rebuild_archive(_Progress())), 'original')} set aside."
+
+
+@task()
+def update_the_index() -> str:
+    return (
+        "Everything is searchable." if indexes.update_index(_Progress()) else "The index is away, and catches up later."
+    )
+
+
+# Before the others: until it has run, an erased text is still in the files of the index and the database.
+@task(priority=10)
+def finish_erasing() -> str:
+    return (
+        "The text is gone from the index too."
+        if redaction.finish(True, _Progress())
+        else "The index is away, and still has the words."
+    )
+
+
+@task()
+def join_repositories(old: str, new: str) -> str:
+    with _in_plain_words():
+        aliases.add_alias(old, new)
+    return update_the_index.call()
+
+
+@task()
+def part_repositories(old: str, new: str) -> str:
+    for alias in Alias.objects.filter(old=old, new=new):
+        aliases.remove_alias(alias)
+    return update_the_index.call()
+
+
+@contextmanager
+def _in_plain_words() -> Iterator[None]:
+    """A `ValidationError` prints as a list."""
+    try:
+        yield
+    except ValidationError as error:
+        raise JobError(" ".join(error.messages)) from error
+
+
+def _upload(token: str) -> Path:
+    return Path(settings.ARCHIVE_DATA_DIR, "uploads", token)
+
+
+def _outcome_of(summary: Summary) -> str:
+    outcome = f"{summary.new:,} new, {summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
+    if summary.from_mailbox:
+        outcome += f" From a personal mailbox, and so perhaps private: {', '.join(sorted(summary.from_mailbox))}."
+    if problems := [f"{problem.name}: {problem.reason}." for problem in summary.set_aside[:_PROBLEMS_NAMED]]:
+        raise JobError(" ".join([outcome, *problems]))
+    return outcome

@@ -1,0 +1,67 @@
+"""Joins a person's logins, names and addresses, by hand or from a `.mailmap`."""
+
+import re
+from collections.abc import Iterable
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+from archive.db import bulk, versions
+from archive.db.locks import writing
+from archive.models import Comment, Commit, Identity, Mail, Outbox, Person, Thread
+from archive.parsers.github import LOGIN
+
+_ENTRY = re.compile(r"([^<>]{0,200})<([^<>]{0,254})>(?:[^<>]{0,200}<([^<>]{0,254})>)?\s*(?:#.*)?")
+_AT_GITHUB = re.compile(rf"(?:[0-9]+\+)?({LOGIN})@users\.noreply\.github\.com", re.IGNORECASE)
+
+
+def join(name: str, identities: Iterable[str]) -> Person:
+    """Anyone who has one of them already is the same person. Call `update_index` afterwards."""
+    with writing():
+        person, values = _joined(name, identities)
+        reindex(values)
+    return person
+
+
+def import_mailmap(text: str) -> tuple[int, list[str]]:
+    """Returns how many people it names, and what is wrong with other lines. Call `update_index` afterwards."""
+    entries, problems = [], []
+    for number, line in enumerate(text.splitlines(), 1):
+        if (line := line.strip()) and not line.startswith("#"):
+            if found := _ENTRY.fullmatch(line):
+                entries.append(found)
+            else:
+                problems.append(f"line {number} is not a name and one or two addresses in angle brackets")
+    if not entries:
+        raise ValidationError("That is no .mailmap: no line has a name and an address in angle brackets.")
+    changed: set[str] = set()
+    with writing():
+        # The second name of a line holds only with its address, and may be `root` or `unknown`. So it joins nobody.
+        for name, *addresses in (found.groups("") for found in entries):
+            logins = [found[1] for found in map(_AT_GITHUB.fullmatch, addresses) if found]
+            changed |= _joined(name.strip() or addresses[0].partition("@")[0], [name, *addresses, *logins])[1]
+        reindex(changed)
+        return Identity.objects.filter(value__in=changed).values("person").distinct().count(), problems
+
+
+def reindex(identities: Iterable[str]) -> None:
+    """Call it with all that a person had before a change, and has after it."""
+    with writing():
+        for values in bulk.batched(set(identities), 200):
+            for model, kind in ((Comment, "comment"), (Thread, "head"), (Commit, "commit"), (Mail, "mail")):
+                theirs = Q(name__in=values) | (Q(sender__in=values) if model in (Commit, Mail) else Q())
+                ids = model.objects.alias(name=Lower("author")).filter(theirs).values_list("id", flat=True)
+                bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in ids))
+        versions.change_everything()
+
+
+def _joined(name: str, identities: Iterable[str]) -> tuple[Person, set[str]]:
+    values = {value for one in identities if (value := one.strip().removeprefix("@").lower()[:254])}
+    same = list(Person.objects.filter(identities__value__in=values).distinct().order_by("id"))
+    person = same[0] if same else Person.objects.create(name=name[:200])
+    Identity.objects.filter(person__in=same[1:]).update(person=person)
+    Person.objects.filter(id__in=[other.id for other in same[1:]]).delete()
+    known = set(person.identities.values_list("value", flat=True))
+    Identity.objects.bulk_create(Identity(person=person, value=value) for value in sorted(values - known))
+    return person, values | known

@@ -1,0 +1,106 @@
+"""Runs the jobs, one at a time, and starts those that are due. Of several workers, all but one stand by."""
+
+import logging
+import os
+import socket
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.utils import timezone
+from django_tasks import TaskResultStatus
+from django_tasks_db.management.commands.db_worker import Worker
+from django_tasks_db.models import DBTaskResult
+
+from archive.db.locks import Lock, holding, writing
+from archive.indexing import updating
+from archive.models import JobProgress, Outbox, SyncedList
+from archive.operations import jobs
+from search.errors import UnavailableError
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 1
+# An import drains the outbox itself, so this is only for what one left behind.
+_SECONDS_BETWEEN_DRAINS = 30
+_SECONDS_AFTER_A_FAILURE = 10
+# A job that takes its worker down each time must not keep the others waiting for ever.
+MOST_TRIES = 10
+_JOBS_KEPT = 200
+
+
+def work_for_ever() -> None:
+    while True:
+        try:
+            work(until_idle=False)
+        except DatabaseError as error:
+            logger.error("The worker waits for the database. %s", error)
+            connection.close()
+            time.sleep(_SECONDS_AFTER_A_FAILURE)
+
+
+def work(until_idle: bool) -> None:
+    with holding(Lock.WORKER):
+        _resume_killed_jobs()
+        next_drain = 0.0
+        while True:
+            if _is_sync_due():
+                jobs.start(jobs.sync_the_lists)
+            if job := DBTaskResult.objects.ready().first():
+                _run(job)
+                continue
+            if time.monotonic() >= next_drain:
+                _drain_outbox()
+                next_drain = time.monotonic() + _SECONDS_BETWEEN_DRAINS
+            if until_idle:
+                return
+            time.sleep(_POLL_SECONDS)
+
+
+def _resume_killed_jobs() -> None:
+    """This worker holds the lock, so whatever is marked as running has lost its own."""
+    with writing():
+        for job in DBTaskResult.objects.running():
+            if len(job.worker_ids) >= MOST_TRIES:
+                job.set_failed(RuntimeError(f"Its worker was stopped {MOST_TRIES} times, perhaps for lack of memory."))
+            else:
+                job.status = TaskResultStatus.READY
+                job.save(update_fields=["status"])
+
+
+def _is_sync_due() -> bool:
+    if not settings.ARCHIVE_SYNC_SECONDS or not SyncedList.objects.filter(is_paused=False).exists():
+        return False
+    long_ago = timezone.now() - timedelta(seconds=settings.ARCHIVE_SYNC_SECONDS)
+    syncs = DBTaskResult.objects.filter(task_path=jobs.sync_the_lists.module_path)
+    return not syncs.exclude(finished_at__lt=long_ago).exists()
+
+
+def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    with writing():
+        JobProgress.objects.all().delete()
+        job.claim(name)
+    Worker(
+        queue_names=["*"],
+        excluded_queue_names=[],
+        backend_name=job.backend_name,
+        worker_id=name,
+        interval=0,
+        batch=True,
+        startup_delay=False,
+        max_tasks=None,
+    ).run_task(job)
+    with writing():
+        old = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)[_JOBS_KEPT:]
+        DBTaskResult.objects.filter(id__in=list(old)).delete()
+
+
+def _drain_outbox() -> None:
+    try:
+        if Outbox.objects.exists():
+            updating.update()
+    except UnavailableError as error:
+        logger.warning("The search index is behind. %s", error)

@@ -1,0 +1,76 @@
+"""A project is its lists, and the repositories that mail to them. It is worked out on reading, so it has no rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from archive.models import ProjectMember, Repository, Tally
+from archive.models.fields import IsIn
+from archive.queries import counts
+from archive.store.tallies import scope_id
+
+_HOSTS = ("lists", "list", "mail", "mailman", "groups")
+_SHARED_DOMAINS = ("googlegroups.com", "groups.io", "lists.sourceforge.net")
+
+
+@dataclass(slots=True)
+class Project:
+    name: str
+    repositories: list[Repository] = field(default_factory=list)
+    # Each list's address as `label`, and its items as `count`.
+    lists: list[Tally] = field(default_factory=list)
+    # The repositories of other projects that mail to its lists.
+    guests: list[Repository] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/projects/{self.name}"
+
+    @property
+    def addresses(self) -> list[str]:
+        return [tally.label for tally in self.lists]
+
+
+def every_project() -> dict[str, Project]:
+    """By name, in order."""
+    corrected = dict(ProjectMember.objects.values_list("member", "project"))
+    projects: dict[str, Project] = {}
+    of_list = {}
+    for tally in counts.of_lists():
+        name = of_list[tally.label] = corrected.get(tally.label) or _name_of_list(tally.label)
+        projects.setdefault(name, Project(name)).lists.append(tally)
+    repositories = sorted(Repository.objects.all(), key=lambda row: row.name.lower())
+    mailed_to = {scope_id("sources", row.id): Counter[str]() for row in repositories}
+    for scope, source, count in Tally.objects.filter(IsIn("scope", mailed_to)).values_list("scope", "label", "count"):
+        if source in of_list:
+            mailed_to[scope][of_list[source]] += count
+    for row in repositories:
+        hosts = mailed_to[scope_id("sources", row.id)]
+        name = corrected.get(row.name.lower()) or max(sorted(hosts), key=hosts.__getitem__, default=_name_of_owner(row))
+        projects.setdefault(name, Project(name)).repositories.append(row)
+        for other in hosts.keys() - {name}:
+            projects[other].guests.append(row)
+    return dict(sorted(projects.items()))
+
+
+def named(name: str) -> Project | None:
+    return every_project().get(name.lower())
+
+
+def of_repository(repository: Repository) -> Project:
+    return next((one for one in every_project().values() if repository in one.repositories), Project(""))
+
+
+def _name_of_list(address: str) -> str:
+    """dev@maven.apache.org is Maven's, and so would dev@maven.incubator.apache.org be."""
+    name, _, domain = address.partition("@")
+    if domain in _SHARED_DOMAINS:
+        return name.partition("-")[0]
+    return next((label for label in domain.split(".") if label not in _HOSTS), domain)
+
+
+def _name_of_owner(repository: Repository) -> str:
+    """Apache owns the repositories of all its projects, and each one's name starts with its project's."""
+    owner, _, name = repository.name.lower().partition("/")
+    return name.removeprefix("incubator-").partition("-")[0] or owner if owner == "apache" else owner

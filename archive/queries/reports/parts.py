@@ -1,0 +1,66 @@
+"""What a report is made of. The page, the Markdown and the JSON all show these, so their text is already masked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from archive.queries.reports.scopes import Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    label: str
+    count: int
+    # The search that lists what was counted.
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    now: Count
+    before: Count
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """A conversation."""
+
+    name: str
+    title: str
+    url: str
+    author: str | None
+    day: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Discussed:
+    thread: Listed
+    posts: Count
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    voter: str
+    vote: str
+    binding: bool | None
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ballot:
+    thread: Listed
+    votes: list[Cast]
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    scope: Scope
+    # From an address on this site to the link for it.
+    to: Callable[[str], str]
+
+    def count(self, label: str, count: int, query: str) -> Count:
+        """`query` is within the scope."""
+        return Count(label, count, self.search(f"{self.scope.filter} {query}"))
+
+    def search(self, query: str) -> str:
+        return self.to(f"/search?{urlencode({'q': query}, safe=':/')}")

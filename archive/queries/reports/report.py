@@ -1,0 +1,93 @@
+"""Puts a report together."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from archive.models import Tally
+from archive.models.fields import IsIn
+from archive.queries.reports import talk
+from archive.queries.reports.parts import Ballot, Count, Discussed, Figure, Links, Listed
+from archive.queries.reports.pulls import Pulls
+from archive.queries.reports.scopes import Period, Scope
+from archive.queries.sources import Sources
+from archive.store.tallies import scope_id
+from archive.text.display import count_of
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Its fields are the keys of the JSON. docs/reports.md says what each means."""
+
+    scope: str
+    since: str
+    until: str
+    before_since: str
+    before_until: str
+    opened: int
+    merged: int
+    new_contributors: list[str]
+    median_hours_to_merge: float | None
+    median_hours_to_first_review: float | None
+    figures: dict[str, Figure]
+    unit: str
+    opened_over_time: list[Count]
+    merged_over_time: list[Count]
+    merged_by_new_contributor: list[Count]
+    reviewers: list[Count]
+    still_open: Count
+    waiting_longest: list[Listed]
+    most_discussed: list[Discussed]
+    votes: list[Ballot]
+    merged_list: list[Listed]
+    landed_list: list[Listed]
+    caveats: list[str]
+
+
+def report_on(scope: Scope, period: Period, link_to: Callable[[str], str] = str) -> Report:
+    links = Links(scope, link_to)
+    pulls = Pulls(links, period)
+    newcomers, (still_open, oldest), ballots = pulls.new_contributors(), pulls.waiting(), talk.ballots(links, period)
+    return Report(
+        scope=scope.name,
+        since=period.since,
+        until=period.until,
+        before_since=period.before().since,
+        before_until=period.before().until,
+        opened=len(pulls.opened),
+        merged=len(pulls.merged),
+        new_contributors=[one.label for one in newcomers],
+        median_hours_to_merge=pulls.hours_to_merge(),
+        median_hours_to_first_review=pulls.hours_to_first_review(),
+        figures=pulls.figures(),
+        unit=period.unit,
+        opened_over_time=pulls.over_time("opened"),
+        merged_over_time=pulls.over_time("merged"),
+        merged_by_new_contributor=newcomers,
+        reviewers=pulls.reviewers(),
+        still_open=still_open,
+        waiting_longest=oldest,
+        most_discussed=talk.most_discussed(links, period),
+        votes=ballots,
+        merged_list=[pulls.listed(row, row.ended) for row in pulls.merged],
+        landed_list=[pulls.listed(row, row.ended) for row in pulls.landed],
+        caveats=list(_caveats(scope, period, pulls, bool(ballots))),
+    )
+
+
+def _caveats(scope: Scope, period: Period, pulls: Pulls, has_votes: bool) -> Iterator[str]:
+    named = Tally.objects.filter(IsIn("scope", [scope_id("sources", row.id) for row in scope.repositories]))
+    sources = Sources.named(named.values_list("label", flat=True))
+    if sources.caveat:
+        yield sources.caveat
+    if "backup" not in sources.kinds:
+        yield "A change that was pushed by hand counts as landed only if the archive has the mail of its commit."
+    if first := scope.threads().exclude(created=None).order_by("created").values_list("created", flat=True).first():
+        yield f"A contributor is new if none of theirs was merged before, in what the archive has since {first:%Y-%m-%d}."
+    if undated := pulls.undated_merges():
+        yield f"{count_of(undated, 'merge')} without a known time cannot be put in any period."
+    if "T" in period.since:
+        yield "A tag stands for the time when it was pushed. What was merged in between may be on another branch."
+    if has_votes:
+        yield "Votes are read from the words of the replies. One is marked as binding only if its voter said so."
+    if not scope.lists:
+        yield "The archive has no mailing list of this project, and so knows of no votes."

@@ -1,0 +1,142 @@
+"""The admin's forms that start something, and belong to no table."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.mixins import PermissionRequiredMixin
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse_lazy
+from django.views.generic import FormView
+
+from archive import limits
+from archive.models import Source, SyncedList
+from archive.models.operations import LISTS, PONY_MAIL_URL
+from archive.operations import importing, jobs, people, sync
+from archive.operations.intake import is_private
+from archive.originals import Form
+from archive.parsers.charsets import decode
+from archive.parsers.github import REPO
+from archive.text.display import count_of, inert_line
+from archive.web.admin.base import Messages
+
+_NOT_A_REPOSITORY = {"invalid": "Expected OWNER/NAME, such as apache/tvm."}
+
+
+class Action(PermissionRequiredMixin, FormView):  # type: ignore[type-arg]
+    template_name = "admin/action.html"
+    success_url = reverse_lazy("admin:index")
+    title = ""
+
+    def act(self, values: dict[str, Any]) -> None:
+        """A `ValidationError` is shown above the form."""
+        raise NotImplementedError
+
+    def form_valid(self, form: forms.Form) -> HttpResponse:
+        try:
+            self.act(form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+            return self.form_invalid(form)
+        return super().form_valid(form)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**admin.site.each_context(self.request), title=self.title, **context)
+
+
+class ProjectForm(forms.Form):
+    project = forms.CharField(
+        max_length=254, help_text="Such as maven, for every public list at maven.apache.org. Or a domain, or one list."
+    )
+    since = SyncedList._meta.get_field("since").formfield(validators=SyncedList._meta.get_field("since").validators)
+    server = forms.RegexField(r"\Ahttps?://\S+\Z", max_length=500, initial=PONY_MAIL_URL, help_text="Its Pony Mail.")
+
+    def clean_project(self) -> str:
+        typed: str = self.cleaned_data["project"].lower()
+        address = typed if "@" in typed else f"*@{typed}" if "." in typed else f"*@{typed}.apache.org"
+        if not re.fullmatch(LISTS, address):
+            raise ValidationError("Expected a name such as maven, a domain, or an address such as dev@ant.apache.org.")
+        if is_private(address):
+            raise ValidationError("That is a private list. Add it under Synced lists, and allow private mail there.")
+        return address
+
+
+class AddProject(Action):
+    title, form_class, permission_required = "Add project", ProjectForm, "archive.add_syncedlist"
+
+    def act(self, values: dict[str, Any]) -> None:
+        sync.follow(values["project"], values["since"], values["server"])
+        jobs.start(jobs.sync_the_lists)
+        messages.success(self.request, f"Added {values['project']}. Each month is searchable as soon as it arrives.")
+
+
+class SyncNow(Action):
+    title, form_class, permission_required = "Sync now", forms.Form, "archive.change_syncedlist"
+
+    def act(self, values: dict[str, Any]) -> None:
+        jobs.start(jobs.sync_the_lists)
+
+
+class Rebuild(Action):
+    title, form_class, permission_required = "Rebuild", forms.Form, "archive.add_importrun"
+    extra_context = {"about": "This reads every stored original again. The site stays whole and in use meanwhile."}
+
+    def act(self, values: dict[str, Any]) -> None:
+        jobs.start(jobs.rebuild_the_archive)
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(help_text="An mbox, a mail, a saved page or a backup of GitHub. It may be compressed.")
+    repository = forms.RegexField(
+        rf"\A{REPO}\Z",
+        strip=True,
+        required=False,
+        error_messages=_NOT_A_REPOSITORY,
+        help_text="Only for the copied text of a GitHub page, which does not name its own.",
+    )
+
+
+class Upload(Action):
+    title, form_class, permission_required = "Upload a file", UploadForm, "archive.add_importrun"
+
+    def act(self, values: dict[str, Any]) -> None:
+        jobs.start_import(values["file"].chunks(), values["file"].name, values["repository"])
+
+
+class RepositoryForm(forms.Form):
+    repository = forms.RegexField(rf"\A{REPO}\Z", strip=True, error_messages=_NOT_A_REPOSITORY)
+
+
+class FilePage(Action):
+    title, form_class, permission_required = "File this page", RepositoryForm, "archive.add_importrun"
+
+    def page(self) -> Source:
+        return get_object_or_404(Source, id=self.kwargs["source_id"], form=Form.PAGE)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(about=f"Which repository is {inert_line(self.page().name)} from?", **context)
+
+    def act(self, values: dict[str, Any]) -> None:
+        importing.file_page(self.page(), values["repository"], Messages(self.request))
+        messages.success(self.request, f"The page is now part of {values['repository']}.")
+
+
+class MailmapForm(forms.Form):
+    file = forms.FileField(help_text="The .mailmap of a git repository.")
+
+
+class ImportMailmap(Action):
+    title, form_class, permission_required = "Import a .mailmap", MailmapForm, "archive.add_person"
+    success_url = reverse_lazy("admin:archive_person_changelist")
+
+    def act(self, values: dict[str, Any]) -> None:
+        if values["file"].size > limits.MAILMAP_BYTES:
+            raise ValidationError(f"That file is larger than the limit of {limits.in_mib(limits.MAILMAP_BYTES)}.")
+        count, problems = people.import_mailmap(decode(values["file"].read()))
+        messages.success(self.request, f"Joined {count_of(count, 'person', 'people')}.")
+        if problems:
+            messages.warning(self.request, f"{count_of(len(problems), 'line')} left out: {problems[0]}.")
+        jobs.finish_change(False, Messages(self.request))

@@ -1,0 +1,102 @@
+"""The lists that are kept in step with Pony Mail, and the projects that they make up."""
+
+from contextlib import nullcontext
+from fnmatch import fnmatch
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from archive.db import versions
+from archive.db.locks import Lock, holding
+from archive.models import (
+    GoneMail,
+    ProjectMember,
+    SyncedList,
+    SyncedMonth,
+)
+from archive.operations import jobs, sync
+from archive.queries import status
+from archive.web.admin.base import Decision, Log, ModelAdmin, TabularInline, link
+
+
+class SyncedMonthInline(TabularInline):
+    model = SyncedMonth
+    readonly_fields = ["month", "count", "withheld"]
+    ordering = ["-month"]
+    max_num = 0
+    verbose_name_plural = "complete months (delete one to have it fetched again)"
+
+
+@admin.register(SyncedList)
+class SyncedListAdmin(ModelAdmin):
+    list_display = ["address", "since", "last_synced", "last_error", "is_paused"]
+    readonly_fields = ["last_synced", "last_error"]
+    inlines = [SyncedMonthInline]
+    search_fields = ["address"]
+    ordering = ["address"]
+    actions = ["check_again"]
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if change and {"address", "base_url"} & set(form.changed_data):
+            sync.forget(SyncedList(id=form.instance.id, address=form.initial["address"]))
+        if not form.instance.is_paused:
+            jobs.start(jobs.sync_the_lists)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        # The lock comes before the admin's transaction, as it does in an import.
+        with holding(Lock.WRITE) if request.method == "POST" else nullcontext():
+            return super().changeform_view(request, *args, **kwargs)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Its months are only bookkeeping, and need neither a list nor a permission."""
+        return [f"{synced} (the mail that it brought stays)" for synced in objs], {}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: SyncedList) -> None:
+        sync.forget(obj)
+        obj.delete()
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[SyncedList]) -> None:
+        for synced in queryset:
+            self.delete_model(request, synced)
+
+    @admin.action(description="Check again for mail that the server has hidden", permissions=["change"])
+    def check_again(self, request: HttpRequest, queryset: QuerySet[SyncedList]) -> HttpResponse:
+        for synced in SyncedList.objects.exclude(months=None):
+            if any(fnmatch(synced.address, chosen.address) for chosen in queryset):
+                jobs.start(jobs.check_a_list_again, synced.address)
+        return HttpResponseRedirect(reverse("admin:index"))
+
+
+@admin.register(GoneMail)
+class GoneMailAdmin(Log):
+    list_display = ["item", "synced_list", "month", "remove"]
+    list_display_links = None
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[GoneMail]:
+        return status.gone_and_still_shown()
+
+    def item(self, row: GoneMail) -> str:
+        return link(row.address, row.address)
+
+    @admin.display(description="")
+    def remove(self, row: GoneMail) -> str:
+        return link(f"{reverse('remove')}?{urlencode({'target': row.address})}", "Remove it here too")
+
+
+@admin.register(ProjectMember)
+class ProjectMemberAdmin(Decision):
+    list_display = ["member", "project"]
+    search_fields = ["member", "project"]
+
+    def save_model(self, request: HttpRequest, obj: ProjectMember, form: Any, change: bool) -> None:
+        obj.save()
+        versions.change_everything()
+
+    def delete_model(self, request: HttpRequest, obj: ProjectMember) -> None:
+        obj.delete()
+        versions.change_everything()

@@ -1,0 +1,58 @@
+"""The admin's first page: health, jobs and advice."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver, path
+
+from archive.models import SetAsideInput, Source, SyncedList
+from archive.operations.jobs import has_worker
+from archive.queries import jobs, status
+
+_FAILING_SHOWN = 10
+
+
+class ArchiveAdminSite(admin.AdminSite):
+    site_header = site_title = "GitBox Archive admin"
+    index_title = "Overview"
+    index_template = "admin/overview.html"
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        from archive.web.admin import actions  # It needs this site to exist.
+
+        views = {
+            "add-project": actions.AddProject,
+            "sync-now": actions.SyncNow,
+            "upload": actions.Upload,
+            "rebuild": actions.Rebuild,
+            "import-mailmap": actions.ImportMailmap,
+            "file-page/<int:source_id>": actions.FilePage,
+        }
+        own = [
+            path(f"{route}/", self.admin_view(view.as_view()), name=route.partition("/")[0])
+            for route, view in views.items()
+        ]
+        return [*own, *super().get_urls()]
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
+        overview = {
+            "is_empty": not Source.objects.exists(),
+            "has_worker": has_worker(),
+            "index": index,
+            "meaning": status.meaning_status(),
+            "advice": status.advice(index),
+            "unfinished": jobs.unfinished(),
+            "finished": jobs.finished(),
+            "list_count": lists.count(),
+            "last_synced": lists.exclude(last_synced=None)
+            .order_by("-last_synced")
+            .values_list("last_synced", flat=True)
+            .first(),
+            "failing_lists": lists.exclude(last_error="").order_by("address")[:_FAILING_SHOWN],
+            "set_aside_count": SetAsideInput.objects.count(),
+            "gone_count": status.gone_and_still_shown().count(),
+        }
+        return super().index(request, overview | (extra_context or {}))

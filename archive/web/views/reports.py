@@ -1,0 +1,63 @@
+from functools import partial
+
+from django.core.exceptions import BadRequest, ValidationError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from archive.models import Repository
+from archive.queries import projects
+from archive.queries.counts import Counts
+from archive.queries.reports.report import report_on
+from archive.queries.reports.scopes import Scope, period_of
+from archive.rendering import reports
+from archive.rendering.transcript import link_to
+from archive.web.context import base_url
+from archive.web.lookups import in_repository, or_404
+from archive.web.views.chart import chart_of_counts
+
+_TAGS_OFFERED = 200
+
+
+@in_repository
+def of_repository(request: HttpRequest, repository: Repository, format: str | None = None) -> HttpResponse:
+    scope = Scope.of_repository(repository)
+    return _data(request, scope, format) if format else _page(request, scope, repository)
+
+
+@require_safe
+def of_project(request: HttpRequest, name: str, format: str | None = None) -> HttpResponse:
+    scope = Scope.of_project(or_404(projects.named(name)))
+    return _data(request, scope, format) if format else _page(request, scope, None)
+
+
+def _typed(request: HttpRequest) -> dict[str, str]:
+    return {name: request.GET.get(name, "").strip() for name in ("since", "until")}
+
+
+def _page(request: HttpRequest, scope: Scope, repository: Repository | None) -> HttpResponse:
+    context = {
+        "scope": scope,
+        "typed": _typed(request),
+        "tags": scope.tags().values_list("ref", flat=True)[:_TAGS_OFFERED],
+        "repository": repository,
+        "counts": repository and Counts.of(repository),
+    }
+    try:
+        report = report_on(scope, period_of(scope, **_typed(request)))
+    except ValidationError as error:
+        return render(request, "archive/report.html", context | {"problem": error.messages[0]}, status=400)
+    charts = {"Opened": chart_of_counts(report.opened_over_time), "Merged": chart_of_counts(report.merged_over_time)}
+    return render(request, "archive/report.html", context | {"report": report, "charts": charts})
+
+
+def _data(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
+    try:
+        report = report_on(scope, period_of(scope, **_typed(request)), partial(link_to, base_url=base_url(request)))
+    except ValidationError as error:
+        raise BadRequest(error.messages[0]) from error
+    if format == "json":
+        return JsonResponse(reports.as_json(report), headers={"X-Robots-Tag": "noindex"})
+    return HttpResponse(
+        reports.as_markdown(report), "text/markdown; charset=utf-8", headers={"X-Robots-Tag": "noindex"}
+    )
