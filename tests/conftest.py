@@ -8,8 +8,10 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from archive.demo import story
+from archive.sources import http
 from benchmarks.servers import new_database
-from tests.helpers import ROOT, Installation, load, needs
+from tests.helpers import DEV, ROOT, Installation, human, load, needs
+from tests.servers import PonyMail, serving
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -70,3 +72,13 @@ def install(request, tmp_path):
         return Installation({"ARCHIVE_DATA_DIR": str(tmp_path / uuid.uuid4().hex), **environment})
 
     return create
+
+
+@pytest.fixture
+def pony(db, monkeypatch):
+    monkeypatch.setattr(http, "FIRST_BACKOFF_SECONDS", 0)
+    server = PonyMail(DEV)
+    for day in ("2024-01-05", "2024-01-20", "2024-03-02", "2024-04-30"):
+        server.add(day, human(f"{day}T10:00", f"Mail of {day}", "Text"))
+    with serving(server) as server.url:
+        yield server

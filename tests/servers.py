@@ -41,37 +41,53 @@ def serving(answer, tls=None):
 
 
 class PonyMail:
-    """Pony Mail's API for one list. `faults` holds the replies to give for a period before the true one."""
+    """Pony Mail's API, with the habits of the real one. `faults` holds the replies to give before a period's true one."""
 
     def __init__(self, address):
-        self.address, self.days, self.faults, self.requests = address, {}, {}, []
+        self.address, self.faults, self.requests, self.cookies = address, {}, [], set()
+        # Each is a list's address, a day and a mail.
+        self.mails = []
+        # Both kinds are in `active_months` and in no mbox. A search counts the edited ones too.
+        self.hidden, self.edited = [], []
+        self.session = "s3ssion"
         self.lists_counts = True
+        self.before_each = lambda: None
 
-    def add(self, day, mail):
-        self.days.setdefault(day, []).append(mail)
+    def add(self, day, mail, address=None):
+        self.mails.append((address or self.address, day, mail))
+        return mail
 
-    def mail_of(self, period):
-        return [mail for day, mails in sorted(self.days.items()) if day.startswith(period) for mail in mails]
+    def mail_of(self, period, address=None, without=()):
+        own = sorted((day, mail) for to, day, mail in self.mails if to == (address or self.address))
+        return [mail for day, mail in own if day.startswith(period) and mail not in without]
 
     @property
     def downloads(self):
         return [period for endpoint, period, _ in self.requests if endpoint == "mbox"]
 
     def __call__(self, path, query, request):
-        endpoint, period = (
-            path.removeprefix("/api/").removesuffix(".lua"),
-            query.get("d", "").rpartition("=")[2],
-        )
+        endpoint, period = path.removeprefix("/api/").removesuffix(".lua"), query.get("d", "").rpartition("=")[2]
         self.requests.append((endpoint, period, request.headers["User-Agent"]))
-        known = f"{query.get('list')}@{query.get('domain')}" == self.address
+        self.cookies.add(cookie := request.headers["Cookie"])
+        self.before_each()
+        visible = {
+            to for to, _, _ in self.mails if not to.startswith("private@") or cookie == f"ponymail={self.session}"
+        }
+        if endpoint == "preferences":
+            lists = {}
+            for name, domain in (address.split("@") for address in visible):
+                lists.setdefault(domain, {})[name] = 0
+            return 200, {}, json.dumps({"lists": lists}).encode()
+        address = f"{query.get('list')}@{query.get('domain')}"
+        address = address if address in visible else "unknown"
         if endpoint == "mbox":
             if self.faults.get(period):
                 return self.faults[period].pop(0)
-            return 200, {}, mbox_of(*self.mail_of(period)) if known else b""
-        months = sorted({day[:7] for day in self.days}) if known else []
-        stats = {"hits": len(self.mail_of(period)) if known else 0}
+            return 200, {}, mbox_of(*self.mail_of(period, address, self.hidden + self.edited))
+        months = sorted({day[:7] for to, day, _ in self.mails if to == address})
+        stats = {"hits": len(self.mail_of(period, address, self.hidden))}
         if self.lists_counts:
-            stats["active_months"] = {month: len(self.mail_of(month)) for month in months}
+            stats["active_months"] = {month: len(self.mail_of(month, address)) for month in months}
         elif months:
             first, last = ([int(part) for part in month.split("-")] for month in (months[0], months[-1]))
             stats |= dict(zip(("firstYear", "firstMonth", "lastYear", "lastMonth"), first + last, strict=True))

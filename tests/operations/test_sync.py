@@ -1,22 +1,12 @@
 import pytest
 from django.core.management import CommandError
 
-from archive.models import SyncedList, SyncedMonth
-from archive.sources import http
-from tests.helpers import DEV, command, human, mbox_of, records
-from tests.servers import PonyMail, serving
+from archive.models import SetAsideInput, SyncedList, SyncedMonth
+from archive.operations import sync as syncing
+from archive.operations.reporting import Reporter
+from tests.helpers import DEV, command, hits, human, mbox_of, records
 
 DOWN = (503, {}, b"")
-
-
-@pytest.fixture
-def pony(db, monkeypatch):
-    monkeypatch.setattr(http, "FIRST_BACKOFF_SECONDS", 0)
-    server = PonyMail(DEV)
-    for day in ("2024-01-05", "2024-01-20", "2024-03-02", "2024-04-30"):
-        server.add(day, human(f"{day}T10:00", f"Mail of {day}", "Text"))
-    with serving(server) as server.url:
-        yield server
 
 
 def sync(pony, *arguments):
@@ -30,7 +20,7 @@ def complete():
 
 def test_it_fetches_every_month_and_then_only_what_changed(pony):
     assert sync(pony, DEV).code == 0
-    assert pony.downloads == complete() == ["2024-01", "2024-03", "2024-04"]
+    assert pony.downloads[::-1] == complete() == ["2024-01", "2024-03", "2024-04"]
     assert all(agent.startswith("gitbox-archive/") for _, _, agent in pony.requests)
     pony.add("2024-01-21", human("2024-01-21", "Moderated late", "Text"))
     pony.requests.clear()
@@ -44,7 +34,7 @@ def test_older_months_asked_for_later_are_fetched(pony):
     sync(pony)
     assert (pony.downloads, complete()) == ([], ["2024-04"])
     sync(pony, DEV, "--since", "2024-01")
-    assert pony.downloads == ["2024-01", "2024-03"]
+    assert pony.downloads == ["2024-03", "2024-01"]
 
 
 def test_an_unknown_list_is_an_error_though_the_server_says_200(pony):
@@ -83,10 +73,10 @@ def test_a_short_month_is_kept_but_never_recorded_as_complete(pony):
 def test_a_run_that_the_server_stops_goes_on_where_it_was(pony):
     pony.faults["2024-03"] = [(429, {"Retry-After": 9999}, b"")]
     assert sync(pony, DEV).code == 1
-    assert pony.downloads == ["2024-01", "2024-03"]
+    assert pony.downloads == ["2024-04", "2024-03"]
     assert "pause of 9999 seconds" in SyncedList.objects.get().last_error
     assert sync(pony).code == 0
-    assert pony.downloads == ["2024-03", "2024-04"]
+    assert pony.downloads == ["2024-03", "2024-01"]
 
 
 def test_an_error_text_sent_as_200_is_not_mail(pony):
@@ -100,7 +90,7 @@ def test_a_server_that_lists_no_counts_is_asked_month_by_month(pony):
     sync(pony, DEV)
     assert len(records("mail")) == 4
     sync(pony)
-    assert [period for _, period, _ in pony.requests[1:]] == ["2024-03", "2024-04"]
+    assert [period for _, period, _ in pony.requests[1:]] == ["2024-04", "2024-03"]
 
 
 def test_a_private_list_is_not_even_asked_for(pony):
@@ -112,3 +102,75 @@ def test_with_no_list_at_all_it_is_a_wrong_call(db):
     with pytest.raises(CommandError, match="Name one") as error:
         command("sync")
     assert error.value.returncode == 2
+
+
+def add_to(pony, name, day="2024-02-01"):
+    address = f"{name}@lantern.apache.org"
+    pony.add(day, human(f"{day}T10:00", f"For {name}", "Text", to=address), address)
+
+
+def test_a_star_finds_every_public_list_and_later_ones_with_the_newest_months_first(pony):
+    for name in ("users", "private"):
+        add_to(pony, name)
+    pony.add("2024-02-01", human("2024-02-01", "Elsewhere", "Text"), "dev@beacon.apache.org")
+    assert sync(pony, "*@lantern.apache.org").code == 0
+    assert pony.downloads == ["2024-04", "2024-03", "2024-02", "2024-01"]
+    add_to(pony, "builds")
+    assert sync(pony).code == 0
+    assert sorted(hits("For")) == ["For builds", "For users"]
+    assert "no public list at lantren.apache.org" in sync(pony, "*@lantren.apache.org").err
+
+
+def test_a_month_is_searchable_before_the_next_is_asked_for(pony):
+    class Watcher(Reporter):
+        found = ()
+
+        def tell(self, line):
+            self.found += (len(hits("text")) if records() else 0,)
+
+    syncing.sync(syncing.lists_to_sync([DEV], base_url=pony.url), 0, watcher := Watcher())
+    assert watcher.found == (0, 1, 2)
+
+
+def test_hidden_mail_is_accepted_at_once_noted_once_and_then_costs_nothing(pony):
+    pony.hidden.append(pony.mail_of("2024-01")[0])
+    outcome = sync(pony, DEV)
+    assert (outcome.code, outcome.err.count("withholds 1 mail"), len(pony.downloads)) == (0, 1, 3)
+    outcome = sync(pony)
+    assert (outcome.code, "withholds" in outcome.err, len(pony.requests)) == (0, False, 1)
+
+
+def test_edited_mail_is_accepted_when_the_shortfall_is_steady(pony):
+    pony.edited.append(pony.mail_of("2024-01")[0])
+    assert [sync(pony, DEV).code, sync(pony).code, pony.downloads] == [1, 0, ["2024-01"]]
+    assert [sync(pony).code, len(pony.requests), SetAsideInput.objects.count()] == [0, 1, 0]
+    pony.add("2024-01-25", human("2024-01-25", "Moderated late", "Text"))
+    assert [sync(pony).code, pony.downloads] == [0, ["2024-01"]]
+
+
+def test_checking_again_shows_what_has_gone_and_removes_nothing(pony, admin_client):
+    sync(pony, DEV)
+    assert sync(pony, DEV, "--recheck", "--json").json == {"gone": []}
+    pony.hidden.append(pony.mail_of("2024-03")[0])
+    (gone,) = sync(pony, DEV, "--recheck", "--json").json["gone"]
+    assert "Mail of 2024-03-02" in admin_client.get(gone["url"], follow=True).text
+    assert "Remove it here too" in admin_client.get("/admin/archive/gonemail/").text
+    command("redact", gone["url"])
+    assert "Remove it here too" not in admin_client.get("/admin/archive/gonemail/").text
+
+
+def test_a_403_stops_the_run(pony):
+    pony.faults["2024-04"] = [(403, {}, b"")]
+    assert (sync(pony, DEV).code, pony.downloads) == (1, ["2024-04"])
+    synced = SyncedList.objects.get()
+    assert (synced.last_synced, "403" in synced.last_error) == (None, True)
+
+
+def test_a_private_list_takes_its_cookie_from_the_environment_and_no_other_list_gets_it(pony, settings):
+    add_to(pony, "private")
+    assert "ARCHIVE_PONYMAIL_COOKIE" in sync(pony, "private@lantern.apache.org", "--allow-private").err
+    settings.ARCHIVE_PONYMAIL_COOKIE = pony.session
+    sync(pony, DEV)
+    assert pony.cookies == {None}
+    assert sync(pony, "private@lantern.apache.org", "--allow-private").code == 0
+    assert hits("For") == ["For private"]

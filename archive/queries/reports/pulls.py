@@ -83,7 +83,7 @@ class Pulls:
 
     def reviewers(self) -> list[Count]:
         """Each with how many they reviewed of others' pull requests that were opened or merged."""
-        openers = {row.id: self._person(row.author or "") for row in (*self.opened, *self.merged)}
+        openers = {row.id: self._person(row.author) for row in (*self.opened, *self.merged)}
         reviews = [
             review
             for model in (Comment, Event)
@@ -131,12 +131,13 @@ class Pulls:
         name = shown(login)
         return self._links.count(name, count, "is:pr " + query.format(f'"{name}"' if " " in name else name))
 
-    def _person(self, login: str) -> int | str:
+    def _person(self, login: str | None) -> int | str:
         """The same for all the logins that the admin has joined."""
-        return self._people.get(login.lower(), login.lower())
+        name = (login or "").lower()
+        return self._people.get(name, name)
 
-    def _names(self, logins: Iterable[str]) -> dict[int | str, str]:
-        return {self._person(login): login for login in sorted(set(logins), reverse=True)}
+    def _names(self, logins: Iterable[str | None]) -> dict[int | str, str]:
+        return {self._person(login): login for login in sorted(set(filter(None, logins)), reverse=True)}
 
 
 def _verdicts() -> QuerySet[Event]:

@@ -117,16 +117,17 @@ class Period:
 def period_of(scope: Scope, since: str = "", until: str = "") -> Period:
     """Each is a day or a tag. Without them: the last 90 days in which the archive knows of anything."""
     if until:
-        end = _midnight(day) + DAY if (day := _day(until)) else _after_tag(scope, until)
+        end = _moment(scope, until, into_the_day=DAY)
     else:
         end = _midnight(timezone.now().date() if since else _last_active(scope)) + DAY
-    if since:
-        start = _midnight(day) if (day := _day(since)) else _after_tag(scope, since)
-    else:
-        start = end - _USUAL_LENGTH
+    start = _moment(scope, since, into_the_day=timedelta()) if since else end - _USUAL_LENGTH
     if start >= end:
         raise ValidationError(f"The period ends ({until or 'today'}) before it starts ({since}).")
     return Period(start, end)
+
+
+def _moment(scope: Scope, typed: str, into_the_day: timedelta) -> datetime:
+    return _midnight(day) + into_the_day if (day := _day(typed)) else _after_tag(scope, typed)
 
 
 def _midnight(day: date) -> datetime:

@@ -27,7 +27,8 @@ class ImportRunAdmin(Log):
 
 @admin.register(SetAsideInput)
 class SetAsideInputAdmin(Log):
-    list_display = fields = ["input", "cause", "is_kept", "created", "complete"]
+    list_display = ["input", "cause", "is_kept", "created", "complete"]
+    fields = ["input", "cause", "is_kept", "created", "complete"]
     search_fields = ["name", "reason"]
 
     def input(self, row: SetAsideInput) -> str:

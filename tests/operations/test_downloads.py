@@ -1,0 +1,49 @@
+import csv
+import io
+import json
+
+import pytest
+
+from tests.helpers import JITTER, PULL, command, found_in, load, page
+
+pytestmark = pytest.mark.usefixtures("demo")
+
+REVIEWS = "is:review thread:apache/lantern#412"
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def downloaded(client, format, query):
+    link = page(client, "/search", data={"q": query}).select_one(f"a[href^='/search.{format}']")["href"]
+    return b"".join(client.get(link).streaming_content)
+
+
+def test_every_item_is_a_row_that_stands_by_itself(client):
+    table = rows(command("export", "--query", REVIEWS, "--format", "csv").out)
+    assert len(table) == len(rows(downloaded(client, "csv", REVIEWS).decode())) == 3
+    row = next(row for row in table if row["url"] == f"{JITTER}#discussion_r9101")
+    assert (row["state"], row["line"], row["author"]) == ("merged", "46", "ines-ortega")
+    lines = map(json.loads, command("export", "--query", REVIEWS).out.splitlines())
+    assert [line["url"] for line in lines] == [row["url"] for row in table]
+    assert len(found_in(downloaded(client, "mbox", REVIEWS))) == 2
+
+
+@pytest.mark.parametrize("text", ["=cmd|' /C calc'!A0", "+1, soot", "-1, soot", "@SUM(A1)"])
+def test_a_cell_that_starts_like_a_formula_stays_text(text):
+    load(PULL.tell("2024-01-01", "eve", "commented", text, 1))
+    assert [row["body"] for row in rows(command("export", "--query", "author:eve", "--format", "csv").out)] == [
+        f"'{text}"
+    ]
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "mbox"])
+def test_a_download_is_masked_unless_its_reader_is_logged_in(client, admin_client, format):
+    load(PULL.tell("2024-01-01", "eve", "commented", "Write to someone@people.example", 1))
+    assert b"someone@" not in downloaded(client, format, "author:eve")
+    assert b"someone@" in downloaded(admin_client, format, "author:eve")
+
+
+def test_a_wrong_query_is_refused_before_anything_is_sent(client):
+    assert client.get("/search.csv?q=is:nonsense").status_code == 400
