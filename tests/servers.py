@@ -41,7 +41,7 @@ def serving(answer, tls=None):
 
 
 class PonyMail:
-    """Pony Mail's API, with the habits of the real one. `faults` holds the replies to give before a period's true one."""
+    """Pony Mail's API, with the real one's habits. `faults` holds the replies to give before a period's true one."""
 
     def __init__(self, address):
         self.address, self.faults, self.requests, self.cookies = address, {}, [], set()

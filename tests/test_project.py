@@ -78,11 +78,11 @@ def test_the_compose_services_commands_work_on_postgresql(install, new_postgres)
     assert services["web"]["command"][:2] == ["serve", "--bind"]
     pony, url = PonyMail(DEV), new_postgres()
     pony.add("2024-01-05", human("2024-01-05", "Timer", "Text"))
-    archive = install(**services["sync"]["environment"] | {"DATABASE_URL": url})
+    archive = install(**services["worker"]["environment"] | {"DATABASE_URL": url})
     with (
         serving(pony) as server,
         archive.served() as site,
-        archive.start(*services["sync"]["command"], "--base-url", server) as timer,
+        archive.start(*services["worker"]["command"], "--base-url", server) as timer,
     ):
         try:
             wait_until(lambda: time.sleep(0.3) or site.get("/api/search?q=timer").json().get("total") == 1)

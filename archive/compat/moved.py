@@ -62,6 +62,7 @@ MODULES = {
 # By the module that had the name in the release.
 NAMES = {
     "archive.admin": {
+        "admin": "django.contrib:admin",
         "Log": "archive.web.admin.base:Log",
         "Decision": "archive.web.admin.base:Decision",
         "ImportRunAdmin": "archive.web.admin.imports:ImportRunAdmin",

@@ -103,7 +103,8 @@ class Push(Item):
         return f"{self.verb} {self.ref_type} {self.ref}"
 
     def get_absolute_url(self) -> str:
-        return f"/{self.repository.name}/pushes#push-{self.key}"
+        """The page of pushes that starts with this one."""
+        return f"/{self.repository.name}/pushes?before={int(self.at.timestamp())}.{self.id + 1}#push-{self.key}"
 
     @property
     def is_activity(self) -> bool:

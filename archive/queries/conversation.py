@@ -1,6 +1,6 @@
 """Gathers all that belongs on a thread's timeline, in a number of queries that does not grow with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -26,6 +26,8 @@ class Conversation:
     landed: list[Commit]
     proposed: list[Commit]
     mentions: list[Item]
+    # If `items` has only some of the comments: the `kind`, `author`, `bot` and `path` of them all.
+    outline: Sequence[Any] = ()
 
     @property
     def comments(self) -> list[Comment]:
@@ -41,8 +43,12 @@ class Conversation:
 
     @property
     def participants(self) -> list[str]:
-        people = (item.author for item in self.items if isinstance(item, Comment | Event) and not item.bot)
-        return list(dict.fromkeys(filter(None, people)))
+        rows = (*self.outline, *(item for item in self.items if isinstance(item, Comment | Event)))
+        return list(dict.fromkeys(row.author for row in rows if row.author and not row.bot))
+
+    @property
+    def bot_count(self) -> int:
+        return sum(row.bot and row.kind != Comment.Kind.DESCRIPTION for row in self.outline or self.comments)
 
     @property
     def ending(self) -> Event | None:
@@ -78,11 +84,12 @@ class Conversation:
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys(comment.path for comment in self.comments if comment.path))
+        return list(dict.fromkeys(comment.path for comment in self.outline or self.comments if comment.path))
 
 
-def gather(thread: Thread) -> Conversation:
-    own: list[Comment | Event] = [*thread.comments.all(), *thread.events.all()]
+def gather(thread: Thread, comments: Iterable[Comment] | None = None) -> Conversation:
+    """With all its comments, or only these."""
+    own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in lookups.all_names(thread.repository)]
     links = Link.objects.filter(IsIn("target", targets)).exclude(relation=Link.Relation.MENTIONS)
     commits = sorted(_rows(activity.commits(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha))

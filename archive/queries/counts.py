@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from archive.models import Repository, Tally, Thread
 from archive.models.bookkeeping import NO_MONTH
@@ -53,6 +53,13 @@ def months_of_list(address: str) -> dict[str, int]:
     """Newest first. Empty for a list that the archive does not know."""
     counts = dict(read("list", address).values_list("label", "count"))
     return {month: counts[month] for month in sorted(counts, key=month_order, reverse=True)}
+
+
+def conversations_by_month(address: str) -> dict[str, int]:
+    """How many rows `activity.in_list_month` lists. This one counts, but reads only an index."""
+    months = {scope_id("list", address, month): month for month in months_of_list(address)}
+    counted = Tally.objects.filter(IsIn("scope", months)).values_list("scope").annotate(Count("scope"))
+    return {months[scope]: count for scope, count in counted}
 
 
 def month_order(label: str) -> str:

@@ -43,9 +43,8 @@ class Bodies:
         if isinstance(item, Comment) and not item.is_withheld:
             decorator.origin, decorator.anchor = item.thread.github_url, item.key
             if item.path and "```suggestion" in item.body:
-                last = (item.hunk or "").rpartition("\n")[2]
                 decorator.language = language_of(item.path)
-                decorator.replaced_line = shown(last[1:]) if last[:1] in ("+", " ") else None
+                decorator.replaced_line = _lines_replaced_by(item)
             return mark_safe(decorator.decorate(self._html[item.id]))
         if isinstance(item, Commit) and item.description:
             return mark_safe(f'<pre class="plain">{_plain(self._cut(item.description), decorator)}</pre>')
@@ -57,6 +56,15 @@ class Bodies:
 
     def _cut(self, text: str) -> str:
         return text if len(text) <= self._longest else f"{shown(text[: self._longest + 1000])[: self._longest]} […]"
+
+
+def _lines_replaced_by(suggestion: Comment) -> str | None:
+    """Only a backup tells at which line a suggestion starts."""
+    lines = [line[1:] for line in (suggestion.hunk or "").split("\n")[1:] if line[:1] in ("+", " ")]
+    if "backup" not in suggestion.via or not suggestion.line:
+        return None
+    count = suggestion.line - (suggestion.start_line or suggestion.line) + 1
+    return shown("\n".join(lines[-count:])) if 0 < count <= len(lines) else None
 
 
 def _repo_of(item: Item) -> str | None:

@@ -1,9 +1,12 @@
 """Template filters. `shown` goes on every piece of mail text."""
 
 import calendar
+import mimetypes
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from html import escape
+from typing import Any
 from urllib.parse import quote
 from zlib import crc32
 
@@ -89,4 +92,18 @@ def model_name(row: Dated) -> str:
 
 def with_code(title: str) -> SafeString:
     """A title, in which GitHub shows what is between backticks as code."""
-    return SafeString(_BETWEEN_BACKTICKS.sub(r"<code>\2</code>", escape(shown(title))))
+    html = title if isinstance(title, SafeString) else escape(shown(title))
+    return SafeString(_BETWEEN_BACKTICKS.sub(r"<code>\2</code>", html))
+
+
+def empty_anchors(keys: Iterable[str], but: str = "") -> SafeString:
+    """On GitHub's tab of changed files, `discussion_r5` is called `r5`."""
+    names = (name for key in keys for name in dict.fromkeys((key, key.removeprefix("discussion_"))) if name != but)
+    return SafeString("".join(f'<span class="anchor" id="{escape(name)}"></span>' for name in names))
+
+
+def file_name(attachment: dict[str, Any]) -> str:
+    """Without an ending, no program would open it."""
+    name, kind = shown(attachment["name"]), attachment["content_type"]
+    is_unnamed = name.startswith("attachment-") and "." not in name
+    return name + (mimetypes.guess_extension(kind) or "") if is_unnamed else name

@@ -105,7 +105,7 @@ class Decorator:
     colourer: Colourer
     # Where the text stood on GitHub, which its relative links start from.
     origin: str = "https://github.com/"
-    # For a `suggestion` block: its language, and the line that it would replace.
+    # For a `suggestion` block: its language, and the line or lines that it would replace, if they are known.
     language: str | None = None
     replaced_line: str | None = None
     # Put before the archive's own addresses.
@@ -195,12 +195,14 @@ class Decorator:
         inner = _TAG.sub("", block[found.end() if found else 0 :].replace("<br>", "\n").replace("<pre>", ""))
         lines = unescape(inner).removesuffix("\n").split("\n")
         if language == "suggestion":
-            removed = [] if self.replaced_line is None else self.colourer.lines([self.replaced_line], self.language)
+            replaced = [] if self.replaced_line is None else self.replaced_line.split("\n")
+            removed = self.colourer.lines(replaced, self.language)
             added = self.colourer.lines(lines, self.language) if inner else []
             rows = [
                 f"<{tag}>{line or ' '}</{tag}>" for tag, group in (("del", removed), ("ins", added)) for line in group
             ]
-            caption = "<figcaption>Suggested change</figcaption>"
+            unknown = "" if replaced else ". The archive does not know how many of the lines above it would replace."
+            caption = f"<figcaption>Suggested change{unknown}</figcaption>"
             return f'<figure class="suggestion">{caption}<pre>{"".join(rows)}</pre></figure>'
         html = '<pre tabindex="0"><code>{}</code></pre>'.format("\n".join(self.colourer.lines(lines, language)))
         if len(lines) > LONG_LOG_LINES:

@@ -29,7 +29,7 @@ def in_repository(view: View) -> View:
 
     @wraps(view)
     def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponse:
-        repository = repository_named(repo)
+        repository = lookups.repository(repo) or repository_named(repo.removesuffix(".git"))
         if repository.name != repo:
             # Not permanent, since an alias can be undone.
             return HttpResponseRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")

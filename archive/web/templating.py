@@ -20,6 +20,8 @@ _FILTERS = (
     defaultfilters.truncatechars,
     filters.avatar,
     filters.day,
+    filters.empty_anchors,
+    filters.file_name,
     filters.grouped,
     filters.history_url,
     filters.inert,

@@ -24,6 +24,7 @@ _WRITE_SECONDS = 120
 _SORTS: dict[Order, list[Any]] = {
     Order.RELEVANCE: ["_score", {"moment": "desc"}],
     Order.NEWEST: [{"moment": "desc"}],
+    Order.UPDATED: [{"moment": "desc"}],
     Order.OLDEST: [{"undated": "asc"}, {"moment": "asc"}],
 }
 _MAPPINGS = {

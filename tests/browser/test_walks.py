@@ -20,6 +20,7 @@ PAGES = [
             "/history/broker",
             "/issues/408",
             "/pull/9",
+            "/report",
         )
     ),
     *(
@@ -34,6 +35,7 @@ PAGES = [
     ),
     *(
         "/users/priya-n",
+        "/projects/lantern",
         f"/lists/{DEV}",
         f"/mail/{mail_id('vote-240@people.example'):016x}",
         f"/original/{comment_id(REPO, 412, 'description'):016x}",

@@ -77,7 +77,7 @@ def test_it_says_so_when_it_does_not_know(checkout):
     load(OPENED)
     checkout.commit("Words that the archive never saw", AFTER)
     assert (why()["threads"], why()["reviews"]) == ([], [])
-    assert "not know" in command("why", f"{FILE}:5").out
+    assert "the archive may lack it" in command("why", f"{FILE}:5").out
 
 
 def test_a_rejected_pull_request_still_has_its_say(checkout):

@@ -110,7 +110,7 @@ def test_votes_are_listed_as_cast(quarter):
         (4, "Otto", f"Re: {subject}", "Right. +1 (binding)"),
         (5, "Mira", f"[RESULT]{subject}", "+1: Gwen, Otto"),
     ):
-        load(human(f"2024-05-0{day}", title, text, sender=f"{name} <{name}@people.example>", In_Reply_To=root))
+        load(human(f"2024-05-0{day}", title, text, sender=f"{name} <{name}.w@people.example>", In_Reply_To=root))
     (ballot,) = report("lantern")["votes"]
     assert [(one["voter"], one["vote"], one["binding"]) for one in ballot["votes"]] == [
         ("Gwen Abara", "+1", None),

@@ -43,4 +43,4 @@ def test_a_reader_changes_their_password(browser):
     assert "changed" in filled(browser, "/password", old_password="old oil lamp", **new)().text
     filled(browser, JITTER, "/logout")()
     log_in(browser, "a new paraffin lamp")()
-    assert "gwen" in text_of(page(browser, "/").footer)
+    assert "Log out" in text_of(page(browser, "/").footer)

@@ -56,7 +56,10 @@ def test_it_is_read_only_and_describes_itself(client):
     assert (response.status_code, list(response.json())) == (405, ["detail"])
     paths = client.get(client.get("/api/").json()["openapi"]).json()["paths"]
     assert "/api/search" in paths
-    assert {(path, method) for path in paths for method in paths[path] if method != "get"} == {("/api/search", "post")}
+    assert {(path, method) for path in paths for method in paths[path] if method != "get"} == {
+        ("/api/search", "post"),
+        ("/api/why", "post"),
+    }
 
 
 def test_the_terminal_gives_the_same_results():

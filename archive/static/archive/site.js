@@ -10,9 +10,12 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// Not every browser opens a fold for a link into it.
+// A link may lead into a fold, to another page of a long thread, or to the description by GitHub's own number for it.
 function revealTarget() {
-  const target = document.getElementById(location.hash.slice(1));
+  const target = document.getElementById(/^#issue-\d+$/.test(location.hash) ? "description" : location.hash.slice(1));
+  const otherPage = target?.closest(".elsewhere")?.querySelector("a");
+  if (otherPage) location.replace(otherPage.href + location.hash);
+  if (target?.id === "description" && location.hash !== "#description") location.replace("#description");
   const fold = target?.closest("details:not([open])");
   if (fold) {
     fold.open = true;

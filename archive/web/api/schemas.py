@@ -69,12 +69,12 @@ class CommentOut(Located):
     body: Text | None = Field(description="Markdown. Null for a comment that was removed on GitHub.")
     path: Text | None
     hunk: Text | None
-    line: int | None = None
-    reply_to: str | None = Field(None, description="The id of the first comment in its review thread.")
     edited: bool
     deleted: bool
     truncated: bool
     earlier: list[Text]
+    line: int | None = None
+    reply_to: str | None = Field(None, description="The id of the first comment in its review thread.")
 
 
 class EventOut(Located):

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
@@ -31,6 +31,13 @@ class FileView:
 @in_repository
 def commit(request: HttpRequest, repository: Repository, sha: str) -> HttpResponse:
     return _one_of(request, sha, addresses.commits_in(repository, sha))
+
+
+@in_repository
+def of_pull_request(request: HttpRequest, repository: Repository, number: str, sha: str) -> HttpResponse:
+    """Mail seldom tells of a pull request's own commits."""
+    commits = addresses.commits_in(repository, sha)
+    return _one_of(request, sha, commits) if commits else redirect(f"/{repository.name}/pull/{number}")
 
 
 @require_safe

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive.models.bookkeeping import NO_MONTH
-from archive.queries import activity, addresses, conversation
+from archive.queries import activity, addresses, conversation, counts
 from archive.rendering.bodies import Bodies
 from archive.web.lookups import mail_thread_at, months_of
 from archive.web.parameters import page_number
@@ -20,6 +20,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
     month = month or next(iter(months))
     if month not in months:
         raise Http404
+    months = counts.conversations_by_month(address)
     page = Paginator(activity.in_list_month(address, month), 50).get_page(page_number(request.GET.get("page")))
     years = sorted({known[:4] for known in months if known != NO_MONTH}, reverse=True)
     context = {

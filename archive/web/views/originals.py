@@ -12,8 +12,9 @@ from archive.queries import lookups
 from archive.queries.conversation import gather
 from archive.queries.originals import mail_behind, refusal_of
 from archive.rendering import originals
+from archive.rendering.filters import file_name
 from archive.sources import mbox
-from archive.text.display import inert_line, is_masking, shown
+from archive.text.display import inert_line, is_masking
 from archive.web.lookups import in_repository, mail_thread_at, or_404, thread_in
 
 
@@ -49,12 +50,12 @@ def attachment(request: HttpRequest, hex_id: str, position: str) -> HttpResponse
     mail = or_404(lookups.whole_mail(int(hex_id, 16)))
     content = or_404(originals.attachment(mail.source.original().data, int(position)))
     # Whatever it claims to be, a browser must save it and never show it.
-    return _download(content, shown(mail.attachments[int(position) - 1]["name"]), "application/octet-stream")
+    return _download(content, file_name(mail.attachments[int(position) - 1]), "application/octet-stream")
 
 
 def _mbox(items: Iterable[Item], name: str) -> HttpResponse:
     entries = (mbox.entry(originals.for_reader(original)) for original in mail_behind(items))
-    return _download(b"".join(entries), name, "application/mbox")
+    return _download(or_404(b"".join(entries) or None), name, "application/mbox")
 
 
 def _download(content: bytes, name: str, content_type: str) -> HttpResponse:

@@ -7,16 +7,15 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
-from archive.queries import blocks
+from archive.queries import blocks, long_threads
 from archive.queries.blocks import blocks_of
-from archive.queries.conversation import gather
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
 from archive.text import prose
 from archive.web.lookups import in_repository, thread_in
-from archive.web.parameters import hides_bots
+from archive.web.parameters import hides_bots, page_number
 from archive.web.views.repositories import KINDS
 
 _MOST_EDITS_SHOWN = 20
@@ -54,14 +53,13 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
     if request.path != thread.get_absolute_url():
         # Not permanent: a later mail may show that an issue is a pull request.
         return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
-    conversation, hide = gather(thread), hides_bots(request)
+    page, hide = long_threads.page_of(thread, page_number(request.GET.get("page"))), hides_bots(request)
+    conversation = page.conversation
     by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
     description = next((comment for comment in conversation.comments if comment.key == "description"), None)
     # The description's heading says who opened the thread, and when.
     items = [
-        item
-        for item in conversation.items
-        if not (hide and item.id in by_bots) and not (description and item.key == "opened")
+        item for item in page.items if not (hide and item.id in by_bots) and not (description and item.key == "opened")
     ]
     context = {
         "repository": repository,
@@ -77,7 +75,8 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
             commit.sha: commit.get_absolute_url() for commit in (*conversation.landed, *conversation.proposed)
         },
         "has_description": description is not None,
-        "bot_count": len(by_bots),
+        "page": page,
+        "bot_count": conversation.bot_count,
         "hides_bots": hide,
         "related": related_threads(thread),
     }
