@@ -39,7 +39,8 @@ def page_of(thread: Thread, number: int) -> ThreadPage:
         comment.thread = thread
     conversation = gather(thread, comments)
     conversation.outline = outline
-    items, elsewhere = [], defaultdict(list)
+    items = []
+    elsewhere = defaultdict[int, list[str]](list)
     for row in outline:
         elsewhere[pages[row.key]] += row.known_as or [row.key]
     for item in conversation.items:

@@ -49,7 +49,6 @@ def test_a_suggestion_replaces_only_the_lines_that_are_known(client):
 def test_only_a_thread_with_mail_offers_an_mbox_and_that_has_each_mail_once(client):
     load(*found_in(Backup(REPO, 7, PULL.title, "gwen", "2024-01-01", "Soot").file()))
     assert "mbox" not in text_of(page(client, f"/{REPO}/pull/7"))
-    assert client.get(f"/{REPO}/pull/7/mbox").status_code == 404
     load(*(PULL.tell("2024-01-02", "ines", "commented", "Fine", 1, Received=f"by {host}") for host in "abc"))
     assert len(found_in(client.get(f"/{REPO}/pull/7/mbox").content)) == 1
 

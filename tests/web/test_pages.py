@@ -130,7 +130,9 @@ def test_the_404_page_offers_the_repository_and_github(demo, client):
     assert links[:2] == [f"/{REPO}", f"https://github.com/{REPO}/pull/99999"]
 
 
-def test_crawlers_and_browsers_get_their_files(demo, client, monkeypatch):
+def test_crawlers_and_browsers_get_their_files(demo, client, monkeypatch, settings):
+    settings.ARCHIVE_CACHED_PAGES = 0
+
     def locations(address):
         return [tag.text for tag in ElementTree.fromstring(client.get(address).content).findall(".//{*}loc")]
 

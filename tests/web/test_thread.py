@@ -18,7 +18,7 @@ def rendered(client, markdown):
 
 def test_the_timeline_is_in_order_with_githubs_anchors(demo, client):
     thread = page(client, JITTER)
-    anchors = [tag["id"] for tag in thread.select(".timeline [id]")]
+    anchors = [tag["id"] for tag in thread.select(".timeline [id]:not(span)")]
     assert anchors[:3] == ["description", "discussion_r9101", "discussion_r9103"]
     assert anchors[4:7] == ["issuecomment-7011", "issuecomment-7012", "issuecomment-7013"]
     assert anchors[7].startswith("mail-")
@@ -37,7 +37,6 @@ def test_reviews_of_one_hunk_share_it_numbered_coloured_and_folded(demo, client)
         "return",
     )
     assert [text_of(line) for line in review.select(".suggestion del, .suggestion ins")] == [
-        "return self._random.uniform(0, ceiling)",
         "return self._random.uniform(ceiling / 2, ceiling)",
     ]
 

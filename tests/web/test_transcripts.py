@@ -72,4 +72,4 @@ def test_every_matching_item_and_a_files_history(client):
     found = every(client, "/api/items", q="backoff thread:apache/lantern#412 author:tomasz-w OR floor")
     assert {"issuecomment-7013", "discussion_r9101", "discussion_r9103"} == {row["anchor"] for row in found}
     history = every(client, f"/api/repos/{REPO}/history/{RETRY}", text="ceiling / 2")
-    assert [row["type"] for row in history] == ["commit"]
+    assert [row["type"] for row in history] == ["commit", "comment"]

@@ -61,8 +61,6 @@ class ThreadPage(Paged):
 
 class CommentOut(Located):
     type: Literal["comment"]
-    repo: str
-    number: int
     kind: Literal["description", "comment", "review_comment", "review"]
     anchor: str | None
     bot: bool
@@ -75,6 +73,8 @@ class CommentOut(Located):
     earlier: list[Text]
     line: int | None = None
     reply_to: str | None = Field(None, description="The id of the first comment in its review thread.")
+    repo: str | None = None
+    number: int | None = None
 
 
 class EventOut(Located):

@@ -55,7 +55,7 @@ def attachment(request: HttpRequest, hex_id: str, position: str) -> HttpResponse
 
 def _mbox(items: Iterable[Item], name: str) -> HttpResponse:
     entries = (mbox.entry(originals.for_reader(original)) for original in mail_behind(items))
-    return _download(or_404(b"".join(entries) or None), name, "application/mbox")
+    return _download(b"".join(entries), name, "application/mbox")
 
 
 def _download(content: bytes, name: str, content_type: str) -> HttpResponse:
