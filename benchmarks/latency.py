@@ -1,9 +1,10 @@
-"""Times pages over HTTP. Nothing is cached: the site has no result cache, and no request is conditional."""
+"""Times pages over HTTP. No request is conditional. A first visit has a parameter that no other request had."""
 
 import sqlite3
 import statistics
 import time
-from collections.abc import Iterable, Mapping, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -78,26 +79,49 @@ def our_pages(database: Path) -> dict[str, list[str]]:
     }
     if (wide := f"/{corpus.WIDE_REPOSITORY}") in repositories:
         pages["Lists of 100,000 threads"] = [f"{wide}/pulls{rest}" for rest in ("", "?before=500", "?state=merged")]
-        pages["Thread of 5,000 comments"] = [urlsplit(corpus.LONG_THREAD.url).path]
+        thread = urlsplit(corpus.LONG_THREAD.url).path
+        pages["Thread of 5,000 comments"] = [f"{thread}?page={number}" for number in (1, 13, 25)]
+        pages["Report on a year of that repository"] = [f"{wide}/report?since=2020-01-01&until=2020-12-31"]
     return pages
 
 
 def time_in_turns(sites: Mapping[str, tuple[int, Sequence[str]]], rounds: int = 10) -> dict[str, Timings]:
-    """One request at a time. The sites take turns, so that a slow spell of the machine falls on them all."""
+    """First visits, one at a time. The sites take turns, so that a slow spell of the machine falls on them all."""
     timings = {name: Timings() for name in sites}
     for number in range(-_WARMING_ROUNDS, rounds):
         for name, (port, paths) in sites.items():
-            _request(port, paths, timings[name] if number >= 0 else Timings())
+            _request(port, map(_as_new, paths), timings[name] if number >= 0 else Timings())
     return timings
 
 
-def time_readers(port: int, paths: Sequence[str], readers: int, seconds: float) -> Timings:
+def rates_of_repeats(port: int, kinds: Mapping[str, Sequence[str]], rounds: int = 10) -> dict[str, float]:
+    """Requests a second, one at a time and in turns."""
+    timings = {name: Timings() for name in kinds}
+    for number in range(-_WARMING_ROUNDS, rounds):
+        for name, paths in kinds.items():
+            _request(port, islice(cycle(paths), 100), timings[name] if number >= 0 else Timings())
+    return {name: 1000 / statistics.mean(one.milliseconds) for name, one in timings.items()}
+
+
+def time_readers(port: int, repeated: Sequence[str], new: Sequence[str], readers: int, seconds: float) -> Timings:
+    """Every tenth request of a reader is a first visit."""
+
+    def visits(offset: int) -> Iterator[str]:
+        again = islice(cycle(repeated), offset, None)
+        for path in islice(cycle(new), offset * len(new) // readers, None):
+            yield from islice(again, 9)
+            yield _as_new(path)
+
     def read(offset: int) -> Timings:
-        return _request(port, islice(cycle(paths), offset, None), Timings(), until=time.monotonic() + seconds)
+        return _request(port, visits(offset), Timings(), until=time.monotonic() + seconds)
 
     with ThreadPoolExecutor(readers) as pool:
         each = list(pool.map(read, range(readers)))
     return Timings([ms for timings in each for ms in timings.milliseconds], sum(timings.errors for timings in each))
+
+
+def _as_new(path: str) -> str:
+    return f"{path}{'&' if '?' in path else '?'}visit={uuid.uuid4().hex}"
 
 
 def _request(port: int, paths: Iterable[str], timings: Timings, until: float = float("inf")) -> Timings:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, zip_longest
 from pathlib import Path
+from statistics import median
 
 from benchmarks import corpus, latency, servers
 from benchmarks.peers import HyperKitty, Notmuch, PublicInbox
@@ -19,7 +20,8 @@ Rows = Iterator[tuple[str, str]]
 
 SMALL, MEDIUM, HYPERKITTY_MAILS = 20_000, 100_000, 4000
 READERS, READING_SECONDS = 32, 60
-STAGES = ("small", "medium", "engines", "searches", "large", "readers", "pages", "large_whoosh")
+TURNS = 3
+STAGES = ("small", "medium", "notmuch", "engines", "searches", "large", "readers", "pages", "large_whoosh")
 
 
 class Run:
@@ -50,21 +52,28 @@ class Run:
         tantivy = self.mediums["Tantivy"]
         first = tantivy.run("import_mail", mbox)
         self.medium_rate = count / first.seconds
-        rates = {"SQLite": self.medium_rate}
         yield f"Import {count:,}: Tantivy, SQLite", _ours(count, first)
         again = tantivy.run("import_mail", mbox)
         yield "Import the same again", f"{again.seconds:.1f} s, {again.seconds / first.seconds:.1%} of the first"
         yield "Disk: Tantivy, SQLite", _disk(size_of(tantivy.folder), mbox)
         if self.options.postgres:
             postgres = Archive(self.work / "medium-postgres", "tantivy", self._new_database())
-            rates["PostgreSQL"] = count / (cost := postgres.run("import_mail", mbox)).seconds
-            yield f"Import {count:,}: Tantivy, PostgreSQL", _ours(count, cost)
+            yield f"Import {count:,}: Tantivy, PostgreSQL", _ours(count, postgres.run("import_mail", mbox))
             stored = servers.database_size(postgres.database_url)
             yield "Disk: Tantivy, PostgreSQL", _disk(size_of(postgres.folder) + stored, mbox)
             same = tantivy.output("export") == postgres.output("export")
             yield "Export from SQLite and from PostgreSQL", "the same bytes" if same else "DIFFERENT"
-        if shutil.which("notmuch"):
-            yield f"Import {count:,}: notmuch", _theirs(count, Notmuch(self.work / "notmuch").load(mbox), rates)
+
+    def notmuch(self) -> Rows:
+        """We take turns with it, as the machine's speed drifts."""
+        for mbox, count in map(self._first, (SMALL, MEDIUM) if shutil.which("notmuch") else ()):
+            ours, theirs = [], []
+            for _ in range(TURNS):
+                with tempfile.TemporaryDirectory(dir=self.work) as folder:
+                    ours.append(count / Archive(Path(folder, "ours"), "tantivy").run("import_mail", mbox).seconds)
+                    theirs.append(count / Notmuch(Path(folder, "notmuch")).load(mbox).seconds)
+            yield f"Import {count:,}: Tantivy, SQLite", _median_rate(ours)
+            yield f"Import {count:,}: notmuch", f"{_median_rate(theirs)}; we are {median(ours) / median(theirs):.1f}x"
 
     def engines(self) -> Rows:
         mbox, count = self._first(MEDIUM)
@@ -101,9 +110,10 @@ class Run:
         """The import is of the shapes that the mbox lacks, which `pages` then measures too."""
         corpus.write_mbox(corpus.extremes(), extremes := self.work / "extremes.mbox")
         with self.largest.served() as server:
-            paths = chain.from_iterable(zip_longest(latency.our_searches(), *self._pages().values()))
+            pages = self._pages().values()
+            repeated, new = _mixed(*pages), _mixed(latency.our_searches(), *pages)
             with self.largest.start("import_mail", extremes) as importing:
-                load = latency.time_readers(server.port, list(filter(None, paths)), READERS, READING_SECONDS)
+                load = latency.time_readers(server.port, repeated, new, READERS, READING_SECONDS)
                 overlap = "" if importing.poll() is None else ", THE IMPORT ENDED EARLY"
                 after = server.unmapped_bytes()
         errors = load.errors + abs(importing.returncode)
@@ -121,7 +131,10 @@ class Run:
             kinds = {"Search page, Tantivy": latency.our_searches(), **self._pages()}
             sites = {name: (server.port, paths) for name, paths in kinds.items()}
             for name, timings in latency.time_in_turns(sites).items():
-                yield name, str(timings)
+                yield f"First visit: {name}", str(timings)
+            rates = latency.rates_of_repeats(server.port, {"/robots.txt": ["/robots.txt"], **self._pages()})
+            for name, rate in rates.items():
+                yield f"Repeat visit: {name}", f"{rate:,.0f} requests/s, {rate / rates['/robots.txt']:.2f}x robots.txt"
 
     def large_whoosh(self) -> Rows:
         count, cost = self._import_all(archive := Archive(self.work / "large-whoosh", "whoosh"))
@@ -152,6 +165,14 @@ def _ours(count: int, cost: Cost) -> str:
 def _theirs(count: int, cost: Cost, our_rates: dict[str, float]) -> str:
     rate = count / cost.seconds
     return f"{rate:,.0f} mails/s; we are " + ", ".join(f"{ours / rate:.1f}x on {on}" for on, ours in our_rates.items())
+
+
+def _median_rate(rates: list[float]) -> str:
+    return f"{median(rates):,.0f} mails/s, the median of " + ", ".join(f"{rate:.0f}" for rate in rates)
+
+
+def _mixed(*kinds: list[str]) -> list[str]:
+    return list(filter(None, chain.from_iterable(zip_longest(*kinds))))
 
 
 def _disk(size: int, mbox: Path) -> str:

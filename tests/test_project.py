@@ -6,16 +6,17 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 import time
 
 import pytest
 from django.core.management import call_command, get_commands, load_command_class
 
-from archive.demo import story
+from archive.demo import checkout, story
 from archive.management import cli
 from archive.management.base import ArchiveCommand
 from search.syntax import QUALIFIERS
-from tests.helpers import DEV, ROOT, human, mbox_of, needs, wait_until
+from tests.helpers import DEV, ROOT, command, human, mbox_of, needs, wait_until
 from tests.release import surface
 from tests.servers import PonyMail, serving
 
@@ -28,8 +29,8 @@ def manual(page):
 def test_every_command_and_option_is_documented(name):
     assert name in cli.HELP
     assert f"`{name}" in manual("commands.md")
-    if isinstance(command := load_command_class("archive", name), ArchiveCommand):
-        options = set(re.findall(r"--[a-z-]+", command.create_parser("", name).format_usage()))
+    if isinstance(found := load_command_class("archive", name), ArchiveCommand):
+        options = set(re.findall(r"--[a-z-]+", found.create_parser("", name).format_usage()))
         assert [option for option in options if option not in manual("commands.md")] == []
 
 
@@ -55,6 +56,15 @@ def test_the_python_examples_run(tmp_path):
         r"new, 0 set aside\n.*412 .*Add jitter.*/apache/lantern/issues/408\n\d+ commits", outputs[0], re.DOTALL
     )
     assert "apache/lantern 412 priya-n\n" in outputs[1]
+
+
+def test_the_readme_has_the_demos_own_answer_to_why(demo, tmp_path, monkeypatch, settings):
+    settings.ARCHIVE_BASE_URL = "http://127.0.0.1:8000"
+    checkout.write(tmp_path / "lantern")
+    monkeypatch.chdir(tmp_path / "lantern")
+    example = re.search(r"\$ gitbox-archive why (\S+) .*?\n(.*?)\n\n#", manual("../README.md"), re.DOTALL)
+    assert example[1] == checkout.PLACE
+    assert command("why", checkout.PLACE).out.startswith(textwrap.dedent(example[2]))
 
 
 def test_the_migrations_match_the_models(db):

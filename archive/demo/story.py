@@ -8,7 +8,12 @@ from archive.originals import Form, Original
 REPO = "apache/lantern"
 DEV = "dev@lantern.apache.org"
 RETRY, RETRY_TEST = "lantern/client/retry.py", "tests/client/test_retry.py"
-MERGE = digest("jitter")
+# The hash is the one that this commit has in `archive.demo.checkout`.
+MERGE = "0fb92a19f435e7b3a83bfefa9e63226a0736dc83"
+MERGE_MESSAGE = (
+    "Add jitter to the reconnect backoff (#412)\n\n"
+    "Clients that lose a broker together no longer return together.\n\nFixes #408"
+)
 
 _BACKOFF = '''\
 @@ -38,12 +38,17 @@ class RetryPolicy:
@@ -143,16 +148,12 @@ def _jitter() -> Iterator[bytes]:
         DEV,
     )
     yield pull.tell("2024-03-07T16:20", "ines-ortega", "merged")
-    message = (
-        "Add jitter to the reconnect backoff (#412)\n\n"
-        "Clients that lose a broker together no longer return together.\n\nFixes #408"
-    )
     yield push(
         "2024-03-07T16:20:30",
         REPO,
         MERGE,
         "Priya Nair",
-        message,
+        MERGE_MESSAGE,
         {RETRY: _BACKOFF.replace("(0,", "(ceiling / 2,"), RETRY_TEST: _TEST},
     )
 

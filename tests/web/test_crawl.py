@@ -7,6 +7,7 @@ import feedparser
 import pytest
 from bs4 import BeautifulSoup
 
+from archive.demo import backup
 from archive.demo.letters import GitBox, summary
 from tests.helpers import REPO, load, text_of
 
@@ -66,7 +67,11 @@ def count_on(tag):
 def crawl(demo, client, settings):
     settings.ARCHIVE_SEARCHES_PER_MINUTE = 0
     tags = (summary(f"2023-01-01T10:{n:02}", REPO, "tag", f"v{n}", "created (now 1a2b3c4)", []) for n in range(35))
-    load(*tags, GitBox(REPO, 3, "Of no known day").tell(None, "gwen", "commented", "When was this?", 5))
+    load(
+        *backup.originals(),
+        *tags,
+        GitBox(REPO, 3, "Of no known day").tell(None, "gwen", "commented", "When was this?", 5),
+    )
     return Crawl(client)
 
 

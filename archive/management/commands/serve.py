@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from contextlib import nullcontext
 from pathlib import Path
@@ -12,7 +13,7 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from archive import workers
-from archive.demo import story
+from archive.demo import backup, checkout, story
 from archive.indexing import live, meaning
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.operations.importing import import_originals
@@ -56,6 +57,7 @@ class Command(ArchiveCommand):
         address, port = self._claim(host, int(port))
         if options["demo"]:
             self._import_demo()
+            self._offer_why(f"http://{host}:{port}")
         if address not in ("0.0.0.0", "::"):
             # For workers that are forked, and for those that read the settings anew.
             settings.ALLOWED_HOSTS.append(host)
@@ -104,4 +106,9 @@ class Command(ArchiveCommand):
         folder = os.environ.get("ARCHIVE_DEMO_DIR")
         if not folder or Path(folder).resolve() != settings.ARCHIVE_DATA_DIR:
             raise CommandError("Start the demo with: gitbox-archive serve --demo", returncode=WRONG_CALL)
-        import_originals("demo", story.originals())
+        import_originals("demo", [*story.originals(), *backup.originals()])
+
+    def _offer_why(self, site: str) -> None:
+        if shutil.which("git"):
+            checkout.write(folder := settings.ARCHIVE_DATA_DIR / "lantern")
+            self.tell(f"To try `why`: gitbox-archive why {folder / checkout.PLACE} --server {site}")
