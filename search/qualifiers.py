@@ -10,7 +10,8 @@ from search.syntax import FACTS, Qualifier
 from search.tree import Between, Field, Node, Pattern, Term
 
 _OF_CONVERSATION = (*KINDS, "open", "closed", "merged", "unmerged", "landed")
-_IS = (*_OF_CONVERSATION, "review", "bot")
+_ROLES = (Role.REVIEW.value, Role.TITLE.value)
+_IS = (*_OF_CONVERSATION, *_ROLES, "bot")
 _SYNONYMS = {"pull": "pr", "pull-request": "pr", "email": "mail"}
 _DATED_FACTS = ("opened", "merged", "closed", "updated")
 _MOST_WILDCARDS = 4
@@ -22,7 +23,7 @@ def node_for(qualifier: Qualifier) -> Node:
         raise QueryError(f"{name}: needs a value.")
     if name == "is":
         value = choice(qualifier, _SYNONYMS.get(value.lower(), value), _IS)
-        return Term(Field.TAGS, f"role:{Role.REVIEW}" if value == "review" else f"is:{value}")
+        return Term(Field.TAGS, f"role:{value}" if value in _ROLES else f"is:{value}")
     if name == "created":
         dates = ranges.seconds(qualifier)
         return Between(dates.start, dates.stop)

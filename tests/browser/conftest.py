@@ -5,9 +5,11 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from archive.demo import story
+from archive.demo.letters import GitBox
 from tests.helpers import Installation, mbox_of, needs
 
 PASSWORD = "a password for the tests"
+LONG = GitBox("apache/wick", 1, "Trim it")
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +29,11 @@ def site(browser, tmp_path_factory):
     folder = str(tmp_path_factory.mktemp("site"))
     archive = Installation({"ARCHIVE_DATA_DIR": folder, "DATABASE_URL": "", "DJANGO_SUPERUSER_PASSWORD": PASSWORD})
     archive.run("createsuperuser", "--noinput", "--username", "ines", "--email", "")
-    archive.run("import_mail", "-", input=mbox_of(*story.originals()))
+    many = (
+        LONG.tell(f"2020-01-01T{n // 60:02}:{n % 60:02}", "gwen", "commented", f"Attempt {n}", n)
+        for n in range(1, 1100)
+    )
+    archive.run("import_mail", "-", input=mbox_of(*story.originals(), *many))
     with archive.served() as client:
         yield str(client.base_url).rstrip("/")
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from archive.demo import story
 from archive.fold.keys import comment_id, mail_id
-from tests.browser.conftest import PASSWORD
+from tests.browser.conftest import LONG, PASSWORD
 from tests.helpers import DEV, JITTER, REPO
 
 PAGES = [
@@ -29,6 +29,7 @@ PAGES = [
         "/",
         "/search?q=backoff",
         "/search?q=bakcoff",
+        "/search.html?q=backoff",
         "/search?q=is:x",
         "/help/search",
         "/login",
@@ -79,6 +80,12 @@ def test_bots_are_hidden_with_one_switch_and_a_link_opens_their_fold(open_tab):
     tab.get_by_role("link", name="Hide 2 bot comments").click()
     expect(tab.get_by_role("link", name="Show 2 bot comments")).to_be_visible()
     expect(tab.get_by_text("613 passed")).to_have_count(0)
+
+
+def test_a_link_into_a_long_thread_arrives_at_its_comment(open_tab):
+    tab = open_tab()
+    tab.goto(f"/{LONG.repo}/pull/{LONG.number}#issuecomment-700")
+    expect(tab.get_by_text("Attempt 700")).to_be_in_viewport()
 
 
 def test_subscribing_to_merges(open_tab):

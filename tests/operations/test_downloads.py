@@ -47,3 +47,14 @@ def test_a_download_is_masked_unless_its_reader_is_logged_in(client, admin_clien
 
 def test_a_wrong_query_is_refused_before_anything_is_sent(client):
     assert client.get("/search.csv?q=is:nonsense").status_code == 400
+
+
+def test_the_same_items_are_a_page(demo, client):
+    listed = page(client, "/search.html?q=thread:apache/lantern%23408+-is:title")
+    assert listed.h1.text == "3 items"
+    assert [link["href"].partition("#")[2] for link in listed.select(".rows .title")] == [
+        "issuecomment-7002",
+        "issuecomment-7001",
+        "description",
+    ]
+    assert client.get("/search.html?q=is:nothing").status_code == 400

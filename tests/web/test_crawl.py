@@ -81,7 +81,7 @@ def test_every_link_and_anchor_leads_somewhere_and_every_count_is_its_lists(craw
         page = crawl.page(target)
         assert not anchor or page.find(id=anchor), f"{source} links to {target}#{anchor}"
         assert not page or "1970" not in page.get_text(), target
-        if (count := count_on(tag)) is not None and "thread:" not in unquote(target):
+        if (count := count_on(tag)) is not None:
             assert crawl.rows_behind(target) == count, f"{source} says {count} of {target}"
             counted += 1
     assert len(crawl.pages) > 200

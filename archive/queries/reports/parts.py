@@ -62,5 +62,9 @@ class Links:
         """`query` is within the scope."""
         return Count(label, count, self.search(f"{self.scope.filter} {query}"))
 
-    def search(self, query: str) -> str:
-        return self.to(f"/search?{urlencode({'q': query}, safe=':/')}")
+    def search(self, query: str, address: str = "/search") -> str:
+        return self.to(f"{address}?{urlencode({'q': query}, safe=':/')}")
+
+    def items(self, query: str) -> str:
+        """Lists each item, and not each conversation."""
+        return self.search(query, "/search.html")

@@ -27,7 +27,7 @@ def most_discussed(links: Links, period: Period) -> list[Discussed]:
     found = []
     for thread in activity.conversations(ids):
         name = str(thread) if isinstance(thread, Thread) else thread.get_absolute_url()
-        search = links.search(f"thread:{name} created:{period} -is:bot")
+        search = links.items(f"thread:{name} created:{period} -is:bot -is:title")
         found.append(Discussed(_listed(links, thread), Count("posts", posts[thread.id], search)))
     return found
 
