@@ -52,7 +52,10 @@ def ask(place: str, repo: str = "") -> Asked:
     with ThreadPoolExecutor() as pool:
         renames = pool.submit(history.earlier_names, git, path)
         blamed, notes = _with_a_history(git, history.origins(git, path, wanted, len(text)))
-        described = _described(git, blamed, pool)
+        commits = history.latest_first(git, {origin.sha for origin in blamed})
+        if len(commits) > MOST_CHANGES:
+            notes.append(f"These lines come from {len(commits)} commits. Only the latest {MOST_CHANGES} are shown.")
+        described = _described(git, sorted(blamed, key=lambda origin: commits.index(origin.sha)), pool)
     changes = [change for change, _ in described]
     changes.sort(key=lambda one: (one.is_earlier, one.is_move, -one.authored.timestamp() if one.authored else 0))
     counts = Counter(map(bare, text))
@@ -103,7 +106,9 @@ def _read(place: str) -> tuple[Path, range, list[str]]:
     if file.stat().st_size > _LARGEST_FILE:
         raise WrongPlaceError(f"{name} is larger than the limit of {limits.in_mib(_LARGEST_FILE)}.")
     text = [line.rstrip("\r") for line in decode(file.read_bytes()).removesuffix("\n").split("\n")]
-    if not wanted or first < 1 or wanted[-1] > len(text) or not file.stat().st_size:
+    if not file.stat().st_size:
+        raise WrongPlaceError(f"{name} is empty.")
+    if not wanted or first < 1 or wanted[-1] > len(text):
         raise WrongPlaceError(f"{name} has no line {place[len(name) + 1 :]}. Its lines are 1 to {len(text)}.")
     if len(wanted) > MOST_LINES:
         raise WrongPlaceError(f"That is more than the limit of {MOST_LINES} lines.")

@@ -12,6 +12,8 @@ from archive.parsers.github import REPO
 _PLAIN = (
     "core.quotePath=false",
     "color.ui=false",
+    "color.diff=false",
+    "i18n.logOutputEncoding=utf-8",
     "log.showSignature=false",
     "log.follow=false",
     "diff.noprefix=false",

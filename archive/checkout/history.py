@@ -61,8 +61,14 @@ def origins(git: Git, path: str, wanted: range, length: int) -> list[Origin]:
 def _blame(git: Git, path: str, wanted: range, length: int, options: tuple[str, ...]) -> dict[int, Origin]:
     ignoring = [f"--ignore-revs-file={_IGNORED_REVISIONS}"] if (git.folder / _IGNORED_REVISIONS).is_file() else []
     window = f"-L{max(wanted.start - _LINES_AROUND, 1)},{min(wanted[-1] + _LINES_AROUND, length)}"
-    output = git.run("blame", "--line-porcelain", "--no-textconv", "-w", *options, *ignoring, window, "--", path)
+    # Many people's settings name such a file for every repository, and git fails where there is none.
+    plain = ("--line-porcelain", "--no-textconv", "--no-ignore-revs-file", "-w")
+    output = git.run("blame", *plain, *options, *ignoring, window, "--", path)
     return {int(now): Origin(sha, unquoted(name), int(then)) for sha, then, now, name in _BLAMED.findall(output)}
+
+
+def latest_first(git: Git, commits: set[str]) -> list[str]:
+    return git.run("rev-list", "--no-walk", *sorted(commits)).split()
 
 
 def earlier_names(git: Git, path: str) -> list[str]:

@@ -89,6 +89,8 @@ class Site:
             raise ValidationError(f"{name} has moved to {reply.headers.get('Location', '').partition('/api/')[0]}.")
         if not isinstance(body, dict) or not (expected_key in body or "detail" in body):
             raise ValidationError(f"{name} answered {reply.status_code}, and not as a GitBox Archive does.")
+        if reply.status_code == 404 and "/history/" in route:
+            raise ValidationError(f"{name} has nothing on that path in that repository.")
         if not reply.is_success:
             raise ValidationError(f"{name}: {body.get('detail')}")
         return body

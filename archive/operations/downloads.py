@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from archive.db import bulk
 from archive.models import Comment, Commit, Item, Mail, Thread
 from archive.operations.export import as_line
-from archive.queries import activity, records
+from archive.queries import activity, blocks, records
 from archive.queries.matches import Row
 from archive.queries.originals import mail_behind
 from archive.rendering import originals
@@ -34,6 +34,7 @@ COLUMNS = (
     "body",
 )
 
+NO_MAIL = "The archive has no mail to give for these items. They may have come from a backup or from saved pages."
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@\uff1d\uff0b\uff0d\uff20-]")
 _AT_ONCE = 200
 
@@ -42,7 +43,7 @@ def written(rows: Iterable[Row], format: str, base_url: str) -> Iterator[bytes]:
     """As the current reader may have them."""
     if format == "mbox":
         return _as_mbox(rows)
-    described = (_masked(_record(row, base_url)) for row in rows)
+    described = (_masked(one) for batch in bulk.batched(rows, _AT_ONCE) for one in _records(batch, base_url))
     if format == "jsonl":
         return map(as_line, described)
     return map(_csv_line, chain([COLUMNS], ([record.get(column) for column in COLUMNS] for record in described)))
@@ -57,11 +58,19 @@ def every_row() -> Iterator[Row]:
     yield from Mail.objects.select_related("thread").order_by("at", "id").iterator(_AT_ONCE)
 
 
-def _record(row: Row, base_url: str) -> records.Record:
+def _records(rows: Sequence[Row], base_url: str) -> list[records.Record]:
+    """Mail does not tell what a review comment replies to, so that is worked out as for a page."""
+    untold = [row.id for row in rows if isinstance(row, Comment) and row.path and not row.review_thread]
+    firsts = {item.id: block.item.key for block in blocks.review_threads_around(untold) for item in block.items}
+    return [_record(row, firsts.get(row.id), base_url) for row in rows]
+
+
+def _record(row: Row, review_thread: str | None, base_url: str) -> records.Record:
     """The export's record, with what a row needs to stand by itself."""
     record = records.public_record(row, base_url)
     if isinstance(row, Comment):
-        first = row.review_thread and f"{base_url}{row.thread.get_absolute_url()}#{row.review_thread}"
+        anchor = row.review_thread or review_thread
+        first = anchor and f"{base_url}{row.thread.get_absolute_url()}#{anchor}"
         return record | {"title": row.thread.title, "state": row.thread.state, "review_thread": first}
     if isinstance(row, Commit | Mail):
         return record | {"title": row.subject or None, "body": row.message if isinstance(row, Commit) else row.body}

@@ -51,6 +51,9 @@ def reindex(identities: Iterable[str]) -> None:
         for values in bulk.batched(set(identities), 200):
             for model, kind in ((Comment, "comment"), (Thread, "head"), (Commit, "commit"), (Mail, "mail")):
                 theirs = Q(name__in=values) | (Q(sender__in=values) if model in (Commit, Mail) else Q())
+                # SQLite's LOWER knows only ASCII.
+                if accented := [re.escape(value) for value in values if not value.isascii()]:
+                    theirs |= Q(author__iregex=f"^({'|'.join(accented)})$")
                 ids = model.objects.alias(name=Lower("author")).filter(theirs).values_list("id", flat=True)
                 bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in ids))
         versions.change_everything()

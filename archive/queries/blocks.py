@@ -1,10 +1,12 @@
 """A conversation in the order in which it is read: each review thread together, and each run of bots as one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from archive.models import Comment, Commit, Event, Item
+from archive.models.fields import IsIn
+from archive.queries import activity
 
 
 @dataclass(slots=True)
@@ -27,6 +29,16 @@ class Block:
 
 def blocks_of(items: Sequence[Item]) -> list[Block]:
     return list(_with_bots_folded(_with_reviews_together(items)))
+
+
+def review_threads_around(comment_ids: Collection[int]) -> list[Block]:
+    """Those that the comments are in, and others on the same files of their pull requests."""
+    found = Comment.objects.filter(IsIn("id", comment_ids))
+    around = Comment.objects.filter(thread_id__in=found.values("thread_id"), path__in=found.values("path"))
+    by_pull: dict[int, list[Comment]] = {}
+    for comment in activity.with_threads(list(around.order_by("at", "key"))) if comment_ids else ():
+        by_pull.setdefault(comment.thread_id, []).append(comment)
+    return [block for own in by_pull.values() for block in blocks_of(own)]
 
 
 def _with_reviews_together(items: Sequence[Item]) -> list[Block]:

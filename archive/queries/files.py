@@ -31,6 +31,9 @@ class FileHistory:
     lines: range | None = None
     text: str = ""
 
+    def __post_init__(self) -> None:
+        self.path = self.path.removeprefix("./").rstrip("/") or self.path
+
     def __str__(self) -> str:
         return f"{self.repository.name}: {self.path}"
 

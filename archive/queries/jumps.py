@@ -5,16 +5,18 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from archive.models import Comment, Commit, Event, Mail, MailThread, Repository, Thread
+from archive.models import Commit, MailThread, Push, Repository, Thread
 from archive.parsers.github import NUMBER, REPO, REPO_NAME, SHA, place_of
-from archive.queries import addresses, lines, lookups
+from archive.queries import addresses, lines, lookups, paging
 from archive.queries.addresses import Target
 from archive.queries.files import FileHistory
 from archive.queries.lines import BlamedLine
+from archive.queries.why.pulls import pulls_of
 
 Destination = Target | Repository | FileHistory | BlamedLine
 
 _LONGEST_NAME = 600
+_MOST_BEHIND_A_FILE = 200
 _KIND = r"(?:pr|pull request|pull|issue|discussion)"
 _THREAD = re.compile(
     rf"(?:(?!{_KIND}\b)(?P<repo>{REPO}|{REPO_NAME}) ?)?(?: ?{_KIND} ?#?|#) ?(?P<number>{NUMBER})", re.I
@@ -78,13 +80,24 @@ def _repository(name: str) -> list[Repository]:
     return [repository] if repository else []
 
 
+def items_behind(destination: Destination) -> list[Any]:
+    """For callers that cannot show its page."""
+    if isinstance(destination, FileHistory):
+        return paging.newest_first(destination.sources(), None, _MOST_BEHIND_A_FILE).rows
+    if isinstance(destination, BlamedLine):
+        question = destination.question()
+        pulls = pulls_of(destination.repository, question.changes[0], question.lines)[0]
+        return [*(pull.thread for pull in pulls), *addresses.commits_in(destination.repository, destination.sha)]
+    return [] if isinstance(destination, Push | Repository) else [destination]
+
+
 def conversation_named(typed: str) -> tuple[Thread | MailThread | Commit, Target]:
     """And the very item, if the text names one in it. Raises `ValidationError`."""
-    items = [one for one in targets_of(typed) if isinstance(one, Thread | Comment | Event | Commit | Mail)]
+    items = [item for destination in targets_of(typed) for item in items_behind(destination)]
     found: dict[Any, Target] = {getattr(item, "thread", item): item for item in items}
     if not found:
         raise ValidationError(f"The archive has no thread, commit or mail that is named by {typed!r}.")
     if len(found) > 1:
-        choices = ", ".join(item.get_absolute_url() for item in items[:10])
+        choices = ", ".join(item.get_absolute_url() for item in list(found.values())[:10])
         raise ValidationError(f"{typed!r} names several. Give one of these: {choices}")
     return next(iter(found.items()))

@@ -14,9 +14,10 @@ _FILE_URL = re.compile(rf"/({REPO})/(?:blob|blame|tree|commits)/([^#]+)(?:#(.*))
 _FILE_AND_LINE = re.compile(
     r"(?:repo:(\S+) )?(?:\./)?([^\s:#]+)(?::|#L)([0-9]+(?:-L?[0-9]+)?)(?::[0-9]+)?:?(?: repo:(\S+))?"
 )
+# With any of blame's usual options: the hash, perhaps a file and an old number, who and when, the number, the text.
 _BLAME = re.compile(
-    rf"\^?(?P<sha>{SHA}|[0-9a-f]{{6}})(?: (?P<path>[^\s(]+))?(?: [0-9]+)? "
-    rf"\(.{{0,200}}?[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[^()]{{0,40}}\)(?P<text>.*)"
+    rf"\^?(?P<sha>{SHA}|[0-9a-f]{{6}})(?: (?![0-9]+[ )])(?P<path>[^\s(]+))?(?: [0-9]+)? "
+    r"(?:\(.{0,200}?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}| ago )[^()]{0,40}|[0-9]+)\)(?P<text>.*)"
 )
 
 
@@ -55,14 +56,19 @@ def named_by(text: str) -> list[FileHistory] | list[BlamedLine]:
         path, code = blame["path"] or "", blame["text"].strip()
         return [BlamedLine(commit.repository, commit.sha, path, code) for commit in commits if commit.repository]
     if url := _FILE_URL.fullmatch(addresses.local_part(text)):
-        repository = lookups.repository(url[1])
+        repository = lookups.repository(url[1]) or _forked_as(url[1])
         name = files.after_branch(repository, unquote(url[2])) if repository and "%00" not in url[2] else None
         return [FileHistory(repository, name, files.lines_in(url[3] or ""))] if repository and name else []
-    if (found := _FILE_AND_LINE.fullmatch(text)) and re.search(r"[./]|file$", found[2]):
+    if (found := _FILE_AND_LINE.fullmatch(text)) and re.search(r"[./]|file$|^[A-Z]{4,}$", found[2]):
         histories = files.named(found[2], files.lines_in(found[3]))
         within = addresses.repositories_named(repo) if (repo := found[1] or found[4]) else None
         return [one for one in histories if within is None or one.repository.id in within]
     return []
+
+
+def _forked_as(fork: str) -> Repository | None:
+    same_name = Repository.objects.filter(id__in=addresses.repositories_named(fork.partition("/")[2]))
+    return same_name[0] if len(same_name) == 1 else None
 
 
 def is_blame(text: str) -> bool:

@@ -4,9 +4,10 @@ from datetime import time
 from typing import Any
 
 from archive.indexing.documents import KINDS
-from archive.models import Comment, Commit, Event, Mail, MailThread, Push, Thread
+from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Push, Thread
 from archive.models.items import stamp_of
 from archive.queries.results import Result, Results
+from archive.text.display import is_masking, masked
 
 Record = dict[str, Any]
 
@@ -164,7 +165,7 @@ def result_record(result: Result, base_url: str) -> Record:
         "hits": [
             {
                 "url": base_url + hit.item.get_absolute_url(),
-                "author": hit.item.author,
+                "author": public_author(hit.item),
                 "created": hit.item.stamp,
                 "snippet": hit.text,
             }
@@ -194,4 +195,10 @@ def public_record(row: Any, base_url: str) -> Record:
         MailThread: mail_thread_record,
     }
     record: Record = writers[type(row)](row) | {"url": base_url + row.get_absolute_url()}
+    record["author"] = public_author(row)
     return record | {"body": None, "earlier": []} if isinstance(row, Comment) and row.is_withheld else record
+
+
+def public_author(row: Item | Thread | MailThread) -> str | None:
+    """Of a mail with no name, `author` is the very part of the address that a mask hides. So the whole is masked."""
+    return masked(row.writer or "") or None if isinstance(row, Mail) and is_masking() else row.author

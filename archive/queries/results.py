@@ -9,15 +9,12 @@ from typing import Any
 from django.conf import settings
 
 from archive.indexing import live, meaning
-from archive.models import Comment, Commit, Event, Mail, MailThread, Outbox, Push, Repository, Source, Thread
-from archive.queries import activity, addresses, jumps, lines, paging
+from archive.models import Comment, Commit, Event, Mail, MailThread, Outbox, Source, Thread
+from archive.queries import activity, jumps, lines
 from archive.queries.facts import StoredCatalogue
-from archive.queries.files import FileHistory
 from archive.queries.hits import Hit, best_hits, excerpt_of, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
-from archive.queries.lines import BlamedLine
 from archive.queries.notices import Notice, notices_about
-from archive.queries.why.pulls import pulls_of
 from archive.text.display import always_masked, masked, shown
 from search import commands, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
@@ -30,8 +27,6 @@ from search.tokens import words_of
 from search.tree import Order
 
 Conversation = Thread | Commit | MailThread
-
-_MOST_BEHIND_A_FILE = 200
 
 
 @dataclass(slots=True)
@@ -114,7 +109,7 @@ def search_or_jump(
     query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
 ) -> Results:
     """For callers that cannot redirect: a number, URL, hash or Message-ID gives what it names."""
-    targets = [target for destination in jumps.targets_of(query) for target in _behind(destination)]
+    targets = [target for destination in jumps.targets_of(query) for target in jumps.items_behind(destination)]
     if not targets:
         return search_after_jumps(query, offset, limit, count_all, close)
     plain = Highlighter(())
@@ -126,16 +121,6 @@ def search_or_jump(
             result.hits.append(Hit(target, excerpt_of(target)))
     page = list(results.values())[offset : offset + limit]
     return Results(total=len(results), results=page, query=query, has_more=len(results) > offset + limit)
-
-
-def _behind(destination: jumps.Destination) -> list[Any]:
-    if isinstance(destination, FileHistory):
-        return paging.newest_first(destination.sources(), None, _MOST_BEHIND_A_FILE).rows
-    if isinstance(destination, BlamedLine):
-        question = destination.question()
-        pulls = pulls_of(destination.repository, question.changes[0], question.lines)[0]
-        return [*(pull.thread for pull in pulls), *addresses.commits_in(destination.repository, destination.sha)]
-    return [] if isinstance(destination, Push | Repository) else [destination]
 
 
 def search_after_jumps(

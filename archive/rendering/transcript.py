@@ -38,6 +38,12 @@ class Transcript:
         return next((number for number, text in enumerate(self.pages, 1) if f"{address})" in text), 1)
 
 
+def joined(pages: list[str]) -> str:
+    """One text from all that `Transcript.page` gave: the heading once, and no page's ending."""
+    bodies = [page.rpartition("\n\n---\n")[0] for page in pages]
+    return "\n\n".join([bodies[0], *(body.split("\n\n", 2)[2] for body in bodies[1:])]) + "\n"
+
+
 def link_to(path: str, base_url: str) -> str:
     """An archive that has no address of its own points to GitHub, whose addresses are the same."""
     is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/", "/search?"))

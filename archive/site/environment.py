@@ -15,10 +15,11 @@ T = TypeVar("T")
 
 _NO_PATH = r"\w+://[^/]+/*\Z"
 _SQLITE_PRAGMAS = (
+    "page_size=16384",  # For a new file. A row is about 1 kB, and small pages would leave an eighth unused.
     "journal_mode=WAL",  # With a write-ahead log, readers never wait for an import.
     "synchronous=NORMAL",
     "cache_size=-65536",
-    "wal_autocheckpoint=25000",  # Pages. By default every batch of an import would wait for the disk.
+    "wal_autocheckpoint=10000",  # Pages. By default every batch of an import would wait for the disk.
     "journal_size_limit=16000000",
 )
 

@@ -82,7 +82,7 @@ def _summary(key: str, mails: list[Mail], subjects: dict[int | None, int | None]
         id=keys.mail_id(key),
         key=key,
         subject=first.subject,
-        author=first.author,
+        author=first.writer,
         bot=all(mail.bot for mail in mails),
         created=first.created,
         only_day=first.only_day,

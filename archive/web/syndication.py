@@ -15,6 +15,7 @@ from archive.models import Comment, Commit, Event, Item, Push
 from archive.models.items import UNDATED
 from archive.queries import activity, status
 from archive.queries.digests import Day
+from archive.queries.records import public_author
 from archive.rendering.bodies import Bodies
 from archive.rendering.diffs import LINES_IN_VIEW
 from archive.text.display import count_of, inert_line, shown
@@ -53,7 +54,7 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
             title=inert_line(shown(_title(item))),
             link=base + item.get_absolute_url(),
             description=_content(descriptions.get(item.id, item), bodies),
-            author_name=inert_line(shown(item.author)) if item.author else None,
+            author_name=inert_line(shown(public_author(item) or "")) or None,
             pubdate=item.at if item.is_placed else None,
             # Atom needs this even of an undated item. An edit leaves it alone, and so is not news.
             updateddate=item.at,

@@ -28,6 +28,7 @@ from archive.web.views import (
 FEED = r"feed\.(?P<dialect>rss|atom)$"
 REPORT = r"report(?:\.(?P<format>md|json))?$"
 ID = r"(?P<hex_id>[0-7][0-9a-f]{15})"
+REVISION = r"(?P<name>r[0-9]{1,10}(?:/[^/]+)?)"
 THREAD = r"(?P<segment>pull|issues|discussions)/(?P<number>[0-9]{1,9})"
 
 in_repository = [
@@ -83,7 +84,8 @@ urlpatterns = [
     re_path(rf"^mail/{ID}/attachments/(?P<position>[0-9]{{1,4}})$", originals.attachment),
     path("mail/<path:message_id>", lists.by_message_id),
     re_path(rf"^original/{ID}(?P<download>\.eml)?$", originals.original),
-    re_path(r"^svn/(?P<name>r[0-9]{1,10}(?:/[^/]+)?)$", commits.revision),
+    re_path(rf"^svn/{REVISION}\.md$", transcripts.revision),
+    re_path(rf"^svn/{REVISION}$", commits.revision),
     re_path(r"^(?!(?:admin|api)$)(?P<name>[A-Za-z0-9][A-Za-z0-9-]{0,38})$", projects.owner),
     re_path(rf"^(?P<repo>{REPO})$", repositories.overview),
     re_path(rf"^(?P<repo>{REPO})/", include(in_repository)),

@@ -18,8 +18,9 @@ ADDED = "@@ -3,2 +3,3 @@\n" + "".join(f" {line}\n" for line in BEFORE[2:4]) + f"
 class Checkout:
     folder: Path
 
-    def git(self, *arguments):
-        who = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER") for part, value in _WHO.items()}
+    def git(self, *arguments, day=5):
+        parts = _WHO | {"DATE": f"2024-03-{day:02}T08:00:00Z"}
+        who = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER") for part, value in parts.items()}
         environment = os.environ | who | {"GIT_CONFIG_GLOBAL": os.devnull}
         done = subprocess.run(["git", *arguments], cwd=self.folder, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
@@ -37,7 +38,7 @@ class Checkout:
         return self.git("rev-parse", "HEAD")
 
 
-_WHO = {"NAME": "Priya Nair", "EMAIL": "priya@people.example", "DATE": "2024-03-05T08:00:00Z"}
+_WHO = {"NAME": "Priya Nair", "EMAIL": "priya@people.example"}
 
 
 @pytest.fixture

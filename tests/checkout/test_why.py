@@ -41,6 +41,42 @@ def test_a_squashed_commit_leads_to_its_pull_request_review_and_issue(checkout):
     assert all(part in shown for part in (sha[:7], "Trim the wick", "Why six millimetres?", "pull/7#discussion_r71"))
 
 
+@pytest.mark.parametrize(
+    ("subject", "named"), [('Revert "Trim (#7)"', []), ("Undo (#7) for now", []), ("Trim (#7) (#99) [skip ci]", [7])]
+)
+def test_only_a_number_at_the_end_of_a_subject_names_it(checkout, subject, named):
+    load(OPENED, MERGED)
+    checkout.commit(subject, AFTER)
+    assert [one["number"] for one in why()["threads"]] == named
+
+
+def test_a_brace_is_not_known_by_itself(checkout):
+    load(PULL.review("2024-03-05", "ines", 71, (FILE, "@@ -70,1 +70,1 @@\n }", "Of another function")))
+    checkout.commit("Braces", [*BEFORE, "}", *AFTER, "}"])
+    assert why(f"{FILE}:9")["reviews"] == []
+
+
+def test_of_too_many_commits_the_latest_are_shown_and_it_says_so(checkout):
+    load(OPENED)
+    lines = [f"step_{n}()" for n in range(14)]
+    for n in range(14):
+        checkout.write(lines[: n + 1])
+        checkout.git("commit", "-am", f"Step {n}", day=n + 1)
+    outcome = command("why", f"{FILE}:1-14")
+    assert "14 commits" in outcome.err
+    assert ("Step 13 " in outcome.out, "Step 0 " in outcome.out) == (True, False)
+
+
+@pytest.mark.parametrize("setting", ["color.diff=always", "i18n.logOutputEncoding=utf-16", "blame.ignoreRevsFile=none"])
+def test_the_users_git_settings_change_nothing(checkout, setting):
+    load(OPENED)
+    checkout.commit("Trim the wick (#7)", AFTER)
+    checkout.commit("Seven", [line.replace("=6", "=7") for line in AFTER])
+    before = why()
+    checkout.git("config", *setting.split("="))
+    assert why() == before
+
+
 def test_a_merge_commit_names_it(checkout):
     load(OPENED, MERGED)
     checkout.git("switch", "-c", "topic")
@@ -62,15 +98,15 @@ def test_a_backup_knows_the_hash_of_a_commit_and_of_what_it_was_picked_from(chec
 def test_a_rebased_commit_is_known_by_its_patch(checkout):
     load(OPENED, push("2024-03-06", REPO, digest("other"), "Priya Nair", "Other words\n\nCloses #7", {FILE: ADDED}))
     checkout.commit("Shorter", AFTER)
-    assert first(why()) == (7, "one of its commits has the same patch id")
+    assert first(why()) == (7, "probably, as one of its commits has the same patch id")
 
 
 def test_with_no_hash_the_subject_or_a_review_hunk_is_evidence(checkout):
     load(OPENED, REVIEW, MERGED)
     checkout.commit("Trim the wick", AFTER)
-    assert first(why()) == (7, "its title or one of its commits has the same subject")
+    assert first(why()) == (7, "a guess, as its title or one of its commits has the same subject")
     checkout.git("commit", "--amend", "-m", "Words that the archive never saw")
-    assert first(why()) == (7, "the line's text is added in one of its review hunks")
+    assert first(why()) == (7, "a guess, as the line's text is added in one of its review hunks")
 
 
 def test_it_says_so_when_it_does_not_know(checkout):
@@ -164,6 +200,9 @@ def test_with_a_server_it_needs_no_archive(checkout, install):
     [
         f"{FILE}:5",
         f"https://github.com/{REPO}/blob/main/{FILE}#L5",
+        f"https://github.com/a-fork/lantern/blob/main/{FILE}#L5",
+        f"{digest('wick')[:8]} 5) {LINE}",
+        f"{digest('wick')[:8]} 4 (Priya Nair 2 years, 9 months ago 5) {LINE}",
         f"https://github.com/{REPO}/blame/release/2.x/{FILE}#L5",
         f"{digest('wick')[:8]} (Priya Nair 2024-03-05 08:00:00 +0000 5) {LINE}",
     ],

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from archive.demo import backup
 from tests.helpers import JITTER, PULL, command, found_in, load, page
 
 pytestmark = pytest.mark.usefixtures("demo")
@@ -25,6 +26,7 @@ def test_every_item_is_a_row_that_stands_by_itself(client):
     assert len(table) == len(rows(downloaded(client, "csv", REVIEWS).decode())) == 3
     row = next(row for row in table if row["url"] == f"{JITTER}#discussion_r9101")
     assert (row["state"], row["line"], row["author"]) == ("merged", "46", "ines-ortega")
+    assert sum(one["review_thread"] == row["url"] for one in table) == 2
     lines = map(json.loads, command("export", "--query", REVIEWS).out.splitlines())
     assert [line["url"] for line in lines] == [row["url"] for row in table]
     assert len(found_in(downloaded(client, "mbox", REVIEWS))) == 2
@@ -58,3 +60,9 @@ def test_the_same_items_are_a_page(demo, client):
         "description",
     ]
     assert client.get("/search.html?q=is:nothing").status_code == 400
+
+
+def test_an_mbox_of_items_that_no_mail_told_of_says_so(client):
+    load(*backup.originals())
+    assert "no mail" in command("export", "--query", "heartbeats", "--format", "mbox").err
+    assert client.get("/search.mbox?q=heartbeats").status_code == 404

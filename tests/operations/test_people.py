@@ -53,3 +53,20 @@ def test_a_wrong_line_of_a_mailmap_is_named_and_the_rest_is_joined(tmp_path):
     (path := tmp_path / ".mailmap").write_text(f"{MAILMAP}nonsense\n")
     outcome = command("people", "--mailmap", path)
     assert (outcome.code, "line 3" in outcome.err, Person.objects.count()) == (1, True, 1)
+
+
+def test_a_name_with_an_accented_capital_is_joined():
+    load(human("2024-01-05", "Accents", "Text", sender="Émile Roux <er@people.example>"))
+    command("people", "emile", "Émile Roux")
+    assert hits("author:emile") == ["Accents"]
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["/search.csv?q=two", "/api/items?q=two", "/api/search?q=two", "/search.atom?q=two", "/", "/search.html?q=two"],
+)
+def test_a_sender_with_no_name_is_not_named_by_what_the_mask_hides(client, address):
+    load(human("2024-01-06", "Two again", "Two", sender="nameless@people.example"))
+    reply = client.get(address)
+    text = b"".join(reply.streaming_content) if reply.streaming else reply.content
+    assert (b"nameless" in text, b"na...@people.example" in text) == (False, True)

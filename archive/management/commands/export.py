@@ -30,8 +30,11 @@ class Command(ArchiveCommand):
             export.write(output, options["format"])
         else:
             rows = downloads.every_row() if query is None else matches.rows(self._keys_of(query))
+            entry = None
             for entry in downloads.written(rows, options["format"], settings.ARCHIVE_BASE_URL):
                 output(entry)
+            if entry is None and options["format"] == "mbox":
+                self.tell(downloads.NO_MAIL)
         self.stdout.flush()
 
     def _keys_of(self, query: str) -> Sequence[int]:

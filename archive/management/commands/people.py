@@ -18,7 +18,7 @@ class Command(ArchiveCommand):
         parser.add_argument("--mailmap", type=Path, metavar="FILE", help="join the people in a git .mailmap")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        names, mailmap = options["identities"], options["mailmap"]
+        names, mailmap = [name for name in options["identities"] if name.strip()], options["mailmap"]
         if len(names) == 1 or not (names or mailmap):
             raise CommandError("Give two or more names of one person, or --mailmap FILE.", returncode=WRONG_CALL)
         count, problems = people.import_mailmap(decode(mailmap.read_bytes())) if mailmap else (0, [])

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from archive.management.archives import archive_at
 from archive.management.base import ArchiveCommand, add_server_option, matching
+from archive.rendering.transcript import joined
 from archive.text.display import inert
 
 
@@ -20,8 +21,10 @@ class Command(ArchiveCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         archive, wanted = archive_at(options["server"]), options["page"]
         shown = archive.show(options["target"], 1 if wanted == "all" else wanted and int(wanted))
-        self.stdout.write(inert(shown["markdown"]))
-        for page in range(2, shown["pages"] + 1) if wanted == "all" else ():
-            self.stdout.write(inert(archive.show(options["target"], page)["markdown"]))
+        text = shown["markdown"]
+        if wanted == "all" and shown["pages"] > 1:
+            later = (archive.show(options["target"], page)["markdown"] for page in range(2, shown["pages"] + 1))
+            text = joined([text, *later])
+        self.stdout.write(inert(text))
         if wanted != "all" and shown["page"] < shown["pages"]:
             self.tell(f"There is more: add --page {shown['page'] + 1}, or --page all.")

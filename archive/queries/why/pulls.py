@@ -16,6 +16,8 @@ from archive.queries import addresses
 from archive.text.display import masked
 
 _SQUASHED = re.compile(r"\s*\(#([0-9]{1,9})\)")
+# A backport may have two. One in the middle, as in the subject of a revert, is another pull request's.
+_ENDING = re.compile(r"(?:\(#[0-9]{1,9}\)|\[[^\[\]]{1,20}\]|[ .])++$")
 _AROUND = timedelta(days=365)
 _MOST_COMPARED, _MOST_ALIKE = 300, 3
 _SHORTEST_SUBJECT, _SHORTEST_LINE = 12, 15
@@ -31,9 +33,9 @@ class Evidence(Enum):
     NUMBER = 80, "the commit's subject ends with its number"
     HASH = 60, "the commit's hash is among its commits"
     PICKED = 50, "the commit is a cherry-pick of one of its commits"
-    PATCH_ID = 45, "one of its commits has the same patch id"
-    SUBJECT = 25, "its title or one of its commits has the same subject"
-    HUNK = 5, "the line's text is added in one of its review hunks"
+    PATCH_ID = 45, "probably, as one of its commits has the same patch id"
+    SUBJECT = 25, "a guess, as its title or one of its commits has the same subject"
+    HUNK = 5, "a guess, as the line's text is added in one of its review hunks"
 
 
 @dataclass(slots=True)
@@ -82,7 +84,8 @@ def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple
             yield merge.number, Evidence.MERGE_SUBJECT
         if numbers or merge.number:
             break  # Later merges only took that branch further.
-    yield from ((int(number), Evidence.NUMBER) for number in _SQUASHED.findall(change.subject)[::-1])
+    if ending := _ENDING.search(change.subject[-200:]):
+        yield from ((int(number), Evidence.NUMBER) for number in _SQUASHED.findall(ending[0])[::-1])
     for sha in change.picked_from:
         yield from _threads_of(addresses.commits_in(repository, sha), Evidence.PICKED)
 

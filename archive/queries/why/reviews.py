@@ -11,7 +11,7 @@ from django.db.models.functions import Right
 from archive.checkout.question import Line, bare, digests_above
 from archive.models import Comment, FileActivity, Repository
 from archive.models.fields import IsIn
-from archive.queries import activity, blocks
+from archive.queries import blocks
 from archive.text.display import masked
 
 _MOST_READ, _MOST_THREADS = 20_000, 20
@@ -72,7 +72,9 @@ def _match(
             shared = sum(ours == theirs for ours, theirs in zip(line.above, above, strict=False))
             is_telling = len(text) >= _SHORTEST_TELLING
             needed = 0 if line.is_unique and text and (is_telling or same_file) else 1 if is_telling else 2
-            if shared >= (min(needed, len(above), len(line.above)) if same_file else needed):
+            if same_file:  # The file may have no more lines above it. That a hunk has none excuses only a telling line.
+                needed = min(needed, len(line.above), len(above) if is_telling else needed)
+            if shared >= needed:
                 return _Match(True, index == len(code) - 1, shared, in_own_pull, code[index])
     # The review that asked for a change is on the line as it was before.
     if in_own_pull and same_file and code and any(_is_alike(bare(code[-1]), text) for text in wanted):
@@ -89,13 +91,8 @@ def _is_alike(one: str, other: str) -> bool:
 def _as_threads(matches: dict[int, _Match]) -> list[Review]:
     """With the replies, which a mail may have sent with another hunk."""
     best = sorted(matches, key=lambda key: matches[key][:4], reverse=True)[: 10 * _MOST_THREADS]
-    found = Comment.objects.filter(IsIn("id", best))
-    around = Comment.objects.filter(thread_id__in=found.values("thread_id"), path__in=found.values("path"))
-    by_pull: dict[int, list[Comment]] = {}
-    for comment in activity.with_threads(list(around.order_by("at", "key"))) if best else ():
-        by_pull.setdefault(comment.thread_id, []).append(comment)
     ranked = []
-    for block in (block for own in by_pull.values() for block in blocks.blocks_of(own)):
+    for block in blocks.review_threads_around(best):
         shown = [item for item in block.items if isinstance(item, Comment) and not item.is_withheld]
         if shown and (match := max((matches[item.id] for item in block.items if item.id in matches), default=None)):
             ranked.append(((*match[:4], shown[0].at), Review(shown, match.code, match.is_same)))

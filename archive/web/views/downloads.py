@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import chain
 
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.views.decorators.http import require_safe
@@ -21,6 +22,9 @@ def search(request: HttpRequest, format: str) -> HttpResponseBase:
     except SearchError as error:
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
     entries = downloads.written(matches.rows(keys), format, base_url(request))
+    if (first := next(entries, None)) is None and keys and format == "mbox":
+        return errors.refusal(request, 404, downloads.NO_MAIL)
+    entries = chain([first or b""], entries)
     headers = {"Content-Disposition": f'attachment; filename="search.{format}"', "X-Robots-Tag": "noindex"}
     return StreamingHttpResponse(
         _for_reader(entries, request.user.is_authenticated), downloads.FORMATS[format], headers=headers

@@ -23,7 +23,7 @@ from archive.web.views.streams import stream
 def history_at(request: HttpRequest, repository: Repository, path: str) -> FileHistory:
     """With the lines and the text that the request narrows it to."""
     line, text = request.GET.get("line", "").strip(), request.GET.get("text", "").strip()
-    found = FileHistory(repository, path.rstrip("/") or path, files.lines_in(line), text)
+    found = FileHistory(repository, path, files.lines_in(line), text)
     if line and not found.lines:
         raise BadRequest("After line= comes a number such as 272, or two such as 272-280.")
     if not found.exists():

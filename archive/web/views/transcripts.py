@@ -23,6 +23,12 @@ def commit(request: HttpRequest, repository: Repository, sha: str) -> HttpRespon
 
 
 @require_safe
+def revision(request: HttpRequest, name: str) -> HttpResponse:
+    found = addresses.revisions_named(name)
+    return _page(request, or_404(found[0] if len(found) == 1 else None))
+
+
+@require_safe
 def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     return _page(request, mail_thread_at(hex_id))
 
