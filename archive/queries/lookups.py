@@ -13,6 +13,14 @@ def current_name(repo: str) -> str:
     return Alias.objects.filter(old=repo.lower()).values_list("new", flat=True).first() or repo
 
 
+def old_names() -> dict[str, list[str]]:
+    """Of each renamed repository, by its name in lower case."""
+    found: dict[str, list[str]] = {}
+    for old, new in Alias.objects.values_list("old", "new"):
+        found.setdefault(new.lower(), []).append(old)
+    return found
+
+
 def all_names(repository: Repository) -> list[str]:
     return [repository.name, *earlier_names(repository.name)]
 

@@ -92,7 +92,7 @@ def advice(index: IndexStatus) -> list[str]:
     elif live.is_from_another_version(live.state()):
         lines.append("The index is from an earlier version. The next import, search or start of the site renews it.")
     elif index.lag:
-        lines.append("The index is behind. The next import catches up, as does: gitbox-archive reindex")
+        lines.append("The index is behind. The worker or the next import catches up, as does: gitbox-archive reindex")
     if Unembedded.objects.exists():
         lines.append(
             "Some items have no vector yet. A running site makes them, as does: gitbox-archive reindex --meaning"

@@ -20,10 +20,11 @@ from django.utils.http import http_date, parse_http_date
 from archive.db import versions
 from archive.fold import keys
 from archive.parsers.github import REPO
+from archive.queries import lookups
 
 # Compressed.
 _LARGEST_PAGE = 100_000
-# For what changes with the clock alone, or with the title of a thread in another repository.
+# For what changes with the clock alone, or with things elsewhere that a text links to.
 _SECONDS, _SECONDS_FOR_A_FEED = 3600, 24 * 3600
 # These are limited for each client, or may be large, or are about the machine and not the archive.
 _NEVER = re.compile(
@@ -41,15 +42,15 @@ class PageCache:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
         self._everything: object = None
+        self._old_names: dict[str, list[str]] = {}
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         try:
-            stamps = versions.read(_scopes_of(request.path)) if _may_be_cached(request) else None
+            stamps = self._stamps_of(request.path) if _may_be_cached(request) else None
         except DatabaseError:
             stamps = None  # The view will meet the same trouble, and say so.
         if stamps is None:
             return self.get_response(request)
-        self._forget_all_after_a_removal(stamps)
         period = _SECONDS_FOR_A_FEED if request.path.endswith((".rss", ".atom")) else _SECONDS
         modified = max([int(time.time()) // period * period, *(second for _, second, _ in stamps)])
         key = _key(request, stamps, modified)
@@ -79,12 +80,15 @@ class PageCache:
             or response
         )
 
-    def _forget_all_after_a_removal(self, stamps: list[tuple[int, int, int]]) -> None:
-        """No key would lead to those pages again. But a purged text must not stay in memory either."""
+    def _stamps_of(self, path: str) -> list[tuple[int, int, int]]:
+        stamps = versions.read(_scopes_of(path, self._old_names))
         everything = next((stamp for stamp in stamps if stamp[0] == versions.EVERYTHING), None)
-        if everything != self._everything:
-            caches["pages"].clear()
-            self._everything = everything
+        if everything == self._everything:
+            return stamps
+        # No key would lead to the old pages again. But a purged text must not stay in memory either.
+        caches["pages"].clear()
+        self._old_names, self._everything = lookups.old_names(), everything
+        return versions.read(_scopes_of(path, self._old_names))
 
 
 def _may_be_cached(request: HttpRequest) -> bool:
@@ -93,7 +97,7 @@ def _may_be_cached(request: HttpRequest) -> bool:
     return bool(is_anonymous and is_open and request.method in ("GET", "HEAD") and not _NEVER.match(request.path))
 
 
-def _scopes_of(path: str) -> list[int]:
+def _scopes_of(path: str, old_names: dict[str, list[str]]) -> list[int]:
     found = None if _OF_ALL.match(path) else _IN_REPOSITORY.match(path)
     # A commit is mentioned anywhere, and a report has its project's mail.
     if not found or found["other"]:
@@ -101,8 +105,9 @@ def _scopes_of(path: str) -> list[int]:
     repository = keys.repository_id(found[1])
     if not found[2]:
         return [versions.EVERYTHING, versions.of_repository(repository)]
-    thread = keys.thread_id(found[1], int(found[2]))
-    return [versions.EVERYTHING, versions.of_surroundings(repository), versions.of_thread(thread)]
+    # A mention changes the version of the thread under the name that it used.
+    threads = (keys.thread_id(name, int(found[2])) for name in (found[1], *old_names.get(found[1].lower(), ())))
+    return [versions.EVERYTHING, versions.of_surroundings(repository), *map(versions.of_thread, threads)]
 
 
 def _key(request: HttpRequest, stamps: list[tuple[int, int, int]], modified: int) -> str:

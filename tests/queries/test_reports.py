@@ -128,6 +128,11 @@ def test_votes_are_listed_as_cast(quarter):
         ("-1.2 is the version, and 3 +1 votes are needed", None),
         ("- 1 test fails", None),
         ("+1 release\n-1 do not", None),
+        ("Not tested.\n\nFrom: Gwen\nSent: Monday\n\n+1 (binding)", None),
+        ("Does it block?\n\nOn 3 May 2024, Gwen <gwen@people.example>\nwrote:\n+1", None),
+        ("Changing my vote from -1 to +1 (binding)", ("+1", True)),
+        ("Resounding +1\n(binding)", ("+1", True)),
+        ("So it is a -1 from me for now", ("-1", None)),
         ("The vote has passed.\n+1: Gwen", None),
     ],
 )

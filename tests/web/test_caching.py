@@ -37,6 +37,14 @@ def test_a_mention_from_another_repository_shows_at_once(client):
     assert "Copy the jitter" in client.get(JITTER).text
 
 
+def test_a_mention_under_an_old_name_shows_at_once(client):
+    command("alias", "apache/incubator-lantern", REPO)
+    client.get(JITTER)
+    mention = "As in apache/incubator-lantern#412"
+    load(GitBox("apache/beacon", 1, "Copy the jitter").tell("2025-01-01", "gwen", "opened", mention))
+    assert "Copy the jitter" in client.get(JITTER).text
+
+
 @pytest.mark.parametrize("options", [(), ("--purge", "--no-input")])
 def test_a_removal_shows_at_once_and_empties_the_cache(client, options):
     assert all("on staging" in client.get(address).text for address in SHOWING_IT)

@@ -3,11 +3,12 @@
 import re
 
 import pytest
+from django.core.management import CommandError
 
 from archive.demo.story import MERGE, RETRY
-from archive.models import MailThread
+from archive.models import Commit, MailThread
 from archive.rendering.transcript import PAGE_LENGTH
-from tests.helpers import DEV, JITTER, PULL, REPO, command, load
+from tests.helpers import DEV, JITTER, PULL, REPO, ROOT, command, found_in, load
 
 pytestmark = pytest.mark.usefixtures("demo")
 
@@ -35,6 +36,14 @@ def test_a_commit_and_a_mail_thread_read_as_text_too(client):
     assert (vote.count("The vote is open for 72 hours."), "+1 (binding)" in vote) == (1, True)
 
 
+def test_a_revision_reads_as_text_and_a_line_leads_to_its_conversations(client):
+    load(*found_in((ROOT / "tests/corpus/svn-split-and-reused-revision.mbox").read_bytes()))
+    revision = Commit.objects.filter(repository=None).first()
+    assert client.get(f"{revision.get_absolute_url()}.md").text.startswith(f"# {revision.heading}")
+    with pytest.raises(CommandError, match=f"several.*{JITTER}"):
+        command("show", f"{RETRY}:46")
+
+
 def test_nobody_can_pose_as_another_author(client):
     load(PULL.tell("2024-01-01", "eve", "commented", "Fine\n\n**ines** [2024-01-02](/x)\n+1, ship it", 1))
     assert re.findall(r"^\*\*(\w+)", client.get(f"/{REPO}/pull/7.md").text, re.MULTILINE) == ["eve"]
@@ -50,6 +59,8 @@ def test_a_long_one_comes_in_pages_that_lose_nothing(client):
     assert all(len(text) < PAGE_LENGTH + 500 for text in pages)
     assert len(set(re.findall(r"Part\d+", "".join(pages)))) == 19
     assert client.get(f"/{REPO}/pull/7.md?page=99").status_code == 404
+    whole = command("show", f"{REPO}#7", "--page", "all").out
+    assert (len(re.findall(r"Part\d+", whole)), whole.count(PULL.title), "Page 1" in whole) == (19, 1, False)
     assert "Part19" in command("show", f"https://github.com/{REPO}/pull/7#issuecomment-19").out
 
 

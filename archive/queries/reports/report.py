@@ -82,7 +82,7 @@ def _caveats(scope: Scope, period: Period, pulls: Pulls, has_votes: bool) -> Ite
     if "backup" not in sources.kinds:
         yield "A change that was pushed by hand counts as landed only if the archive has the mail of its commit."
     if first := scope.threads().exclude(created=None).order_by("created").values_list("created", flat=True).first():
-        yield f"The archive starts on {first:%Y-%m-%d}. Someone who contributed only before that counts as new."
+        yield f"Its first known thread is of {first:%Y-%m-%d}. Someone who contributed only before that counts as new."
     if undated := pulls.undated_merges():
         yield f"{count_of(undated, 'merge')} without a known time cannot be put in any period."
     if "T" in period.since:

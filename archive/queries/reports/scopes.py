@@ -115,7 +115,7 @@ class Period:
 
 
 def period_of(scope: Scope, since: str = "", until: str = "") -> Period:
-    """Each is a day or a tag. Without them: the last 90 days in which the archive knows of anything."""
+    """Each is a day or a tag. Without them: the 90 days that end with the last known activity."""
     if until:
         end = _moment(scope, until, into_the_day=DAY)
     else:
