@@ -21,6 +21,7 @@ R = TypeVar("R")
 
 # Every batch has to pass through the writer, so the helpers give way to it.
 _NICENESS = 2
+_NICENESS_OF_BULK_WORK = 8
 _SECONDS_BEFORE_A_RESTART = 3
 
 
@@ -76,6 +77,12 @@ def map_ahead(function: Callable[[T], R], batches: Iterable[T], processes: int) 
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)
+
+
+def give_way() -> None:
+    """To the site's processes, on a machine that does both. Helpers inherit it."""
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS_OF_BULK_WORK)
 
 
 def collect_garbage_seldom() -> None:

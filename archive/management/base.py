@@ -49,6 +49,8 @@ def add_server_option(parser: CommandParser) -> None:
 
 class ArchiveCommand(BaseCommand, Reporter):
     works_in_bulk = True
+    # Whether it may run for long with nobody waiting, so that the site's readers should come first.
+    gives_way = False
     # Whether it tells its progress without a terminal too. Cron would mail those lines.
     logs_progress = False
     requires_system_checks: list[str] = []  # They would load the whole site for every delivery.
@@ -93,6 +95,8 @@ class ArchiveCommand(BaseCommand, Reporter):
                 stream.reconfigure(errors="backslashreplace")
         if self.works_in_bulk:
             workers.collect_garbage_seldom()
+        if self.gives_way:
+            workers.give_way()
         super().run_from_argv(argv)
 
     def say(self, line: str = "") -> None:

@@ -14,6 +14,7 @@ from django_tasks import TaskResultStatus
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
+from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing import updating
 from archive.models import JobProgress, Outbox, SyncedList
@@ -32,6 +33,7 @@ _JOBS_KEPT = 200
 
 
 def work_for_ever() -> None:
+    workers.give_way()
     while True:
         try:
             work(until_idle=False)

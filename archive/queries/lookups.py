@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 
+from django.db.models import Q
+
+from archive.db import bulk
 from archive.fold import keys
 from archive.models import Alias, Item, Mail, MailThread, Repository, Thread
 from archive.models.fields import numbered
 from archive.originals import Form
 from archive.store.changes import ITEM_MODELS
+
+_REPOSITORIES_AT_ONCE = 50
 
 
 def current_name(repo: str) -> str:
@@ -44,8 +49,8 @@ def threads(wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], Thread]:
     places = {(repo, number): (keys.repository_id(repo), number) for repo, number in wanted}
     found = {
         (thread.repository_id, thread.number): thread
-        for in_repository in numbered(places.values())
-        for thread in Thread.objects.filter(in_repository).select_related("repository")
+        for some in bulk.batched(numbered(places.values()), _REPOSITORIES_AT_ONCE)
+        for thread in Thread.objects.filter(Q(*some, _connector=Q.OR)).select_related("repository")
     }
     return {name: found[place] for name, place in places.items() if place in found}
 

@@ -13,6 +13,7 @@ class Command(ArchiveCommand):
         "Imports mbox files, .eml files, Maildirs, folders, saved pages, backups of GitHub, archives and URLs, "
         "telling each format from its content. Importing something twice is harmless."
     )
+    gives_way = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder or URL, or - for standard input")

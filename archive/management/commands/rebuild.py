@@ -8,6 +8,7 @@ from archive.text.display import count_of
 
 class Command(ArchiveCommand):
     help = "Derives everything again from the stored originals. The site and other commands go on meanwhile."
+    gives_way = True
 
     def handle(self, *args: Any, **options: Any) -> None:
         problems = rebuild_archive(self)

@@ -14,6 +14,7 @@ from search.engines import registry
 
 class Command(ArchiveCommand):
     help = "Builds a new search index beside the live one and swaps it in. The engine is remembered."
+    gives_way = True
     logs_progress = True
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -15,6 +15,7 @@ from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
 
 class Command(ArchiveCommand):
     help = "Downloads lists from Pony Mail and imports what is new. With no list: those synced before."
+    gives_way = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         address = matching(LISTS, "an address such as dev@ant.apache.org, or '*@ant.apache.org'")
