@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from archive.models import Comment, Commit, Event, Label, MailThread, Thread
+from archive.models import Comment, Commit, Event, Label, Mail, MailThread, Thread
 from archive.models.fields import IsIn
 from archive.queries import addresses, people, projects
 from archive.queries.activity import REVIEW_KINDS
@@ -91,7 +91,10 @@ def _rows_of(facts: frozenset[Fact]) -> QuerySet[Any]:
 def _mail_condition(fact: Fact) -> Q:
     if fact.name == "comments" and isinstance(fact.value, range):
         return Q(mail_count__gt=fact.value.start, mail_count__lte=fact.value.stop)
-    return condition(fact) if fact.name in ("opener", "opened", "updated", "thread") else NOTHING
+    if fact.name == "opener":
+        # A thread shows the address of a writer whose name is only its first part. The mail has that name.
+        return condition(fact) | Q(id__in=Mail.objects.filter(condition(fact), is_first=True).values("thread_id"))
+    return condition(fact) if fact.name in ("opened", "updated", "thread") else NOTHING
 
 
 def _during(column: str, seconds: range) -> Q:
