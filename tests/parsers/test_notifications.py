@@ -130,6 +130,14 @@ def test_a_quoted_vote_is_no_hunk_and_nothing_after_the_footer_is_kept():
     )
 
 
+@pytest.mark.parametrize("saved", ["--\nReply to", "--   \nReply to", "--\xa0\nReply\xa0to"])
+def test_the_footer_goes_whatever_became_of_its_spaces(saved):
+    data = GITHUB.review("2024-01-05", "otto", "commented on", "Same here", 31)
+    assert b"-- \nReply to" in data
+    changed = data.replace(b"-- \nReply to", saved.encode())
+    assert [seen.body for seen in observed(without_reader(changed), CommentSeen)] == ["Same here"]
+
+
 def test_a_review_that_has_only_its_html_reads_the_same():
     head, _, html = MAILS[2].split(b"--part\n")
     html = html.replace(b"utf-8\n\n", b"utf-8\n\n<p>@otto commented on this pull request.</p><p>Nearly.</p>")

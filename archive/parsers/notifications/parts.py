@@ -9,7 +9,9 @@ from archive.parsers.github import THREAD_URL, Place, place_of
 # In the footer of a mail whose text is escaped as if it were HTML.
 ESCAPED_ID = "Message ID: &lt;"
 # A mail with no text part has the dash of the HTML. What a person wrote may quote a footer, so the last one counts.
-_FOOTER = re.compile(r"\n(?:-- ?|---|\u2014)\n+(?=Reply to this email|You are receiving this|View it on GitHub)")
+_FOOTER = re.compile(
+    r"\n(?:---?|\u2014)[ \xa0]*\n+(?=Reply\sto\sthis\semail|You\sare\sreceiving\sthis|View\sit\son\sGitHub)"
+)
 _LINK = re.compile(r"https://github\.com/(?!notifications/)[^\s<>]+")
 _TRACKING = re.compile(r"(https://github\.com/[^\s?#]{1,300})\?[^\s#>]*")
 # GitHub strips `style` from what people write, so only its own hunks have that.
