@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
+from django.template.defaultfilters import pluralize
 
 from archive.queries.reports.parts import Cast, Count, Listed
 from archive.queries.reports.report import Report
@@ -48,7 +49,11 @@ def _sections(report: Report) -> Iterator[str]:
         f"Waiting longest, of {_link(report.still_open)} still open", map(_thread, report.waiting_longest)
     )
     yield from _section(
-        "Most discussed", (f"{_thread(one.thread)}: {_link(one.posts)} posts" for one in report.most_discussed)
+        "Most discussed",
+        (
+            f"{_thread(one.thread)}: {_link(one.posts)} post{pluralize(one.posts.count)}"
+            for one in report.most_discussed
+        ),
     )
     yield from _section("Votes", ("\n  - ".join([_thread(one.thread), *map(_cast, one.votes)]) for one in report.votes))
     yield from _section("Merged", map(_thread, report.merged_list))
