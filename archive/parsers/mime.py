@@ -180,7 +180,7 @@ def read_simply(data: bytes) -> Contents | None:
     if len(fields) < unfolded_lines or content or not plain or encoding not in ("7bit", "8bit"):
         return None
     charset = plain[1].lower() if plain[1] else None
-    written = decode(body, charset)
+    written = without_tokens(decode(body, charset).encode(), data).decode()
     return None if "\r" in written else Contents(fields, charset, written, ())
 
 

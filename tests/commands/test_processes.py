@@ -63,8 +63,11 @@ def test_a_command_killed_at_a_random_moment_and_run_again_loses_nothing(install
 
 
 def test_ctrl_c_stops_cleanly(install):
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+
     archive = install()
-    with archive.start("import_mail", "-", stdin=subprocess.PIPE) as process:
+    with archive.start("import_mail", "-", stdin=subprocess.PIPE, preexec_fn=as_in_a_terminal) as process:
         process.stdin.write(mbox_of(*many(500)))  # More than a pipe holds, so the import is under way.
         process.send_signal(signal.SIGINT)
         _, err = process.communicate()

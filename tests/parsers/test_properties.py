@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from archive import limits
@@ -79,6 +79,7 @@ def test_no_bytes_make_a_parser_raise(data, form):
 
 @settings(max_examples=300)
 @given(damaged())
+@example(b"From: mira@example.org\n\nWrite to reply+SECRET@reply.github.com\n")
 def test_the_quick_reading_of_plain_mail_agrees_with_the_full_one(data):
     quick = mime.read_simply(data)
     assert quick is None or quick == mime.read_fully(data)

@@ -4,6 +4,7 @@ import gzip
 import importlib
 import json
 import tarfile
+from enum import EnumType
 from functools import reduce
 
 import feedparser
@@ -141,6 +142,8 @@ def test_its_python_names_are_still_there_and_take_the_same_arguments(answers):
             except AttributeError:
                 broken.append(f"{module}.{name} is gone")
                 continue
+            if isinstance(thing, EnumType):
+                continue  # Its parameters are Python's own, and differ between its versions.
             if before is not None and not takes_every_call(now := surface.parameters_of(thing), before):
                 broken.append(f"{module}.{name} took {before} and takes {now}")
     assert not broken, "\n".join(broken)
