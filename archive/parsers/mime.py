@@ -95,7 +95,7 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
     letter = Letter(
-        body=body,
+        body=without_tokens(body.encode(), data).decode(),
         subject=headers.text_of(fields.get("subject", ""), charset),
         sender_name=sender_name,
         sender_address=sender_address,
@@ -129,9 +129,8 @@ def _html_of(message: Message) -> str:
 def read_fully(data: bytes) -> Contents:
     message = parse_message(data)
     attachments = tuple(describe(part, position) for position, part in enumerate(split_parts(message)[1], 1))
-    body = without_tokens(body_of(message).encode(), data).decode()
     is_cut = data.count(b"\n") > limits.LINES
-    return Contents(list(message.raw_items()), charset_of(message), body, attachments, is_cut)
+    return Contents(list(message.raw_items()), charset_of(message), body_of(message), attachments, is_cut)
 
 
 def body_of(message: Message) -> str:
@@ -180,7 +179,7 @@ def read_simply(data: bytes) -> Contents | None:
     if len(fields) < unfolded_lines or content or not plain or encoding not in ("7bit", "8bit"):
         return None
     charset = plain[1].lower() if plain[1] else None
-    written = without_tokens(decode(body, charset).encode(), data).decode()
+    written = decode(body, charset)
     return None if "\r" in written else Contents(fields, charset, written, ())
 
 

@@ -85,6 +85,12 @@ def test_the_quick_reading_of_plain_mail_agrees_with_the_full_one(data):
     assert quick is None or quick == mime.read_fully(data)
 
 
+@pytest.mark.parametrize("encoding", [b"8bit", b"quoted-printable"])
+def test_a_reply_token_is_removed_after_either_reading(encoding):
+    data = b"Content-Transfer-Encoding: %b\n\nWrite to reply+SECRET@reply.github.com\n" % encoding
+    assert mime.read_letter(data, Hints()).body == "Write to reply+removed@reply.github.com\n"
+
+
 @pytest.mark.parametrize("generation", [1, 2, 3])
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
 def test_notifications_take_the_quick_reading(monkeypatch, generation, line_end):
