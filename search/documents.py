@@ -12,8 +12,6 @@ from search.tokens import analyse
 
 # Raise this when tokens, tags, columns or an engine's files change: an index of another version is not searched.
 SCHEMA_VERSION = 3
-# After an upgrade, an index of these versions goes on being searched until the new one is built.
-SEARCHABLE_VERSIONS = (2, SCHEMA_VERSION)
 
 KINDS = ("pr", "issue", "discussion", "commit", "mail")
 STATES = ("unknown", "open", "closed", "merged", "landed")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from search import news, planner, syntax
+from search import planner, syntax
 from search.asking import TIME_LIMIT_SECONDS, Asker
 from search.catalogue import Catalogue, EmptyCatalogue
 from search.engines.base import Engine
@@ -39,8 +39,6 @@ class Found:
     # Matching items by bots, whether the query shows them or hides them.
     bot_items: int = 0
     hides_bots: bool = False
-    # Never set any more: a search that runs out of time raises `TimeLimitError`.
-    timed_out: bool = False
     # The close matches on all pages.
     close: int = 0
     has_more: bool = False
@@ -102,10 +100,6 @@ class Finder(Asker):
 
     def survey(self, plan: Plan, most_rows: int | None = None) -> Evidence:
         return Matcher(self, plan).survey(most_rows or self.engine.most_rows)
-
-    def newest(self, query: str, limit: int) -> list[int]:
-        """The keys of the latest matching items, ungrouped. A feed has more: see `search.news`."""
-        return news.news_of(self, self.plan(query), limit, page_size=0).keys
 
     def _conversations_of(self, node: Node) -> frozenset[int]:
         matches = self.matches(node, Order.NEWEST, MOST_MATCHES)

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from archive.models import IndexState
-from search.documents import SCHEMA_VERSION, SEARCHABLE_VERSIONS
+from search.documents import SCHEMA_VERSION
 from search.engines import registry
 from search.engines.base import Deadline, Engine
 from search.errors import TimeLimitError, UnavailableError
@@ -34,7 +34,7 @@ def fault(current: IndexState | None) -> str | None:
     """Why the index has to be built before it can be used."""
     if current is None or not current.schema_version:
         return "The search index has not been built yet."
-    if current.schema_version not in SEARCHABLE_VERSIONS:
+    if current.schema_version != SCHEMA_VERSION:
         return "The search index was built by another version of this program."
     if current.engine != registry.public_name(wanted_engine(current)):
         return "The search index was built with another engine than ARCHIVE_SEARCH names."
@@ -47,13 +47,11 @@ def fault(current: IndexState | None) -> str | None:
 
 
 def is_from_another_version(current: IndexState | None) -> bool:
-    """Such an index has to be built anew. Some can still be searched meanwhile: see `fault`."""
     return current is not None and current.schema_version not in (0, SCHEMA_VERSION)
 
 
 def needs_building() -> bool:
-    current = state()
-    return bool(fault(current)) or is_from_another_version(current)
+    return bool(fault(state()))
 
 
 def engine() -> Engine:

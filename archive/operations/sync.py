@@ -1,6 +1,6 @@
 """Keeps lists in step with Pony Mail. A month is fetched again only when its count has changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from django.db.models import Q
@@ -55,16 +55,6 @@ def sync(lists: list[SyncedList], pause: float = PAUSE_SECONDS, reporter: Report
     importer.finish()
     update_index(reporter)
     return importer.summary
-
-
-def sync_list(synced: SyncedList, downloader: Downloader, importer: Importer, report: Callable[[str], None]) -> None:
-    """One list. Raises `SlowDownError` when the server wants no more requests; other failures are set aside."""
-    one = ListSync(synced, downloader, importer, report)
-    try:
-        for month in one.months_due():
-            one.fetch(month)
-    finally:
-        one.finish()
 
 
 def with_found_lists(lists: list[SyncedList], downloader: Downloader, importer: Importer) -> list[SyncedList]:

@@ -36,14 +36,6 @@ def news(query: str, limit: int) -> list[Item]:
     return [item for item in items if item in kept]
 
 
-def newest_items(query: str, limit: int) -> list[Any]:
-    """The latest matching items and threads, as the index has them."""
-    finder = finder_for(query)
-    keys = finder.newest(query, limit) if finder else []
-    rows = rows_of(set(keys))
-    return [rows[key] for key in keys if key in rows]
-
-
 def _as_feeds_tell_them(rows: list[Any], keys: set[int]) -> list[Item]:
     """A thread's opening stands for its title and description. Without one, its first event stands for its title."""
     rows = [row for row in rows if row.id in keys]

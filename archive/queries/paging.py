@@ -51,10 +51,6 @@ def time_of(cursor: str) -> datetime:
     return datetime.fromtimestamp(_read(cursor)[0], UTC)
 
 
-def highest_first(threads: QuerySet[Any], cursor: str | None, size: int = PAGE_SIZE) -> Page:
-    return in_order(threads, BY_NUMBER, cursor, size)
-
-
 def in_order(
     rows: QuerySet[Any], sorting: Sorting, cursor: str | None, size: int = PAGE_SIZE, after: str | None = None
 ) -> Page:

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 
 from archive.models import Repository, Tally, Thread
 from archive.models.items import UNDATED
-from archive.queries import counts, lookups, paging, thread_lists
+from archive.queries import counts, lookups
 from archive.queries.sources import Sources
 from archive.store.rules import Rules
 
@@ -47,13 +47,6 @@ def overview_of(repository: Repository) -> Overview:
         earlier_names=lookups.all_names(repository)[1:],
         sources=Sources.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )
-
-
-def threads_in(
-    repository: Repository, kind: str | None, state: str | None, cursor: str | None, size: int = paging.PAGE_SIZE
-) -> paging.Page:
-    """The highest number first. None stands for any kind or state."""
-    return thread_lists.listed(repository, kind).page(state, cursor, size)
 
 
 def all_threads() -> QuerySet[Thread]:

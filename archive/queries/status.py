@@ -89,8 +89,6 @@ def advice(index: IndexStatus) -> list[str]:
     lines = engine_advice(index)
     if index.problem:
         lines.append(index.problem)
-    elif live.is_from_another_version(live.state()):
-        lines.append("The index is from an earlier version. The next import, search or start of the site renews it.")
     elif index.lag:
         lines.append("The index is behind. The worker or the next import catches up, as does: gitbox-archive reindex")
     if Unembedded.objects.exists():

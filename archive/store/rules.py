@@ -1,7 +1,7 @@
 """The admin's decisions, which every fold obeys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from archive.fold.copies import Copy
@@ -54,13 +54,13 @@ class Rules:
 def bans_of(redaction: Redaction, aliases: dict[str, str]) -> list[Ban]:
     """One for each repository that its names now belong to."""
     repos = dict.fromkeys(aliases.get(name.lower(), name).lower() for name in redaction.repository_names)
-    return [replace(ban_of(redaction, aliases), repo=repo) for repo in repos]
+    return [_ban_of(redaction, repo) for repo in repos]
 
 
-def ban_of(redaction: Redaction, aliases: dict[str, str]) -> Ban:
+def _ban_of(redaction: Redaction, repo: str) -> Ban:
     return Ban(
         kind=redaction.kind,
-        repo=aliases.get(redaction.repo.lower(), redaction.repo).lower(),
+        repo=repo,
         number=redaction.number,
         keys=frozenset(redaction.keys),
         fingerprints=frozenset(redaction.fingerprints),

@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property, lru_cache, partial
-from itertools import accumulate, chain, compress
+from itertools import compress
 from typing import Any, NamedTuple
 
 from search.documents import COLUMNS
@@ -24,40 +24,21 @@ _REMEMBERED_TOKENS = 400
 ROW = struct.Struct(f"={_WIDTH}q")
 
 
-class Postings(NamedTuple):
+class Occurrences(NamedTuple):
     """The documents that have a token, deleted ones included, and how often each has it."""
 
     numbers: Sequence[int] = ()
     counts: Sequence[int] = ()
-    # Its positions in all of them, one document after another, as the bytes of an array.
-    packed: bytes = b""
-
-    def positions(self, wanted: Set[int], offset: int = 0) -> dict[int, Sequence[int]]:
-        """Less `offset`, which gives where a phrase starts if the token is that many words into it."""
-        positions = array("I", self.packed)
-        spans = zip(self.numbers, self.counts, accumulate(self.counts), strict=True)
-        found = ((number, positions[end - count : end]) for number, count, end in spans if number in wanted)
-        return {number: [place - offset for place in places] if offset else places for number, places in found}
-
-
-class Occurrences(NamedTuple):
-    """Like `Postings`, but each document's positions stay as Whoosh encodes them until they are wanted."""
-
-    numbers: Sequence[int] = ()
-    counts: Sequence[int] = ()
+    # Each document's positions stay as Whoosh encodes them until they are wanted.
     values: Sequence[bytes] = ()
 
     def positions(self, wanted: Set[int], offset: int = 0) -> dict[int, Sequence[int]]:
+        """Less `offset`, which gives where a phrase starts if the token is that many words into it."""
         chosen = list(map(wanted.__contains__, self.numbers))
         numbers = compress(self.numbers, chosen)
         if not self.values:  # Tags have none.
             return dict.fromkeys(numbers, ())
         return dict(zip(numbers, decode_positions(list(compress(self.values, chosen)), offset), strict=True))
-
-
-def is_version_2(schema: Any) -> bool:
-    """Such an index is searched until its successor is built. A term's only value there is `Postings.packed`."""
-    return "key" not in schema
 
 
 class Segment:
@@ -67,7 +48,6 @@ class Segment:
         self._reader = reader
         self.size: int = reader.doc_count_all()
         self.deleted: Set[int] = frozenset()
-        self._is_version_2 = is_version_2(reader.schema)
         # One search asks for the same tokens several times.
         self.counts = lru_cache(maxsize=_REMEMBERED_TOKENS)(self._counts)
 
@@ -102,21 +82,12 @@ class Segment:
         if str(field) in self._reader.indexed_field_names():
             yield from self._reader.expand_prefix(str(field), prefix)
 
-    def occurrences(self, field: Field, token: bytes) -> Occurrences | Postings:
+    def occurrences(self, field: Field, token: bytes) -> Occurrences:
         try:
             info = self._reader.term_info(str(field), token)
         except TermNotFound:
             return Occurrences()
-        numbers, counts, values = read_term(self._postings_file, info)
-        if self._is_version_2:
-            return Postings(numbers, counts, b"".join(values))
-        return Occurrences(numbers, counts, values)
-
-    def postings(self, field: Field, token: bytes) -> Postings:
-        """Decodes every position. `occurrences` is quicker when only some are needed."""
-        found = self.occurrences(field, token)
-        positions = chain.from_iterable(found.positions(set(found.numbers)).values())
-        return Postings(found.numbers, found.counts, array("I", positions).tobytes())
+        return Occurrences(*read_term(self._postings_file, info))
 
     def _counts(self, field: Field, token: str) -> tuple[Sequence[int], Sequence[int]]:
         """The documents that have the token, and how often each has it."""

@@ -15,8 +15,7 @@ from typing import Any
 
 from search.documents import COLUMNS, Entry
 from search.engines.whoosh_internals import write_term
-from search.engines.whoosh_reading import ROW, Segment, is_version_2
-from search.errors import UnavailableError
+from search.engines.whoosh_reading import ROW, Segment
 from search.tokens import DERIVED, EXACT, WORD
 from search.tree import TEXT_FIELDS, Field
 
@@ -78,8 +77,6 @@ class Writer(writing.SegmentWriter):  # type: ignore[misc]
         return 9 * self._tokens + 250 * sum(map(len, self._inverted.values()))
 
     def add_entry(self, entry: Entry) -> None:
-        if is_version_2(self.schema):
-            raise UnavailableError("The search index is of an earlier version, so nothing can be added to it.")
         number, lengths = self.docnum, {}
         for field, places in self._inverted.items():
             tokens = getattr(entry, field).encode().split()
@@ -96,7 +93,7 @@ class Writer(writing.SegmentWriter):  # type: ignore[misc]
             self.perdocwriter.add_field(str(field), self.schema[str(field)], None, lengths[field])
 
     def finish(self) -> None:
-        self.commit(mergetype=writing.NO_MERGE if is_version_2(self.schema) else Writer._merge_small_segments)
+        self.commit(mergetype=Writer._merge_small_segments)
 
     def add_postings_to_pool(self, reader: Any, startdoc: int, docmap: dict[int, int] | None) -> None:
         segment = Segment(reader)

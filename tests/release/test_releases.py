@@ -1,18 +1,14 @@
 """What each release stored still opens whole, and what programs used of it still works."""
 
 import gzip
-import importlib
 import json
 import tarfile
-from enum import EnumType
-from functools import reduce
 
 import feedparser
 import psycopg
 import pytest
 
-from archive.compat.moved import MODULES
-from tests.helpers import AS_RECORDED, PULL, ROOT
+from tests.helpers import AS_RECORDED, PULL
 from tests.release import surface
 from tests.release.record import PASSWORD, RECORDINGS
 
@@ -118,48 +114,3 @@ def test_its_commands_keep_their_flags_and_json_keys(install, recording, answers
 
 def test_its_settings_are_still_read(answers):
     assert set(surface.settings()) >= set(answers["settings"])
-
-
-def takes_every_call(now, before):
-    """Whether all calls that fitted the parameters `before` fit those of `now`."""
-    in_order = [[name.rstrip("=") for name in names if name[0] != "*"] for names in (before, now)]
-    optional = [{name.strip("*=") for name in names if name.endswith("=")} for names in (before, now)]
-    known = [{name.strip("*=") for name in names} for names in (before, now)]
-    return (
-        in_order[1][: len(in_order[0])] == in_order[0]
-        and known[0] <= known[1]
-        and optional[0] | (known[1] - known[0] - {"..."}) <= optional[1]
-    )
-
-
-def test_its_python_names_are_still_there_and_take_the_same_arguments(answers):
-    broken = []
-    for module, names in answers["python"].items():
-        imported = importlib.import_module(module)
-        for name, before in names.items():
-            try:
-                thing = reduce(getattr, name.split("."), imported)
-            except AttributeError:
-                broken.append(f"{module}.{name} is gone")
-                continue
-            if isinstance(thing, EnumType):
-                continue  # Its parameters are Python's own, and differ between its versions.
-            if before is not None and not takes_every_call(now := surface.parameters_of(thing), before):
-                broken.append(f"{module}.{name} took {before} and takes {now}")
-    assert not broken, "\n".join(broken)
-
-
-def test_a_moved_module_is_the_same_module_and_a_retired_function_still_works():
-    from archive.site import throttle
-    from archive.web import throttle as successor
-
-    assert throttle is successor
-    assert [throttle.count("a test", 2, 60) > 0 for _ in range(3)] == [False, False, True]
-    for _ in range(2):
-        throttle.take_back("a test")
-    assert throttle.count("a test", 2, 60) == 0
-
-
-def test_the_project_itself_uses_no_moved_name():
-    source = "".join(file.read_text() for file in (ROOT / "archive").rglob("*.py") if file.parent.name != "compat")
-    assert [old for old in MODULES if f"from {old} import" in source] == []

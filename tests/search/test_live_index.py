@@ -6,7 +6,6 @@ import pytest
 from archive.indexing import live
 from archive.models import IndexState, Outbox
 from archive.queries import status
-from search.documents import SCHEMA_VERSION, SEARCHABLE_VERSIONS
 from tests.helpers import JITTER, PULL, command, hits, load, mbox_of, page, text_of, wait_until
 
 
@@ -89,14 +88,6 @@ def test_a_jump_to_a_comment_that_only_quotes_shows_the_quotation(db):
     load(PULL.tell("2024-01-01", "mira", "commented", "> Trim it", 5))
     (result,) = command("search", "--json", f"{PULL.url}#issuecomment-5").json["results"]
     assert result["hits"][0]["snippet"] == "Trim it"
-
-
-def test_an_index_of_the_last_version_is_searched_until_the_new_one_is_built(demo):
-    IndexState.objects.update(schema_version=min(SEARCHABLE_VERSIONS))
-    assert hits("thundering") == [408]
-    assert "earlier version" in command("status").out
-    load()
-    assert (live.state().schema_version, hits("thundering")) == (SCHEMA_VERSION, [408])
 
 
 @pytest.mark.parametrize("command_name", ["search", "serve"])

@@ -181,7 +181,7 @@ def test_a_segment_gives_all_of_a_terms_postings_and_every_row(ours, path):
     ours.write([blank._replace(key=7, body="oil lamp oil"), blank._replace(key=8, body="low oil"), blank], ())
     opened = whoosh_writing.open_index(str(path))
     segment = whoosh_writing.open_segment(opened, *whoosh_writing.stored_segments(opened))
-    postings = segment.postings(Field.BODY, b"oil")
+    postings = segment.occurrences(Field.BODY, b"oil")
     assert postings == ([0, 1], [2, 1], array("I", [0, 2, 1]).tobytes())
     assert list(postings.positions({0})[0]) == [0, 2]
     assert postings.positions({1}, offset=1) == {1: [0]}
