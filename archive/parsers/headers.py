@@ -16,7 +16,6 @@ _OBSCURED = re.compile(r"(\S+) (?:at (\S+)|(?!via )\S{1,12}(?: \w{1,4})? ([\w-]+
 _NAME_IN_COMMENT = re.compile(r"(\S+(?: \S{1,12}(?: \w{1,4})? \S+)??) \((.*)\)")
 _VIA = re.compile(r"(?:^| )\(?via [^()]{1,100}\)?$", re.IGNORECASE)
 _NOT_AN_ID = re.compile(r'(<[^<>]{1,500}>)|\([^()]{0,500}\)|"[^"]{0,500}"|\bfrom [^<>\d]{0,200}<[^<>]{1,500}>', re.I)
-_DMARC_FAILED = re.compile(r"(?:^|[;\s])dmarc ?= ?fail\b", re.IGNORECASE)
 _LIST = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
 LIST_ADDRESS = re.compile(_LIST, re.ASCII)
 _EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
@@ -92,10 +91,6 @@ def writer_behind_list(name: str, address: str, headers: Mapping[str, str]) -> s
         name, address = split_sender(text_of(headers.get("x-original-from") or headers.get("reply-to", "")))
         name = name or address
     return name.removesuffix("---").partition("@")[0]
-
-
-def says_dmarc_failed(authentication_results: str) -> bool:
-    return bool(_DMARC_FAILED.search(re.sub(r"\([^()]*\)", "", authentication_results[:_LONGEST_VALUE])))
 
 
 def parents_of(headers: Mapping[str, str]) -> tuple[str, ...]:

@@ -30,8 +30,8 @@ class Letter:
     # What the headers tell of where it really came from.
     has_git_headers: bool = False
     mailer: str = ""
-    failed_dmarc: bool = False
-    # Who wrote it, where a list has put its own address in `From`.
+    failed_authentication: bool = False
+    # Who wrote it, where a list has put its own address in `From`. Any sender can write these.
     written_by: str = ""
     written_from: str = ""
     # For GitHub's own mail: its `X-GitHub-*` headers by the rest of their names, and its HTML part.

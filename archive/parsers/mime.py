@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from archive import limits
 from archive.originals import Hints, UnreadableError, with_unix_newlines
-from archive.parsers import headers, senders, text
+from archive.parsers import authentication, headers, senders, text
 from archive.parsers.charsets import decode
 from archive.parsers.dates import sending_time
 from archive.parsers.footers import without_footers
@@ -81,15 +81,16 @@ def parse_message(data: bytes) -> Message:
 def read_letter(data: bytes, hints: Hints) -> Letter:
     pairs, charset, body, attachments, is_cut = read_simply(data) or read_fully(data)
     fields: dict[str, str] = {}
-    stamps, failed_dmarc = [], False
+    stamps, froms, reports = [], [], []
     for name, value in pairs:
         name = name.lower()
         fields.setdefault(name, value)
         if name == "received":
             stamps.append(value.rpartition(";")[2])
-        elif name in ("authentication-results", "arc-authentication-results"):
-            # Any server's word counts. A forger can add a pass, and a list that passes the mail on earns one.
-            failed_dmarc |= headers.says_dmarc_failed(value)
+        elif name == "from":
+            froms.append(value)
+        elif name in authentication.HEADERS:
+            reports.append((name, value))
     sender_name, sender_address = headers.split_sender(headers.text_of(fields.get("from", ""), charset))
     # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
@@ -108,13 +109,14 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         snippet=is_cut,
         has_git_headers=any(name.startswith("x-git-") for name in fields),
         mailer=fields.get("x-mailer", ""),
-        failed_dmarc=failed_dmarc,
+        failed_authentication=authentication.names_another(froms, sender_address)
+        or authentication.has_failed(reports, sender_address),
         written_by=headers.writer_behind_list(sender_name, sender_address, fields),
     )
     if letter.written_by:
         original_sender = fields.get("x-original-from") or fields.get("x-original-sender", "")
         letter.written_from = headers.split_sender(headers.text_of(original_sender))[1]
-    if senders.claims_github(letter):
+    if senders.claims_github(letter) or senders.may_speak_for_github(letter):
         named = ((name.partition("x-github-")[2], value) for name, value in fields.items())
         letter.github = {name: headers.text_of(value) for name, value in named if name}
         letter.html = _html_of(parse_message(data))

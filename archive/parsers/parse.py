@@ -9,7 +9,7 @@ from archive.parsers.observations import CommentSeen, MailSeen, Observation
 from archive.parsers.wording import essence
 
 # Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
-PARSER_VERSION = 4
+PARSER_VERSION = 5
 PARSER_FAULT = "a fault in the parser; please report it"
 
 

@@ -1,4 +1,4 @@
-"""Who may say what. Only the sender's address counts: a display name is anyone's to choose.
+"""Who may say what. Only the address in `From` counts: no server checks a display name or `X-Original-From`.
 
 A mail that may not say what it says is read as its sender's ordinary mail.
 """
@@ -32,12 +32,12 @@ def may_notify(letter: Letter) -> bool:
 
 
 def claims_github(letter: Letter) -> bool:
-    """To pass it on, a list may add `.invalid` to the address, or put its own in `From` and this one beside it."""
+    """Believed or not, such a mail names its reader. A list that passes it on may have rewritten its `From`."""
     return GITHUB in (letter.sender_address.lower().removesuffix(".invalid"), letter.written_from.lower())
 
 
 def may_speak_for_github(letter: Letter) -> bool:
-    return claims_github(letter) and not letter.failed_dmarc and not _is_page(letter)
+    return not _is_page(letter) and _is_from(letter, (GITHUB,))
 
 
 def may_relay(letter: Letter) -> bool:
@@ -63,12 +63,12 @@ def _is_from(letter: Letter, addresses: tuple[str, ...]) -> bool:
     if _is_page(letter) and "...@" in address:  # It shows git@apache.org as gi...@apache.org.
         start, _, domain = address.partition("...")
         return any(known.startswith(start) and known.endswith(domain) for known in trusted)
-    return not letter.failed_dmarc and address in trusted
+    return not letter.failed_authentication and address in trusted
 
 
 def _is_committer(letter: Letter) -> bool:
     _, at, domain = letter.sender_address.lower().partition("@")
-    return not letter.failed_dmarc and at + domain in (COMMITTERS, *_other_forges)
+    return not letter.failed_authentication and at + domain in (COMMITTERS, *_other_forges)
 
 
 def _is_page(letter: Letter) -> bool:

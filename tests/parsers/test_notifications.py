@@ -93,23 +93,35 @@ def test_a_close_names_its_commit_and_a_later_mail_tells_of_an_ending():
 @pytest.mark.parametrize(
     ("headers", "is_believed"),
     [
-        ({"sender": "Otto <notifications@github.com.INVALID>"}, True),
+        ({"sender": "Otto <notifications@github.com.INVALID>"}, False),
         (
             {
                 "sender": f"Otto via dev <{DEV}>",
                 "List_Post": f"<{DEV}>",
                 "X_Original_From": "<notifications@github.com>",
             },
-            True,
+            False,
         ),
         ({"sender": "Otto <eve@people.example>", "X_Original_From": "<notifications@github.com>"}, False),
         ({"sender": '"notifications@github.com" <eve@people.example>'}, False),
         ({"Authentication_Results": "mx.people.example; dmarc=fail"}, False),
+        ({"Authentication_Results": "mx.people.example; spf=fail; dkim=pass header.d=evil.example"}, False),
+        ({"Authentication_Results": "mx.people.example; spf=fail; dkim=pass header.i=@github.com"}, True),
+        ({"Received_SPF": "Fail (not permitted) envelope-from=robin@people.example"}, False),
+        ({"sender": "eve@evil.example (=?utf-8?q?=3Cnotifications=40github=2Ecom=3E?=)"}, False),
+        ({"sender": "=?utf-8?q?otto=40people=2Eexample?= <notifications@github.com>"}, True),
     ],
 )
 def test_only_github_is_believed(headers, is_believed):
     data = without_reader(GITHUB.tell("2024-01-02", "otto", "+1", "/c5", "#issuecomment-5", **headers))
     assert [type(seen) for seen in observed(data)] == ([ThreadSeen, CommentSeen] if is_believed else [MailSeen])
+
+
+def test_cleaning_keeps_the_servers_verdicts_without_the_reader():
+    results = "mx.people.example; spf=pass (sent to robin) smtp.mailfrom=bounces+robin=people.example@mail.github.com"
+    clean = without_reader(GITHUB.tell("2024-01-02", "otto", "+1", Authentication_Results=results))
+    assert b"Authentication-Results: removed; spf=pass smtp.mailfrom=mail.github.com\n" in clean
+    assert b"robin" not in clean
 
 
 def test_an_import_names_the_repositories_that_came_from_a_mailbox(db, tmp_path):

@@ -27,6 +27,25 @@ FAILED = {"Authentication_Results": "mx.example; spf=pass; dmarc=fail (p=none) h
         ("GitBox <gi...@apache.org>", COMMENT, {}, MailSeen),
         ("git@apache.org", COMMENT, {"Authentication_Results": "mx; dmarc=pass (not dmarc=fail)"}, CommentSeen),
         ("git@apache.org", COMMENT, FAILED, MailSeen),
+        *(
+            ("git@apache.org", COMMENT, {"Authentication_Results": f"mx; {results}"}, kind)
+            for results, kind in {
+                "spf=fail; dkim=none": MailSeen,
+                "SPF=SoftFail smtp.mailfrom=apache.org": MailSeen,
+                "spf=pass smtp.mailfrom=eve@notapache.org; dkim=fail header.d=apache.org": MailSeen,
+                "spf=pass smtp.mailfrom=dev-return@lantern.apache.org; dkim=fail header.d=apache.org": CommentSeen,
+                "spf=fail smtp.mailfrom=forwarder.example; dkim=pass header.d=apache.org": CommentSeen,
+                'spf=fail smtp.mailfrom="x; dkim=pass"@evil.example': MailSeen,
+                "spf=fail\nAuthentication-Results: mx; dkim=pass header.d=apache.org; dmarc=pass": MailSeen,
+                "spf=none; dkim=none": CommentSeen,
+            }.items()
+        ),
+        ("git@apache.org", COMMENT, {"Received_SPF": "softfail (mx: not designated)"}, MailSeen),
+        ("git@apache.org", COMMENT, {"Received_SPF": "pass"}, CommentSeen),
+        ("eve@people.example (<git@apache.org>)", COMMENT, {}, MailSeen),
+        ("<eve@people.example>, <git@apache.org>", COMMENT, {}, MailSeen),
+        ("git@apache.org\nFrom: eve@people.example", COMMENT, {}, MailSeen),
+        ('"mira@people.example (via GitHub)" <git@apache.org>', COMMENT, {}, CommentSeen),
         ("GitBox", COMMENT, {}, MailSeen),
         ('"git@apache.org" <eve@people.example>', COMMENT, {}, MailSeen),
         ("gita@apache.org", COMMENT, {}, MailSeen),

@@ -5,7 +5,6 @@ import json
 import random
 import subprocess
 import sys
-from array import array
 from pathlib import Path
 
 import pytest
@@ -182,7 +181,7 @@ def test_a_segment_gives_all_of_a_terms_postings_and_every_row(ours, path):
     opened = whoosh_writing.open_index(str(path))
     segment = whoosh_writing.open_segment(opened, *whoosh_writing.stored_segments(opened))
     postings = segment.occurrences(Field.BODY, b"oil")
-    assert postings == ([0, 1], [2, 1], array("I", [0, 2, 1]).tobytes())
+    assert (list(postings.numbers), list(postings.counts)) == ([0, 1], [2, 1])
     assert list(postings.positions({0})[0]) == [0, 2]
     assert postings.positions({1}, offset=1) == {1: [0]}
     assert list(segment.columns["key"]) == [7, 8, 0]

@@ -7,13 +7,13 @@ tracking image. So the mail is written anew, from only those parts that say what
 from email.utils import format_datetime
 
 from archive.originals import Hints, UnreadableError
-from archive.parsers import headers, mime, senders
+from archive.parsers import authentication, headers, mime, senders
 from archive.parsers.notifications import parts
 from archive.text.tokens import mail_without_tokens
 
 _SIGNS = (b"@github.com", b"X-GitHub-Recipient")
 _KEPT_HEADERS = (
-    *("from", "subject", "message-id", "in-reply-to", "references", "x-original-from", "x-original-sender"),
+    *("subject", "message-id", "in-reply-to", "references", "x-original-from", "x-original-sender"),
     *("x-github-sender", "x-github-labels", "x-github-pullrequeststatus", "x-github-issuestate"),
 )
 _BOUNDARY = "=_places_under_review"
@@ -33,16 +33,26 @@ def without_reader(data: bytes) -> bytes:
     # That a review's HTML names no file is worth knowing too.
     places, is_review = parts.places_in(letter.html), "/review/" in (letter.message_id or "")
     html = parts.as_html(places) or "<p></p>" * bool(is_review and letter.html)
-    lines = [
+    # As it came: once decoded, a name could read as an address.
+    lines = [f"From: {' '.join(value.split())}" for name, value in message.raw_items() if name.lower() == "from"]
+    lines += [
         f"{name}: {headers.text_of(value, mime.charset_of(message))}"
         for name, value in message.raw_items()
         if name.lower() in _KEPT_HEADERS
     ]
     lines += [f"Date: {format_datetime(letter.when.at)}"] if letter.when else []
     lines += [f"List-Post: <mailto:{address}>" for address in letter.lists[:1]]
-    lines += ["Authentication-Results: removed; dmarc=fail"] if letter.failed_dmarc else []
+    lines += [_verdicts(name, value) for name, value in message.raw_items() if name.lower() in authentication.HEADERS]
     lines += ["MIME-Version: 1.0", _content(parts.with_bare_footer(letter.body), html)]
-    return mail_without_tokens("\n".join(lines).encode("utf-8", "replace"))
+    return mail_without_tokens("\n".join(lines).encode("utf-8", "surrogateescape"))
+
+
+def _verdicts(name: str, value: str) -> str:
+    """The rest of such a header names the reader's server, and in a bounce address the reader."""
+    results = authentication.results_in(name, value)
+    if name.lower() == "received-spf":
+        return f"{name}: {results[0].verdict if results else 'none'}"
+    return f"{name}: {'; '.join(['removed', *map(str, results)])}"
 
 
 def _content(text: str, html: str) -> str:

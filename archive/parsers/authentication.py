@@ -1,0 +1,66 @@
+"""What the servers that received a mail say of its sender: `Authentication-Results` (RFC 8601) and `Received-SPF`."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+HEADERS = ("authentication-results", "arc-authentication-results", "received-spf")
+
+_LONGEST_VALUE = 8000
+_COMMENT = re.compile(r"\([^()]*\)")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
+_RESULT = re.compile(r"(?:^|\s)(spf|dkim|dmarc) ?= ?(\w+)")
+_DOMAIN = re.compile(r"\b(?:header\.(?:from|d|i)|smtp\.mailfrom) ?= ?(?:[^\s@]{0,300}@)?([\w.-]{1,250})")
+_ADDRESS = re.compile(r"[^\s<>(),;:@]{0,64}@[\w.-]{1,250}")
+_PROPERTIES = {"spf": "smtp.mailfrom", "dkim": "header.d", "dmarc": "header.from"}
+
+
+class Result(NamedTuple):
+    method: str
+    verdict: str
+    # The domain that was checked, if the server names it.
+    domain: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.method}={self.verdict}" + (f" {_PROPERTIES[self.method]}={self.domain}" if self.domain else "")
+
+    @property
+    def is_failure(self) -> bool:
+        return self.verdict in ("fail", "hardfail", "softfail")
+
+    def vouches_for(self, domain: str) -> bool:
+        """Anyone can earn a pass for a domain of their own."""
+        is_aligned = not self.domain or f".{self.domain}".endswith(f".{domain}") or domain.endswith(f".{self.domain}")
+        return self.verdict == "pass" and is_aligned
+
+
+def results_in(name: str, value: str) -> list[Result]:
+    value = _QUOTED.sub("", _COMMENT.sub("", value[:_LONGEST_VALUE].lower()))
+    if name.lower() == "received-spf":
+        return [Result("spf", verdict) for verdict in re.findall(r"\A\s*(\w+)", value)]
+    return [
+        Result(found[1], found[2], domain[1] if (domain := _DOMAIN.search(clause, found.end())) else "")
+        for clause in value.split(";")
+        for found in _RESULT.finditer(clause)
+    ]
+
+
+def has_failed(headers: Sequence[tuple[str, str]], sender: str) -> bool:
+    """Whether any server marked the mail. A forger can add a pass, so one header never outweighs another."""
+    reports = [results_in(name, value) for name, value in headers if name != "received-spf"]
+    # `Received-SPF` knows nothing of signatures, so it counts only where no fuller header has weighed its failure.
+    if not any(result.method == "spf" and result.is_failure for results in reports for result in results):
+        reports += [results_in(name, value) for name, value in headers if name == "received-spf"]
+    return any(_is_failing(results, sender.lower().partition("@")[2]) for results in reports)
+
+
+def _is_failing(results: list[Result], domain: str) -> bool:
+    """Forwarding breaks SPF and a list's footer breaks DKIM. As in DMARC, a pass of the other makes up for it."""
+    failed = {result.method for result in results if result.is_failure}
+    return "dmarc" in failed or (bool(failed) and not any(result.vouches_for(domain) for result in results))
+
+
+def names_another(from_headers: Sequence[str], sender: str) -> bool:
+    """As in `eve@example.org (<git@apache.org>)`, where a server checks one address and a reader sees the other."""
+    unquoted = _QUOTED.sub("", " ".join(from_headers)[:_LONGEST_VALUE].lower())
+    return len(from_headers) > 1 or any(address != sender.lower() for address in _ADDRESS.findall(unquoted))
