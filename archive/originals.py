@@ -1,6 +1,7 @@
 """What an import is made of: an original mail or page, or the reason an input gave none."""
 
 import hashlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -23,13 +24,22 @@ class Hints:
 
 
 @dataclass(frozen=True)
+class Input:
+    """The file, folder, upload or download that an original came in."""
+
+    name: str
+    # Anyone could have downloaded it; or a server sent it to someone who was logged in.
+    fetched_openly: bool = False
+    fetched_with_login: bool = False
+
+
+@dataclass(frozen=True)
 class Original:
     name: str
     form: Form
     data: bytes
     hints: Hints = Hints()
-    # Whether a backup marks its repository as private. None if it does not say.
-    private: bool | None = None
+    input: Input | None = field(default=None, compare=False)
 
     def digest(self) -> str:
         """Names this copy. Hints count, since they change what it yields; line endings do not."""
@@ -49,6 +59,11 @@ class SetAside:
 
 class UnreadableError(Exception):
     """An input cannot be read. The message is the cause, worded for the admin."""
+
+
+def within(input: Input, found: Iterable[Original | SetAside]) -> Iterator[Original | SetAside]:
+    for one in found:
+        yield Original(one.name, one.form, one.data, one.hints, input) if isinstance(one, Original) else one
 
 
 def with_unix_newlines(data: bytes) -> bytes:

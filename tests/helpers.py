@@ -18,6 +18,7 @@ from django.core.management import call_command
 from archive.demo.letters import GitBox, mail
 from archive.indexing import updating
 from archive.operations import export
+from archive.operations.admission import Permission
 from archive.operations.importer import BATCH_SIZE, Importer
 from archive.originals import Form, Hints, Original
 from archive.parsers.parse import parse
@@ -69,8 +70,8 @@ def mbox_of(*things):
     return b"".join(mbox.entry(original_of(thing)) for thing in things)
 
 
-def load(*things, batch_size=BATCH_SIZE, index=True):
-    importer = Importer("test", batch_size=batch_size)
+def load(*things, batch_size=BATCH_SIZE, index=True, public=True):
+    importer = Importer("test", Permission(public=public), batch_size=batch_size)
     importer.add(map(original_of, things))
     importer.finish()
     if index:

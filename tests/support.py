@@ -1,10 +1,21 @@
-from archive.models import Alias, IndexState, Outbox, Redaction, SetAsideInput, Source, Tally, Thread
+from archive.models import (
+    Alias,
+    IndexState,
+    Origin,
+    Outbox,
+    Redaction,
+    SetAsideInput,
+    Source,
+    SourceOrigin,
+    Tally,
+    Thread,
+)
 from archive.operations.rebuild import DERIVED
 from archive.queries.repositories import latest_activity
 
 
 def emptied():
-    for model in (*DERIVED, Outbox, IndexState, SetAsideInput, Source, Alias, Redaction):
+    for model in (*DERIVED, Outbox, IndexState, SetAsideInput, SourceOrigin, Source, Origin, Alias, Redaction):
         model.objects.all().delete()
 
 

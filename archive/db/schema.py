@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django_tasks_db import migrations as task_migrations
 
@@ -27,6 +28,11 @@ def ensure_schema() -> None:
         # Sessions migrate last. Without them, an earlier version was killed while it made the tables.
         if ours - stored or of_tasks or not any(app == "sessions" for app, _ in applied):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def is_current() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan([node for node in executor.loader.graph.leaf_nodes() if node[0] == "archive"])
 
 
 @contextmanager

@@ -43,6 +43,22 @@ class FoldedComment:
     review_thread: str | None = None
 
     @property
+    def replaced(self) -> list[CommentCopy]:
+        """The mails whose wording GitHub's own record no longer has."""
+        best = self.best
+        if best.seen.fidelity is not Fidelity.BACKUP:
+            return []
+        mails = (copy for copy in self.copies if copy.seen.fidelity is not Fidelity.BACKUP and copy.seen.body)
+        # `same_words` overlooks the address of a link, which may be all that an edit took out.
+        may_be_edited = best.seen.was_edited or self.kind is CommentKind.DESCRIPTION
+        return [
+            mail
+            for mail in mails
+            if not same_words(mail, best)
+            or (may_be_edited and not set(mail.seen.body.split()) <= set(best.seen.body.split()))
+        ]
+
+    @property
     def known_as(self) -> list[str]:
         """If a mail had no anchor for it: all the keys that links and feeds may have used, the first first."""
         if len(self.copies) == 1 or self.key.startswith(keys.DESCRIPTION):
@@ -134,7 +150,10 @@ def _wordings(copies: list[CommentCopy]) -> list[CommentCopy]:
     """The most faithful copy of each distinct text, from the current one back to the first."""
     kept: list[CommentCopy] = []
     latest = max((_known_at(copy.seen) for copy in copies if copy.seen.fidelity >= Fidelity.MAIL), default=LONG_AGO)
-    for copy in sorted(copies, key=partial(_rank, latest), reverse=True):
+    ranked = sorted(copies, key=partial(_rank, latest), reverse=True)
+    # Any mail can be forged, so the latest backup gives the text even if a mail tells of a later edit.
+    backup = next((copy for copy in ranked if copy.seen.fidelity is Fidelity.BACKUP), None)
+    for copy in sorted(ranked, key=lambda copy: copy is not backup):
         twin = next((index for index, other in enumerate(kept) if _same_text(copy, other)), None)
         if twin is not None:
             kept[twin] = max(kept[twin], copy, key=_faithfulness)

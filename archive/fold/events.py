@@ -1,11 +1,12 @@
 """A thread's history from all the copies of its events, and the state that follows from it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 
 from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, vagueness
+from archive.fold.deletions import Listings, latest_listings
 from archive.parsers.github import is_named
 from archive.parsers.observations import EventKind, EventSeen, Fidelity, Moment
 from archive.parsers.wording import short_digest
@@ -47,10 +48,11 @@ class History:
     ended: Moment | None = None
     # A pull request's commits, as the latest backup lists them.
     commits: tuple[str, ...] = ()
+    listings: Listings = field(default_factory=dict)
 
 
 def fold_history(copies: Iterable[EventCopy]) -> History:
-    copies = list(copies)
+    copies = _without_false_merges(list(copies))
     first_opening = min((c.seen.when.at for c in copies if c.seen.when and c.seen.kind in _OPENINGS), default=NEVER)
     chronology = partial(_chronology, first_opening)
     copies.sort(key=chronology)
@@ -68,7 +70,18 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
     reports.sort(key=lambda seen: (seen.observed, seen.state, seen.commits), reverse=True)
     state, ended = _state(events, reports[0] if reports else None)
     commits = next((seen.commits for seen in reports if _is_backup(seen)), ())
-    return History(events, author, state, opening.when if opening else None, ended, commits)
+    return History(events, author, state, opening.when if opening else None, ended, commits, latest_listings(reports))
+
+
+def _without_false_merges(copies: list[EventCopy]) -> list[EventCopy]:
+    """A merge is final. So a mail that tells of one is wrong if a later backup has none."""
+    unmerged = max((c.seen.observed for c in copies if c.seen.unmerged and c.seen.observed), default=LONG_AGO)
+
+    def is_false(seen: EventSeen) -> bool:
+        is_mailed = seen.kind is EventKind.MERGED and seen.fidelity is Fidelity.MAIL
+        return is_mailed and seen.known_at is not None and seen.known_at.at < unmerged
+
+    return [copy for copy in copies if not is_false(copy.seen)]
 
 
 def _is_backup(seen: EventSeen) -> bool:

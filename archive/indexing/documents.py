@@ -31,6 +31,7 @@ _COMMENT_COLUMNS = (
     "body",
     "hunk",
     "earlier",
+    "via",
 )
 _ROWS_AT_ONCE = 1000
 
@@ -141,10 +142,11 @@ def _comments(ids: list[int], names: Names) -> Iterator[Document]:
     for row in rows:
         if row.thread_id in shared:
             own, aside = prose.split_markdown(row.body, row.kind == "description")
+            earlier = row.earlier and Comment(earlier=row.earlier, via=row.via).shown_earlier
             yield Document(
                 role=_ROLES[row.kind],
                 body=own,
-                aside="\n".join([aside, *(wording["body"] for wording in row.earlier)]),
+                aside="\n".join([aside, *(wording["body"] for wording in earlier)]),
                 diff=row.hunk or "",
                 paths=(row.path,) if row.path else (),
                 mentions=_mentions(own),

@@ -1,8 +1,10 @@
 """What all the commands share: a ready database, safe output, progress, and errors in plain words."""
 
 import argparse
+import getpass
 import json
 import re
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +19,7 @@ from django.db import Error as DatabaseError
 from archive import workers
 from archive.db.schema import ensure_schema
 from archive.indexing import live
+from archive.models import Origin
 from archive.operations import indexes
 from archive.operations.importer import Summary
 from archive.operations.reporting import Reporter
@@ -26,6 +29,7 @@ from archive.text.display import count_of
 from search.errors import UnavailableError
 
 FAILED, WRONG_CALL = 1, 2
+_MOST_NAMED = 5
 _RESUME = "Nothing stored earlier is lost; mend the cause and run the same command again."
 
 
@@ -45,6 +49,18 @@ def add_server_option(parser: CommandParser) -> None:
     parser.add_argument(
         "--server", type=address, metavar="URL", help="ask this site, and not an archive on this machine"
     )
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "command line"
+
+
+def command_line(command: str, argument: str) -> str:
+    """To be pasted into a shell."""
+    return f"gitbox-archive {command} {'-- ' * argument.startswith('-')}{shlex.quote(argument)}"
 
 
 class ArchiveCommand(BaseCommand, Reporter):
@@ -107,6 +123,16 @@ class ArchiveCommand(BaseCommand, Reporter):
         """Progress, or a message."""
         self.stderr.write(display.inert_line(line), style_func=str)
 
+    def confirm(self, warning: str) -> None:
+        if not sys.stdin.isatty():
+            raise CommandError(display.inert(f"{warning} Confirm it with --no-input."), returncode=WRONG_CALL)
+        if not self.asks(warning):
+            raise CommandError("Nothing was changed.")
+
+    def asks(self, question: str) -> bool:
+        self.tell(f"{question} Type yes to go on.")
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
     def say_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, indent=2))
 
@@ -135,6 +161,10 @@ class ArchiveCommand(BaseCommand, Reporter):
 
         return advance
 
+    def tell_of_login(self) -> None:
+        if private := Origin.objects.private().order_by("name")[:_MOST_NAMED]:
+            self.tell(f"The site needs a login, as it shows {', '.join(origin.name for origin in private)}.")
+
     def update_index(self) -> bool:
         return indexes.update_index(self)
 
@@ -146,10 +176,10 @@ class ArchiveCommand(BaseCommand, Reporter):
                     "new": summary.new,
                     "duplicate": summary.duplicate,
                     "set_aside": [{"input": problem.name, "reason": problem.reason} for problem in summary.set_aside],
+                    "held": [{"origin": held.origin.name, "count": held.count} for held in summary.held],
                     "added": dict(sorted(summary.new_items.items())),
                     "dry_run": dry_run,
                 }
-                | ({"from_mailbox": sorted(summary.from_mailbox)} if summary.from_mailbox else {})
             )
         else:
             nouns = ("mail or file", "mails and files") if summary.has_backup else ("mail or page", "mails and pages")
@@ -161,12 +191,14 @@ class ArchiveCommand(BaseCommand, Reporter):
                 count_of(n, kind, "pushes" if kind == "push" else "") for kind, n in summary.new_items.items()
             ]:
                 self.say(f"{'Would add' if dry_run else 'Added'} {', '.join(added)}.")
-        if summary.from_mailbox:
-            self.tell(
-                f"These repositories came from a personal mailbox: {', '.join(sorted(summary.from_mailbox))}. "
-                "GitHub's mail does not say whether one is private. If one is, set ARCHIVE_REQUIRE_LOGIN=1."
-            )
+        for held in summary.held:
+            origin, verb = held.origin, "Would hold" if dry_run else "Held"
+            self.tell(f"{verb}: {count_of(held.count, 'original')} from {origin}: {origin.reason_for_holding}.")
+            if origin.state == Origin.State.HELD and not dry_run:
+                self.tell(f"  If anyone may read it: {command_line('publish', origin.name)}")
         self.fail_if_any(summary.set_aside)
+        if summary.held:
+            raise SystemExit(FAILED)
 
     def fail_if_any(self, problems: Sequence[SetAside]) -> None:
         for problem in problems:

@@ -10,7 +10,7 @@ GitBox Archive turns Apache GitBox mail back into pull requests.
 
 Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
 
-  import_mail       Import mailboxes, folders, saved pages, URLs or standard input
+  import_mail       Import mail, backups of GitHub and saved pages
   sync              Download lists from Pony Mail and import what is new
   serve             Serve the site; with --worker, run the background jobs too
   worker            Run the background jobs alone
@@ -25,6 +25,9 @@ Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
   reindex           Build a new search index and swap it in
   alias             Join a renamed repository to its new name
   people            Join one person's logins, names and addresses
+  origins           List where things came from, and what is public, held or private
+  publish           Say that a list, repository or input is public
+  withdraw          Take one off the site, or erase it
   redact            Hide or erase an item
   backup, restore   Keep everything that cannot be derived in one file
   createsuperuser   Make an account for /admin/

@@ -1,6 +1,7 @@
 """Truth (what cannot be derived), the items derived from it, and the bookkeeping between the two."""
 
 from archive.models.bookkeeping import (
+    CommentListing,
     FileActivity,
     IndexState,
     Link,
@@ -26,6 +27,7 @@ from archive.models.operations import (
     SyncedList,
     SyncedMonth,
 )
+from archive.models.origins import Origin, SourceOrigin
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
 from archive.models.truth import (
     Alias,
@@ -37,12 +39,14 @@ from archive.models.truth import (
     ProjectMember,
     Redaction,
     Source,
+    UnfinishedPurge,
 )
 
 __all__ = [
     "Alias",
     "BotRule",
     "Comment",
+    "CommentListing",
     "Commit",
     "DisownedMail",
     "Embedding",
@@ -62,6 +66,7 @@ __all__ = [
     "MailName",
     "MailThread",
     "MeaningState",
+    "Origin",
     "Outbox",
     "Person",
     "ProjectMember",
@@ -75,11 +80,13 @@ __all__ = [
     "ShortMonth",
     "Sighting",
     "Source",
+    "SourceOrigin",
     "SyncedList",
     "SyncedMonth",
     "Tally",
     "Thread",
     "Unembedded",
+    "UnfinishedPurge",
     "Version",
     "Withheld",
 ]

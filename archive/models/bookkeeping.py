@@ -60,7 +60,7 @@ class Belonging(Bookkeeping):
 
 
 class Withheld(Belonging):
-    """A source that holds the text of a redacted item, or of a comment removed on GitHub."""
+    """A source that holds the text of a redacted item, or a text that was removed or replaced on GitHub."""
 
     source = models.ForeignKey(Source, related_name="withheld", **unchecked(indexed=True))
     redacted = models.BooleanField()
@@ -102,6 +102,15 @@ class MailName(Belonging):
 
     name = models.BigIntegerField(db_index=True)
     mail = models.ForeignKey(Mail, related_name="names", **unchecked())
+
+
+class CommentListing(Bookkeeping):
+    """The ids of a thread's comments of one kind, as its latest backup has them. See `archive.fold.deletions`."""
+
+    thread = models.BigIntegerField(db_index=True)
+    anchor_start = models.TextField()
+    at = models.DateTimeField()
+    ids = models.JSONField()
 
 
 class Tally(Bookkeeping):

@@ -1,6 +1,6 @@
 """Pull requests, issues and discussions, with their comments and events."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -189,6 +189,12 @@ class Comment(ThreadItem):
     def is_withheld(self) -> bool:
         """Its author took it back on GitHub."""
         return self.deleted and not settings.ARCHIVE_SHOW_REMOVED
+
+    @property
+    def shown_earlier(self) -> list[dict[str, Any]]:
+        """GitHub lets an author delete a revision, and a backup does not say which are left. So then none is shown."""
+        is_hidden = (self.deleted or "backup" in self.via) and not settings.ARCHIVE_SHOW_REMOVED
+        return [] if is_hidden else self.earlier
 
     @property
     def github_url(self) -> str:

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from archive import packing
+from archive.models.fields import unchecked
 from archive.originals import Form, Hints, Original
 from archive.parsers.github import REPO
 from archive.parsers.headers import LIST_ADDRESS
@@ -12,6 +13,11 @@ from archive.parsers.notifications.cleaning import without_reader
 from archive.text.tokens import mail_without_tokens
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
+
+
+class SourceQuerySet(models.QuerySet["Source"]):
+    def held(self) -> "SourceQuerySet":
+        return self.filter(held_by__isnull=False)
 
 
 class Source(models.Model):
@@ -26,10 +32,15 @@ class Source(models.Model):
     packed = models.BinaryField()
     # For a page that was given a repository: the digest that it has without one.
     completes = models.UUIDField(null=True)
+    # The origin that keeps it from being shown. Nothing is derived from a held original.
+    held_by = models.ForeignKey("Origin", null=True, related_name="held", **unchecked())
+
+    objects = SourceQuerySet.as_manager()
 
     class Meta:
         indexes = [
-            models.Index(fields=["completes"], name="source_by_page", condition=models.Q(completes__isnull=False))
+            models.Index(fields=["completes"], name="source_by_page", condition=models.Q(completes__isnull=False)),
+            models.Index(fields=["held_by"], name="source_held", condition=models.Q(held_by__isnull=False)),
         ]
 
     def __str__(self) -> str:
@@ -108,6 +119,15 @@ class Redaction(models.Model):
     @property
     def repository_names(self) -> list[str]:
         return [self.repo, *(self.other_names or ())]
+
+
+class UnfinishedPurge(models.Model):
+    """Its text is gone from the rows. The files of the database and of the index may still have it."""
+
+    target = models.TextField()
+
+    def __str__(self) -> str:
+        return self.target
 
 
 class DisownedMail(models.Model):

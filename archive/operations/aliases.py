@@ -8,6 +8,7 @@ from archive.db import versions
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.models import Alias, Commit, Mail, Outbox, Redaction, Sighting, Thread
+from archive.operations import publishing
 from archive.operations.redaction import sources_of
 from archive.parsers.github import REPO
 from archive.queries import lookups
@@ -83,6 +84,7 @@ def add_alias(old: str, new: str) -> Alias:
         Alias.objects.filter(new__iexact=old).update(new=new)
         alias, _ = Alias.objects.update_or_create(old=old.lower(), defaults={"new": new})
         refold(moving | _sources_of_redactions(new))
+        publishing.follow_alias(new)
         # Items of the new name are found under the old one too.
         Outbox.objects.bulk_create(_all_of(new))
         versions.change_everything()

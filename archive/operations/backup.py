@@ -8,7 +8,7 @@ import base64
 import gzip
 import json
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ from archive.models import (
     DisownedMail,
     Identity,
     ImportRun,
+    Origin,
     Outbox,
     Person,
     ProjectMember,
@@ -35,14 +36,17 @@ from archive.models import (
     Redaction,
     SetAsideInput,
     Source,
+    SourceOrigin,
     SyncedList,
     SyncedMonth,
 )
+from archive.operations.earlier_archives import give_origins
 from archive.operations.rebuild import rebuild
+from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
 
 FORMAT = "gitbox-archive backup"
-VERSION = 2
+VERSION = 3
 
 _MODELS: dict[str, type[Model]] = {
     model._meta.label_lower: model
@@ -58,7 +62,9 @@ _MODELS: dict[str, type[Model]] = {
         SyncedMonth,
         ImportRun,
         User,
+        Origin,
         Source,
+        SourceOrigin,
         SetAsideInput,
     )
 }
@@ -85,7 +91,7 @@ def back_up(path: Path) -> int:
     return originals
 
 
-def restore(path: Path, advance: Callable[[int], None] = lambda sources: None) -> list[SetAside]:
+def restore(path: Path, reporter: Reporter = SILENT) -> list[SetAside]:
     """One transaction, so a damaged file leaves the archive empty. Call `update_index` afterwards."""
     with holding(Lock.REBUILD), writing():
         if any(model.objects.exists() for model in _MUST_BE_EMPTY):
@@ -111,7 +117,9 @@ def restore(path: Path, advance: Callable[[int], None] = lambda sources: None) -
             for statement in connection.ops.sequence_reset_sql(no_style(), list(_MODELS.values())):
                 cursor.execute(statement)
         RebuildProgress.objects.all().delete()
-        problems = rebuild(advance)
+        give_origins(reporter)
+        with reporter.progress("Restoring", Source.objects.count()) as advance:
+            problems = rebuild(advance)
         Outbox.objects.all().delete()
         Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
     return problems

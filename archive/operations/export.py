@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot
-from archive.models import Comment, Commit, DisownedMail, Event, Mail, Repository, Thread, Withheld
+from archive.models import Comment, Commit, DisownedMail, Event, Mail, Repository, SetAsideInput, Thread, Withheld
 from archive.models.fields import IsIn
 from archive.operations import disowning, redaction
 from archive.queries.records import (
@@ -54,11 +54,12 @@ def records() -> Iterator[Record]:
 
 
 def mbox_entries() -> Iterator[bytes]:
-    """The originals. One that holds a redacted item is reduced to the other items in it."""
+    """The originals that are shown. One that holds a redacted item is reduced to the other items in it."""
     withheld = set(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True))
     disowned = disowning.sources_of(DisownedMail.objects.values_list("message_id", flat=True))
+    set_aside = set(SetAsideInput.objects.values_list("source_id", flat=True))
     for batch in source_batches():
-        for source in batch:
+        for source in (one for one in batch if not one.held_by_id and one.id not in set_aside):
             original = redaction.publishable(source) if source.id in withheld else source.original()
             if original and source.id not in disowned:
                 with addresses_shown():

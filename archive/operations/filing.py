@@ -6,12 +6,10 @@ from dataclasses import replace
 
 from django.db.models import Q
 
-from archive.models import Reading, SetAsideInput, Source
+from archive.models import SetAsideInput, Source
 from archive.models.fields import IsIn
 from archive.originals import Form, Original
-from archive.parsers.parse import Parsed
-from archive.store.rederive import rederive
-from archive.store.rules import Rules
+from archive.store import holding
 
 _OWNER = re.compile(rb"(?:commits?|commit [0-9a-f]{7,40})\s{1,4}into\s{0,4}([A-Za-z0-9-]{1,39}):")
 
@@ -36,7 +34,4 @@ def drop_other_filings(source_id: int, bare_digest: str) -> None:
     """The page that waited for a repository, or was filed under another. Call it while `writing`."""
     waiting = SetAsideInput.objects.filter(source__digest=bare_digest).values("source_id")
     others = Source.objects.filter(Q(completes=bare_digest) | Q(id__in=waiting)).exclude(id=source_id)
-    if ids := list(others.values_list("id", flat=True)):
-        rederive([(source, Parsed()) for source in ids], Rules.load())
-        Reading.objects.filter(IsIn("source_id", ids)).delete()
-        Source.objects.filter(IsIn("id", ids)).delete()
+    holding.delete_sources(others.values_list("id", flat=True))

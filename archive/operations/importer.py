@@ -15,11 +15,11 @@ from archive.db.locks import writing
 from archive.models import ImportRun, SetAsideInput, Source
 from archive.models.fields import IsIn
 from archive.operations import filing, intake, purging
+from archive.operations.admission import Admission, Arrival, Held, Permission
 from archive.operations.intake import Prepared
-from archive.operations.privacy import without_private_repositories
-from archive.originals import Form, Original, SetAside, UnreadableError
+from archive.operations.reporting import SILENT, Reporter
+from archive.originals import Form, Input, Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
-from archive.queries import lookups
 from archive.store import sightings
 from archive.store.derive import derive
 from archive.store.rederive import rederive
@@ -27,7 +27,18 @@ from archive.store.rules import Rules
 
 BATCH_SIZE = 2000
 _BATCH_BYTES = 24 * limits.MIB
-_SOURCE_COLUMNS = ("id", "digest", "form", "name", "repo_hint", "list_hint", "arrived", "packed", "completes")
+_SOURCE_COLUMNS = (
+    "id",
+    "digest",
+    "form",
+    "name",
+    "repo_hint",
+    "list_hint",
+    "arrived",
+    "packed",
+    "completes",
+    "held_by_id",
+)
 
 
 @dataclass(slots=True)
@@ -39,15 +50,21 @@ class Summary:
     duplicate: int = 0
     set_aside: list[SetAside] = field(default_factory=list)
     new_items: Counter[str] = field(default_factory=Counter)
-    # The new repositories that came from someone's own mailbox, which does not say whether they are private.
-    from_mailbox: set[str] = field(default_factory=set)
+    # What was stored, now or before, and is not shown.
+    held: list[Held] = field(default_factory=list)
     has_backup: bool = False
 
 
 class Importer:
-    def __init__(self, description: str, allow_private: bool = False, batch_size: int = BATCH_SIZE) -> None:
+    def __init__(
+        self,
+        description: str,
+        permission: Permission | None = None,
+        reporter: Reporter = SILENT,
+        batch_size: int = BATCH_SIZE,
+    ) -> None:
         self.summary = Summary()
-        self.allow_private, self._batch_size = allow_private, batch_size
+        self.admission, self._batch_size = Admission(permission or Permission.given(), reporter), batch_size
         self._processes = workers.parsers() if batch_size >= BATCH_SIZE else 0
         self._run = ImportRun(inputs=storable(description))
         self._refused_before = set(SetAsideInput.objects.filter(source=None).values_list("name", flat=True))
@@ -60,7 +77,6 @@ class Importer:
 
     def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
         """If `found` raises `UnreadableError`, all that it gave before is stored first."""
-        found = found if self.allow_private else without_private_repositories(found)
         unknown = filter(None, map(self._unknown, self._batches(found)))
         with closing(workers.map_ahead(intake.prepare_all, unknown, self._processes)) as prepared:
             for batch in prepared:
@@ -83,6 +99,8 @@ class Importer:
     def finish(self) -> None:
         self._run.finished = timezone.now()
         with writing():
+            self.summary.held = self.admission.finish()
+            self.summary.new_items += self.admission.released
             self._record()
 
     def _batches(self, found: Iterable[Original | SetAside]) -> Iterator[list[Original]]:
@@ -121,6 +139,7 @@ class Importer:
         failed = SetAsideInput.objects.filter(IsIn("source__digest", known)).values_list("source__digest", "reason")
         again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
         self.summary.set_aside += again
+        self._admit_again({digest: by_digest[digest] for digest in known})
         unknown = [(digest, original) for digest, original in reversed(by_digest.items()) if digest not in known]
         # A backup's file counts once, and as a duplicate until one of its pieces proves to be new.
         files = {original.name for original in batch if original.form is Form.BACKUP} - self._backup_files
@@ -137,28 +156,27 @@ class Importer:
             # Another import may have stored some of them meanwhile.
             known = _stored(prepared.digest for prepared in batch)
             self.summary.duplicate += sum(p.digest in known and not p.is_piece for p in batch)
-            batch = [purging.without_purged(p, rules) for p in batch if p.digest not in known and self._is_allowed(p)]
+            batch = [purging.without_purged(p, rules) for p in batch if p.digest not in known]
             numbered = list(enumerate(batch, (Source.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
-            bulk.insert_values(Source, _SOURCE_COLUMNS, map(_source_row, numbered))
-            self._note_mailbox_repositories(batch, rules)
-            outcome = derive([(source, prepared.parsed) for source, prepared in numbered], rules)
+            held = self.admission.admit(
+                Arrival(source, p.parsed.origins, p.input, p.form, p.hints.mailing_list) for source, p in numbered
+            )
+            bulk.insert_values(Source, _SOURCE_COLUMNS, (_row(source, p, held.get(source)) for source, p in numbered))
+            outcome = derive([(source, prepared.parsed) for source, prepared in numbered if source not in held], rules)
             rederive(list(sightings.parse_sources(outcome.outdated)), rules)
             self.summary.new_items += outcome.new_items
             for source, prepared in numbered:
-                self._account(source, prepared, is_new=source in outcome.novel)
+                self._account(source, prepared, is_new=source in outcome.novel or source in held)
             self._record()
 
-    def _is_allowed(self, prepared: Prepared) -> bool:
-        if self.allow_private or not (address := prepared.private_list):
-            return True
-        self.set_aside(
-            SetAside(prepared.name, f"{address} is a private list; to import it anyway, pass --allow-private")
-        )
-        return False
-
-    def _note_mailbox_repositories(self, batch: list[Prepared], rules: Rules) -> None:
-        names = {rules.aliases.get(repo.lower(), repo) for prepared in batch for repo in prepared.mailbox_repositories}
-        self.summary.from_mailbox.update(name for name in names if not lookups.repository(name))
+    def _admit_again(self, known: dict[str, Original]) -> None:
+        held = Source.objects.held().filter(IsIn("digest", known)).values_list("id", "digest")
+        if known and held.exists():
+            with writing():
+                originals = ((source, known[digest.hex]) for source, digest in held)
+                self.admission.admit_again(
+                    [Arrival(key, (), o.input or Input(o.name), o.form, o.hints.mailing_list) for key, o in originals]
+                )
 
     def _account(self, source: int, prepared: Prepared, is_new: bool) -> None:
         if problem := prepared.parsed.problem:
@@ -193,8 +211,7 @@ def _stored(digests: Iterable[str]) -> set[str]:
     return {digest.replace("-", "") for digest in rows}
 
 
-def _source_row(numbered: tuple[int, Prepared]) -> tuple[object, ...]:
-    source, p = numbered
+def _row(source: int, p: Prepared, held_by: int | None) -> tuple[object, ...]:
     return (
         source,
         p.digest,
@@ -205,4 +222,5 @@ def _source_row(numbered: tuple[int, Prepared]) -> tuple[object, ...]:
         p.hints.arrived,
         p.packed,
         None if p.parsed.problem else p.completes,
+        held_by,
     )

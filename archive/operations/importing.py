@@ -14,10 +14,11 @@ from archive.db.locks import writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import Source
 from archive.operations import filing
+from archive.operations.admission import Permission
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
-from archive.originals import Hints, Original
+from archive.originals import Hints, Input, Original, within
 from archive.parsers.github import REPO
 from archive.parsers.headers import LIST_ADDRESS
 from archive.parsers.parse import parse
@@ -32,6 +33,7 @@ def import_mail(
     mailing_list: str = "",
     allow_private: bool = False,
     dry_run: bool = False,
+    public: bool = False,
     reporter: Reporter = SILENT,
 ) -> Summary:
     """What it imported is searchable when it returns. An input that cannot be read is listed in the summary."""
@@ -44,7 +46,10 @@ def import_mail(
         if dry_run:
             stack.enter_context(writing())
             stack.callback(transaction.set_rollback, True)
-        importer = Importer(", ".join(map(inputs.public_name, arguments))[:_LONGEST_DESCRIPTION], allow_private)
+        description = ", ".join(map(inputs.public_name, arguments))[:_LONGEST_DESCRIPTION]
+        importer = Importer(description, Permission.given(public, allow_private, [repo, mailing_list]), reporter)
+        if allow_private:
+            importer.admission.warn_of_login()
         importer.named = {str(Path(argument)) for argument in arguments} | {"standard input"}
         with reporter.progress("Importing", inputs.total_size(arguments)) as advance, BackgroundIndexer() as index:
             importer.add(inputs.read(arguments, hints, advance), after_batch=index)
@@ -54,14 +59,14 @@ def import_mail(
     return importer.summary
 
 
-def import_file(path: Path, name: str, repo: str = "", reporter: Reporter = SILENT) -> Summary:
-    """For a file that its owner knows by another name, such as an upload."""
-    importer = Importer(name)
+def import_upload(path: Path, name: str, repo: str, permission: Permission, reporter: Reporter = SILENT) -> Summary:
+    """`name` is the one that its owner knows it by."""
+    importer = Importer(name, permission, reporter)
     importer.named = {name}
     with path.open("rb") as file, reporter.progress("Importing", path.stat().st_size) as advance:
         originals = content.read(name, streams.counted(streams.chunks_of(file), advance), Hints(repo))
         with BackgroundIndexer() as index:
-            importer.add(originals, after_batch=index)
+            importer.add(within(Input(f"upload of {name}"), originals), after_batch=index)
     importer.finish()
     update_index(reporter)
     return importer.summary
@@ -84,7 +89,7 @@ def file_page(page: Source, repo: str, reporter: Reporter = SILENT) -> None:
         raise ValidationError(f"The page says that it is from a repository of another owner than {repo}.")
     if problem := parse(original).problem:
         raise ValidationError(f"The page cannot be read even so: {problem}.")
-    importer = Importer(f"{page.name} as part of {repo}")
+    importer = Importer(f"{page.name} as part of {repo}", Permission.given(named=[repo]), reporter)
     importer.named = {page.name}
     importer.add([original])
     importer.finish()

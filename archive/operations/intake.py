@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from archive import packing
-from archive.originals import Form, Hints, Original
+from archive.originals import Form, Hints, Input, Original
 from archive.parsers.charsets import storable
 from archive.parsers.notifications.cleaning import without_reader
 from archive.parsers.parse import Parsed, parse
 from archive.text.tokens import mail_without_tokens
-
-_PRIVATE = ("private", "security")
 
 
 @dataclass
@@ -21,27 +19,11 @@ class Prepared:
     hints: Hints
     packed: bytes
     parsed: Parsed
+    input: Input
     # The digest that this page had if it was set aside for want of `--repo`.
     completes: str | None = None
     # One of the many that a backup's file is cut into.
     is_piece: bool = False
-
-    @property
-    def mailbox_repositories(self) -> set[str]:
-        """Those that GitHub told a person of, and not a list."""
-        return {seen.repo for seen in self.parsed.observations if seen.notification and seen.repo and not seen.lists}
-
-    @property
-    def private_list(self) -> str | None:
-        lists = {
-            self.hints.mailing_list,
-            *(address for seen in self.parsed.observations for address in seen.lists),
-        }
-        return next(filter(is_private, sorted(lists)), None)
-
-
-def is_private(address: str) -> bool:
-    return address.partition("@")[0].rpartition("-")[2] in _PRIVATE
 
 
 def prepare_all(originals: Sequence[tuple[str, Original]]) -> list[Prepared]:
@@ -62,6 +44,7 @@ def prepare(digest: str, original: Original) -> Prepared:
         hints=original.hints,
         packed=packing.pack(original.data),
         parsed=parse(original),
+        input=original.input or Input(original.name),
         completes=completes,
         is_piece=original.form is Form.BACKUP,
     )

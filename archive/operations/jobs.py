@@ -1,29 +1,41 @@
 """The work that the admin hands to the worker. A job that was killed is run again, so each has to bear that."""
 
-import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db import Error as DatabaseError
 from django_tasks import task
 from django_tasks.base import Task
 
 from archive.db.locks import Lock, is_held, writing
 from archive.indexing import updating
 from archive.models import Alias, JobProgress, SyncedList
-from archive.operations import aliases, importing, indexes, rebuild, rechecking, redaction, sync
+from archive.operations import (
+    aliases,
+    importing,
+    indexes,
+    publishing,
+    purging,
+    rebuild,
+    rechecking,
+    redaction,
+    sync,
+    uploads,
+)
+from archive.operations.admission import Permission
 from archive.operations.importer import Summary
 from archive.operations.reporting import Reporter
 from archive.queries import jobs
 from archive.text.display import count_of
+from search.errors import UnavailableError
 
 # With more changes than this to index, a request would take too long.
 _MOST_INDEXED_IN_A_REQUEST = 2000
 _PROBLEMS_NAMED = 3
+_ERASING = "The text is off the site. The worker has yet to erase it from the files of the index and the database."
 
 
 class JobError(Exception):
@@ -69,18 +81,20 @@ def finish_change(erased: bool, reporter: Reporter) -> bool:
     """Brings the index up to date: now, or through the worker if that takes long. False until it is done."""
     if (erased or updating.backlog() > _MOST_INDEXED_IN_A_REQUEST) and has_worker():
         start(finish_erasing if erased else update_the_index)
-        reporter.tell("The pages have changed. The worker is bringing the search index up to date.")
+        reporter.tell(
+            _ERASING if erased else "The pages have changed. The worker is bringing the search index up to date."
+        )
         return False
-    return redaction.finish(erased, reporter)
+    try:
+        redaction.finish(erased, reporter)
+    except UnavailableError as error:
+        reporter.tell(str(error))
+        return False
+    return True
 
 
-def start_import(chunks: Iterable[bytes], name: str, repo: str) -> None:
-    """The file waits in the data folder, which the worker has to share."""
-    path = _upload(token := secrets.token_hex(16))
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    with path.open("wb") as file:
-        file.writelines(chunks)
-    start(import_a_file, name, repo, token)
+def start_import(chunks: Iterable[bytes], name: str, repo: str, permission: Permission) -> None:
+    start(import_a_file, name, repo, uploads.keep(chunks), permission.public, permission.private)
 
 
 @task()
@@ -98,13 +112,22 @@ def check_a_list_again(address: str) -> str:
 
 
 @task()
-def import_a_file(name: str, repo: str, token: str) -> str:
-    if not (path := _upload(token)).exists():
+def import_a_file(name: str, repo: str, token: str, public: bool = False, private: bool = False) -> str:
+    if not (path := uploads.path_of(token)).exists():
         raise JobError(f"{name} is not in the worker's data folder. It has to be the same as the site's.")
     try:
-        return _outcome_of(importing.import_file(path, name, repo, _Progress()))
-    finally:
-        path.unlink()
+        summary = importing.import_upload(path, name, repo, Permission.given(public, private, [repo]), _Progress())
+    except (OSError, DatabaseError, UnavailableError) as error:
+        raise JobError(f"{str(error).rstrip('.')}. The upload is kept, and the worker tries again.") from error
+    path.unlink()
+    return _outcome_of(summary)
+
+
+@task(priority=5)
+def decide_on_an_origin(name: str, action: str, who: str) -> str:
+    with _in_plain_words():
+        publishing.ACTIONS[action](publishing.find(name), who)
+    return finish_erasing.call() if action == "erase" else update_the_index.call()
 
 
 @task()
@@ -122,11 +145,8 @@ def update_the_index() -> str:
 # Before the others: until it has run, an erased text is still in the files of the index and the database.
 @task(priority=10)
 def finish_erasing() -> str:
-    return (
-        "The text is gone from the index too."
-        if redaction.finish(True, _Progress())
-        else "The index is away, and still has the words."
-    )
+    purging.finish(_Progress())
+    return "The text is gone from the files of the index and the database."
 
 
 @task()
@@ -152,14 +172,10 @@ def _in_plain_words() -> Iterator[None]:
         raise JobError(" ".join(error.messages)) from error
 
 
-def _upload(token: str) -> Path:
-    return Path(settings.ARCHIVE_DATA_DIR, "uploads", token)
-
-
 def _outcome_of(summary: Summary) -> str:
     outcome = f"{summary.new:,} new, {summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
-    if summary.from_mailbox:
-        outcome += f" From a personal mailbox, and so perhaps private: {', '.join(sorted(summary.from_mailbox))}."
+    if held := sum(one.count for one in summary.held):
+        outcome += f" {held:,} held."
     if problems := [f"{problem.name}: {problem.reason}." for problem in summary.set_aside[:_PROBLEMS_NAMED]]:
         raise JobError(" ".join([outcome, *problems]))
     return outcome

@@ -9,8 +9,8 @@ from django.utils import timezone
 from archive.db.locks import writing
 from archive.models import SyncedList
 from archive.operations.importer import Importer
-from archive.operations.intake import is_private
 from archive.originals import Original, SetAside, UnreadableError
+from archive.parsers.lists import is_private
 from archive.sources.http import Downloader, RefusedError, SlowDownError, TransientError
 from archive.sources.ponymail import PonyMailList, ShortMonthError, UnknownListError
 from archive.text.display import count_of
@@ -67,7 +67,7 @@ class ListSync:
         """Whether it stored anything."""
         if self._failures >= _MOST_FAILED_MONTHS:
             return False
-        new_before, self._importer.allow_private = self._importer.summary.new, self._synced.allow_private
+        new_before = self._importer.summary.new
         with self._setting_aside(name := f"{self._synced.address} {month}"):
             expected = self._due[month]
             self._fetch(name, month, self._server.count(month) if expected is None else expected)

@@ -13,6 +13,7 @@ from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import (
+    CommentListing,
     FileActivity,
     Label,
     Link,
@@ -31,6 +32,7 @@ from archive.models import (
 )
 from archive.models.fields import IsIn
 from archive.operations import redaction
+from archive.operations.admission import Admission, Permission, arrival_of
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
@@ -38,6 +40,7 @@ from archive.parsers.charsets import storable
 from archive.parsers.parse import PARSER_VERSION, Parsed, parse
 from archive.store import mending, sightings
 from archive.store.changes import ITEM_MODELS
+from archive.store.holding import origins_of
 from archive.store.rederive import rederive
 from archive.store.rules import Rules
 from archive.store.threads import respell_repositories
@@ -48,6 +51,7 @@ DERIVED: tuple[type[Model], ...] = (
     FileActivity,
     MailName,
     Withheld,
+    CommentListing,
     Sighting,
     Reading,
     Tally,
@@ -117,6 +121,7 @@ def _store(batch: list[_Read], progress: RebuildProgress) -> None:
             for then, parsed in batch
             if (now := stored.get(then.id))
         ]
+        _admit_what_was_set_aside([(stored[source], parsed) for source, parsed in current])
         repositories = rederive(current, Rules.load(), waiting=range(ids[-1] + 1, progress.last + 1))
         SetAsideInput.objects.filter(IsIn("source_id", ids)).delete()
         SetAsideInput.objects.bulk_create(
@@ -126,3 +131,11 @@ def _store(batch: list[_Read], progress: RebuildProgress) -> None:
         )
         progress.done, progress.repositories = ids[-1], sorted(repositories.union(progress.repositories))
         progress.save()
+
+
+def _admit_what_was_set_aside(batch: list[_Read]) -> None:
+    """What no parser understood had no origin. Whatever was said at its import is not known any more."""
+    known = origins_of(source.id for source, _ in batch)
+    arrivals = (arrival_of(source, parsed) for source, parsed in batch if source.id not in known)
+    for source, holder in Admission(Permission()).admit(arrivals).items():
+        Source.objects.filter(id=source).update(held_by=holder)

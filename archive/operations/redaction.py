@@ -1,21 +1,20 @@
 """Hides items, erases them, and brings hidden ones back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from archive.db import versions
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
 from archive.fold.hiding import Bans, fingerprints_of, proofs_of, sole_sources, traces_of
 from archive.fold.mails import fold_mails
-from archive.models import Comment, Commit, Mail, Outbox, Redaction, Sighting, Source, Thread, Withheld
+from archive.models import Comment, Commit, Mail, Redaction, Sighting, Source, Thread, Withheld
 from archive.models.fields import IsIn
-from archive.operations import purging
+from archive.operations import leftovers, purging
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Form, Original
@@ -28,31 +27,43 @@ from archive.store import sightings
 from archive.store.rederive import refold
 from archive.store.rules import Rules, bans_of
 
+_MOST_NAMED = 200
+
 
 @dataclass(slots=True)
 class Removal:
     redactions: list[Redaction]
     # Other items that still hold a line of the removed text.
     quoting: list[Target]
+    # After a purge: the originals and uploads that do.
+    leftovers: list[str]
+
+    def places(self) -> Iterator[str]:
+        """Where the text still is, a line for each."""
+        yield from (f"Still quoted in {item.get_absolute_url()}" for item in self.quoting[:_MOST_NAMED])
+        yield from (f"Still in {place}" for place in self.leftovers[:_MOST_NAMED])
+        if more := len(self.quoting[_MOST_NAMED:]) + len(self.leftovers[_MOST_NAMED:]):
+            yield f"And in {more:,} more. So many mostly share a common line, such as a template's."
 
 
 def remove(
     items: list[Target], target: str, who: str, reason: str = "", *, erase: bool, hidden: Iterable[Redaction] = ()
 ) -> Removal:
     """Hides the items. With `erase`, purges them, and those that are `hidden` already. Call `finish` afterwards."""
-    quoting = quotations.still_quoting(items)
+    pieces = quotations.pieces_of(quotations.all_that_goes(items))
     redactions = [*hidden, *(hide(item, target, who, reason) for item in items)]
-    quoting += [item for redaction in redactions for item in purge(redaction)] if erase else []
-    return Removal(redactions, list(dict.fromkeys(quoting)))
+    if erase:
+        pieces |= quotations.pieces_of([seen for redaction in redactions for seen in purge(redaction)])
+    finder = quotations.Quotations(pieces)
+    quoting = finder.items()
+    return Removal(redactions, quoting, list(leftovers.places_with(finder, quoting)) if erase else [])
 
 
-def finish(erased: bool, reporter: Reporter = SILENT) -> bool:
-    """The part of a removal that cannot be inside a transaction. False if the index is away, and so has the words."""
-    try:
-        return update_index(reporter)
-    finally:
-        if erased:
-            purging.wipe_free_space()
+def finish(erased: bool, reporter: Reporter = SILENT) -> None:
+    """The part of a removal that cannot be inside a transaction. Raises `UnavailableError` if a purge is not done."""
+    if erased:
+        purging.finish(reporter)
+    update_index(reporter)
 
 
 def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
@@ -73,26 +84,26 @@ def unhide(redaction: Redaction) -> None:
         refold(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True).distinct())
 
 
-def purge(redaction: Redaction) -> list[Target]:
-    """Erases a hidden item from the originals. Returns the other items that quote it."""
+def purge(redaction: Redaction) -> list[Observation]:
+    """Erases a hidden item from the originals, held ones too. Returns what its copies said."""
     with writing():
         redaction.refresh_from_db(fields=["sources", "keys"])
         redaction.purged = True
         redaction.save()
         rules = Rules.load()
         bans = Bans(bans_of(redaction, rules.aliases))
-        withheld = set(Withheld.objects.filter(redacted=True).values_list("item", "source_id"))
+        withheld = Withheld.objects.filter(redacted=True).values_list("source_id", flat=True)
         copies = [
             copy
-            for source, parsed in sightings.parse_sources({source for _, source in withheld})
-            for seen in parsed.observations
+            for source, parsed in sightings.parse_sources(
+                {*withheld, *Source.objects.held().values_list("id", flat=True)}
+            )
+            for seen in rules.believed(parsed).observations
             if bans.covering([copy := file_copy(seen, source, rules.aliases)])
         ]
-        sources = {copy.source for copy in copies}
-        purging.erase(sources, rules)
-        Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
-        versions.change_everything()
-    return quotations.items_quoting(copy.seen for copy in copies)
+        purging.erase({copy.source for copy in copies}, rules)
+        purging.begin(redaction.address)
+    return [copy.seen for copy in copies]
 
 
 def recover_strays() -> None:

@@ -10,9 +10,9 @@ from archive.indexing import updating
 from archive.models import SetAsideInput, SyncedList
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
-from archive.operations.intake import is_private
 from archive.operations.list_sync import ListSync
 from archive.operations.reporting import SILENT, Reporter
+from archive.parsers.lists import is_private
 from archive.sources.http import Downloader, SlowDownError
 from search.errors import UnavailableError
 

@@ -3,7 +3,7 @@
 import base64
 import binascii
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from archive.parsers.charsets import codec_named, decode
 
@@ -18,11 +18,6 @@ _VIA = re.compile(r"(?:^| )\(?via [^()]{1,100}\)?$", re.IGNORECASE)
 _NOT_AN_ID = re.compile(r'(<[^<>]{1,500}>)|\([^()]{0,500}\)|"[^"]{0,500}"|\bfrom [^<>\d]{0,200}<[^<>]{1,500}>', re.I)
 _LIST = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
 LIST_ADDRESS = re.compile(_LIST, re.ASCII)
-_EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
-_APACHE_LIST = re.compile(
-    r"(?<![\w.+-])(?:[\w.+-]{1,64}@(?!git\.|gitbox\.)[\w.-]{1,100}\.|security@)apache\.org", re.ASCII
-)
-_OF_GITHUB = re.compile(r"[.@]github\.com\b", re.IGNORECASE)
 _NO_IDS = ("null", "none", "0", "@")
 _LONGEST_VALUE = 8000
 _MOST_REFERENCES = 50
@@ -80,10 +75,10 @@ def whole_address(address: str) -> str | None:
     return address if re.fullmatch(r"[^\s@]{1,64}@[^\s@]{1,180}", address) and "...@" not in address else None
 
 
-def writer_behind_list(name: str, address: str, headers: Mapping[str, str]) -> str:
+def writer_behind_list(name: str, address: str, lists: Container[str], headers: Mapping[str, str]) -> str:
     """Who wrote a mail whose `From` a list has made `Mira Stone via dev <dev@...>`. Empty for any other mail."""
     via = _VIA.search(name)
-    if not via or address.lower() not in lists_of(headers):
+    if not via or address.lower() not in lists:
         return ""
     name = name[: via.start()].strip("\"' ")
     # For a sender with no name, Mailman 3 writes `tomas---`, Mailman 2 the address, and ezmlm nothing.
@@ -121,19 +116,3 @@ def list_from_id(list_id: str) -> str | None:
     name = (_BRACKETED.findall(list_id[:500]) or [list_id.strip()])[-1].lower()
     address = name if "@" in name else name.replace(".", "@", 1)
     return address if LIST_ADDRESS.fullmatch(address) else None
-
-
-def lists_of(headers: Mapping[str, str]) -> set[str]:
-    """The list that delivered a mail, or else the Apache lists it was addressed to."""
-    # GitHub calls each repository a list, and gives it an address that holds a secret.
-    own = [name for name in ("list-post", "list-id") if _OF_GITHUB.search(headers.get(name, "")[:500])]
-    if own:
-        headers = {name: value for name, value in headers.items() if name not in own}
-    if found := LIST_ADDRESS.search(headers.get("list-post", "")[:500]):
-        return {found[0].lower()}
-    if address := list_from_id(headers.get("list-id", "")):
-        return {address}
-    if found := _EZMLM.search(headers.get("mailing-list", "")[:500]):
-        return {(found[1] + found[2]).lower()}
-    recipients = f"{headers.get('to', '')} {headers.get('cc', '')}"[:_LONGEST_VALUE]
-    return {address.lower() for address in _APACHE_LIST.findall(recipients)}

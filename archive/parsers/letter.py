@@ -22,6 +22,8 @@ class Letter:
     message_id: str | None = None
     references: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
+    # In its own headers, and not only by `--list`.
+    names_a_list: bool = False
     attachments: tuple[Attachment, ...] = ()
     automatic: bool = False
     fidelity: Fidelity = Fidelity.MAIL

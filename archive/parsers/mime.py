@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from archive import limits
 from archive.originals import Hints, UnreadableError, with_unix_newlines
-from archive.parsers import authentication, headers, senders, text
+from archive.parsers import authentication, headers, lists, senders, text
 from archive.parsers.charsets import decode
 from archive.parsers.dates import sending_time
 from archive.parsers.footers import without_footers
@@ -81,12 +81,14 @@ def parse_message(data: bytes) -> Message:
 def read_letter(data: bytes, hints: Hints) -> Letter:
     pairs, charset, body, attachments, is_cut = read_simply(data) or read_fully(data)
     fields: dict[str, str] = {}
-    stamps, froms, reports = [], [], []
+    stamps, froms, reports, addressing = [], [], [], []
     for name, value in pairs:
         name = name.lower()
         fields.setdefault(name, value)
         if name == "received":
             stamps.append(value.rpartition(";")[2])
+        elif name in lists.HEADERS:
+            addressing.append((name, value))
         elif name == "from":
             froms.append(value)
         elif name in authentication.HEADERS:
@@ -95,6 +97,7 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
     # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
+    own_lists = lists.lists_of(addressing)
     letter = Letter(
         body=without_tokens(body.encode(), data).decode(),
         subject=headers.text_of(fields.get("subject", ""), charset),
@@ -103,7 +106,8 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         when=Moment(sent) if sent else None,
         message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
         references=headers.parents_of(fields),
-        lists=tuple(sorted(headers.lists_of(fields) | {hints.mailing_list} - {""})),
+        lists=tuple(sorted(own_lists | {hints.mailing_list} - {""})),
+        names_a_list=bool(own_lists),
         attachments=attachments,
         automatic=fields.get("auto-submitted", "no").strip().lower() != "no",
         snippet=is_cut,
@@ -111,7 +115,7 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         mailer=fields.get("x-mailer", ""),
         failed_authentication=authentication.names_another(froms, sender_address)
         or authentication.has_failed(reports, sender_address),
-        written_by=headers.writer_behind_list(sender_name, sender_address, fields),
+        written_by=headers.writer_behind_list(sender_name, sender_address, own_lists, fields),
     )
     if letter.written_by:
         original_sender = fields.get("x-original-from") or fields.get("x-original-sender", "")
@@ -153,8 +157,9 @@ def body_of(message: Message) -> str:
 
 
 def _is_rewritten_by_list(message: Message) -> bool:
-    fields = {name.lower(): value for name, value in message.raw_items()}
-    return bool(headers.writer_behind_list(*headers.split_sender(headers.text_of(fields.get("from", ""))), fields))
+    pairs = [(name.lower(), value) for name, value in message.raw_items()]
+    name, address = headers.split_sender(headers.text_of((fields := dict(pairs)).get("from", "")))
+    return bool(headers.writer_behind_list(name, address, lists.lists_of(pairs), fields))
 
 
 def _enclosed(inner: Message, is_wrapped: bool) -> str:

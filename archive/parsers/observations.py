@@ -96,6 +96,8 @@ class ThreadSeen(Seen):
     title_is_cut: bool = False
     # None if the copy does not tell.
     labels: tuple[str, ...] | None = None
+    # Whether its repository is public. None if the copy does not tell.
+    public: bool | None = None
 
 
 @dataclass(kw_only=True)
@@ -138,6 +140,10 @@ class EventSeen(Seen):
     # The thread's state as of `observed`, where the copy tells it. A backup's opening also lists its commits.
     state: str | None = None
     commits: tuple[str, ...] = ()
+    # And its comments: pairs of how some anchors start, and the ids in all of those.
+    listed: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    # A backup says that it was not merged as of `observed`.
+    unmerged: bool = False
 
 
 @dataclass(frozen=True)

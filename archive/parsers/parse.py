@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from archive.originals import Form, Original, UnreadableError
 from archive.parsers import letters, mime
 from archive.parsers.observations import CommentSeen, MailSeen, Observation
+from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
 from archive.parsers.wording import essence
 
 # Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
@@ -19,6 +20,7 @@ class Parsed:
     message_id: str | None = None
     # Why there are no observations.
     problem: str = ""
+    origins: tuple[OriginSeen, ...] = ()
 
 
 def parse(original: Original) -> Parsed:
@@ -29,14 +31,14 @@ def parse(original: Original) -> Parsed:
         if original.form is Form.BACKUP:
             from archive.parsers.backups import pieces
 
-            return Parsed(pieces.parse(original.data))
+            return _with_origins(pieces.parse(original.data))
         if original.form is Form.REMNANT:
             from archive.parsers import remnant
 
-            return Parsed(remnant.load(original.data))
+            return _with_origins(remnant.load(original.data))
         from archive.parsers.pages import detect
 
-        return Parsed(_number_repeats(detect.parse(original.data, original.hints)))
+        return _with_origins(_number_repeats(detect.parse(original.data, original.hints)))
     except UnreadableError as error:
         return Parsed(problem=str(error))
     except Exception as error:
@@ -48,7 +50,12 @@ def _mail(original: Original) -> Parsed:
     letter = mime.read_letter(original.data, original.hints)
     if not (letter.body.strip() or letter.subject or letter.sender_address or letter.attachments):
         raise UnreadableError("the mail has no sender, subject or text")
-    return Parsed(letters.observe(letter), letter.message_id)
+    observations = letters.observe(letter)
+    return Parsed(observations, letter.message_id, origins=origins_of_mail(letter, observations))
+
+
+def _with_origins(observations: list[Observation]) -> Parsed:
+    return Parsed(observations, origins=origins_in(observations) if observations else ())
 
 
 def _number_repeats(observations: list[Observation]) -> list[Observation]:

@@ -72,6 +72,6 @@ def _texts(item: Indexed) -> Iterator[tuple[str, str]]:
         own, aside = prose.split_markdown(item.body, item.kind == Comment.Kind.DESCRIPTION)
         yield "", prose.without_markup(own)
         yield "a quotation or template", prose.without_markup(aside) if aside else ""
-        yield from (("an earlier wording", prose.without_markup(old["body"])) for old in reversed(item.earlier))
+        yield from (("an earlier wording", prose.without_markup(old["body"])) for old in reversed(item.shown_earlier))
         yield _DIFF, prose.without_diff_markup(item.hunk or "")
         yield _DIFF, item.path or ""

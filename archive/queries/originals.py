@@ -25,7 +25,7 @@ def why_withheld(source: Source, redacted: bool, removed: bool) -> str | None:
         return "This came from a backup of GitHub's data, and no mail told of it."
     if redacted or source.form == Form.REMNANT:
         return "The original also holds something that was taken out of this archive."
-    return "The original holds a comment that was removed on GitHub." if removed else None
+    return "The original holds a text that was removed or replaced on GitHub." if removed else None
 
 
 def mail_behind(items: Iterable[Item], given_before: set[object] | None = None) -> list[Original]:

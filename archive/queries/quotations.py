@@ -1,15 +1,53 @@
 """What a removal takes away, and where its words would still stand."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
-from django.db.models import Q
+from ahocorasick_rs import AhoCorasick
 
-from archive.models import Comment, Commit, Mail, Thread
-from archive.queries.addresses import MOST_CANDIDATES, Target
+from archive.models import Comment, Commit, Event, Mail, Push, Thread
+from archive.models.fields import IsIn
+from archive.queries.addresses import Target
 
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
-_MOST_QUOTES = 30
-_TEXTS = ((Comment, "body"), (Mail, "body"), (Mail, "subject"), (Commit, "message"), (Thread, "title"))
+# A key or a token, which may stand in another sentence.
+_LONG_WORD = re.compile(r"(?=[A-Za-z_-]{0,200}[0-9])[\w-]{16,200}", re.ASCII)
+_CHANGED_LINE = re.compile(r"^[+-](?!\+\+ |-- )(.*)", re.MULTILINE)
+_FIELDS: dict[Any, tuple[str, ...]] = {
+    Thread: ("title",),
+    Comment: ("body", "hunk", "earlier"),
+    Event: ("detail",),
+    Commit: ("message", "files"),
+    Push: ("note",),
+    Mail: ("subject", "body"),
+}
+
+
+class Quotations:
+    """Looks for the pieces of a text, all at once."""
+
+    def __init__(self, pieces: Collection[str]) -> None:
+        self._matcher = AhoCorasick(sorted(pieces)) if pieces else None
+
+    def found_in(self, text: str) -> set[int]:
+        matches = self._matcher.find_matches_as_indexes(text, overlapping=True) if self._matcher else ()
+        return {piece for piece, _, _ in matches}
+
+    def items(self, besides: Iterable[Target] = ()) -> list[Target]:
+        """Those that share the rarest piece come first. The last may share only a line of a template."""
+        skipped = {item.id for item in besides}
+        shared: dict[tuple[Any, int], set[int]] = {}
+        for model, fields in _FIELDS.items() if self._matcher else ():
+            for row in model.objects.values_list("id", *fields, named=True).iterator():
+                if row.id not in skipped and (pieces := self.found_in(text_of(row))):
+                    shared[model, row.id] = pieces
+        places = Counter(piece for pieces in shared.values() for piece in pieces)
+        found: list[Target] = []
+        for model in _FIELDS:
+            found += model.objects.filter(IsIn("id", (key for own, key in shared if own is model)))
+        return sorted(found, key=lambda item: (min(places[one] for one in shared[type(item), item.id]), item.at))
 
 
 def all_that_goes(items: Sequence[Target]) -> list[Target]:
@@ -23,21 +61,39 @@ def all_that_goes(items: Sequence[Target]) -> list[Target]:
 
 def still_quoting(items: Sequence[Target]) -> list[Target]:
     """Ask before they are removed."""
-    going = set(all_that_goes(items))
-    return [item for item in items_quoting(going, besides=len(going)) if item not in going]
+    return Quotations(pieces_of(going := all_that_goes(items))).items(besides=going)
 
 
-def items_quoting(things: Iterable[object], besides: int = 0) -> list[Target]:
-    """Mail programs wrap a quotation anew, so the start of each line is looked for."""
-    things = list(things)
+def pieces_of(things: Sequence[object]) -> set[str]:
+    """By which the text of some rows or observations is known elsewhere."""
     # A bot says the same in every thread, and that is no quotation.
     by_people = [thing for thing in things if not getattr(thing, "bot", False)]
-    texts = (getattr(thing, name, "") for thing in by_people or things for name in ("body", "message", "subject"))
-    lines = (line.strip() for text in texts for line in text.split("\n") if not line.startswith(">"))
-    starts = {line[:_LONGEST_QUOTE] for line in lines if len(line) >= _SHORTEST_QUOTE}
-    longest = sorted(starts, key=lambda start: (-len(start), start))[:_MOST_QUOTES]
-    found: list[Target] = []
-    for model, field in _TEXTS if starts else ():
-        quoted = Q(*((f"{field}__contains", start) for start in longest), _connector=Q.OR)
-        found += model.objects.filter(quoted).order_by("at")[: MOST_CANDIDATES + besides]
-    return list(dict.fromkeys(found))
+    return {piece for thing in by_people or things for line in _own_lines(thing) for piece in _pieces(line)}
+
+
+def text_of(thing: object) -> str:
+    """All the text of a row or an observation."""
+    return "\n".join((*_prose(thing), *_diffs(thing), getattr(thing, "detail", "")))
+
+
+def _prose(thing: object) -> Iterator[str]:
+    yield from (getattr(thing, name, "") or "" for name in ("title", "subject", "body", "message", "note"))
+    yield from (wording["body"] for wording in getattr(thing, "earlier", ()))
+
+
+def _diffs(thing: object) -> Iterator[str]:
+    yield getattr(thing, "hunk", "") or ""
+    yield from (file["diff"] if isinstance(file, dict) else file.diff for file in getattr(thing, "files", ()))
+
+
+def _own_lines(thing: object) -> Iterator[str]:
+    """Without what it quotes itself, or shows around a change."""
+    yield from (line for text in _prose(thing) for line in text.split("\n") if not line.startswith(">"))
+    yield from (line for diff in _diffs(thing) for line in _CHANGED_LINE.findall(diff))
+
+
+def _pieces(line: str) -> Iterator[str]:
+    """Mail programs wrap a quotation anew, so only the start of a line is sure to stay whole."""
+    if len(line := line.strip()) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
+        yield line[:_LONGEST_QUOTE]
+        yield from _LONG_WORD.findall(line)

@@ -196,7 +196,10 @@ def public_record(row: Any, base_url: str) -> Record:
     }
     record: Record = writers[type(row)](row) | {"url": base_url + row.get_absolute_url()}
     record["author"] = public_author(row)
-    return record | {"body": None, "earlier": []} if isinstance(row, Comment) and row.is_withheld else record
+    if isinstance(row, Comment):
+        record["earlier"] = [wording["body"] for wording in row.shown_earlier]
+        record["body"] = None if row.is_withheld else record["body"]
+    return record
 
 
 def public_author(row: Item | Thread | MailThread) -> str | None:

@@ -17,6 +17,7 @@ from archive.models import (
     Event,
     GoneMail,
     Mail,
+    Origin,
     Outbox,
     Push,
     Reading,
@@ -28,6 +29,7 @@ from archive.models import (
     SyncedList,
     Thread,
     Unembedded,
+    UnfinishedPurge,
 )
 from archive.parsers.parse import PARSER_VERSION
 from search.errors import UnavailableError
@@ -87,6 +89,11 @@ def engine_advice(index: IndexStatus) -> list[str]:
 
 def advice(index: IndexStatus) -> list[str]:
     lines = engine_advice(index)
+    if UnfinishedPurge.objects.exists():
+        lines.append(
+            "A purge is unfinished, so files still hold its text. "
+            "The worker finishes it, as does: gitbox-archive reindex"
+        )
     if index.problem:
         lines.append(index.problem)
     elif index.lag:
@@ -110,6 +117,10 @@ def last_change() -> int:
     """In seconds since 1970. Midnight counts as a change, since a digest then has another day."""
     midnight = int(time.time()) // 86_400 * 86_400
     return max([midnight, *(second for _, second, _ in versions.read([versions.ANYTHING]))])
+
+
+def needs_login() -> bool:
+    return settings.ARCHIVE_REQUIRE_LOGIN or Origin.objects.private().exists()
 
 
 def counts() -> dict[str, int]:
@@ -154,5 +165,9 @@ def report() -> dict[str, Any]:
         "meaning": meaning_status(),
         "lists": synced_lists(),
         "set_aside": set_aside(),
+        "needs_login": needs_login(),
+        "held": [origin.as_json() for origin in Origin.objects.holding().with_counts().order_by("name")],
+        "private": [origin.as_json() for origin in Origin.objects.private().with_counts().order_by("name")],
+        "to_review": [origin.as_json() for origin in Origin.objects.to_review().with_counts().order_by("name")],
         "advice": advice(index),
     }

@@ -54,4 +54,4 @@ def read(name: str, data: bytes) -> Iterator[Original]:
 
     if file := files.cut(data):
         hints = Hints(repo=file.repo)
-        yield from (Original(name, Form.BACKUP, piece, hints, file.private) for piece in file.pieces)
+        yield from (Original(name, Form.BACKUP, piece, hints) for piece in file.pieces)

@@ -1,5 +1,6 @@
 """Finds the originals in a stream of bytes, going by its content and never by its name."""
 
+import errno
 import lzma
 import re
 import tarfile
@@ -55,6 +56,8 @@ def _guarded(name: str, chunks: Chunks, hints: Hints, guard: ExpansionGuard, dep
     except UnreadableError as error:
         yield SetAside(name, str(error))
     except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # Our disk is full. Nothing is wrong with the input.
         cause = error.strerror if isinstance(error, OSError) else None
         is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
         yield SetAside(name, cause or f"damaged or cut short: {error}", exists=not is_missing)

@@ -7,30 +7,42 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from archive.originals import Hints, SetAside
+from archive.originals import Hints, Input, SetAside, within
 from archive.sources import backups, content, streams
 from archive.sources.content import Found
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_PONY_MAIL_KEYS = {"list", "domain", "d", "date", "s", "e"}
 _THREAD_FOLDERS = ("issues", "pulls", "discussions")
 
 
 def read(arguments: Sequence[str], hints: Hints, advance: Callable[[int], None]) -> Found:
     """Every original in the inputs. `advance` is told of each stretch of bytes read."""
     for argument in arguments:
-        if argument == "-":
-            chunks = streams.counted(streams.chunks_of(sys.stdin.buffer), advance)
-            yield from content.read("standard input", chunks, hints)
-        elif _URL.match(argument):
-            from archive.sources import urls  # Loading httpx would slow every other import's start.
+        yield from within(_input(argument), _read(argument, hints, advance))
 
-            yield from urls.read(argument, public_name(argument), hints, advance)
-        else:
-            for file in _files(Path(argument)):
-                if isinstance(file, SetAside):
-                    yield file
-                else:
-                    yield from content.read(str(file), streams.counted(_chunks(file), advance), hints)
+
+def _input(argument: str) -> Input:
+    if not _URL.match(argument):
+        return Input("standard input" if argument == "-" else os.path.abspath(argument))  # noqa: PTH100
+    # A query may hold a token, unless it only says which month of which list to send.
+    keys = {pair.partition("=")[0] for pair in argument.partition("?")[2].split("&") if pair}
+    return Input(name := public_name(argument), fetched_openly=name == argument and keys <= _PONY_MAIL_KEYS)
+
+
+def _read(argument: str, hints: Hints, advance: Callable[[int], None]) -> Found:
+    if argument == "-":
+        yield from content.read("standard input", streams.counted(streams.chunks_of(sys.stdin.buffer), advance), hints)
+    elif _URL.match(argument):
+        from archive.sources import urls  # Loading httpx would slow every other import's start.
+
+        yield from urls.read(argument, public_name(argument), hints, advance)
+    else:
+        for file in _files(Path(argument)):
+            if isinstance(file, SetAside):
+                yield file
+            else:
+                yield from content.read(str(file), streams.counted(_chunks(file), advance), hints)
 
 
 def public_name(argument: str) -> str:

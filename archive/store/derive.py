@@ -7,19 +7,21 @@ from typing import Any, NamedTuple
 
 from archive.db import bulk
 from archive.fold import keys
-from archive.fold.comments import fold_comments
+from archive.fold.comments import FoldedComment, fold_comments
 from archive.fold.commits import fold_commits
 from archive.fold.copies import Copy, file_copy, grouped
+from archive.fold.deletions import Listings, is_deleted
 from archive.fold.events import History, fold_history
 from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
-from archive.models import Item, Mail, Reading, Sighting
+from archive.models import Comment, Event, Item, Mail, Reading, Sighting
 from archive.models.threads import ThreadItem
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, PushSeen, ThreadSeen
 from archive.parsers.parse import PARSER_VERSION, Parsed
 from archive.store import rows, sightings
 from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key
+from archive.store.listings import replace_listings, stored_listings
 from archive.store.mail_threads import thread_mail
 from archive.store.rules import Rules
 from archive.store.threads import add_repositories, drop_emptied_repositories, update_threads
@@ -27,7 +29,6 @@ from archive.store.threads import add_repositories, drop_emptied_repositories, u
 Batch = Sequence[tuple[int, Parsed]]
 
 _FOLDS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[[Any, Rules], Item]]] = {
-    CommentSeen: (fold_comments, rows.comment),
     CommitSeen: (fold_commits, rows.commit),
     PushSeen: (fold_pushes, rows.push),
     MailSeen: (fold_mails, rows.mail),
@@ -89,7 +90,9 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     changes.write_consequences(index)
 
     gone = related.stored - {(copy.item, copy.source) for copy in stored}
-    outdated = {source for _, source in gone} - sources
+    outdated = (
+        {source for _, source in gone} | replace_listings(folding.new_listings, changes.added[Comment])
+    ) - sources
     return Outcome(folding.novel, Counter(thread=new_threads) + changes.new_items(), repositories, outdated)
 
 
@@ -115,21 +118,35 @@ class _Folding:
         self._rules, self._changes, self._ids = rules, changes, ids
         self._rows: list[tuple[Item, list[Copy[Any]]]] = []
         self.novel: set[int] = set()
+        # Of the threads whose listings have changed.
+        self.new_listings: dict[int, Listings] = {}
         self.repositories: set[str] = set()
 
     def fold(self, copies: list[Copy[Any]]) -> dict[int, History]:
         """Adds a row for each item to the changes. Returns the history of each thread, by its id."""
         by_type = grouped(copies, lambda copy: type(copy.seen))
+        by_thread = grouped(by_type.get(EventSeen, ()), self._ids.thread_of)
+        histories = {thread: fold_history(events) for thread, events in by_thread.items()}
+        listings = self._listings(histories)
+        for comment in fold_comments(by_type.get(CommentSeen, ())):
+            if own := listings.get(self._ids.thread_of(comment.best) or 0):
+                comment.deleted = is_deleted(comment, own)
+            self._keep(comment, rows.comment)
         for kind, (fold, row_of) in _FOLDS.items():
             for folded in fold(by_type.get(kind, ())):
                 self._keep(folded, row_of)
-        histories = {}
-        for thread, events in grouped(by_type.get(EventSeen, ()), self._ids.thread_of).items():
-            history = histories[thread] = fold_history(events)
+        for history in histories.values():
             for event in history.events:
                 self._keep(event, rows.event)
         self._add_rows()
         return histories
+
+    def _listings(self, histories: dict[int, History]) -> dict[int, Listings]:
+        now: dict[int, Listings] = {event.thread_id: {} for event in self._changes.removed[Event]}
+        now |= {thread: history.listings for thread, history in histories.items()}
+        before = stored_listings({*now, *self._ids.of_threads.values()})
+        self.new_listings = {thread: own for thread, own in now.items() if own != before.get(thread, {})}
+        return before | now
 
     def _keep(self, folded: Any, row_of: Callable[[Any, Rules], Item]) -> None:
         """A redacted item gets no row at all, so no page, feed or export has to remember to leave it out."""
@@ -139,8 +156,8 @@ class _Folding:
             self._changes.withhold(copies, redacted=True)
             self._rules.tie_to_sources(copies)
             return
-        if getattr(folded, "deleted", False):
-            self._changes.withhold(copies, redacted=False)
+        if isinstance(folded, FoldedComment):
+            self._changes.withhold(copies if folded.deleted else folded.replaced, redacted=False)
         row = row_of(folded, self._rules)
         self._rows.append((row, copies))
         if isinstance(row, Mail):
@@ -172,5 +189,5 @@ def _statement(copy: Copy[Any]) -> object:
     if isinstance(seen, CommitSeen):
         return seen.sha, seen.message, seen.files, seen.branch
     if isinstance(seen, EventSeen):
-        return seen.state, seen.commits
+        return seen.state, seen.commits, seen.listed
     return copy.wording

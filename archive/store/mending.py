@@ -10,10 +10,9 @@ from archive.db import bulk
 from archive.db.locks import snapshot, writing
 from archive.models import Label, Mail, MailThread, Reading, Repository, Sighting, Source, Tally, Thread
 from archive.models.fields import IsIn
-from archive.parsers.parse import Parsed
 from archive.store.changes import BELONGINGS, ITEM_MODELS, KEYED_MODELS
 from archive.store.derive import Earlier, derive
-from archive.store.rederive import rederive
+from archive.store.rederive import forget
 from archive.store.rules import Rules
 from archive.store.tallies import Tallies
 from archive.store.threads import drop_if_empty, replace_headings
@@ -25,7 +24,7 @@ _LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
 def remove_leftovers() -> None:
     """Rows that no stored original accounts for."""
     for model in (Sighting, Reading):
-        _mend(_without(model, Source, id="source_id"), "source_id", _forget_sources)
+        _mend(_without(model, Source, id="source_id"), "source_id", forget)
     for derived in (*ITEM_MODELS, *BELONGINGS):
         _mend(_without(derived, Sighting, item="item"), "item", _forget_items)
     _mend(_without(Thread, Sighting, repository="repository_id", number="number"), "id", _forget_threads)
@@ -61,11 +60,6 @@ def _mend(rows: QuerySet[Any], column: str, mend: Callable[[set[int]], None]) ->
     for batch in bulk.batched(set(rows.values_list(column, flat=True)), _BATCH_SIZE):
         with writing():
             mend(set(rows.filter(IsIn(column, batch)).values_list(column, flat=True)))
-
-
-def _forget_sources(sources: set[int]) -> None:
-    rederive([(source, Parsed()) for source in sources], Rules.load())
-    bulk.delete(Reading, "source_id", sources)
 
 
 def _forget_items(items: set[int]) -> None:

@@ -3,12 +3,12 @@
 What they yielded before is replaced in the same transaction, so a reader never sees an item missing.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from archive.db import bulk, versions
 from archive.fold.copies import file_copy, grouped
 from archive.fold.threads import Heading, fold_headings, heading_of
-from archive.models import Reading, Sighting, Thread
+from archive.models import Reading, Sighting, Source, Thread
 from archive.models.fields import IsIn, numbered
 from archive.parsers.observations import ThreadSeen
 from archive.parsers.parse import Parsed
@@ -29,18 +29,27 @@ def refold(source_ids: Iterable[int]) -> None:
         rederive(batch, rules, waiting)
 
 
+def forget(source_ids: Collection[int]) -> None:
+    """Takes back all that these sources yielded. Call it while `writing`."""
+    rederive([(source, Parsed()) for source in source_ids], Rules.load())
+    bulk.delete(Reading, "source_id", source_ids)
+
+
 def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[str]:
     """`waiting` are the sources whose turn is still to come. Returns the repositories' names, as these spell them."""
     done: set[int] = set()
     repositories: set[str] = set()
     while batch:
         sources = {source for source, _ in batch}
+        held = set(Source.objects.held().filter(IsIn("id", sources)).values_list("id", flat=True))
+        batch = [(source, Parsed() if source in held else parsed) for source, parsed in batch]
         seen = list(Sighting.objects.filter(IsIn("source_id", sources)).values_list("item", "repository", "number"))
         notifications = Reading.objects.filter(IsIn("source_id", sources)).exclude(thread=None)
         earlier = Earlier(
             {item for item, _, _ in seen}, set(filter(None, notifications.values_list("message", flat=True)))
         )
         outcome = derive(batch, rules, earlier=earlier)
+        bulk.delete(Reading, "source_id", held)
         headings = _headings_in(batch, rules)
         threads = {(repository, number) for _, repository, number in seen if repository and number is not None}
         _check_headings(threads | headings.keys(), headings, rules, waiting)

@@ -10,6 +10,7 @@ from django.middleware.http import ConditionalGetMiddleware
 from django.shortcuts import resolve_url
 from django.utils.cache import patch_cache_control, patch_vary_headers
 
+from archive.queries import status
 from archive.text.display import addresses_shown
 from archive.text.tokens import without_reply_tokens
 from archive.web import errors
@@ -70,10 +71,14 @@ class ReaderMiddleware:
         except ThrottledError as error:
             return errors.throttled(request, error)
         known = request.user.is_authenticated
-        if settings.ARCHIVE_REQUIRE_LOGIN and not known and request.path not in _OPEN_TO_ALL:
+        is_checked = not known and request.path not in _OPEN_TO_ALL
+        if is_checked and status.needs_login():
             return _ask_for_login(request)
         with addresses_shown(known):
             response = self.get_response(request)
+        # An import may have admitted something private while the page was being made.
+        if is_checked and status.needs_login():
+            return _ask_for_login(request)
         if response.status_code == 405 and request.path.startswith("/api/"):
             response = errors.refusal(request, 405, "The API is read-only.")
             response["Allow"] = {"/api/search": "GET, POST", "/api/why": "POST"}.get(request.path, "GET")

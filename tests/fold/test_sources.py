@@ -47,14 +47,14 @@ def folded(kind, *things):
     return records(kind)
 
 
-@pytest.mark.parametrize(("edited", "expected"), [("2024-01-05", "From GitHub"), ("2024-01-03", "Mailed edit")])
-def test_the_text_is_that_of_the_copy_that_knew_last(edited, expected):
+@pytest.mark.parametrize("edited", ["2024-01-03", "2024-01-05"])
+def test_a_backup_gives_the_text_even_if_a_mail_tells_of_a_later_edit(edited):
     mails = [
         PULL.tell(f"2024-01-0{day}", "otto", verb, text, 5)
         for day, verb, text in ((2, "commented", "First"), (4, "edited", "Mailed edit"))
     ]
     (comment,) = folded("comment", *mails, backup().comment("2024-01-02", "otto", "From GitHub", 5, edited))
-    assert (comment["body"], len(comment["earlier"]), comment["created"]) == (expected, 2, "2024-01-02T00:00:00Z")
+    assert (comment["body"], len(comment["earlier"]), comment["created"]) == ("From GitHub", 2, "2024-01-02T00:00:00Z")
 
 
 def test_title_state_and_labels_are_those_known_last():

@@ -6,7 +6,7 @@ from archive.demo import story
 from archive.models import Issue, Outbox, PullRequest, Source
 from archive.operations.rebuild import rebuild
 from archive.store import sightings
-from tests.helpers import PULL, ROOT, command, found_in, hits, human, load, mbox_of, records
+from tests.helpers import PULL, ROOT, command, found_in, hits, load, mbox_of, records
 from tests.support import emptied, stored_counts
 from tests.test_corpus import HINTS, INPUTS
 
@@ -83,14 +83,6 @@ def test_a_saved_github_page_is_stored_without_the_readers_secrets():
     command("import_mail", ROOT / "tests/corpus/github-html.html")
     assert b"secret" not in Source.objects.get().original().data
     assert records("comment")
-
-
-@pytest.mark.parametrize("name", ["private", "security"])
-def test_mail_of_a_private_list_needs_a_flag(tmp_path, name):
-    (tmp_path / "a.eml").write_bytes(human("2024-01-01", "Embargoed", "x", to=f"{name}@lantern.apache.org"))
-    assert "is a private list" in command("import_mail", tmp_path / "a.eml").err
-    assert not Source.objects.exists()
-    assert command("import_mail", "--allow-private", tmp_path / "a.eml").code == 0
 
 
 def test_a_list_can_be_given_for_mail_that_names_none(tmp_path):

@@ -9,7 +9,7 @@ from archive.originals import Form, Original
 from archive.parsers.notifications.cleaning import without_reader
 from archive.parsers.observations import CommentSeen, EventSeen, MailSeen, ThreadSeen
 from archive.parsers.parse import parse
-from tests.helpers import DEV, HUNK, REPO, command, load, mbox_of, observed, records
+from tests.helpers import DEV, HUNK, REPO, load, observed, records
 
 GITHUB = Notifications(REPO, 7, "Trim the wick (#3)")
 REMARKS = [(20, "wick.py", HUNK, "> Quoted\n- and a list\n\nToo short"), (21, "oil.py", " keep\n+more", "Why?")]
@@ -122,15 +122,6 @@ def test_cleaning_keeps_the_servers_verdicts_without_the_reader():
     clean = without_reader(GITHUB.tell("2024-01-02", "otto", "+1", Authentication_Results=results))
     assert b"Authentication-Results: removed; spf=pass smtp.mailfrom=mail.github.com\n" in clean
     assert b"robin" not in clean
-
-
-def test_an_import_names_the_repositories_that_came_from_a_mailbox(db, tmp_path):
-    listed = Notifications("apache/open", 1, "Title").tell("2024-01-01", "mira", "Text", List_Post=f"<mailto:{DEV}>")
-    (tmp_path / "first").write_bytes(mbox_of(MAILS[0], listed))
-    (tmp_path / "second").write_bytes(MAILS[1])
-    first = command("import_mail", tmp_path / "first")
-    assert (first.code, f"mailbox: {REPO}. " in first.err, "ARCHIVE_REQUIRE_LOGIN" in first.err) == (0, True, True)
-    assert command("import_mail", tmp_path / "second").err == ""
 
 
 def test_a_quoted_vote_is_no_hunk_and_nothing_after_the_footer_is_kept():

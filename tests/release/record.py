@@ -17,7 +17,7 @@ import feedparser
 import lxml.html
 
 from benchmarks.servers import new_database
-from tests.helpers import Installation
+from tests.helpers import Installation, human
 
 RECORDINGS = Path(__file__).parent / "recordings"
 PASSWORD = "a long password"
@@ -39,7 +39,14 @@ _PAGES = (
 _DEMO = "from archive.demo import story; from archive.sources import mbox; import sys; " + (
     "sys.stdout.buffer.writelines(map(mbox.entry, story.originals()))"
 )
-_BOT_RULE = "from archive.models import BotRule; BotRule.objects.create(login='tomasz-w')"
+_ADMINS_ROWS = """
+from archive.models import BotRule, ProjectMember
+from archive.operations import jobs
+BotRule.objects.create(login="tomasz-w")
+ProjectMember.objects.create(member="apache/lantern-site", project="lantern")
+jobs.start(jobs.update_the_index)
+"""
+_FORGED = human("2024-04-01", "A forgery", "Not from Gwen", Message_ID="<forged@people.example>")
 
 
 def fill(archive, checkout):
@@ -49,9 +56,12 @@ def fill(archive, checkout):
     corpus = [name for name in corpus if ".expected." not in name]
     archive.environment["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
     archive.run("createsuperuser", "--no-input", "--username", "ines", "--email", "ines@people.example")
-    archive.run("shell", "--command", _BOT_RULE)
+    archive.run("shell", "--command", _ADMINS_ROWS)
     archive.run("import_mail", "--repo", "apache/lantern", "-", *corpus, input=demo, cwd=checkout)
     archive.run("import_mail", "-", input=b"Just some text", expect=1)
+    archive.run("import_mail", "-", input=_FORGED)
+    archive.run("redact", "<forged@people.example>", "--disown")
+    archive.run("people", "priya-n", "Priya Nair")
     archive.run("alias", "apache/incubator-lantern", "apache/lantern")
     archive.run("redact", f"{_REPO}/issues/408#issuecomment-7001", "--reason", "asked by its author")
     archive.run("redact", f"{_PULL}#discussion_r9101", "--purge", "--no-input")

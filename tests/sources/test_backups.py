@@ -131,15 +131,6 @@ def test_what_holds_nothing_for_us_is_passed_over_and_not_stored(tmp_path, packe
     assert b"hunter2" not in b"".join(source.original().data for source in Source.objects.all())
 
 
-def test_a_private_repository_needs_leave_and_so_do_its_issues(tmp_path):
-    folder = written(tmp_path / "b", {"issues/6.json": issue().file(), "pulls/7.json": pull(private=True).file()})
-    refused = command("import_mail", folder)
-    assert (refused.code, Source.objects.count()) == (1, 0)
-    assert f"{REPO} is a private repository; to import it anyway, pass --allow-private" in refused.err
-    assert command("import_mail", "--allow-private", folder).code == 0
-    assert fields("thread", "number") == [(6,), (7,)]
-
-
 def test_tomorrows_backup_stores_only_what_changed():
     load(*found_in(pull().file()))
     before, tomorrow = Source.objects.count(), pull()

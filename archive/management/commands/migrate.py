@@ -2,7 +2,9 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from archive.db.schema import migrating
+from archive.db.schema import is_current, migrating
+from archive.management.base import ArchiveCommand
+from archive.operations.earlier_archives import give_origins
 
 
 class Command(migrate.Command):
@@ -15,3 +17,6 @@ class Command(migrate.Command):
         with migrating():
             # An earlier version, when killed, may have left tables whose migration is not recorded.
             super().handle(*args, **options | {"fake_initial": True})
+            if is_current():
+                # It reads the originals with today's parsers and models, so it cannot be a migration.
+                give_origins(ArchiveCommand(stderr=options.get("stderr")))

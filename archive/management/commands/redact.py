@@ -1,10 +1,8 @@
-import getpass
-import sys
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand
+from archive.management.base import WRONG_CALL, ArchiveCommand, user_name
 from archive.models import Redaction
 from archive.operations import disowning, redaction
 from archive.queries import targets
@@ -40,16 +38,18 @@ class Command(ArchiveCommand):
             return
         items = targets.still_visible(target, redactions)
         if options["purge"] and not options["no_input"]:
-            self._confirm([hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items])
-        removal = redaction.remove(items, target, _user(), options["reason"], erase=options["purge"], hidden=redactions)
-        indexed = redaction.finish(options["purge"], self)
-        for hidden in removal.redactions:
-            self.say(f"{'Purged' if hidden.purged else 'Hid'} {hidden.address}")
-        for item in removal.quoting:
-            self.say(f"Still quoted in {item.get_absolute_url()}")
-        if options["purge"] and not indexed:
-            self.tell("The index still holds its words. Run this command again when the index is back.")
-            raise SystemExit(FAILED)
+            places = [hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items]
+            self.confirm(f"This erases {', '.join(places)} and cannot be undone.")
+        removal = redaction.remove(
+            items, target, user_name(), options["reason"], erase=options["purge"], hidden=redactions
+        )
+        try:
+            redaction.finish(any(hidden.purged for hidden in removal.redactions), self)
+            for hidden in removal.redactions:
+                self.say(f"{'Purged' if hidden.purged else 'Hid'} {hidden.address}")
+        finally:  # A second run could not tell these, as the text is gone by then.
+            for place in removal.places():
+                self.say(place)
 
     def _disown(self, message_id: str, options: dict[str, Any]) -> None:
         if options["purge"]:
@@ -57,7 +57,7 @@ class Command(ArchiveCommand):
         if options["undo"]:
             disowning.believe_again(message_id)
         else:
-            disowning.disown(message_id, _user(), options["reason"])
+            disowning.disown(message_id, user_name(), options["reason"])
             if (count := disowning.wordings_of(message_id)) > 1:
                 self.tell(f"{count} different mails have this Message-ID, and all are disowned. One may be genuine.")
         self.update_index()
@@ -70,17 +70,3 @@ class Command(ArchiveCommand):
             redaction.unhide(hidden)
             self.say(f"Brought back {hidden.address}")
         self.update_index()
-
-    def _confirm(self, places: list[str]) -> None:
-        if not sys.stdin.isatty():
-            raise CommandError("A purge cannot be undone. Confirm it with --no-input.", returncode=WRONG_CALL)
-        self.tell(f"This erases {', '.join(places)} and cannot be undone. Type yes to go on.")
-        if sys.stdin.readline().strip().lower() != "yes":
-            raise CommandError("Nothing was changed.")
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "command line"

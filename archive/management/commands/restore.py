@@ -19,7 +19,6 @@ class Command(ArchiveCommand):
         path = Path(options["file"])
         if not path.is_file():
             raise CommandError(f"{path} is not a file.")
-        with self.progress("Restoring") as advance:
-            restore(path, advance)
+        restore(path, self)
         self.update_index()
         self.say(f"Restored {count_of(Source.objects.count(), 'original')}.")

@@ -33,9 +33,33 @@ class Command(ArchiveCommand):
             self.say(f"{'Meaning':<14}{meaning['model']}, {vectors}; {meaning['waiting']:,} waiting")
         for synced in report["lists"]:
             self.say(f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}")
+        self._say_origins(report)
         for problem in report["set_aside"][:_MOST_SHOWN]:
             self.say(f"{'Set aside':<14}{problem['input']}: {problem['reason']}")
         if (more := len(report["set_aside"]) - _MOST_SHOWN) > 0:
             self.say(f"{'':<14}and {more:,} more; status --json lists them all")
         for line in report["advice"]:
             self.say(f"{'Advice':<14}{line}")
+
+    def _say_origins(self, report: dict[str, Any]) -> None:
+        for label, key, count, advice in (
+            (
+                "Held",
+                "held",
+                "held",
+                "Not shown. Show each with `publish ORIGIN`, or erase it with `withdraw ORIGIN --purge`.",
+            ),
+            ("Private", "private", "count", "The whole site needs a login until each is withdrawn or published."),
+            (
+                "To review",
+                "to_review",
+                "count",
+                "Shown with no evidence of being public. Run `publish` or `withdraw` on each.",
+            ),
+        ):
+            for origin in report[key][:_MOST_SHOWN]:
+                self.say(f"{label:<14}{origin['name']}, {count_of(origin[count], 'original')}")
+            if more := len(report[key][_MOST_SHOWN:]):
+                self.say(f"{'':<14}and {more:,} more; `origins` lists them all")
+            if report[key]:
+                self.say(f"{'':<14}{advice}")

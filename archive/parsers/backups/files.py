@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from archive import limits
 from archive.originals import UnreadableError
-from archive.parsers.backups.layouts import Contents, contents_of
+from archive.parsers.backups.layouts import COMMENT, ON_CODE, REVIEW, Contents, contents_of
 from archive.parsers.backups.objects import Comment, Commit, Event, Piece, Thread
 from archive.parsers.github import place_of
 
@@ -21,8 +21,6 @@ _NOT_KEPT = {"cross-referenced", "line-commented", "mentioned", "referenced", "s
 @dataclass(slots=True)
 class File:
     repo: str
-    # None if the file does not say.
-    private: bool | None
     pieces: list[bytes]
 
 
@@ -43,13 +41,11 @@ def cut(data: bytes) -> File | None:
     thread = contents.thread
     if not (place := place_of(thread.html_url)):
         raise UnreadableError(f"{thread.html_url[:200]!r} is not the address of a thread on github.com")
-    repository = (thread.base and thread.base.repo) or thread.repository
-    pieces = [msgspec.json.encode(piece) for piece in _pieces(contents)]
-    return File(place.repo, repository.private if repository else None, pieces)
+    return File(place.repo, [msgspec.json.encode(piece) for piece in _pieces(contents)])
 
 
 def _pieces(contents: Contents) -> Iterator[Piece]:
-    url, events = contents.thread.html_url, []
+    thread, url, events = contents.thread, contents.thread.html_url, []
     comments, commits = list(contents.comments), list(contents.commits)
     for event in contents.events:
         if event.event == "commented":
@@ -59,7 +55,16 @@ def _pieces(contents: Contents) -> Iterator[Piece]:
         elif event.event not in _NOT_KEPT and not _is_draft(event):
             events.append(event)
     hashes = list(dict.fromkeys(commit.sha for commit in commits if commit.sha))
-    yield Piece(url=url, thread=_without_repositories(contents.thread), events=events, hashes=hashes)
+    repository = (thread.base and thread.base.repo) or thread.repository
+    private = repository.private if repository else None
+    yield Piece(
+        url=url,
+        thread=_without_repositories(thread),
+        events=events,
+        hashes=hashes,
+        private=private,
+        listed=_listed(contents, comments),
+    )
     submitted = {event.id: event.submitted_at for event in events if event.submitted_at}
     drafts = {event.id for event in contents.events if _is_draft(event)}
     for comment in comments:
@@ -68,6 +73,20 @@ def _pieces(contents: Contents) -> Iterator[Piece]:
             line = None if comment.original_line else comment.line
             yield Piece(url=url, comment=replace(comment, line=line, submitted_at=submitted.get(review)))
     yield from (Piece(url=url, commit=commit) for commit in commits)
+
+
+def _listed(contents: Contents, comments: list[Comment]) -> dict[str, list[int]]:
+    """Whatever such a list lacks was deleted, so it has to be as long as GitHub says. A review only loses its text."""
+    anchors = [link.anchor if (link := place_of(comment.html_url or "")) else None for comment in comments]
+    if None in anchors:
+        return {}
+    anchors += (f"{REVIEW}{event.id}" for event in contents.events if event.event == "reviewed" and event.body)
+    counts = {COMMENT: contents.thread.comments, ON_CODE: contents.thread.review_comments}
+    listed = {
+        start: sorted({int(end) for anchor in anchors if anchor and (end := anchor.removeprefix(start)).isdecimal()})
+        for start in sorted(contents.fetched)
+    }
+    return {start: ids for start, ids in listed.items() if len(ids) >= (counts.get(start) or 0)}
 
 
 def _is_draft(event: Event) -> bool:

@@ -8,6 +8,8 @@ from msgspec import Raw, Struct
 
 from archive.parsers.backups.objects import Comment, Commit, Event, Label, Thread, Time, User
 
+COMMENT, ON_CODE, REVIEW, IN_DISCUSSION = "issuecomment-", "discussion_r", "pullrequestreview-", "discussioncomment-"
+
 
 @dataclass(slots=True)
 class Contents:
@@ -15,6 +17,8 @@ class Contents:
     events: list[Event]
     comments: list[Comment]
     commits: list[Commit]
+    # The kinds of comment that the tool was asked to fetch, by how their anchors start.
+    fetched: set[str]
 
 
 class _Outline(Struct):
@@ -67,7 +71,7 @@ class _Post(Struct, rename="camel"):
     title: str = ""
     closed_at: Time | None = None
     labels: _Labels | None = None
-    comments: list["_Post"] = msgspec.field(default=[], name="comment_data")
+    comments: list["_Post"] | None = msgspec.field(default=None, name="comment_data")
     replies: list["_Post"] = msgspec.field(default=[], name="reply_data")
 
 
@@ -77,24 +81,37 @@ def contents_of(data: bytes) -> Contents | None:
     address = outline.html_url or outline.url or ""
     if not address and (outline.pull or outline.issue):
         file = msgspec.json.decode(data, type=_MetadataFile)
-        thread = file.pull or file.issue
-        return Contents(thread, file.events or [], file.comments or [], []) if thread else None
+        return _metadata(file, thread) if (thread := file.pull or file.issue) else None
     kind = address.rstrip("0123456789").rpartition("/")[0].rpartition("/")[2] if "#" not in address else ""
     if kind == "discussions":
         return _discussion(msgspec.json.decode(data, type=_Post))
     if kind not in ("pull", "issues"):
         return None
     added = msgspec.json.decode(data, type=_AddedKeys)
+    thread = msgspec.json.decode(data, type=Thread)
+    if kind == "pull" and not thread.pull_request:
+        asked = {COMMENT: added.comment_regular_data, ON_CODE: added.comment_data}
+    else:
+        asked = {COMMENT: added.comment_data}
     return Contents(
-        msgspec.json.decode(data, type=Thread),
+        thread,
         [*(added.event_data or ()), *(added.timeline_data or ()), *(added.review_data or ())],
         [*(added.comment_regular_data or ()), *(added.comment_data or ())],
         [msgspec.structs.replace(listed.commit, sha=listed.sha) for listed in added.commit_data or ()],
+        {start for start, found in {**asked, REVIEW: added.review_data}.items() if found is not None},
     )
 
 
+def _metadata(file: _MetadataFile, thread: Thread) -> Contents:
+    """This tool writes an empty list for what it did not get, so only GitHub's count can confirm one."""
+    fetched = {COMMENT, REVIEW} if file.events else {COMMENT} if thread.comments == 0 else set()
+    if file.pull and (file.comments or thread.review_comments == 0):
+        fetched.add(ON_CODE)
+    return Contents(thread, file.events or [], file.comments or [], [], fetched)
+
+
 def _discussion(first: _Post) -> Contents:
-    posts = [post for comment in first.comments for post in (comment, *comment.replies)]
+    posts = [post for comment in first.comments or () for post in (comment, *comment.replies)]
     thread = Thread(
         html_url=first.url,
         title=first.title,
@@ -110,7 +127,7 @@ def _discussion(first: _Post) -> Contents:
         Comment(html_url=post.url, user=post.author, body=post.body, created_at=post.created_at, updated_at=_last(post))
         for post in posts
     ]
-    return Contents(thread, [], comments, [])
+    return Contents(thread, [], comments, [], set() if first.comments is None else {IN_DISCUSSION})
 
 
 def _last(post: _Post) -> datetime | None:

@@ -112,6 +112,9 @@ class Thread(Object):
     merged_at: Time | None = None
     merged_by: User | None = None
     merge_commit_sha: str | None = None
+    # How many it has of each.
+    comments: int | None = None
+    review_comments: int | None = None
     base: Branch | None = None
     head: Branch | None = None
     # For a pull request that was fetched as an issue.
@@ -126,5 +129,9 @@ class Piece(Object):
     thread: Thread | None = None
     events: list[Event] = []
     hashes: list[str] = []
+    # Of its repository. Only a pull request's file tells.
+    private: bool | None = None
+    # The ids of all its comments, by how their anchors start. A kind is missing if the file may lack some of it.
+    listed: dict[str, list[int]] = {}
     comment: Comment | None = None
     commit: Commit | None = None

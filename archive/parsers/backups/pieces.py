@@ -54,6 +54,7 @@ def parse(data: bytes) -> list[Observation]:
     found: list[Observation] = [heading]
     if thread := piece.thread:
         heading.title = _line(thread.title) or None
+        heading.public = None if piece.private is None else not piece.private
         if thread.labels is not None:
             heading.labels = tuple(sorted({_line(label.name) for label in thread.labels} - {""}))
         found += _of_thread(thread, piece, place.number)
@@ -78,6 +79,8 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
         when=opened,
         state=thread.state if thread.state in ("open", "closed") else None,
         commits=tuple(filter(_sha, piece.hashes)),
+        listed=tuple((start, tuple(ids)) for start, ids in piece.listed.items()),
+        unmerged=thread.state == "open" or bool(thread.state and thread.base and not thread.merged_at),
     )
     # Even if it is empty, as its author may have erased what an earlier copy has.
     body = _text(thread.body)

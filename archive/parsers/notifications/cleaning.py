@@ -41,7 +41,7 @@ def without_reader(data: bytes) -> bytes:
         if name.lower() in _KEPT_HEADERS
     ]
     lines += [f"Date: {format_datetime(letter.when.at)}"] if letter.when else []
-    lines += [f"List-Post: <mailto:{address}>" for address in letter.lists[:1]]
+    lines += [f"List-Post: <mailto:{address}>" for address in letter.lists]
     lines += [_verdicts(name, value) for name, value in message.raw_items() if name.lower() in authentication.HEADERS]
     lines += ["MIME-Version: 1.0", _content(parts.with_bare_footer(letter.body), html)]
     return mail_without_tokens("\n".join(lines).encode("utf-8", "surrogateescape"))

@@ -43,6 +43,7 @@ _STATES = {"Merged": EventKind.MERGED, "Closed": EventKind.CLOSED}
 # All that the parser reads. Tokens are in other attributes, in forms and outside the conversation.
 _KEPT_ATTRIBUTES = {"alt", "checked", "class", "data-line-number", "datetime", "href", "id", "lang", "src"}
 _DROPPED = "script, style, svg, template, form, textarea, input:not([type=checkbox]), #issue-comment-box"
+_PUBLIC = "octolytics-dimension-repository_public"
 _MARKERS = {"blob-code-addition": "+", "blob-code-deletion": "-", "blob-code-hunk": ""}
 
 
@@ -54,6 +55,8 @@ def conversation_only(soup: BeautifulSoup) -> str:
     """A page that parses the same, and holds nothing about the person who saved it."""
     url = html.attribute(soup.select_one('meta[property="og:url"]'), "content")
     state = html.attribute(soup.select_one("[data-status]"), "data-status")
+    public = _is_public(soup)
+    visibility = "" if public is None else f'<meta name="{_PUBLIC}" content="{str(public).lower()}">'
     root = soup.select_one(".js-discussion")
     kept = [root] if root else [tag for tag in soup.select(".TimelineItem") if not _item_around(tag)]
     for part in kept:
@@ -67,7 +70,7 @@ def conversation_only(soup: BeautifulSoup) -> str:
                     tag[name] = address.partition("?")[0]
     return (
         f'<html><head><meta property="og:url" content="{escape(url or "https://github.com/")}">'
-        f"<title>{escape(html.line_of(soup.title))}</title></head>"
+        f"{visibility}<title>{escape(html.line_of(soup.title))}</title></head>"
         f'<body><span data-status="{escape(state)}"></span>{"".join(map(str, kept))}</body></html>'
     )
 
@@ -87,11 +90,22 @@ def parse(soup: BeautifulSoup) -> list[Observation]:
     # The title is the one in force when the page was saved, which was after all that it shows.
     latest = max((seen.when for seen in (*comments, *events) if seen.when), default=None)
     thread = ThreadSeen(number=place.number, kind=place.kind, title=title[1] if title else None, when=latest)
+    thread.public = _is_public(soup)
     found: list[Observation] = [thread, *(seen for seen in comments if seen.body), *events]
     found += _commits(soup, place, events)
     for seen in found:
         seen.repo, seen.fidelity = place.repo, Fidelity.RENDERED
     return found
+
+
+def _is_public(soup: BeautifulSoup) -> bool | None:
+    """None if the page does not tell. GitHub draws a preview for social media only of what is public."""
+    stated = html.attribute(soup.select_one(f'meta[name="{_PUBLIC}"]'), "content")
+    label = html.line_of(soup.select_one("#repository-container-header .Label")).partition(" ")[0]
+    if stated == "false" or label in ("Private", "Internal"):
+        return False
+    preview = html.attribute(soup.select_one('meta[property="og:image"]'), "content")
+    return stated == "true" or label == "Public" or preview.startswith("https://opengraph.githubassets.com/") or None
 
 
 def _comments(soup: BeautifulSoup, place: Place) -> Iterator[CommentSeen]:

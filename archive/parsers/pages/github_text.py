@@ -42,6 +42,8 @@ def _phrase(pattern: str) -> re.Pattern[str]:
 _TITLE = re.compile(rf"^(?P<title>.{{1,500}}?) ?# ?(?P<number>{NUMBER}) *$", re.MULTILINE)
 _SUMMARY = _phrase(rf"(?P<user>{LOGIN}) (?P<verb>wants to merge|merged) [0-9,]+ commits? into")
 _FORK = _phrase(rf"from\s{{0,4}}(?P<user>{LOGIN}):")
+# Beside the repository's name, above the title.
+_PRIVATE = re.compile(r"(?:^|/ ?[\w.-]{1,100} )(?:Private|Internal)(?: archive)? *$", re.MULTILINE)
 _STATE = re.compile(r"^(Open|Draft|Closed|Merged)\b", re.MULTILINE)
 _COMMENT = _phrase(rf"{_WHO} (?:commented(?: {_DAY})?|left a comment){_EDITED}")
 _BY_AUTHOR = _phrase(rf"\bAuthor$ {_WHO.removeprefix('^')} commented")
@@ -101,8 +103,9 @@ def parse(page: str, repo: str) -> list[Observation]:
     opener = opener or next((found["user"] for found in _BY_AUTHOR.finditer(page)), None) or _fork_owner(page, summary)
     if comments and comments[0].kind is CommentKind.COMMENT and opener in (None, comments[0].author):
         comments[0].kind, opener, opened = CommentKind.DESCRIPTION, comments[0].author, comments[0].when
+    public = False if _PRIVATE.search(page, 0, titles[0].start()) else None
     found: list[Observation] = [
-        ThreadSeen(number=number, kind=ThreadKind.PULL, title=titles[-1]["title"].strip()),
+        ThreadSeen(number=number, kind=ThreadKind.PULL, title=titles[-1]["title"].strip(), public=public),
         EventSeen(number=number, kind=EventKind.OPENED, actor=opener, opener=opener, when=opened),
         *(comment for comment in comments if comment.body),
         *_timeline(page, number),

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.mixins import PermissionRequiredMixin
 from django.core.exceptions import ValidationError
@@ -16,10 +17,11 @@ from archive import limits
 from archive.models import Source, SyncedList
 from archive.models.operations import LISTS, PONY_MAIL_URL
 from archive.operations import importing, jobs, people, sync
-from archive.operations.intake import is_private
+from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.originals import Form
 from archive.parsers.charsets import decode
 from archive.parsers.github import REPO
+from archive.parsers.lists import is_private
 from archive.text.display import count_of, inert_line
 from archive.web.admin.base import Messages
 
@@ -95,15 +97,26 @@ class UploadForm(forms.Form):
         strip=True,
         required=False,
         error_messages=_NOT_A_REPOSITORY,
-        help_text="Only for the copied text of a GitHub page, which does not name its own.",
+        help_text="Only for the copied text of a GitHub page, which does not name its own. It is taken to be public.",
     )
+    public = forms.BooleanField(
+        required=False,
+        label="All of it is public",
+        help_text="Otherwise what is not known to be public is held, and you decide on the next page.",
+    )
+    allow_private = forms.BooleanField(required=False, help_text=f"Show what is not public too. {LOGIN_WARNING}")
 
 
 class Upload(Action):
     title, form_class, permission_required = "Upload a file", UploadForm, "archive.add_importrun"
 
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        about = f"This site needs a login, so what is not known to be public is admitted as private. {LOGIN_WARNING}"
+        return super().get_context_data(about=about if settings.ARCHIVE_REQUIRE_LOGIN else "", **context)
+
     def act(self, values: dict[str, Any]) -> None:
-        jobs.start_import(values["file"].chunks(), values["file"].name, values["repository"])
+        permission = Permission.given(values["public"], values["allow_private"])
+        jobs.start_import(values["file"].chunks(), values["file"].name, values["repository"], permission)
 
 
 class RepositoryForm(forms.Form):

@@ -9,6 +9,7 @@ from archive.models import (
     FiledPage,
     ImportRun,
     SetAsideInput,
+    Source,
 )
 from archive.operations import purging
 from archive.text.display import inert
@@ -65,7 +66,7 @@ class FiledPageAdmin(Log):
     list_display_links = None
     search_fields = ["name", "repo_hint"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[FiledPage]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
         return FiledPage.objects.exclude(completes=None).defer("packed")
 
     def has_delete_permission(self, request: HttpRequest, obj: FiledPage | None = None) -> bool:

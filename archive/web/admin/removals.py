@@ -90,8 +90,8 @@ class RedactionAdmin(Decision):
         who, erase = request.user.get_username(), "purged" in form.changed_data
         removal = redaction.remove(items, obj.target, who, obj.reason, erase=erase, hidden=hidden)
         obj.pk, obj.address = removal.redactions[0].pk, removal.redactions[0].address
-        for item in removal.quoting:
-            messages.warning(request, f"Still quoted in {item.get_absolute_url()}")
+        for place in removal.places():
+            messages.warning(request, place)
 
     def delete_model(self, request: HttpRequest, obj: Redaction) -> None:
         redaction.unhide(obj)

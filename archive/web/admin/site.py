@@ -7,11 +7,13 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
-from archive.models import SetAsideInput, Source, SyncedList
+from archive.models import Origin, SetAsideInput, Source, SyncedList
 from archive.operations.jobs import has_worker
 from archive.queries import jobs, status
 
 _FAILING_SHOWN = 10
+# One more than a table shows, which tells that there are others.
+_ORIGINS_READ = 21
 
 
 class ArchiveAdminSite(admin.AdminSite):
@@ -38,7 +40,12 @@ class ArchiveAdminSite(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
+        may_see = any(request.user.has_perm(f"archive.{verb}_origin") for verb in ("view", "change"))
+        origins = Origin.objects.order_by("-id") if may_see else Origin.objects.none()
         overview = {
+            "held": origins.holding().with_held_count()[:_ORIGINS_READ],
+            "private": origins.private().with_counts()[:_ORIGINS_READ],
+            "to_review": origins.to_review().with_counts()[:_ORIGINS_READ],
             "is_empty": not Source.objects.exists(),
             "has_worker": has_worker(),
             "index": index,

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.templatetags.static import static
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository, Thread
-from archive.queries import counts, repositories
+from archive.queries import counts, repositories, status
 from archive.web.lookups import in_repository
 from archive.web.parameters import page_number
 
@@ -19,7 +18,7 @@ SITEMAP_SIZE = 10_000
 
 @require_safe
 def robots(request: HttpRequest) -> HttpResponse:
-    return render(request, "archive/robots.txt", {"closed": settings.ARCHIVE_REQUIRE_LOGIN}, "text/plain")
+    return render(request, "archive/robots.txt", {"closed": status.needs_login()}, "text/plain")
 
 
 @require_safe

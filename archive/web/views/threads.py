@@ -101,7 +101,7 @@ def _rendered(found: list[blocks.Block], bodies: Bodies) -> list[Block]:
 
 
 def _edits(item: Item) -> list[tuple[datetime | None, SafeString]]:
-    if not isinstance(item, Comment) or item.is_withheld or not item.earlier:
+    if not isinstance(item, Comment) or not item.shown_earlier:
         return []
     wordings = [*item.earlier[-_MOST_EDITS_SHOWN:], {"body": item.body}]
     return [

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from archive.management.base import ArchiveCommand, command_line, user_name
+from archive.models import Origin, UnfinishedPurge
+from archive.operations import publishing, purging
+from archive.text.display import count_of
+
+
+class Command(ArchiveCommand):
+    help = "Takes a whole list, repository or input off the site, and holds whatever comes from it later."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("origin", metavar="ORIGIN", help="its name, as `origins` lists it")
+        parser.add_argument("--purge", action="store_true", help="also erase its originals; this cannot be undone")
+        parser.add_argument("--no-input", "--noinput", action="store_true", help="do not ask before purging")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        names = publishing.spellings_of(options["origin"])
+        # An input is forgotten with its last original.
+        is_begun = UnfinishedPurge.objects.filter(target__in=names).exists()
+        if options["purge"] and is_begun and not Origin.objects.filter(name__in=names).exists():
+            purging.finish(self)
+            self.say(f"Purged {options['origin']}.")
+            return
+        origin = publishing.find(options["origin"])
+        originals = count_of(len(publishing.originals_of(origin)), "original")
+        if options["purge"] and not options["no_input"]:
+            self.confirm(f"This erases {originals} from {origin} and cannot be undone.")
+        if publishing.withdraw(origin, user_name()):
+            self.tell(f"The sync of {origin} is paused.")
+        if options["purge"]:
+            publishing.erase(origin)
+            purging.finish(self)
+            self.say(f"Purged {originals} from {origin}.")
+        else:
+            self.update_index()
+            self.say(f"Withdrew {originals} from {origin}.")
+            if origin.state != Origin.State.HELD:
+                undo = "publish --private" if origin.state == Origin.State.PRIVATE else "publish"
+                self.tell(f"To undo: {command_line(undo, origin.name)}")
+        self.tell_of_login()

@@ -1,0 +1,59 @@
+"""After a purge: the originals and uploads that still hold its text, where no item shows that."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from archive.models import Origin, SetAsideInput, Sighting, Source
+from archive.operations import uploads
+from archive.originals import Form, Hints, Original, UnreadableError
+from archive.parsers import mime
+from archive.parsers.charsets import decode
+from archive.parsers.parse import parse
+from archive.queries.addresses import Target
+from archive.queries.quotations import Quotations, text_of
+from archive.sources import inputs
+from archive.store import sightings
+from archive.store.changes import ITEM_MODELS
+
+_ENCODED = re.compile(rb"base64|quoted-printable|=\?|[\x80-\xff]", re.IGNORECASE)
+
+
+def places_with(quotations: Quotations, named: Collection[Target]) -> Iterator[str]:
+    """Each as a phrase for the admin. The originals of the `named` items go without saying."""
+    named_items = {getattr(item, "item", None) for item in named}
+    for batch in sightings.source_batches():
+        for source in batch:
+            if quotations.found_in(_text_in(source.original())) and (place := _place_of(source, named_items)):
+                yield place
+    for path in uploads.waiting():
+        found = inputs.read([str(path)], Hints(), advance=lambda size: None)
+        if any(isinstance(one, Original) and quotations.found_in(_text_in(one)) for one in found):
+            yield f"an upload that is not imported yet: {path}"
+
+
+def _place_of(source: Source, named_items: Collection[int | None]) -> str | None:
+    if source.held_by_id:
+        return f"{source.name}, which is held under {Origin.objects.get(id=source.held_by_id)}"
+    if SetAsideInput.objects.filter(source=source).exists():
+        return f"{source.name}, which was set aside"
+    items = set(Sighting.objects.filter(source=source).values_list("item", flat=True))
+    if not items.isdisjoint(named_items):
+        return None
+    rows = (model._default_manager.filter(item__in=items).first() for model in ITEM_MODELS)
+    if shown := next(filter(None, rows), None):  # In an attachment, a subject, or a diff that no page shows.
+        return f"the original of {shown.get_absolute_url()}"
+    return f"{source.name}, which is hidden or disowned"
+
+
+def _text_in(original: Original) -> str:
+    """As it is stored, and with whatever encoding hides its words undone."""
+    texts = [original.data.decode(errors="replace")]
+    if original.form is not Form.MAIL:
+        texts += map(text_of, parse(original).observations)
+    elif _ENCODED.search(original.data):
+        with suppress(UnreadableError):
+            parts = (part for part in mime.parse_message(original.data).walk() if not part.is_multipart())
+            texts += (decode(mime.content_of(part), mime.charset_of(part) or "utf-8") for part in parts)
+            texts += map(text_of, parse(original).observations)
+    return "\n".join(texts)

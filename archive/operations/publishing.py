@@ -1,0 +1,138 @@
+"""The admin's word on an origin: to publish it, withdraw it, or erase what it holds."""
+
+import os
+from collections.abc import Callable, Collection, Iterable
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Q
+
+from archive.db import versions
+from archive.db.locks import writing
+from archive.models import Origin, Source, SourceOrigin, SyncedList
+from archive.operations import purging
+from archive.parsers.charsets import storable
+from archive.parsers.observations import MailSeen, ThreadSeen
+from archive.parsers.origins import Kind
+from archive.queries import lookups
+from archive.store import holding, sightings
+
+# This many originals are held or shown in a few seconds.
+QUICK_ORIGINALS = 3000
+_READ_FOR_A_SAMPLE, _SAMPLE_SIZE = 200, 8
+
+
+def spellings_of(name: str) -> list[str]:
+    """A list or repository in any case, a repository under any of its names, or a file by any path to it."""
+    name = storable(name)
+    return [name, name.lower(), *_names_of(name), os.path.abspath(name)]  # noqa: PTH100
+
+
+def find(name: str) -> Origin:
+    for spelling in spellings_of(name):
+        if origin := Origin.objects.filter(name=spelling).first():
+            return origin
+    raise ValidationError(f"Nothing in the archive came from {name!r}. See: gitbox-archive origins")
+
+
+def publish(origin: Origin, who: str) -> None:
+    """It overrules a private sign that the origin has now, and none that comes later."""
+    _decide(origin, Origin.State.PUBLIC, who)
+
+
+def make_private(origin: Origin, who: str) -> None:
+    _decide(origin, Origin.State.PRIVATE, who)
+
+
+def withdraw(origin: Origin, who: str) -> bool:
+    """Returns whether that has paused the list's sync."""
+    with writing():
+        _decide(origin, Origin.State.HELD, who)
+        return bool(SyncedList.objects.filter(address=origin.name, is_paused=False).update(is_paused=True))
+
+
+def erase(origin: Origin) -> None:
+    """Deletes the originals that it holds. `purging.finish` has to follow."""
+    with writing():
+        holding.delete_sources(erased_by_erasing(origin))
+        purging.begin(origin.name)
+        for synced in SyncedList.objects.filter(address=origin.name):  # So that its mail can be fetched again.
+            synced.months.all().delete()
+
+
+# By the names that the admin's pages and jobs give them.
+ACTIONS: dict[str, Callable[[Origin, str], object]] = {
+    "publish": publish,
+    "make private": make_private,
+    "withdraw": withdraw,
+    "erase": lambda origin, who: erase(origin),
+}
+
+
+def follow_alias(repo: str) -> None:
+    """A repository that was withdrawn under one name is withdrawn under all."""
+    if withdrawn := Origin.objects.filter(name__in=_names_of(repo), decision=Origin.State.HELD).first():
+        _decide(withdrawn, Origin.State.HELD, withdrawn.decided_by)
+
+
+def with_other_names(origin: Origin) -> list[Origin]:
+    """As they are stored now."""
+    names = _names_of(origin.name) if origin.kind == Kind.REPOSITORY else [origin.name]
+    return list(Origin.objects.filter(name__in=names))
+
+
+def exposed_by_publishing(origin: Origin) -> Collection[int]:
+    """Its originals that are held or private now. GitHub's notices to one reader are not among them."""
+    own = with_other_names(origin)
+    held = Q(source__held_by__in=own) & Q(source__origins__suffices=True)
+    links = SourceOrigin.objects.filter(held | Q(origin__state=Origin.State.PRIVATE, suffices=True), origin__in=own)
+    return set(links.values_list("source_id", flat=True))
+
+
+def erased_by_erasing(origin: Origin) -> Collection[int]:
+    """What it holds. If it is withdrawn, that includes what another origin holds as well."""
+    own = with_other_names(origin)
+    withdrawn = holding.sources_of(one for one in own if one.is_withdrawn)
+    return withdrawn.union(Source.objects.filter(held_by__in=own).values_list("id", flat=True))
+
+
+def originals_of(origin: Origin) -> Collection[int]:
+    return holding.sources_of(with_other_names(origin))
+
+
+def still_held(origin: Origin) -> list[tuple[Origin, int]]:
+    """How many of its originals each origin holds."""
+    held = Source.objects.held().filter(origins__origin__in=with_other_names(origin))
+    return [
+        (Origin.objects.get(id=key), count)
+        for key, count in held.values_list("held_by").annotate(Count("id", distinct=True))
+    ]
+
+
+def sample_of(sources: Iterable[int]) -> list[str]:
+    """The subjects or titles of a few, by which the admin can tell what they are."""
+    titles = (
+        seen.subject if isinstance(seen, MailSeen) else seen.title
+        for _, parsed in sightings.parse_sources(sorted(sources)[:_READ_FOR_A_SAMPLE])
+        for seen in parsed.observations
+        if isinstance(seen, MailSeen | ThreadSeen)
+    )
+    return [title[:120] for title in dict.fromkeys(titles) if title][:_SAMPLE_SIZE]
+
+
+def _names_of(repo: str) -> list[str]:
+    current = lookups.current_name(repo)
+    return [current.lower(), *lookups.earlier_names(current)]
+
+
+def _decide(origin: Origin, state: str, who: str) -> None:
+    """One transaction, so that the site never opens while a private row is left."""
+    with writing():
+        for name in _names_of(origin.name) if origin.kind == Kind.REPOSITORY and state == Origin.State.HELD else ():
+            Origin.objects.get_or_create(name=name, defaults={"kind": Kind.REPOSITORY})
+        own = with_other_names(origin)
+        for one in own:
+            one.decision, one.decided_by = state, who
+            one.sign_overruled = state == Origin.State.PUBLIC and bool(one.private_sign)
+            one.save()
+        holding.reconsider(holding.sources_of(own))
+        versions.change_everything()

@@ -1,0 +1,99 @@
+"""Where an original came from, and what it shows of whether that is public."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from archive.parsers import lists, senders
+from archive.parsers.github import REPO
+from archive.parsers.letter import Letter
+from archive.parsers.observations import Fidelity, MailSeen, Observation, ThreadSeen
+
+_GITHUB_ID = re.compile(rf"({REPO})/([\w-]+)/[^@]*@github\.com")
+# The part of a Message-ID that follows the repository, in mail about what all its readers can see.
+_OPEN_TO_READERS = {"commit", "discussions", "issue", "issues", "pull", "push", "releases", "repo-discussions"}
+
+
+class Kind(StrEnum):
+    LIST = "list"
+    REPOSITORY = "repository"
+    INPUT = "input"
+
+
+class Reason(StrEnum):
+    """How an origin is known to be public, or private. The values are stored."""
+
+    NAME = "name"
+    GITBOX = "gitbox"
+    BACKUP = "backup"
+    PAGE = "page"
+    FETCH = "fetch"
+
+
+class OriginSeen(NamedTuple):
+    kind: Kind
+    # In lower case. Empty for the input, whose name a parser does not know.
+    name: str = ""
+    # Whether the original is public if this origin is. If not, the origin can still keep it from being shown.
+    suffices: bool = True
+    evidence: str = ""
+    private_sign: str = ""
+
+
+def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
+    """Its lists and repositories, or else the input."""
+    of_lists = [_list(address) for address in sorted({address for seen in observations for address in seen.lists})]
+    is_sent_privately = any(one.private_sign for one in of_lists)
+    has_mail = any(isinstance(seen, MailSeen) for seen in observations)
+    repositories: dict[str, OriginSeen] = {}
+    for seen in observations:
+        # A person's mail only quotes the repository that it names.
+        if seen.repo and not isinstance(seen, MailSeen):
+            name = seen.repo.lower()
+            is_gitbox = _is_from_gitbox(seen, name) and not is_sent_privately
+            said = seen.public if isinstance(seen, ThreadSeen) else None
+            if name not in repositories or said is not None:
+                teller = Reason.BACKUP if seen.fidelity is Fidelity.BACKUP else Reason.PAGE
+                repositories[name] = OriginSeen(
+                    Kind.REPOSITORY,
+                    name,
+                    suffices=not of_lists or (is_gitbox and not has_mail),
+                    evidence=Reason.GITBOX if is_gitbox else teller if said else "",
+                    private_sign=teller if said is False else "",
+                )
+    return (*of_lists, *repositories.values()) or (OriginSeen(Kind.INPUT),)
+
+
+def origins_of_mail(letter: Letter, observations: list[Observation]) -> tuple[OriginSeen, ...]:
+    """GitHub also writes to one reader alone, of an advisory or their account. No origin makes such a mail public."""
+    origins = origins_in(observations)
+    is_from_github = senders.claims_github(letter) or letter.sender_address.lower().endswith("@github.com")
+    if not is_from_github or letter.names_a_list or not isinstance(observations[0], MailSeen):
+        return origins
+    named = _GITHUB_ID.fullmatch(letter.message_id or "")
+    if not named:
+        return tuple(one._replace(suffices=False) for one in origins)
+    repository = OriginSeen(Kind.REPOSITORY, named[1].lower(), suffices=False)
+    of_lists = [one for one in origins if one.kind is Kind.LIST]
+    if named[2] not in _OPEN_TO_READERS:
+        return (repository, *(one._replace(suffices=False) for one in of_lists))
+    if senders.may_speak_for_github(letter):
+        return (*of_lists, repository._replace(suffices=True))
+    return (*origins, repository)
+
+
+@lru_cache(maxsize=1000)
+def _list(address: str) -> OriginSeen:
+    return OriginSeen(
+        Kind.LIST,
+        address,
+        evidence=Reason.NAME if lists.has_public_name(address) else "",
+        private_sign=Reason.NAME if lists.is_private(address) else "",
+    )
+
+
+def _is_from_gitbox(seen: Observation, repository: str) -> bool:
+    """GitBox tells only of Apache's repositories. Another forge's notifier may tell of private ones."""
+    is_githubs_own = seen.notification or seen.fidelity in (Fidelity.BACKUP, Fidelity.RENDERED)
+    return not is_githubs_own and repository.startswith("apache/")
