@@ -1,8 +1,10 @@
 """Loopback servers for the tests to download from."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -45,50 +47,81 @@ class PonyMail:
 
     def __init__(self, address):
         self.address, self.faults, self.requests, self.cookies = address, {}, [], set()
-        # Each is a list's address, a day and a mail.
+        # Each is a list's address, a time and a mail.
         self.mails = []
         # Both kinds are in `active_months` and in no mbox. A search counts the edited ones too.
         self.hidden, self.edited = [], []
+        # Every mbox lacks these, as when its reader is too slow.
+        self.dropped = []
         self.session = "s3ssion"
-        self.lists_counts = True
+        self.private_lists = ("private@", "board@")
+        # A search stops one past this.
+        self.max_hits = 5000
+        self.lists_counts = self.lists_mail = self.has_sources = True
         self.before_each = lambda: None
 
-    def add(self, day, mail, address=None):
-        self.mails.append((address or self.address, day, mail))
+    def add(self, when, mail, address=None):
+        """`when` is a day, or a day and a time such as `2024-01-05T23:59:59`."""
+        self.mails.append((address or self.address, when if "T" in when else f"{when}T12:00:00", mail))
         return mail
 
     def mail_of(self, period, address=None, without=()):
-        own = sorted((day, mail) for to, day, mail in self.mails if to == (address or self.address))
-        return [mail for day, mail in own if day.startswith(period) and mail not in without]
+        own = sorted((when, mail) for to, when, mail in self.mails if to == (address or self.address))
+        if days := re.fullmatch(r"dfr=(.*)\|dto=(.*)", period):
+            own = [(when, mail) for when, mail in own if f"{days[1]}T00:00:00" < when < f"{days[2]}T23:59:59"]
+        return [mail for when, mail in own if (days or when.startswith(period)) and mail not in without]
 
     @property
     def downloads(self):
         return [period for endpoint, period, _ in self.requests if endpoint == "mbox"]
 
     def __call__(self, path, query, request):
-        endpoint, period = path.removeprefix("/api/").removesuffix(".lua"), query.get("d", "").rpartition("=")[2]
-        self.requests.append((endpoint, period, request.headers["User-Agent"]))
+        endpoint, period = path.removeprefix("/api/").removesuffix(".lua"), query.get("d", "")
+        self.requests.append((endpoint, label := period.rpartition("=")[2], request.headers["User-Agent"]))
         self.cookies.add(cookie := request.headers["Cookie"])
         self.before_each()
-        visible = {
-            to for to, _, _ in self.mails if not to.startswith("private@") or cookie == f"ponymail={self.session}"
-        }
+        is_logged_in = cookie == f"ponymail={self.session}"
+        visible = {to for to, _, _ in self.mails if is_logged_in or not to.startswith(self.private_lists)}
         if endpoint == "preferences":
             lists = {}
             for name, domain in (address.split("@") for address in visible):
                 lists.setdefault(domain, {})[name] = 0
-            return 200, {}, json.dumps({"lists": lists}).encode()
+            login = {"credentials": {"uid": "ines"}} if is_logged_in else {}
+            return 200, {}, json.dumps({"lists": lists, "login": login}).encode()
+        if endpoint == "source":
+            return self._source(query["id"], visible)
         address = f"{query.get('list')}@{query.get('domain')}"
         address = address if address in visible else "unknown"
         if endpoint == "mbox":
-            if self.faults.get(period):
-                return self.faults[period].pop(0)
-            return 200, {}, mbox_of(*self.mail_of(period, address, self.hidden + self.edited))
-        months = sorted({day[:7] for to, day, _ in self.mails if to == address})
-        stats = {"hits": len(self.mail_of(period, address, self.hidden))}
+            if self.faults.get(label):
+                return self.faults[label].pop(0)
+            return 200, {}, mbox_of(*self.mail_of(period, address, self.hidden + self.edited + self.dropped))
+        return 200, {}, json.dumps(self._stats(address, period, "quick" in query)).encode()
+
+    def _stats(self, address, period, quick):
+        months = sorted({when[:7] for to, when, _ in self.mails if to == address})
+        found = self.mail_of(period, address, self.hidden)[: self.max_hits + 1]
+        stats = {"hits": len(found)}
+        if self.lists_mail and not quick:
+            stats["emails"] = [{"mid": _permalink(mail), "message-id": message_id_of(mail)} for mail in found]
         if self.lists_counts:
             stats["active_months"] = {month: len(self.mail_of(month, address)) for month in months}
         elif months:
             first, last = ([int(part) for part in month.split("-")] for month in (months[0], months[-1]))
             stats |= dict(zip(("firstYear", "firstMonth", "lastYear", "lastMonth"), first + last, strict=True))
-        return 200, {}, json.dumps(stats).encode()
+        return stats
+
+    def _source(self, name, visible):
+        for to, _, mail in self.mails if self.has_sources else ():
+            is_sent = to in visible and mail not in self.hidden + self.edited
+            if is_sent and name in (_permalink(mail), message_id_of(mail)):
+                return 200, {}, mail
+        return 404, {}, b"Email not found"
+
+
+def message_id_of(mail):
+    return re.search(rb"(?im)^Message-ID:\s*(<.*>)", mail)[1].decode()
+
+
+def _permalink(mail):
+    return sha256(mail).hexdigest()[:32]
