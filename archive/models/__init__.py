@@ -18,11 +18,11 @@ from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, Unembedded
 from archive.models.operations import (
     GoneMail,
+    HiddenMail,
     ImportRun,
     JobProgress,
     RebuildProgress,
     SetAsideInput,
-    ShortMonth,
     SyncedList,
     SyncedMonth,
 )
@@ -50,6 +50,7 @@ __all__ = [
     "FileActivity",
     "FiledPage",
     "GoneMail",
+    "HiddenMail",
     "Identity",
     "ImportRun",
     "IndexState",
@@ -72,7 +73,6 @@ __all__ = [
     "Redaction",
     "Repository",
     "SetAsideInput",
-    "ShortMonth",
     "Sighting",
     "Source",
     "SyncedList",

@@ -76,7 +76,11 @@ class SyncedList(models.Model):
         help_text="The first month to fetch, as YYYY-MM. Empty for all.",
         validators=[RegexValidator(rf"\A{MONTH}\Z", "Expected a month such as 2020-06.")],
     )
-    allow_private = models.BooleanField(default=False, help_text="Accept mail of private@ and security@ lists.")
+    allow_private = models.BooleanField(
+        default=False, help_text="Log in, and accept private mail. On *@domain it holds for every list there."
+    )
+    # Found by a wildcard that allowed private mail. Without that it may be out of reach, which is no error.
+    found_with_login = models.BooleanField(default=False, editable=False)
     is_paused = models.BooleanField("paused", default=False, help_text="Leave it out, even if * would find it.")
     # When it last succeeded.
     last_synced = models.DateTimeField(null=True, editable=False)
@@ -92,6 +96,15 @@ class SyncedList(models.Model):
     def is_wildcard(self) -> bool:
         return self.address.startswith("*@")
 
+    @property
+    def wildcard_address(self) -> str:
+        return f"*@{self.address.partition('@')[2]}"
+
+    def allows_private(self) -> bool:
+        """By its own name, or for as long as its domain's wildcard does."""
+        wildcards = SyncedList.objects.filter(address=self.wildcard_address, base_url=self.base_url, is_paused=False)
+        return self.allow_private or wildcards.filter(allow_private=True).exists()
+
 
 class SyncedMonth(models.Model):
     """A month that arrived whole, and how many mails the server had for it then."""
@@ -101,20 +114,14 @@ class SyncedMonth(models.Model):
     count = models.PositiveIntegerField()
     # Pony Mail counts the mail that its admins have hidden or edited, and does not send it.
     withheld = models.PositiveIntegerField(default=0, help_text="Counted by the server, but never sent.")
+    # False while it is fetched again, and for the records of earlier releases, which trusted capped counts.
+    is_proven = models.BooleanField("proven whole", default=False)
+    # When its stored mail was last compared with the server's, and how many mails the server showed then.
+    checked = models.DateTimeField(null=True)
+    shown = models.PositiveIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["synced_list", "month"], name="one_row_a_month")]
-
-    def __str__(self) -> str:
-        return self.month
-
-
-class ShortMonth(models.Model):
-    """A month that arrived short. If it is just as short the next time, the server has no more."""
-
-    synced_list = models.ForeignKey(SyncedList, on_delete=models.CASCADE, related_name="short_months")
-    month = models.CharField(max_length=7)
-    missing = models.PositiveIntegerField()
 
     def __str__(self) -> str:
         return self.month
@@ -133,6 +140,20 @@ class GoneMail(models.Model):
 
     def __str__(self) -> str:
         return self.address
+
+
+class HiddenMail(models.Model):
+    """An original that was hidden because its server stopped showing it. The row stays, so that an undo holds."""
+
+    # Stands as `who` on the redactions.
+    WHO = "Pony Mail recheck"
+
+    digest = models.UUIDField(unique=True)
+    # To know the same mail from another list.
+    fingerprint = models.CharField(max_length=32, db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.digest)
 
 
 class JobProgress(models.Model):

@@ -20,12 +20,14 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import IntegrityError, connection
 from django.db.models import Model
 
+from archive import upgrades
 from archive.db import bulk
 from archive.db.locks import Lock, holding, snapshot, writing
 from archive.models import (
     Alias,
     BotRule,
     DisownedMail,
+    HiddenMail,
     Identity,
     ImportRun,
     Outbox,
@@ -42,7 +44,7 @@ from archive.operations.rebuild import rebuild
 from archive.originals import SetAside
 
 FORMAT = "gitbox-archive backup"
-VERSION = 2
+VERSION = 3
 
 _MODELS: dict[str, type[Model]] = {
     model._meta.label_lower: model
@@ -56,6 +58,7 @@ _MODELS: dict[str, type[Model]] = {
         Identity,
         SyncedList,
         SyncedMonth,
+        HiddenMail,
         ImportRun,
         User,
         Source,
@@ -110,6 +113,8 @@ def restore(path: Path, advance: Callable[[int], None] = lambda sources: None) -
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), list(_MODELS.values())):
                 cursor.execute(statement)
+        if _version_of(path) < 3:
+            upgrades.take_back_copied_permissions(SyncedList, ImportRun)
         RebuildProgress.objects.all().delete()
         problems = rebuild(advance)
         Outbox.objects.all().delete()
@@ -129,6 +134,11 @@ def _rows(path: Path) -> Iterator[list[Any]]:
                 return
             yield line
     raise EOFError("it is cut short")
+
+
+def _version_of(path: Path) -> int:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return int(json.loads(file.readline())["version"])
 
 
 def _instance(model: type[Model], row: dict[str, Any]) -> Model:

@@ -93,8 +93,14 @@ def check_a_list_again(address: str) -> str:
     if not (synced := SyncedList.objects.filter(address=address).first()):
         raise JobError(f"{address} is no longer among the synced lists.")
     with _in_plain_words():
-        gone = rechecking.recheck(synced, reporter=_Progress())
-    return f"{count_of(len(gone), 'item')} gone from the server."
+        findings = rechecking.recheck(synced, reporter=_Progress())
+    return _unless_failed(f"{count_of(len(findings.gone), 'item')} gone from the server.", findings.problems)
+
+
+@task()
+def hide_mail_gone_from_the_server() -> str:
+    findings = rechecking.hide_what_is_gone(reporter=_Progress())
+    return _unless_failed(f"{count_of(findings.hidden, 'mail')} hidden.", findings.problems)
 
 
 @task()
@@ -150,6 +156,12 @@ def _in_plain_words() -> Iterator[None]:
         yield
     except ValidationError as error:
         raise JobError(" ".join(error.messages)) from error
+
+
+def _unless_failed(outcome: str, problems: list[str]) -> str:
+    if problems:
+        raise JobError(" ".join([outcome, *(f"{problem.rstrip('.')}." for problem in problems[:_PROBLEMS_NAMED])]))
+    return outcome
 
 
 def _upload(token: str) -> Path:

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from archive.db.locks import writing
-from archive.models import SyncedList
+from archive.models import SetAsideInput, SyncedList, SyncedMonth
+from archive.operations import synced_mail
 from archive.operations.importer import Importer
 from archive.operations.intake import is_private
-from archive.originals import Original, SetAside, UnreadableError
+from archive.originals import SetAside, UnreadableError
 from archive.sources.http import Downloader, RefusedError, SlowDownError, TransientError
-from archive.sources.ponymail import PonyMailList, ShortMonthError, UnknownListError
+from archive.sources.ponymail import LoginError, PonyMailList, UnknownListError
+from archive.sources.ponymail_month import MonthDownload, ShortMonthError
 from archive.text.display import count_of
 
 # After this many months fail in a row, the list is left alone until the next run.
@@ -22,8 +26,37 @@ _NEEDS_A_COOKIE = "a private list needs a login: set ARCHIVE_PONYMAIL_COOKIE to 
 
 def server_of(synced: SyncedList, downloader: Downloader) -> PonyMailList:
     """With a login the server sends private mail, even of a public list. So the cookie goes only where wanted."""
-    cookie = settings.ARCHIVE_PONYMAIL_COOKIE if synced.allow_private else ""
+    cookie = settings.ARCHIVE_PONYMAIL_COOKIE if synced.allows_private() else ""
     return PonyMailList(downloader, synced.base_url, synced.address, cookie)
+
+
+def months_on(server: PonyMailList, synced: SyncedList) -> dict[str, int | None]:
+    """As `PonyMailList.months`. Empty for a private list whose wildcard no longer allows it."""
+    try:
+        if is_private(synced.address) and not synced.allows_private():
+            raise UnknownListError("a private list; to sync it anyway, pass --allow-private")
+        server.check_login()
+        return server.months()
+    except UnknownListError:
+        if synced.found_with_login and not synced.allows_private():
+            return {}
+        raise
+
+
+def reason_for(error: UnreadableError, synced: SyncedList) -> str:
+    if isinstance(error, LoginError | RefusedError | UnknownListError) and synced.allows_private():
+        return f"{str(error).partition(';')[0]}; {_NEEDS_A_COOKIE}"
+    if isinstance(error, RefusedError):
+        return f"{error}; nothing more is asked of it until the next sync"
+    if isinstance(error, ShortMonthError):
+        return f"{error}; the next sync tries again"
+    return str(error)
+
+
+def forget_failures(synced: SyncedList) -> None:
+    SetAsideInput.objects.filter(
+        Q(name=synced.address) | Q(name__startswith=f"{synced.address} "), source=None
+    ).delete()
 
 
 class ListSync:
@@ -33,11 +66,12 @@ class ListSync:
         self, synced: SyncedList, downloader: Downloader, importer: Importer, report: Callable[[str], None]
     ) -> None:
         self._synced, self._importer, self._report = synced, importer, report
-        self._server = server_of(synced, downloader)
+        self._server, self._allows_private = server_of(synced, downloader), synced.allows_private()
         # With the server's count of each, if it lists them.
         self._due: dict[str, int | None] = {}
         self._problems: list[SetAside] = []
         self._failures = 0
+        self._is_left_out = False
 
     def lists_found(self) -> list[str]:
         with self._setting_aside(self._synced.address):
@@ -50,27 +84,27 @@ class ListSync:
         """The newest first. A month is fetched again only when its count has changed."""
         synced = self._synced
         with self._setting_aside(synced.address):
-            if is_private(synced.address) and not synced.allow_private:
-                raise UnknownListError("a private list; to sync it anyway, pass --allow-private")
-            months = {month: count for month, count in self._server.months().items() if month >= synced.since}
+            if not (on_server := months_on(self._server, synced)):
+                self._leave_out()
+                return []
             self._remember()
-            done = dict(synced.months.values_list("month", "count"))
-            # Where the server lists no counts, only its last two months are asked about again.
+            months = {month: total for month, total in on_server.items() if month >= synced.since}
+            done = {record.month: record for record in synced.months.all()}
             self._due = {
-                month: count
-                for month, count in months.items()
-                if month not in done or (month in list(months)[-2:] if count is None else count != done[month])
+                month: total
+                for month, total in months.items()
+                if _is_due(done.get(month), total, is_recent=month in list(months)[-2:])
             }
         return sorted(self._due, reverse=True)
 
     def fetch(self, month: str) -> bool:
         """Whether it stored anything."""
-        if self._failures >= _MOST_FAILED_MONTHS:
+        # A first sync takes hours, and the admin may untick the wildcard meanwhile.
+        if self._failures >= _MOST_FAILED_MONTHS or self._allows_private != self._synced.allows_private():
             return False
-        new_before, self._importer.allow_private = self._importer.summary.new, self._synced.allow_private
+        new_before, self._importer.allow_private = self._importer.summary.new, self._allows_private
         with self._setting_aside(name := f"{self._synced.address} {month}"):
-            expected = self._due[month]
-            self._fetch(name, month, self._server.count(month) if expected is None else expected)
+            self._fetch(name, month, self._due[month])
             self._failures = 0
         del self._due[month]
         if self._failures == _MOST_FAILED_MONTHS:
@@ -81,38 +115,60 @@ class ListSync:
     def finish(self) -> None:
         synced = self._synced
         synced.last_error = f"{self._problems[0].name}: {self._problems[0].reason}" if self._problems else ""
-        if not self._problems and not self._due:
+        if not self._problems and not self._due and not self._is_left_out:
             synced.last_synced = timezone.now()
         with writing():
             SyncedList.objects.filter(id=synced.pk or 0).update(
                 last_error=synced.last_error, last_synced=synced.last_synced
             )
 
-    def _fetch(self, name: str, month: str, expected: int) -> None:
-        done, short = self._synced.months.filter(month=month).first(), self._synced.short_months.filter(month=month)
-        if done and done.count == expected:
-            return
-        known = done.withheld if done else 0
-        withheld = 0
-
-        def mail() -> Iterator[Original | SetAside]:
-            nonlocal withheld
-            missing = short.values_list("missing", flat=True).first() or known
-            withheld = yield from self._server.mail_of(month, expected, missing)
-
-        self._report(f"{name}: fetching {expected:,} mails")
-        try:
-            self._importer.add(mail() if expected else ())
-        except ShortMonthError as error:
+    def _fetch(self, name: str, month: str, total: int | None) -> None:
+        record = self._synced.months.filter(month=month)
+        done = record.first()
+        expected = self._server.count(month) if total is None else total
+        if done and done.count == expected and (done.is_proven or not done.withheld):
             with writing():
-                self._synced.short_months.update_or_create(month=month, defaults={"missing": error.missing})
-            raise
-        if withheld > known:
-            self._report(f"{name}: the server withholds {count_of(withheld, 'mail')}, probably hidden or edited there.")
+                record.update(is_proven=True)
+            self._importer.mended(name)
+            return
+        # Mail that we had before may be gone from the server by now, and that is for a recheck to find.
+        is_new = not done and month not in self._months_stored
+        with writing():
+            record.update(is_proven=False, checked=None)
+        self._report(f"{name}: fetching {count_of(expected, 'mail')}" if expected is not None else f"{name}: fetching")
+        download = MonthDownload(self._server, month, total)
+        self._import(download, month)
+        count = download.shown if total is None else total
+        if (withheld := max(count - download.arrived, 0)) > (done.withheld if done else 0):
+            self._report(f"{name}: the server withholds {count_of(withheld, 'mail')}, hidden or edited there.")
         self._importer.mended(name)
         with writing():
-            short.delete()
-            self._synced.months.update_or_create(month=month, defaults={"count": expected, "withheld": withheld})
+            self._synced.months.update_or_create(
+                month=month,
+                defaults={
+                    "count": count,
+                    "withheld": withheld,
+                    "is_proven": True,
+                    "shown": download.shown,
+                    "checked": timezone.now() if is_new else None,
+                },
+            )
+
+    def _import(self, download: MonthDownload, month: str) -> None:
+        try:
+            self._importer.add(download.mail())
+        finally:
+            synced_mail.note_as_synced(self._synced.address, month, download.digests)
+
+    @cached_property
+    def _months_stored(self) -> set[str]:
+        return set(synced_mail.by_month(self._synced.address))
+
+    def _leave_out(self) -> None:
+        self._is_left_out = True
+        self._report(f"{self._synced}: left out, as {self._synced.wildcard_address} no longer allows private lists.")
+        with writing():
+            forget_failures(self._synced)
 
     def _remember(self) -> None:
         """Only a list that the server knows is remembered, so a mistyped one leaves nothing behind."""
@@ -126,14 +182,19 @@ class ListSync:
         try:
             yield
         except UnreadableError as error:
-            is_refused, reason = isinstance(error, RefusedError), str(error)
-            if self._synced.allow_private and (is_refused or isinstance(error, UnknownListError)):
-                reason = f"{reason.partition(';')[0]}; {_NEEDS_A_COOKIE}"
-            elif is_refused:
-                reason += "; nothing more is asked of it until the next sync"
+            reason = reason_for(error, self._synced)
             self._importer.set_aside(SetAside(name, reason, exists=self._synced.pk is not None))
-            self._failures += isinstance(error, TransientError)
-            if is_refused or isinstance(error, SlowDownError):
+            self._failures += isinstance(error, TransientError | LoginError)
+            if isinstance(error, RefusedError | SlowDownError):
                 raise SlowDownError(reason) from error
         finally:
             self._problems += self._importer.summary.set_aside[before:]
+
+
+def _is_due(done: SyncedMonth | None, total: int | None, is_recent: bool) -> bool:
+    if done is None:
+        return True
+    if total is None:
+        # Where the server lists no counts, only its last two months are asked about again.
+        return is_recent or not done.is_proven
+    return total != done.count or (done.withheld > 0 and not done.is_proven)

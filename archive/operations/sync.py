@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from contextlib import closing, suppress
 
-from django.db.models import Q
-
 from archive.db.locks import writing
 from archive.indexing import updating
-from archive.models import SetAsideInput, SyncedList
+from archive.models import SyncedList
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.intake import is_private
-from archive.operations.list_sync import ListSync
+from archive.operations.list_sync import ListSync, forget_failures
 from archive.operations.reporting import SILENT, Reporter
 from archive.sources.http import Downloader, SlowDownError
 from search.errors import UnavailableError
@@ -31,11 +29,15 @@ def lists_to_sync(
     """With no address: those synced before. The options that are given replace those remembered."""
     known = {synced.address: synced for synced in SyncedList.objects.order_by("address")}
     active = {address: synced for address, synced in known.items() if not synced.is_paused}
-    named = [address.lower() for address in addresses] or list(active)
-    lists = {address: known.get(address) or SyncedList(address=address) for address in named}
+    named = [address.lower() for address in addresses]
+    lists = {address: known.get(address) or SyncedList(address=address) for address in named or active}
     for synced in lists.values():
         synced.since, synced.base_url = since or synced.since, base_url or synced.base_url
-        synced.allow_private = allow_private or synced.allow_private
+        # A list that is not named has the permission from its wildcard, and so loses it with that.
+        if allow_private and (named or synced.is_wildcard or synced.wildcard_address not in lists):
+            synced.allow_private = True
+        if named and not synced.allows_private():
+            synced.found_with_login = False
     return list(((active if also_known else {}) | lists).values())
 
 
@@ -70,10 +72,11 @@ def with_found_lists(lists: list[SyncedList], downloader: Downloader, importer: 
         finally:
             asking.finish()
         for address in addresses:
-            synced = known.get(address) or SyncedList(address=address, base_url=wildcard.base_url, since=wildcard.since)
+            new = SyncedList(address=address, base_url=wildcard.base_url, since=wildcard.since)
+            synced = found.get(address) or known.get(address) or new
             synced.since = min(synced.since, wildcard.since)
-            synced.allow_private = synced.allow_private or wildcard.allow_private
-            if not synced.is_paused and (synced.allow_private or not is_private(address)):
+            synced.found_with_login |= wildcard.allow_private
+            if not synced.is_paused and (synced.allows_private() or not is_private(address)):
                 found[address] = synced
     return list(found.values())
 
@@ -101,9 +104,7 @@ def _sync_all(lists: list[SyncedList], downloader: Downloader, importer: Importe
 
 def forget(synced: SyncedList) -> None:
     """For a list that is deleted, or gets another address or server. The mail that it brought stays."""
-    SetAsideInput.objects.filter(
-        Q(name=synced.address) | Q(name__startswith=f"{synced.address} "), source=None
-    ).delete()
-    for rows in (synced.months, synced.short_months, synced.gone):
+    forget_failures(synced)
+    for rows in (synced.months, synced.gone):
         rows.all().delete()
     SyncedList.objects.filter(id=synced.id).update(last_synced=None, last_error="")

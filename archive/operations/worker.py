@@ -11,6 +11,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 from django_tasks import TaskResultStatus
+from django_tasks.base import Task
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
@@ -48,10 +49,13 @@ def work(until_idle: bool) -> None:
         _resume_killed_jobs()
         next_drain = 0.0
         while True:
-            if _is_sync_due():
+            if _is_due(jobs.sync_the_lists, settings.ARCHIVE_SYNC_SECONDS):
                 jobs.start(jobs.sync_the_lists)
             if job := DBTaskResult.objects.ready().first():
                 _run(job)
+                continue
+            if _is_due(jobs.hide_mail_gone_from_the_server, settings.ARCHIVE_RECHECK_SECONDS):
+                jobs.start(jobs.hide_mail_gone_from_the_server)
                 continue
             if time.monotonic() >= next_drain:
                 _drain_outbox()
@@ -72,12 +76,11 @@ def _resume_killed_jobs() -> None:
                 job.save(update_fields=["status"])
 
 
-def _is_sync_due() -> bool:
-    if not settings.ARCHIVE_SYNC_SECONDS or not SyncedList.objects.filter(is_paused=False).exists():
+def _is_due(job: "Task[[], str]", seconds: float) -> bool:
+    if not seconds or not SyncedList.objects.filter(is_paused=False).exists():
         return False
-    long_ago = timezone.now() - timedelta(seconds=settings.ARCHIVE_SYNC_SECONDS)
-    syncs = DBTaskResult.objects.filter(task_path=jobs.sync_the_lists.module_path)
-    return not syncs.exclude(finished_at__lt=long_ago).exists()
+    long_ago = timezone.now() - timedelta(seconds=seconds)
+    return not DBTaskResult.objects.filter(task_path=job.module_path).exclude(finished_at__lt=long_ago).exists()
 
 
 def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
@@ -96,8 +99,10 @@ def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
         max_tasks=None,
     ).run_task(job)
     with writing():
-        old = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)[_JOBS_KEPT:]
-        DBTaskResult.objects.filter(id__in=list(old)).delete()
+        finished = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)
+        # The last recheck says when the next is due, however many jobs have run since.
+        last_recheck = finished.filter(task_path=jobs.hide_mail_gone_from_the_server.module_path).first()
+        DBTaskResult.objects.filter(id__in=set(finished[_JOBS_KEPT:]) - {last_recheck}).delete()
 
 
 def _drain_outbox() -> None:

@@ -38,6 +38,10 @@ class RefusedError(DownloadError):
     """The server has answered 401 or 403."""
 
 
+class NotFoundError(DownloadError):
+    """The server has answered 404."""
+
+
 class _RateLimitedError(TransientError):
     pass
 
@@ -109,6 +113,8 @@ def _check(response: httpx.Response) -> None:
     cause = f"the server answered {response.status_code} {response.reason_phrase}".strip()
     if response.status_code in (401, 403):
         raise RefusedError(cause)
+    if response.status_code == 404:
+        raise NotFoundError(cause)
     if response.status_code != 429 and not response.is_server_error:
         raise DownloadError(cause)
     error = _RateLimitedError(cause) if response.status_code == 429 else TransientError(cause)

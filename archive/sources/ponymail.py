@@ -1,26 +1,42 @@
-"""A list's months from Pony Mail's API, which fails silently in several ways. Every reply is counted."""
+"""Pony Mail's API for one list. It fails silently in several ways, and its figures differ:
+
+| Mail that its admins have | `active_months` | `hits` and `emails` | `mbox.lua` and `source.lua` |
+|---|---|---|---|
+| edited | counted | counted | not sent |
+| hidden | counted | not counted | not sent |
+
+`hits` and `emails` also stop at a limit, which the server does not tell. `mbox.lua` has none, but may drop mail.
+"""
 
 import calendar
 import json
 import re
-from collections.abc import Generator, Iterator
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any
 
-from archive.originals import Hints, Original, SetAside
+from archive import limits
+from archive.originals import Form, Hints, Original
 from archive.parsers.headers import LIST_ADDRESS
 from archive.sources import content, streams
-from archive.sources.http import Downloader, DownloadError, TransientError
+from archive.sources.http import Downloader, DownloadError, NotFoundError
 
-_MONTH = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])")
-# With this many days failing in a row the server is down, and asking on would only add to its load.
-_MOST_FAILED_DAYS = 3
+_MONTH = re.compile(r"[12][0-9]{3}-(?:0[1-9]|1[0-2])")
+_DAY = timedelta(days=1)
+_ALL_TIME = "dfr=1970-01-01|dto=2100-01-01"
+# A list whose whole mail is of one or two days gives no larger count to compare with. No limit is as low as this.
+_BELOW_ANY_LIMIT = 10
 
 
-class ShortMonthError(DownloadError):
-    missing = 0
+class LoginError(DownloadError):
+    pass
 
 
 class UnknownListError(DownloadError):
+    pass
+
+
+class _UncountableError(Exception):
     pass
 
 
@@ -30,11 +46,24 @@ class PonyMailList:
         self._downloader, self._address = downloader, address
         self._cookie = cookie if "=" in cookie or not cookie else f"ponymail={cookie}"
         self._api = f"{base_url.rstrip('/').removesuffix('/api')}/api"
+        # The largest count that the server has given. Its limit is no lower, so any smaller count is exact.
+        self._most_hits = 0
+        self._has_counted_all_time = False
+
+    def check_login(self) -> None:
+        """To a session that has expired the server answers as to anyone, so private mail seems not to exist."""
+        if self._cookie:
+            self._preferences()
+
+    def check_access(self) -> None:
+        """Raises if mail may seem to be absent only because the login or the whole list is."""
+        self.check_login()
+        self.months()
 
     def lists_of_its_domain(self) -> list[str]:
         """The busiest first. One that is dormant has a count of 0, and still has its mail."""
         domain = self._address.partition("@")[2]
-        domains = self._json("preferences.lua").get("lists")
+        domains = self._preferences().get("lists")
         counts = domains.get(domain) if isinstance(domains, dict) else None
         if not counts or not isinstance(counts, dict):
             raise UnknownListError(f"the server has no public list at {domain}; check its spelling")
@@ -55,69 +84,93 @@ class PonyMailList:
             raise UnknownListError("the server has no public mail for this list; check its spelling")
         return months
 
-    def count(self, month: str) -> int:
-        hits = self._stats(quick="true", d=month).get("hits")
-        if not isinstance(hits, int):
-            raise DownloadError("the server gave no count for this month")
-        return hits
+    def count(self, month: str) -> int | None:
+        """How many mails the server shows for a month. None if even two days reach its limit.
 
-    def mail_of(self, month: str, expected: int, missing_before: int = 0) -> Generator[Original | SetAside, None, int]:
-        """All of a month. Returns how many the server withholds; raises after the last if it may have dropped some.
-
-        It counts the mail that its admins have hidden or edited, and never sends that. Hidden mail shows in a search's
-        count. Edited mail does not, so a month is believed if it is as short as it was before.
+        It is never too low. In a month past the limit, it includes any mail of the second before and the second after.
         """
-        received: set[str] = set()
+        stats = self._stats(quick="true", d=month)
+        hits, totals = self._hits_in(stats), stats.get("active_months")
+        if (isinstance(totals, dict) and totals.get(month) == hits) or self._is_exact(hits):
+            return hits
+        # A period leaves out its first and last second, so it has to start and end outside the month.
+        days = days_of(month)
+        before, after = days[0] - _DAY, days[-1] + _DAY
         try:
-            count = yield from self._period(month, month, received)
-        except TransientError:
-            count = 0
-        else:
-            if count < expected and (expected - count == missing_before or count >= self.count(month)):
-                return expected - count
-        if count < expected:
-            count = yield from self._days(month, received)
-        if count < expected:
-            error = ShortMonthError(f"only {count} of {expected} mails arrived; the next sync tries again")
-            error.missing = expected - count
-            raise error
-        return 0
+            count = self._count(before, after) - self._count(before, before) - self._count(after, after)
+        except _UncountableError:
+            return hits if hits <= _BELOW_ANY_LIMIT else None
+        return count if count >= hits else None
 
-    def reply_for(self, month: str) -> Iterator[Original | SetAside]:
+    def listing(self, month: str) -> dict[str, str]:
+        """The Message-IDs of the mails that the server shows, by their permalinks. It may not list them all."""
+        stats = self._stats(emailsOnly="true", d=month)
+        listed = _listed_in(stats)
+        if listed and not self._is_exact(self._hits_in(stats)) and len(listed) != self.count(month):
+            for first, last in pairwise(days_of(month)):
+                listed |= _listed_in(self._stats(emailsOnly="true", d=period_of(first, last)))
+        return listed
+
+    def mbox(self, label: str, period: str) -> content.Found:
         """Whatever one request gives."""
-        yield from self._period(month, month, set())
-
-    def _days(self, month: str, received: set[str]) -> Generator[Original | SetAside, None, int]:
-        year, number = map(int, month.split("-"))
-        count = failures = 0
-        for day in (f"{month}-{n:02}" for n in range(1, calendar.monthrange(year, number)[1] + 1)):
-            try:
-                count += yield from self._period(day, f"dfr={day}|dto={day}", received)
-                failures = 0
-            except TransientError:
-                if (failures := failures + 1) == _MOST_FAILED_DAYS:
-                    raise
-        # The day form leaves out each day's first and last second, which the month may have had.
-        return max(count, len(received))
-
-    def _period(self, label: str, dates: str, received: set[str]) -> Generator[Original | SetAside, None, int]:
-        """The mails of a period that are not in `received`. Returns how many the reply held."""
-        count = 0
-        with self._downloader.fetch(f"{self._api}/mbox.lua", self._query(d=dates), self._cookie) as file:
-            start = file.read(200)
-            if start.strip() and not start.lstrip().startswith(b"From "):
+        with self._downloader.fetch(f"{self._api}/mbox.lua", self._query(d=period), self._cookie) as file:
+            if not (start := file.read(200)).strip():
+                return
+            if not start.lstrip().startswith(b"From "):
                 raise DownloadError(f"the server sent no mbox but {start[:60].decode(errors='replace')!r}")
             file.seek(0)
             hints = Hints(mailing_list=self._address)
-            name = f"{self._address} {label}"
-            for found in content.read(name, streams.chunks_of(file), hints) if start.strip() else ():
-                count += 1
-                if isinstance(found, SetAside):
-                    yield found
-                elif (digest := found.digest()) not in received:
-                    received.add(digest)
-                    yield found
-        return count
+            yield from content.read(f"{self._address} {label}", streams.chunks_of(file), hints)
+
+    def source(self, label: str, permalink: str) -> Original | None:
+        """One mail, or None if the server says that it has none such."""
+        if (data := self._source(id=permalink)) is None:
+            return None
+        if len(data) > limits.MAIL_BYTES:
+            raise DownloadError(f"a mail is larger than the limit of {limits.in_mib(limits.MAIL_BYTES)}")
+        data = data.partition(b"\n")[2] if data.startswith(b"From ") else data
+        return Original(f"{self._address} {label}", Form.MAIL, data, Hints(mailing_list=self._address))
+
+    def has(self, message_id: str) -> bool:
+        return self._source(id=f"<{message_id}>", listid=f"<{self._address.replace('@', '.')}>") is not None
+
+    def _source(self, **query: str) -> bytes | None:
+        try:
+            with self._downloader.fetch(f"{self._api}/source.lua", query, self._cookie) as file:
+                return file.read(limits.MAIL_BYTES + 1)
+        except NotFoundError:
+            return None
+
+    def _count(self, first: date, last: date) -> int:
+        if self._is_exact(hits := self._hits_of(period_of(first, last))):
+            return hits
+        if last - first <= _DAY:
+            raise _UncountableError
+        # The halves share a day, since neither would count the two seconds around a midnight between them.
+        middle = first + (last - first).days // 2 * _DAY
+        return self._count(first, middle) + self._count(middle, last) - self._count(middle, middle)
+
+    def _is_exact(self, hits: int) -> bool:
+        if 0 < hits == self._most_hits and not self._has_counted_all_time:
+            self._hits_of(_ALL_TIME)
+            self._has_counted_all_time = True
+        return hits == 0 or hits < self._most_hits
+
+    def _hits_of(self, period: str) -> int:
+        return self._hits_in(self._stats(quick="true", d=period))
+
+    def _hits_in(self, stats: dict[str, Any]) -> int:
+        if not isinstance(hits := stats.get("hits"), int):
+            raise DownloadError("the server gave no count for this month")
+        self._most_hits = max(self._most_hits, hits)
+        return hits
+
+    def _preferences(self) -> dict[str, Any]:
+        preferences = self._json("preferences.lua")
+        login = preferences.get("login")
+        if self._cookie and isinstance(login, dict) and not login.get("credentials"):
+            raise LoginError("the login has expired or is wrong")
+        return preferences
 
     def _stats(self, **query: str) -> dict[str, Any]:
         return self._json("stats.lua", self._query(**query))
@@ -135,6 +188,25 @@ class PonyMailList:
     def _query(self, **query: str) -> dict[str, str]:
         name, _, domain = self._address.partition("@")
         return {"list": name, "domain": domain, **query}
+
+
+def days_of(month: str) -> list[date]:
+    year, number = map(int, month.split("-"))
+    return [date(year, number, day + 1) for day in range(calendar.monthrange(year, number)[1])]
+
+
+def period_of(first: date, last: date) -> str:
+    """The server leaves out the first second of the first day, and the last second of the last."""
+    return f"dfr={first}|dto={last}"
+
+
+def _listed_in(stats: dict[str, Any]) -> dict[str, str]:
+    mails = stats.get("emails")
+    return {
+        str(mail["mid"]): str(mail["message-id"]).strip().strip("<>")
+        for mail in (mails if isinstance(mails, list) else ())
+        if isinstance(mail, dict) and mail.get("mid") and mail.get("message-id")
+    }
 
 
 def _months_between(stats: dict[str, Any]) -> list[str]:

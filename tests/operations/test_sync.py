@@ -46,6 +46,7 @@ def test_an_unknown_list_is_an_error_though_the_server_says_200(pony):
 
 @pytest.mark.parametrize("fault", ["dropped", "down"])
 def test_a_month_that_drops_mail_or_stalls_is_fetched_by_day(pony, fault):
+    pony.lists_mail = False
     pony.faults["2024-01"] = [(200, {}, mbox_of(pony.mail_of("2024-01")[0]))] if fault == "dropped" else [DOWN] * 9
     assert sync(pony, DEV, "--json").json | {"added": None} == {
         "read": 4,
@@ -60,6 +61,7 @@ def test_a_month_that_drops_mail_or_stalls_is_fetched_by_day(pony, fault):
 
 
 def test_a_short_month_is_kept_but_never_recorded_as_complete(pony):
+    pony.lists_mail = False
     pony.faults = {"2024-01": [(200, {}, b"")], "2024-01-20": [(200, {}, b"")]}
     outcome = sync(pony, DEV)
     assert outcome.code == 1
@@ -90,7 +92,8 @@ def test_a_server_that_lists_no_counts_is_asked_month_by_month(pony):
     sync(pony, DEV)
     assert len(records("mail")) == 4
     sync(pony)
-    assert [period for _, period, _ in pony.requests[1:]] == ["2024-04", "2024-03"]
+    assert [period for _, period, _ in pony.requests if period.startswith("2024")] == ["2024-04", "2024-03"]
+    assert pony.downloads == []
 
 
 def test_a_private_list_is_not_even_asked_for(pony):
@@ -140,12 +143,90 @@ def test_hidden_mail_is_accepted_at_once_noted_once_and_then_costs_nothing(pony)
     assert (outcome.code, "withholds" in outcome.err, len(pony.requests)) == (0, False, 1)
 
 
-def test_edited_mail_is_accepted_when_the_shortfall_is_steady(pony):
+def test_edited_mail_is_accepted_when_the_server_refuses_it_by_name(pony):
     pony.edited.append(pony.mail_of("2024-01")[0])
-    assert [sync(pony, DEV).code, sync(pony).code, pony.downloads] == [1, 0, ["2024-01"]]
+    assert [sync(pony, DEV).code, len(pony.downloads)] == [0, 3]
     assert [sync(pony).code, len(pony.requests), SetAsideInput.objects.count()] == [0, 1, 0]
     pony.add("2024-01-25", human("2024-01-25", "Moderated late", "Text"))
     assert [sync(pony).code, pony.downloads] == [0, ["2024-01"]]
+
+
+@pytest.mark.parametrize("lacking", ["lists_mail", "has_sources"])
+def test_a_steady_shortfall_proves_nothing(pony, lacking):
+    setattr(pony, lacking, False)
+    pony.dropped.append(pony.mail_of("2024-01")[0])
+    assert [sync(pony, DEV).code, sync(pony).code, complete()] == [1, 1, ["2024-03", "2024-04"]]
+    pony.dropped.clear()
+    assert (sync(pony).code, len(records("mail"))) == (0, 4)
+
+
+def add_busy_month(pony, days):
+    """February gets more mail than the server will count."""
+    pony.max_hits = 11
+    return [pony.add(f"2024-02-{day}", human("2024-02-01", f"Busy {n}", "Text")) for n, day in enumerate(days)]
+
+
+SPREAD = [f"{day:02}" for day in range(1, 21)]
+
+
+@pytest.mark.parametrize("lists_mail", [True, False])
+@pytest.mark.parametrize("lists_counts", [True, False])
+@pytest.mark.parametrize("sent", [12, 15])
+def test_a_short_reply_is_not_believed_for_reaching_a_capped_count(pony, lists_mail, lists_counts, sent):
+    pony.lists_mail, pony.lists_counts = lists_mail, lists_counts
+    mails = add_busy_month(pony, SPREAD)
+    pony.hidden.append(mails.pop())
+    pony.faults["2024-02"] = [(200, {}, mbox_of(*mails[:sent]))]
+    assert (sync(pony, DEV).code, len(records("mail"))) == (0, 4 + 19)
+    assert (sync(pony).code, pony.downloads) == (0, [])
+
+
+@pytest.mark.parametrize("second", ["01T00:00:00", "10T23:59:59", "15T00:00:00", "29T23:59:59"])
+def test_mail_that_no_day_includes_is_not_taken_for_hidden(pony, second):
+    pony.lists_mail = False
+    mails = add_busy_month(pony, [*SPREAD, second])
+    pony.faults["2024-02"] = [(200, {}, mbox_of(*mails[:-1]))]
+    assert "only 20 of 21 mails arrived" in sync(pony, DEV).err
+    assert (sync(pony).code, len(records("mail"))) == (0, 4 + 21)
+
+
+def test_mail_that_every_mbox_lacks_is_fetched_singly(pony):
+    pony.dropped.append(add_busy_month(pony, [*SPREAD, "15T00:00:00"])[-1])
+    assert (sync(pony, DEV).code, len(records("mail"))) == (0, 4 + 21)
+
+
+def test_a_day_past_the_cap_is_whole_only_when_it_reaches_the_months_total(pony):
+    pony.dropped += add_busy_month(pony, ["07"] * 20)[12:]
+    pony.lists_mail = False
+    outcome = sync(pony, DEV)
+    assert (outcome.code, "cannot count" in outcome.err, "2024-02" in complete()) == (1, True, False)
+    pony.dropped.clear()
+    assert (sync(pony).code, "2024-02" in complete()) == (0, True)
+
+
+@pytest.mark.parametrize(("lists_counts", "count", "withheld"), [(True, 20, 5), (False, 12, 0)])
+def test_a_month_that_an_earlier_release_took_for_whole_is_fetched_again(pony, lists_counts, count, withheld):
+    pony.lists_counts = lists_counts
+    add_busy_month(pony, SPREAD)
+    synced = SyncedList.objects.create(address=DEV)
+    synced.months.create(month="2024-01", count=2)
+    synced.months.create(month="2024-02", count=count, withheld=withheld)
+    assert (sync(pony).code, pony.downloads) == (0, ["2024-04", "2024-03", "2024-02"])
+    assert (sync(pony).code, pony.downloads) == (0, [])
+
+
+def test_an_expired_cookie_is_a_login_error_before_any_month_is_recorded(pony, settings):
+    settings.ARCHIVE_PONYMAIL_COOKIE = "expired"
+    outcome = sync(pony, DEV, "--allow-private")
+    assert (outcome.code, "login has expired" in outcome.err, complete()) == (1, True, [])
+
+
+def test_a_month_is_not_taken_for_hidden_when_the_login_expires_on_the_way(pony, settings):
+    add_to(pony, "private")
+    settings.ARCHIVE_PONYMAIL_COOKIE = pony.session
+    pony.before_each = lambda: pony.downloads and setattr(pony, "session", "another")
+    outcome = sync(pony, "private@lantern.apache.org", "--allow-private")
+    assert (outcome.code, "login has expired" in outcome.err, complete()) == (1, True, [])
 
 
 def test_checking_again_shows_what_has_gone_and_removes_nothing(pony, admin_client):

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.db import close_old_connections
 
-from archive.management.base import WRONG_CALL, ArchiveCommand, matching
+from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
 from archive.models import SyncedList
 from archive.models.operations import LISTS, MONTH
 from archive.operations.rechecking import recheck
@@ -66,13 +66,21 @@ class Command(ArchiveCommand):
         known = [one for one in SyncedList.objects.all() if any(fnmatch(one.address, named.address) for named in lists)]
         if not known:
             raise CommandError("That list has not been synced yet.", returncode=WRONG_CALL)
-        gone = [mail for synced in known for mail in recheck(synced, float(options["pause"]), self)]
+        findings = [recheck(synced, float(options["pause"]), self) for synced in known]
+        gone = [mail for found in findings for mail in found.gone]
+        problems = [problem for found in findings for problem in found.problems]
         if options["json"]:
             self.say_json({"gone": [{"list": mail.synced_list.address, "url": mail.address} for mail in gone]})
-            return
-        for mail in gone:
-            self.say(f"Gone from {mail.synced_list} {mail.month}: {mail.address}")
-        self.tell("Remove each with: gitbox-archive redact ADDRESS" if gone else "The server still has all the mail.")
+        elif gone:
+            for mail in gone:
+                self.say(f"Gone from {mail.synced_list} {mail.month}: {mail.address}")
+            self.tell("Remove each with: gitbox-archive redact ADDRESS")
+        elif not problems:
+            self.tell("The server still has all the mail that is shown here.")
+        for problem in problems:
+            self.tell(problem)
+        if problems:
+            raise SystemExit(FAILED)
 
     def _lists(self, options: dict[str, Any]) -> list[SyncedList]:
         remembered = {name: options[name] for name in ("since", "base_url", "allow_private")}

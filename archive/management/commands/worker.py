@@ -12,7 +12,7 @@ from archive.operations.meaning import keep_embedding
 
 
 class Command(ArchiveCommand):
-    help = "Runs the background jobs: syncs on a schedule, indexing, embedding, and what is started in the admin."
+    help = "Runs the background jobs: scheduled syncs and rechecks, indexing, embedding, and what the admin starts."
 
     def add_arguments(self, parser: CommandParser) -> None:
         address = matching(LISTS, "an address such as dev@ant.apache.org, or '*@ant.apache.org'")

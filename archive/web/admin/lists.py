@@ -25,7 +25,8 @@ from archive.web.admin.base import Decision, Log, ModelAdmin, TabularInline, lin
 
 class SyncedMonthInline(TabularInline):
     model = SyncedMonth
-    readonly_fields = ["month", "count", "withheld"]
+    readonly_fields = ["month", "count", "withheld", "is_proven", "checked"]
+    exclude = ["shown"]
     ordering = ["-month"]
     max_num = 0
     verbose_name_plural = "complete months (delete one to have it fetched again)"

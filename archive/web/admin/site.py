@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
-from archive.models import SetAsideInput, Source, SyncedList
+from archive.models import DisownedMail, HiddenMail, Redaction, SetAsideInput, Source, SyncedList
 from archive.operations.jobs import has_worker
 from archive.queries import jobs, status
 
@@ -54,5 +54,8 @@ class ArchiveAdminSite(admin.AdminSite):
             "failing_lists": lists.exclude(last_error="").order_by("address")[:_FAILING_SHOWN],
             "set_aside_count": SetAsideInput.objects.count(),
             "gone_count": status.gone_and_still_shown().count(),
+            "recheck": HiddenMail.WHO,
+            "hidden_count": Redaction.objects.filter(who=HiddenMail.WHO).count(),
+            "disowned_count": DisownedMail.objects.filter(who=HiddenMail.WHO).count(),
         }
         return super().index(request, overview | (extra_context or {}))
