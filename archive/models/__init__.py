@@ -19,11 +19,11 @@ from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, Unembedded
 from archive.models.operations import (
     GoneMail,
+    HiddenMail,
     ImportRun,
     JobProgress,
     RebuildProgress,
     SetAsideInput,
-    ShortMonth,
     SyncedList,
     SyncedMonth,
 )
@@ -54,6 +54,7 @@ __all__ = [
     "FileActivity",
     "FiledPage",
     "GoneMail",
+    "HiddenMail",
     "Identity",
     "ImportRun",
     "IndexState",
@@ -77,7 +78,6 @@ __all__ = [
     "Redaction",
     "Repository",
     "SetAsideInput",
-    "ShortMonth",
     "Sighting",
     "Source",
     "SourceOrigin",

@@ -34,6 +34,9 @@ class OriginQuerySet(models.QuerySet["Origin"]):
         """While there is one, the whole site needs a login."""
         return self.filter(state=Origin.State.PRIVATE)
 
+    def withdrawn(self) -> "OriginQuerySet":
+        return self.filter(decision=Origin.State.HELD)
+
     def holding(self) -> "OriginQuerySet":
         """Those that keep some original from being shown."""
         return self.filter(id__in=Source.objects.held().values("held_by"))

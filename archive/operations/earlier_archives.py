@@ -32,7 +32,9 @@ def give_origins(reporter: Reporter) -> None:
 
 
 def _record(total: int, reporter: Reporter) -> None:
-    with_login = {synced.address: synced.allow_private for synced in SyncedList.objects.all()}
+    with_login = {
+        synced.address: synced.allow_private or synced.found_with_login for synced in SyncedList.objects.all()
+    }
     set_aside = set(SetAsideInput.objects.values_list("source_id", flat=True))
 
     def arrival(source: Source) -> Arrival:

@@ -107,8 +107,14 @@ def check_a_list_again(address: str) -> str:
     if not (synced := SyncedList.objects.filter(address=address).first()):
         raise JobError(f"{address} is no longer among the synced lists.")
     with _in_plain_words():
-        gone = rechecking.recheck(synced, reporter=_Progress())
-    return f"{count_of(len(gone), 'item')} gone from the server."
+        findings = rechecking.recheck(synced, reporter=_Progress())
+    return _unless_failed(f"{count_of(len(findings.gone), 'item')} gone from the server.", findings.problems)
+
+
+@task()
+def hide_mail_gone_from_the_server() -> str:
+    findings = rechecking.hide_what_is_gone(reporter=_Progress())
+    return _unless_failed(f"{count_of(findings.hidden, 'mail')} hidden.", findings.problems)
 
 
 @task()
@@ -172,10 +178,14 @@ def _in_plain_words() -> Iterator[None]:
         raise JobError(" ".join(error.messages)) from error
 
 
+def _unless_failed(outcome: str, problems: list[str]) -> str:
+    if problems:
+        raise JobError(" ".join([outcome, *(f"{problem.rstrip('.')}." for problem in problems[:_PROBLEMS_NAMED])]))
+    return outcome
+
+
 def _outcome_of(summary: Summary) -> str:
     outcome = f"{summary.new:,} new, {summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
     if held := sum(one.count for one in summary.held):
         outcome += f" {held:,} held."
-    if problems := [f"{problem.name}: {problem.reason}." for problem in summary.set_aside[:_PROBLEMS_NAMED]]:
-        raise JobError(" ".join([outcome, *problems]))
-    return outcome
+    return _unless_failed(outcome, [f"{problem.name}: {problem.reason}" for problem in summary.set_aside])

@@ -43,11 +43,8 @@ def make_private(origin: Origin, who: str) -> None:
     _decide(origin, Origin.State.PRIVATE, who)
 
 
-def withdraw(origin: Origin, who: str) -> bool:
-    """Returns whether that has paused the list's sync."""
-    with writing():
-        _decide(origin, Origin.State.HELD, who)
-        return bool(SyncedList.objects.filter(address=origin.name, is_paused=False).update(is_paused=True))
+def withdraw(origin: Origin, who: str) -> None:
+    _decide(origin, Origin.State.HELD, who)
 
 
 def erase(origin: Origin) -> None:
@@ -60,7 +57,7 @@ def erase(origin: Origin) -> None:
 
 
 # By the names that the admin's pages and jobs give them.
-ACTIONS: dict[str, Callable[[Origin, str], object]] = {
+ACTIONS: dict[str, Callable[[Origin, str], None]] = {
     "publish": publish,
     "make private": make_private,
     "withdraw": withdraw,
@@ -70,7 +67,7 @@ ACTIONS: dict[str, Callable[[Origin, str], object]] = {
 
 def follow_alias(repo: str) -> None:
     """A repository that was withdrawn under one name is withdrawn under all."""
-    if withdrawn := Origin.objects.filter(name__in=_names_of(repo), decision=Origin.State.HELD).first():
+    if withdrawn := Origin.objects.withdrawn().filter(name__in=_names_of(repo)).first():
         _decide(withdrawn, Origin.State.HELD, withdrawn.decided_by)
 
 

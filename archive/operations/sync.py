@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from contextlib import closing, suppress
 
-from django.db.models import Q
-
 from archive.db.locks import writing
 from archive.indexing import updating
-from archive.models import SetAsideInput, SyncedList
+from archive.models import Origin, SyncedList
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
-from archive.operations.list_sync import ListSync
+from archive.operations.list_sync import ListSync, forget_failures
 from archive.operations.reporting import SILENT, Reporter
 from archive.parsers.lists import is_private
 from archive.sources.http import Downloader, SlowDownError
@@ -30,12 +28,16 @@ def lists_to_sync(
 ) -> list[SyncedList]:
     """With no address: those synced before. The options that are given replace those remembered."""
     known = {synced.address: synced for synced in SyncedList.objects.order_by("address")}
-    active = {address: synced for address, synced in known.items() if not synced.is_paused}
-    named = [address.lower() for address in addresses] or list(active)
-    lists = {address: known.get(address) or SyncedList(address=address) for address in named}
+    active = {address: synced for address, synced in known.items() if not _is_left_alone(synced)}
+    named = [address.lower() for address in addresses]
+    lists = {address: known.get(address) or SyncedList(address=address) for address in named or active}
     for synced in lists.values():
         synced.since, synced.base_url = since or synced.since, base_url or synced.base_url
-        synced.allow_private = allow_private or synced.allow_private
+        # A list that is not named has the permission from its wildcard, and so loses it with that.
+        if allow_private and (named or synced.is_wildcard or synced.wildcard_address not in lists):
+            synced.allow_private = True
+        if named and not synced.allows_private():
+            synced.found_with_login = False
     return list(((active if also_known else {}) | lists).values())
 
 
@@ -49,7 +51,9 @@ def follow(address: str, since: str = "", base_url: str = "") -> SyncedList:
 
 def sync(lists: list[SyncedList], pause: float = PAUSE_SECONDS, reporter: Reporter = SILENT) -> Summary:
     """The newest months of all the lists come first, and each is searchable as soon as it has arrived."""
-    importer = Importer(f"sync {' '.join(synced.address for synced in lists)}"[:_LONGEST_DESCRIPTION])
+    importer = Importer(
+        f"sync {' '.join(synced.address for synced in lists)}"[:_LONGEST_DESCRIPTION], reporter=reporter
+    )
     with closing(Downloader(pause)) as downloader:
         _sync_all(with_found_lists(lists, downloader, importer), downloader, importer, reporter)
     importer.finish()
@@ -70,12 +74,17 @@ def with_found_lists(lists: list[SyncedList], downloader: Downloader, importer: 
         finally:
             asking.finish()
         for address in addresses:
-            synced = known.get(address) or SyncedList(address=address, base_url=wildcard.base_url, since=wildcard.since)
+            new = SyncedList(address=address, base_url=wildcard.base_url, since=wildcard.since)
+            synced = found.get(address) or known.get(address) or new
             synced.since = min(synced.since, wildcard.since)
-            synced.allow_private = synced.allow_private or wildcard.allow_private
-            if not synced.is_paused and (synced.allow_private or not is_private(address)):
+            synced.found_with_login |= wildcard.allow_private
+            if not _is_left_alone(synced) and (synced.allows_private() or not is_private(address)):
                 found[address] = synced
     return list(found.values())
+
+
+def _is_left_alone(synced: SyncedList) -> bool:
+    return synced.is_paused or Origin.objects.withdrawn().filter(name=synced.address).exists()
 
 
 def _sync_all(lists: list[SyncedList], downloader: Downloader, importer: Importer, reporter: Reporter) -> None:
@@ -101,9 +110,7 @@ def _sync_all(lists: list[SyncedList], downloader: Downloader, importer: Importe
 
 def forget(synced: SyncedList) -> None:
     """For a list that is deleted, or gets another address or server. The mail that it brought stays."""
-    SetAsideInput.objects.filter(
-        Q(name=synced.address) | Q(name__startswith=f"{synced.address} "), source=None
-    ).delete()
-    for rows in (synced.months, synced.short_months, synced.gone):
+    forget_failures(synced)
+    for rows in (synced.months, synced.gone):
         rows.all().delete()
     SyncedList.objects.filter(id=synced.id).update(last_synced=None, last_error="")

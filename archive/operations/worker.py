@@ -11,14 +11,15 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 from django_tasks import TaskResultStatus
+from django_tasks.base import Task
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
 from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing import updating
-from archive.models import JobProgress, Outbox, SyncedList
-from archive.operations import jobs
+from archive.models import JobProgress, Outbox, SyncedList, UnfinishedPurge
+from archive.operations import jobs, uploads
 from search.errors import UnavailableError
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ _POLL_SECONDS = 1
 # An import drains the outbox itself, so this is only for what one left behind.
 _SECONDS_BETWEEN_DRAINS = 30
 _SECONDS_AFTER_A_FAILURE = 10
+_SECONDS_BETWEEN_RETRIES = 300
 # A job that takes its worker down each time must not keep the others waiting for ever.
 MOST_TRIES = 10
 _JOBS_KEPT = 200
@@ -46,12 +48,18 @@ def work_for_ever() -> None:
 def work(until_idle: bool) -> None:
     with holding(Lock.WORKER):
         _resume_killed_jobs()
-        next_drain = 0.0
+        next_drain = next_retry = 0.0
         while True:
-            if _is_sync_due():
+            if time.monotonic() >= next_retry:
+                _try_again()
+                next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES
+            if _is_due(jobs.sync_the_lists, settings.ARCHIVE_SYNC_SECONDS):
                 jobs.start(jobs.sync_the_lists)
             if job := DBTaskResult.objects.ready().first():
                 _run(job)
+                continue
+            if _is_due(jobs.hide_mail_gone_from_the_server, settings.ARCHIVE_RECHECK_SECONDS):
+                jobs.start(jobs.hide_mail_gone_from_the_server)
                 continue
             if time.monotonic() >= next_drain:
                 _drain_outbox()
@@ -72,12 +80,23 @@ def _resume_killed_jobs() -> None:
                 job.save(update_fields=["status"])
 
 
-def _is_sync_due() -> bool:
-    if not settings.ARCHIVE_SYNC_SECONDS or not SyncedList.objects.filter(is_paused=False).exists():
+def _try_again() -> None:
+    """What a full disk, or a long reader, kept from being done."""
+    if UnfinishedPurge.objects.exists():
+        jobs.start(jobs.finish_erasing)
+    failed = DBTaskResult.objects.failed().filter(task_path=jobs.import_a_file.module_path)
+    for job in failed.filter(exception_class_path__endswith=jobs.JobError.__name__):
+        if uploads.path_of(job.args_kwargs["args"][2]).exists():
+            with writing():
+                jobs.start(jobs.import_a_file, *job.args_kwargs["args"])
+                job.delete()
+
+
+def _is_due(job: "Task[[], str]", seconds: float) -> bool:
+    if not seconds or not SyncedList.objects.filter(is_paused=False).exists():
         return False
-    long_ago = timezone.now() - timedelta(seconds=settings.ARCHIVE_SYNC_SECONDS)
-    syncs = DBTaskResult.objects.filter(task_path=jobs.sync_the_lists.module_path)
-    return not syncs.exclude(finished_at__lt=long_ago).exists()
+    long_ago = timezone.now() - timedelta(seconds=seconds)
+    return not DBTaskResult.objects.filter(task_path=job.module_path).exclude(finished_at__lt=long_ago).exists()
 
 
 def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
@@ -96,8 +115,10 @@ def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
         max_tasks=None,
     ).run_task(job)
     with writing():
-        old = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)[_JOBS_KEPT:]
-        DBTaskResult.objects.filter(id__in=list(old)).delete()
+        finished = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)
+        # The last recheck says when the next is due, however many jobs have run since.
+        last_recheck = finished.filter(task_path=jobs.hide_mail_gone_from_the_server.module_path).first()
+        DBTaskResult.objects.filter(id__in=set(finished[_JOBS_KEPT:]) - {last_recheck}).delete()
 
 
 def _drain_outbox() -> None:

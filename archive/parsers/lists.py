@@ -53,16 +53,16 @@ def lists_of(headers: Sequence[tuple[str, str]]) -> set[str]:
 
     A private list counts in any header of a list server, and as a recipient of a mail that no list delivered.
     """
-    named = [
-        found
-        for wanted in _OF_A_SERVER
-        for name, value in headers
-        if name == wanted and (found := _list_in(name, value[:_LONGEST_VALUE]))
-    ]
-    if named:
-        return {named[0], *filter(is_private, named)}
-    recipients = " ".join(value for name, value in headers if name in ("to", "cc"))[:_LONGEST_RECIPIENTS].lower()
-    return {one for one in _RECIPIENT.findall(recipients) if _APACHE_LIST.fullmatch(one) or is_private(one)}
+    found = ((name, _list_in(name, value[:_LONGEST_VALUE])) for name, value in headers if name in _OF_A_SERVER)
+    if not (named := [(name, address) for name, address in found if address]):
+        recipients = " ".join(value for name, value in headers if name in ("to", "cc"))[:_LONGEST_RECIPIENTS].lower()
+        return {one for one in _RECIPIENT.findall(recipients) if _APACHE_LIST.fullmatch(one) or is_private(one)}
+    first = dict(reversed(named))
+    own = next(first[name] for name in _OF_A_SERVER if name in first)
+    # `List-Post` spells an address best, but may give another list's. Where that matters, `List-Id` decides.
+    if has_public_name(first.get("list-id", own)) != has_public_name(own):
+        own = first["list-id"]
+    return {own, *(address for _, address in named if is_private(address))}
 
 
 @lru_cache(maxsize=1000)

@@ -12,6 +12,9 @@ from archive.models.fields import IsIn
 from archive.queries.addresses import Target
 
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
+_EXCERPT, _MARKED_EXCERPT = 40, 15
+# Each word of a text costs two pieces, so a longer one is known by the starts of its lines alone.
+_LONGEST_TEXT_IN_EXCERPTS = 200_000
 # A key or a token, which may stand in another sentence.
 _LONG_WORD = re.compile(r"(?=[A-Za-z_-]{0,200}[0-9])[\w-]{16,200}", re.ASCII)
 _CHANGED_LINE = re.compile(r"^[+-](?!\+\+ |-- )(.*)", re.MULTILINE)
@@ -68,7 +71,15 @@ def pieces_of(things: Sequence[object]) -> set[str]:
     """By which the text of some rows or observations is known elsewhere."""
     # A bot says the same in every thread, and that is no quotation.
     by_people = [thing for thing in things if not getattr(thing, "bot", False)]
-    return {piece for thing in by_people or things for line in _own_lines(thing) for piece in _pieces(line)}
+    prose = [line.strip() for thing in by_people or things for text in _prose(thing) for line in text.split("\n")]
+    prose = [line for line in prose if not line.startswith(">")]
+    changed = [
+        line.strip() for thing in by_people or things for diff in _diffs(thing) for line in _CHANGED_LINE.findall(diff)
+    ]
+    pieces = {piece for line in (*prose, *changed) for piece in _start_and_keys(line)}
+    if sum(map(len, prose)) <= _LONGEST_TEXT_IN_EXCERPTS:
+        pieces.update(piece for line in prose for piece in _excerpts(line))
+    return pieces
 
 
 def text_of(thing: object) -> str:
@@ -86,14 +97,18 @@ def _diffs(thing: object) -> Iterator[str]:
     yield from (file["diff"] if isinstance(file, dict) else file.diff for file in getattr(thing, "files", ()))
 
 
-def _own_lines(thing: object) -> Iterator[str]:
-    """Without what it quotes itself, or shows around a change."""
-    yield from (line for text in _prose(thing) for line in text.split("\n") if not line.startswith(">"))
-    yield from (line for diff in _diffs(thing) for line in _CHANGED_LINE.findall(diff))
-
-
-def _pieces(line: str) -> Iterator[str]:
+def _start_and_keys(line: str) -> Iterator[str]:
     """Mail programs wrap a quotation anew, so only the start of a line is sure to stay whole."""
-    if len(line := line.strip()) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
+    if len(line) >= _SHORTEST_QUOTE and any(map(str.isalnum, line)):
         yield line[:_LONGEST_QUOTE]
         yield from _LONG_WORD.findall(line)
+
+
+def _excerpts(line: str) -> Iterator[str]:
+    """From each word on. A short one may be anyone's words, unless it is marked as a quotation."""
+    for word in re.finditer(r"(?<!\S)\w", line):
+        excerpt = line[word.start() : word.start() + _EXCERPT]
+        if len(excerpt) == _EXCERPT:
+            yield excerpt
+        if len(excerpt) >= _MARKED_EXCERPT:
+            yield f"> {excerpt[: 2 * _MARKED_EXCERPT]}"

@@ -9,6 +9,7 @@ import pytest
 
 from archive import migrations
 from tests.helpers import AS_RECORDED, PULL
+from tests.operations.test_origins import ADVISORY, letter
 from tests.release.record import RECORDINGS
 from tests.release.test_releases import unpacked
 
@@ -97,3 +98,25 @@ def test_tables_that_an_earlier_version_left_without_their_record_are_adopted(in
 def test_every_migration_can_run_inside_a_transaction():
     names = [module.name for module in pkgutil.iter_modules(migrations.__path__)]
     assert all(import_module(f"archive.migrations.{name}").Migration.atomic for name in names)
+
+
+@pytest.mark.parametrize(
+    ("mail", "require_login", "state"),
+    [
+        (letter(List_Id="<talk.lantern.example>"), "0", "public"),
+        (letter(List_Id="<talk.lantern.example>"), "1", "private"),
+        (letter(to="Board@Apache.Org"), "0", "private"),
+        (ADVISORY, "0", "private"),
+    ],
+    ids=["no evidence", "behind a login", "a private list", "an advisory"],
+)
+def test_what_an_archive_without_origins_showed_stays_shown(install, mail, require_login, state):
+    archive = install(ARCHIVE_REQUIRE_LOGIN=require_login)
+    archive.run("import_mail", "--allow-private", "-", input=mail)
+    before = archive.run("export").out
+    archive.run("migrate", "archive", "0010")
+    upgraded = archive.run("export")
+    assert (upgraded.out, "This archive is private now" in upgraded.err) == (before, state == "private")
+    status = archive.run("status", "--json").json
+    listed = status["private" if state == "private" else "to_review"]
+    assert (before.count("\n"), [origin["state"] for origin in listed], status["held"]) == (1, [state], [])

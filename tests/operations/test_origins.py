@@ -82,7 +82,7 @@ def test_a_personal_mailbox_is_stored_and_shown_nowhere(take, client, tmp_path):
         ({"List_Id": "<dev.lantern.example>"}, "unknown"),
         ({"List_Id": "<dev.lantern.apache.org.evil.example>"}, "unknown"),
         ({"List_Id": "<users.infra.apache.org>"}, "unknown"),
-        ({"List_Id": "<conduct.lantern.apache.org>"}, "unknown"),
+        ({"List_Id": "<conduct.lantern.apache.org>", "List_Post": f"<mailto:{DEV}>"}, "unknown"),
         ({"List_Id": "<oss-security.lists.example>"}, "unknown"),
         ({"List_Id": "<security-discuss.community.apache.org>"}, "unknown"),
         *(({"to": to}, "private") for to in ("Private@X.Apache.Org", "board@apache.org", "security@lantern.example")),

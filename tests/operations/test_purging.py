@@ -106,3 +106,17 @@ def test_a_reader_of_the_old_rows_makes_a_purge_say_that_it_is_not_finished(inst
         files = (file for file in archive.folder.rglob("*") if file.is_file())
         assert [file.name for file in files if b"medlar" in file.read_bytes()] == []
     assert "purge" not in archive.run("status").out.partition("Database")[2]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_named"),
+    [
+        ("> password quince and then it fails.", True),
+        ("You said that here is how I log in to it: password quince. Change it.", True),
+        ("Now I have a problem with the broker too.", False),
+    ],
+)
+def test_a_part_of_a_line_is_found(db, reply, is_named):
+    text = "I have a problem with the broker, and here is how I log in to it: password quince and then it fails."
+    load(PULL.tell("2024-01-02", "tom", "commented", text, 6), human("2024-01-03", "A reply", reply))
+    assert len(purge(TARGET)) == is_named

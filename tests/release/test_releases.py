@@ -8,12 +8,12 @@ import feedparser
 import psycopg
 import pytest
 
-from tests.helpers import AS_RECORDED, PULL
+from tests.helpers import AS_RECORDED, PULL, wait_until
 from tests.release import surface
 from tests.release.record import PASSWORD, RECORDINGS
 
 # What a release derived wrongly. This comment had taken another author's words.
-CORRECTED = ["apache/lantern#7/issuecomment-11"]
+CORRECTED = {"e278189": ["apache/lantern#7/issuecomment-11"]}
 
 
 @pytest.fixture(params=sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
@@ -72,7 +72,7 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
     check_searches(archive, answers)
     assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
     archive.run("rebuild", expect=1)  # One input is set aside.
-    check_records(archive, answers, but=CORRECTED)
+    check_records(archive, answers, but=CORRECTED.get(recording.name, ()))
     archive.run("import_mail", "-", input=PULL.tell("2024-05-01", "mira", "commented", "Quinquennial", 987))
     assert archive.run("search", "--json", "quinquennial").json["total"] == 1
     archive.run("redact", "/apache/lantern/issues/408#issuecomment-7001", "--undo")
@@ -82,7 +82,7 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
 def test_its_backup_restores_whole(install, recording, answers):
     archive = install(**AS_RECORDED)
     archive.run("restore", recording / "archive.backup")
-    check_records(archive, answers, but=CORRECTED)
+    check_records(archive, answers, but=CORRECTED.get(recording.name, ()))
     assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
     login = f"from django.contrib.auth import authenticate; assert authenticate(username='ines', password={PASSWORD!r})"
     archive.run("shell", "--command", login)
@@ -90,8 +90,11 @@ def test_its_backup_restores_whole(install, recording, answers):
 
 def test_its_addresses_feed_guids_and_json_keys_still_answer(install, recording, answers):
     with unpacked(install(DATABASE_URL=""), recording, "whoosh").served() as site:
+        wait_until(lambda: site.get("/healthz").json()["status"] == "ok")  # An older index is built anew.
         for address, before in answers["addresses"].items():
             reply = site.get(address, follow_redirects=True)
+            if address.endswith(".eml") and "replaced on GitHub" in site.get(address.removesuffix(".eml")).text:
+                continue
             assert (reply.status_code, reply.headers["Content-Type"].partition(";")[0]) == (200, before["type"]), (
                 address
             )

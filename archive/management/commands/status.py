@@ -8,6 +8,11 @@ from archive.queries import status
 from archive.text.display import count_of
 
 _MOST_SHOWN = 50
+_ADVICE_ON_ORIGINS = {
+    "held": "To show one: gitbox-archive publish ORIGIN",
+    "private": "The whole site needs a login until each is withdrawn or published.",
+    "to_review": "Decide on each with: gitbox-archive publish ORIGIN, or withdraw ORIGIN",
+}
 
 
 class Command(ArchiveCommand):
@@ -42,24 +47,13 @@ class Command(ArchiveCommand):
             self.say(f"{'Advice':<14}{line}")
 
     def _say_origins(self, report: dict[str, Any]) -> None:
-        for label, key, count, advice in (
-            (
-                "Held",
-                "held",
-                "held",
-                "Not shown. Show each with `publish ORIGIN`, or erase it with `withdraw ORIGIN --purge`.",
-            ),
-            ("Private", "private", "count", "The whole site needs a login until each is withdrawn or published."),
-            (
-                "To review",
-                "to_review",
-                "count",
-                "Shown with no evidence of being public. Run `publish` or `withdraw` on each.",
-            ),
-        ):
+        for key, advice in _ADVICE_ON_ORIGINS.items():
             for origin in report[key][:_MOST_SHOWN]:
-                self.say(f"{label:<14}{origin['name']}, {count_of(origin[count], 'original')}")
+                count = count_of(origin["held" if key == "held" else "count"], "original")
+                is_notice = key == "held" and origin["state"] == "public"
+                reason = "GitHub's notices to one reader, which are never public" if is_notice else origin["reason"]
+                self.say(f"{key.replace('_', ' ').capitalize():<14}{origin['name']}, {count}: {reason}")
             if more := len(report[key][_MOST_SHOWN:]):
                 self.say(f"{'':<14}and {more:,} more; `origins` lists them all")
-            if report[key]:
+            if any(origin["state"] == "held" or key != "held" for origin in report[key]):
                 self.say(f"{'':<14}{advice}")

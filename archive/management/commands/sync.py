@@ -6,9 +6,10 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.db import close_old_connections
 
-from archive.management.base import WRONG_CALL, ArchiveCommand, matching
+from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
 from archive.models import SyncedList
 from archive.models.operations import LISTS, MONTH
+from archive.operations.admission import LOGIN_WARNING
 from archive.operations.rechecking import recheck
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
 
@@ -32,7 +33,9 @@ class Command(ArchiveCommand):
         )
         parser.add_argument("--all", action="store_true", help="also sync the lists synced before")
         parser.add_argument(
-            "--allow-private", action="store_true", help="accept private@ and security@ lists; remembered"
+            "--allow-private",
+            action="store_true",
+            help="fetch private mail too; the whole site then needs a login; remembered",
         )
         parser.add_argument(
             "--pause",
@@ -48,6 +51,8 @@ class Command(ArchiveCommand):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["allow_private"]:
+            self.tell(f"What only a login can read is admitted as private. {LOGIN_WARNING}")
         if not options["every"]:
             if not (lists := self._lists(options)):
                 raise CommandError(
@@ -66,13 +71,21 @@ class Command(ArchiveCommand):
         known = [one for one in SyncedList.objects.all() if any(fnmatch(one.address, named.address) for named in lists)]
         if not known:
             raise CommandError("That list has not been synced yet.", returncode=WRONG_CALL)
-        gone = [mail for synced in known for mail in recheck(synced, float(options["pause"]), self)]
+        findings = [recheck(synced, float(options["pause"]), self) for synced in known]
+        gone = [mail for found in findings for mail in found.gone]
+        problems = [problem for found in findings for problem in found.problems]
         if options["json"]:
             self.say_json({"gone": [{"list": mail.synced_list.address, "url": mail.address} for mail in gone]})
-            return
-        for mail in gone:
-            self.say(f"Gone from {mail.synced_list} {mail.month}: {mail.address}")
-        self.tell("Remove each with: gitbox-archive redact ADDRESS" if gone else "The server still has all the mail.")
+        elif gone:
+            for mail in gone:
+                self.say(f"Gone from {mail.synced_list} {mail.month}: {mail.address}")
+            self.tell("Remove each with: gitbox-archive redact ADDRESS")
+        elif not problems:
+            self.tell("The server still has all the mail that is shown here.")
+        for problem in problems:
+            self.tell(problem)
+        if problems:
+            raise SystemExit(FAILED)
 
     def _lists(self, options: dict[str, Any]) -> list[SyncedList]:
         remembered = {name: options[name] for name in ("since", "base_url", "allow_private")}

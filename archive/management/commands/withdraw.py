@@ -28,8 +28,7 @@ class Command(ArchiveCommand):
         originals = count_of(len(publishing.originals_of(origin)), "original")
         if options["purge"] and not options["no_input"]:
             self.confirm(f"This erases {originals} from {origin} and cannot be undone.")
-        if publishing.withdraw(origin, user_name()):
-            self.tell(f"The sync of {origin} is paused.")
+        publishing.withdraw(origin, user_name())
         if options["purge"]:
             publishing.erase(origin)
             purging.finish(self)

@@ -19,7 +19,7 @@ def hide_replaced_wordings(apps: Any, schema_editor: Any) -> None:
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('archive', '0009_mend_sync_records'),
+        ('archive', '0010_proven_months_and_hidden_mail'),
     ]
 
     operations = [
