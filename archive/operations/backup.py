@@ -42,6 +42,7 @@ from archive.models import (
     SyncedList,
     SyncedMonth,
 )
+from archive.operations import accounts
 from archive.operations.earlier_archives import give_origins
 from archive.operations.rebuild import rebuild
 from archive.operations.reporting import SILENT, Reporter
@@ -71,6 +72,7 @@ _MODELS: dict[str, type[Model]] = {
         SetAsideInput,
     )
 }
+_GRANT = "grant"
 _MUST_BE_EMPTY = (Source, Alias, Redaction)
 
 
@@ -82,10 +84,9 @@ def back_up(path: Path) -> int:
         with snapshot(), gzip.open(partial, "wt", encoding="utf-8", compresslevel=1) as file:
             print(json.dumps({"format": FORMAT, "version": VERSION}), file=file)
             count = 0
-            for label, model in _MODELS.items():
-                for row in model._default_manager.order_by("pk").values().iterator(200):
-                    print(json.dumps([label, row], default=_encode), file=file)
-                    count += 1
+            for line in _lines():
+                print(json.dumps(line, default=_encode), file=file)
+                count += 1
             print(json.dumps({"rows": count}), file=file)
             originals = Source.objects.count()
         partial.replace(path)
@@ -104,8 +105,7 @@ def restore(path: Path, reporter: Reporter = SILENT) -> list[SetAside]:
                 model._default_manager.all().delete()
         try:
             for label, rows in groupby(_rows(path), lambda line: line[0]):
-                for batch in bulk.batched((_instance(_MODELS[label], row) for _, row in rows), 200):
-                    _save(batch)
+                _load(label, (row for _, row in rows))
         except (
             ValueError,
             KeyError,
@@ -142,6 +142,21 @@ def _rows(path: Path) -> Iterator[list[Any]]:
                 return
             yield line
     raise EOFError("it is cut short")
+
+
+def _lines() -> Iterator[tuple[str, dict[str, Any]]]:
+    for label, model in _MODELS.items():
+        yield from ((label, row) for row in model._default_manager.order_by("pk").values().iterator(200))
+    yield from ((_GRANT, row) for row in accounts.grants())
+
+
+def _load(label: str, rows: Iterator[dict[str, Any]]) -> None:
+    if label == _GRANT:
+        for row in rows:
+            accounts.grant(row)
+        return
+    for batch in bulk.batched((_instance(_MODELS[label], row) for row in rows), 200):
+        _save(batch)
 
 
 def _version_of(path: Path) -> int:

@@ -8,15 +8,18 @@ from archive.db.locks import writing
 from archive.fold import keys
 from archive.models import DisownedMail, Reading
 from archive.models.fields import IsIn
-from archive.parsers.wording import essence
+from archive.parsers.parse import Parsed, message_id_in
 from archive.store import sightings
 from archive.store.rederive import refold
 
 
 def check(message_id: str) -> set[int]:
-    """Its stored copies."""
+    """Its stored copies. A forger may have used the ID of a true mail, and then the admin has to choose."""
     if not (sources := sources_of([message_id])):
         raise ValidationError(f"No mail in the archive has the Message-ID {message_id}.")
+    if len(different := different_mails(message_id)) > 1:
+        choices = "; ".join(f"{name} ({_gist_of(parsed)})" for name, parsed in different.items())
+        raise ValidationError(f"{len(different)} different mails have this Message-ID. Name one of them: {choices}")
     return sources
 
 
@@ -29,10 +32,8 @@ def disown(message_id: str, who: str, reason: str = "") -> DisownedMail:
     return row
 
 
-def wordings_of(message_id: str) -> int:
-    """More than one if a forger has used the ID of a true mail."""
-    parsed = sightings.parse_sources(sources_of([message_id]))
-    return len({tuple(essence(getattr(seen, "body", "")) for seen in found.observations) for _, found in parsed})
+def different_mails(message_id: str) -> dict[str, Parsed]:
+    return {parsed.exact_id: parsed for _, parsed in sightings.parse_sources(sources_of([message_id]))}
 
 
 def believe_again(message_id: str) -> None:
@@ -46,7 +47,15 @@ def is_disowned(message_id: str) -> bool:
     return DisownedMail.objects.filter(message_id=message_id).exists()
 
 
-def sources_of(message_ids: Iterable[str]) -> set[int]:
-    wanted = set(message_ids)
-    alike = Reading.objects.filter(IsIn("message", map(keys.mail_id, wanted))).values_list("source_id", flat=True)
-    return {source for source, parsed in sightings.parse_sources(alike) if parsed.message_id in wanted}
+def sources_of(names: Iterable[str]) -> set[int]:
+    """Each name is a Message-ID, or a `Parsed.exact_id`."""
+    wanted = set(names)
+    alike = Reading.objects.filter(IsIn("message", (keys.mail_id(message_id_in(name)) for name in wanted)))
+    parsed = sightings.parse_sources(alike.values_list("source_id", flat=True))
+    return {source for source, found in parsed if found.message_id in wanted or found.exact_id in wanted}
+
+
+def _gist_of(parsed: Parsed) -> str:
+    seen = parsed.observations[-1]
+    said = getattr(seen, "body", "") or getattr(seen, "message", "") or getattr(seen, "kind", "")
+    return f"{seen.when.at:%Y-%m-%d %H:%M}, {said[:60]}" if seen.when else f"undated, {said[:60]}"

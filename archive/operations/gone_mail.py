@@ -55,7 +55,10 @@ def _hide(source: int, parsed: Parsed, reason: str) -> bool:
         # No redaction can name an event or a push.
         if not parsed.message_id or not parsed.observations or disowning.is_disowned(parsed.message_id):
             return False
-        disowning.disown(parsed.message_id, HiddenMail.WHO, reason)
+        if not (copies := disowning.different_mails(parsed.message_id)):
+            return False  # It is held.
+        is_shared = len(copies) > 1
+        disowning.disown(parsed.exact_id if is_shared else parsed.message_id, HiddenMail.WHO, reason)
         return True
     items = list(items_in(source, parsed))
     for item in items:

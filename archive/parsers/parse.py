@@ -1,5 +1,6 @@
 """The parsers' one entry point."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -7,7 +8,7 @@ from archive.originals import Form, Original, UnreadableError
 from archive.parsers import letters, mime
 from archive.parsers.observations import CommentSeen, MailSeen, Observation
 from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
-from archive.parsers.wording import essence
+from archive.parsers.wording import essence, short_digest
 
 # Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
 PARSER_VERSION = 5
@@ -21,6 +22,17 @@ class Parsed:
     # Why there are no observations.
     problem: str = ""
     origins: tuple[OriginSeen, ...] = ()
+
+    @property
+    def exact_id(self) -> str:
+        """Tells it from another mail with the same Message-ID, and is the same for its copies on other lists."""
+        said = ((getattr(seen, "kind", ""), essence(getattr(seen, "body", ""))) for seen in self.observations)
+        return f"{self.message_id}~{short_digest(*(f'{kind} {words}' for kind, words in said))}"
+
+
+def message_id_in(name: str) -> str:
+    """`name` is a Message-ID, or a `Parsed.exact_id`."""
+    return re.sub(r"~[0-9a-f]{12}\Z", "", name)
 
 
 def parse(original: Original) -> Parsed:

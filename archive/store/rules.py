@@ -8,7 +8,7 @@ from archive.fold.copies import Copy
 from archive.fold.hiding import Ban, Bans, sole_sources
 from archive.models import Alias, BotRule, DisownedMail, Redaction
 from archive.parsers.bots import is_bot
-from archive.parsers.parse import Parsed
+from archive.parsers.parse import Parsed, message_id_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,18 +16,23 @@ class Rules:
     aliases: dict[str, str]
     bots: dict[str, bool]
     bans: Bans
-    disowned: frozenset[str] = frozenset()
+    # By Message-ID: that ID, or the `Parsed.exact_id` of some mails that have it.
+    disowned: dict[str, set[str]]
 
     @classmethod
     def load(cls) -> "Rules":
         aliases = dict(Alias.objects.values_list("old", "new"))
         bans = Bans(ban for redaction in Redaction.objects.all() for ban in bans_of(redaction, aliases))
-        disowned = frozenset(DisownedMail.objects.values_list("message_id", flat=True))
+        disowned: dict[str, set[str]] = {}
+        for name in DisownedMail.objects.values_list("message_id", flat=True):
+            disowned.setdefault(message_id_in(name), set()).add(name)
         return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), bans, disowned)
 
     def believed(self, parsed: Parsed) -> Parsed:
         """A disowned mail says nothing."""
-        return Parsed(message_id=parsed.message_id) if parsed.message_id in self.disowned else parsed
+        names = self.disowned.get(parsed.message_id or "")
+        is_disowned = names and (parsed.message_id in names or parsed.exact_id in names)
+        return Parsed(message_id=parsed.message_id) if is_disowned else parsed
 
     def hides(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from these copies is redacted."""

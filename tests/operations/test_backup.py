@@ -3,7 +3,7 @@ import json
 import sqlite3
 
 import pytest
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, Permission, User
 from django.core.management import CommandError
 
 from archive.demo import story
@@ -17,17 +17,21 @@ DATA = ROOT / "tests/data"
 
 
 def test_a_restore_brings_back_the_records_the_accounts_and_search(demo, tmp_path):
-    User.objects.create_user("ines", password="a long password")
+    ines = User.objects.create_user("ines", password="a long password")
+    ines.groups.create(name="Moderators").permissions.add(Permission.objects.get(codename="add_redaction"))
+    ines.user_permissions.add(Permission.objects.get(codename="change_origin"))
     before = records()
     command("backup", tmp_path / "backup")
     with pytest.raises(CommandError, match="not empty"):
         command("restore", tmp_path / "backup")
     emptied()
     User.objects.all().delete()
+    Group.objects.all().delete()
     command("restore", tmp_path / "backup")
     assert records() == before
     assert hits("thundering") == [408]
     assert User.objects.get().check_password("a long password")
+    assert User.objects.get().get_all_permissions() == {"archive.add_redaction", "archive.change_origin"}
 
 
 DAMAGE = {

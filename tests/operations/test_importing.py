@@ -80,7 +80,7 @@ def test_a_github_page_waits_for_its_repository():
 
 
 def test_a_saved_github_page_is_stored_without_the_readers_secrets():
-    command("import_mail", ROOT / "tests/corpus/github-html.html")
+    command("import_mail", "--public", ROOT / "tests/corpus/github-html.html")
     assert b"secret" not in Source.objects.get().original().data
     assert records("comment")
 

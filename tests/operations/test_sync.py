@@ -53,6 +53,7 @@ def test_a_month_that_drops_mail_or_stalls_is_fetched_by_day(pony, fault):
         "new": 4,
         "duplicate": 0,
         "set_aside": [],
+        "held": [],
         "added": None,
         "dry_run": False,
     }

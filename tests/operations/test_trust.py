@@ -2,8 +2,10 @@
 
 import base64
 import random
+import re
 
 import pytest
+from django.core.management import CommandError
 from django.db import OperationalError
 
 from archive import packing
@@ -59,6 +61,19 @@ def test_a_disowned_mail_might_never_have_come(client, forgery):
     assert (records(), list(mbox_entries())) == (true, exported)
     command("redact", "forged@x", "--disown", "--undo")
     assert records() == false
+
+
+def test_of_two_mails_with_one_id_only_the_chosen_one_is_disowned():
+    load(TRUE[0], forged("otto commented on PR #7:URL#issuecomment-1\n\n   True"))
+    true = records()
+    load(forged("otto merged PR #7:URL", when="2024-01-04"))
+    with pytest.raises(CommandError, match="2 different mails") as refusal:
+        command("redact", "<forged@x>", "--disown")
+    name = re.search(r"(\S+) \(2024-01-04 00:00, merged\)", str(refusal.value))[1]
+    command("redact", name, "--disown")
+    assert (records(), len(list(mbox_entries()))) == (true, 2)
+    command("redact", name, "--undo")
+    assert records("thread")[0]["state"] == "merged"
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -126,6 +141,7 @@ REPLY = "reply+AB12SECRET34@reply.github.com"
 def test_no_token_of_githubs_is_shown_or_exported(admin_client, stored_by_the_first_release):
     body = base64.b64encode(b"Wicks\nhttps://github.com/notifications/unsubscribe-auth/AB12SECRET34").decode()
     headers = {"List_Post": f"<mailto:{REPLY}>", "Reply_To": REPLY, "Content_Transfer_Encoding": "base64"}
+    headers["Message_ID"] = f"<{REPO}/releases/1@github.com>"
     load(
         mail := human("2024-01-01", "Wicks", body, "Otto <notifications@github.com>", "x@noreply.github.com", **headers)
     )

@@ -114,7 +114,7 @@ def test_a_long_alias_a_purge_and_a_rebuild_run_outside_the_request(admin_client
     assert "Soot" not in admin_client.get("/apache/lamp/pull/7").text
     admin_client.post("/admin/rebuild/")
     work()
-    assert all(done in overview(admin_client) for done in ("gone from the index too", "Rebuilt."))
+    assert all(done in overview(admin_client) for done in ("gone from the files", "Rebuilt."))
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(admin_client):

@@ -58,8 +58,6 @@ class Command(ArchiveCommand):
             disowning.believe_again(message_id)
         else:
             disowning.disown(message_id, user_name(), options["reason"])
-            if (count := disowning.wordings_of(message_id)) > 1:
-                self.tell(f"{count} different mails have this Message-ID, and all are disowned. One may be genuine.")
         self.update_index()
         self.say(f"Believed {message_id} again" if options["undo"] else f"Disowned {message_id}")
 
