@@ -46,7 +46,8 @@ if _HTTPS:
     SECURE_SSL_HOST = urlsplit(ARCHIVE_BASE_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These ask for `includeSubDomains` and `preload`, which would bind other people's sites under the same name.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 DATABASES = {"default": env.database(ARCHIVE_DATA_DIR)}
 CACHES = {
