@@ -3,9 +3,12 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "archive.site.settings")
 application = get_wsgi_application()
+# For `serve`. Its module can be imported only once Django is set up.
+dispatcher = import_string("archive.web.dispatcher.Dispatcher")(application)
 
 # Loads the views now, and not in the first request. All that is loaded lives as long as the process,
 # and a collection that went through it again would hold up a page for longer than the page takes.

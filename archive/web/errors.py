@@ -7,14 +7,17 @@ from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
 from django.shortcuts import render
-from django.urls import is_valid_path
+from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
+from django.utils.http import urlencode
 
 from archive.parsers.github import REPO
 from archive.queries import lookups
+from archive.web.context import base_url
 from archive.web.throttle import ThrottledError
 from search.pastes import LONGEST_PASTE
 
+_SECONDS_WHEN_BUSY = 10
 _IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,40}})?")
 
 
@@ -27,6 +30,23 @@ def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
 def throttled(request: HttpRequest, error: ThrottledError) -> HttpResponse:
     response = refusal(request, 429, str(error))
     response["Retry-After"] = error.retry_after
+    return response
+
+
+def busy(request: HttpRequest, message: str) -> HttpResponse:
+    """For a request that has been through no middleware."""
+    response = _plain(request, 503, f"{message} Try again in {_SECONDS_WHEN_BUSY} seconds.")
+    response["Retry-After"] = _SECONDS_WHEN_BUSY
+    return response
+
+
+def login_needed(request: HttpRequest, reason: str) -> HttpResponse:
+    """A browser would answer a 401 with its own password box, and not show the reason."""
+    login = f"{reverse('login')}?{urlencode({'next': request.get_full_path()})}"
+    if "text/html" in request.headers.get("Accept", ""):
+        return render(request, "archive/refusal.html", {"message": reason, "login": login}, status=403)
+    response = _plain(request, 401, f"{reason} Send HTTP Basic credentials, or log in at {base_url(request)}{login}\n")
+    response["WWW-Authenticate"] = 'Basic realm="archive", charset="UTF-8"'
     return response
 
 
@@ -62,6 +82,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
     status, message = 500, "Something went wrong on our side. It has been logged."
     if isinstance(sys.exception(), OperationalError | InterfaceError):
         status, message = 503, "The archive's database is not answering. Try again in a few minutes."
+    return _plain(request, status, message)
+
+
+def _plain(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(message, content_type="text/plain", status=status)

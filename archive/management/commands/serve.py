@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import socket
@@ -9,7 +10,7 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 from django.db import connections
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from archive import workers
@@ -22,6 +23,7 @@ from archive.operations.meaning import keep_embedding
 from archive.operations.worker import work_for_ever
 
 _BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
+_CONNECTIONS_PER_PROCESS = 256
 _LOG_TO_STDERR = {
     "handlers": {
         name: {"class": "logging.StreamHandler", "formatter": formatter, "stream": "ext://sys.stderr"}
@@ -74,19 +76,23 @@ class Command(ArchiveCommand):
             workers.start_beside(keep_embedding)
         connections.close_all()
         server = Granian(
-            "archive.site.wsgi:application",
+            "archive.site.wsgi:dispatcher",
             address=address,
             port=port,
             interface=Interfaces.WSGI,
             workers=int(options["workers"]),
-            blocking_threads=4,
-            backpressure=256,
+            # A thread for each connection that needs one. HTTP/2 would let one connection take them all.
+            blocking_threads=_CONNECTIONS_PER_PROCESS,
+            backpressure=_CONNECTIONS_PER_PROCESS,
+            http=HTTPModes.http1,
             websockets=False,
             log_level=LogLevels.warning,
             log_dictconfig=_LOG_TO_STDERR,
             respawn_failed_workers=True,
             workers_kill_timeout=5,
         )
+        # Granian warns of so many threads. But they only wait for clients: see `archive.web.dispatcher`.
+        logging.getLogger("_granian").addFilter(lambda record: "Python threads" not in record.getMessage())
         with workers.kept_beside(work_for_ever) if options["worker"] else nullcontext():
             server.serve()
 
