@@ -42,7 +42,7 @@ _AT_ONCE = 200
 def written(rows: Iterable[Row], format: str, base_url: str) -> Iterator[bytes]:
     """As the current reader may have them."""
     if format == "mbox":
-        return _as_mbox(rows)
+        return as_mbox(row for row in rows if isinstance(row, Item))
     described = (_masked(one) for batch in bulk.batched(rows, _AT_ONCE) for one in _records(batch, base_url))
     if format == "jsonl":
         return map(as_line, described)
@@ -90,7 +90,7 @@ def _csv_line(values: Iterable[object]) -> bytes:
     return line.getvalue().encode()
 
 
-def _as_mbox(rows: Iterable[Row]) -> Iterator[bytes]:
+def as_mbox(items: Iterable[Item]) -> Iterator[bytes]:
     written_before: set[object] = set()
-    for batch in bulk.batched((row for row in rows if isinstance(row, Item)), _AT_ONCE):
+    for batch in bulk.batched(items, _AT_ONCE):
         yield from (mbox.entry(originals.for_reader(one)) for one in mail_behind(batch, written_before))

@@ -1,11 +1,13 @@
-"""An original mail as a reader may have it. An anonymous one gets it with addresses masked."""
+"""An original mail as a reader may have it. An anonymous one gets its text masked, and no file that was altered."""
 
 import re
 from dataclasses import replace
+from email.message import Message
 
 from archive.originals import Form, Original, UnreadableError
 from archive.parsers import headers, mime
 from archive.parsers.charsets import decode
+from archive.rendering.patches import masked_with_exact_patch
 from archive.text.display import is_masking, masked
 from archive.text.tokens import without_tokens
 
@@ -26,8 +28,19 @@ _DROPPED = (
 )
 
 
+class NeedsLoginError(Exception):
+    """The file holds addresses, and a masked copy would pass for the true one."""
+
+
 def for_reader(original: Original) -> Original:
-    return replace(original, data=readable(original.data)) if is_masking() else without_encoded_tokens(original)
+    """To download, and so perhaps to give to `git am`."""
+    if not is_masking():
+        return without_encoded_tokens(original)
+    message = mime.parse_message(original.data)
+    subject = headers.text_of(str(message.get("Subject", "")))
+    parts = (mime.content_of(part) for part in message.walk() if not part.is_multipart())
+    body = masked_with_exact_patch(subject, mime.body_of(message), parts)
+    return replace(original, data=without_tokens(_as_text(message, body), original.data))
 
 
 def without_encoded_tokens(original: Original) -> Original:
@@ -46,6 +59,34 @@ def without_encoded_tokens(original: Original) -> Original:
 def readable(data: bytes) -> bytes:
     """The mail as UTF-8 text. Encoded words and base64 would hide an address from the mask."""
     message = mime.parse_message(data)
+    return without_tokens(_as_text(message, masked(mime.body_of(message))), data)
+
+
+def attachment(data: bytes, position: int) -> bytes | None:
+    """Never masked. Raises `NeedsLoginError` where it would have to be."""
+    files = mime.split_parts(mime.parse_message(data))[1]
+    if not 1 <= position <= len(files):
+        return None
+    content = mime.content_of(part := files[position - 1])
+    if is_masking() and _has_addresses(part, content):
+        raise NeedsLoginError
+    return without_tokens(content, data)
+
+
+def _has_addresses(part: Message, content: bytes) -> bool:
+    """An enclosed mail has, and may have encoded them. A binary file cannot be looked into."""
+    if part.get_content_maintype() == "message":
+        return True
+    if (charset := mime.charset_of(part) or "").startswith(("utf-16", "utf-32")):
+        text = decode(content, charset)
+    elif b"\0" in content or content.startswith(b"%PDF"):
+        return False
+    else:
+        text = content.decode("latin-1")
+    return masked(text) != text
+
+
+def _as_text(message: Message, body: str) -> bytes:
     files = mime.split_parts(message)[1]
     lines = []
     for name, raw in message.raw_items():
@@ -59,22 +100,4 @@ def readable(data: bytes) -> bytes:
         "Content-Transfer-Encoding: 8bit",
         "",
     ]
-    return without_tokens("\n".join([*lines, masked(mime.body_of(message))]).encode("utf-8", "replace"), data)
-
-
-def attachment(data: bytes, position: int) -> bytes | None:
-    """Addresses are masked in text and in enclosed mail. Other files cannot be looked into."""
-    files = mime.split_parts(mime.parse_message(data))[1]
-    if not 1 <= position <= len(files):
-        return None
-    content = without_tokens(mime.content_of(files[position - 1]), data)
-    if is_masking() and (charset := mime.charset_of(files[position - 1]) or "").startswith(("utf-16", "utf-32")):
-        return masked(decode(content, charset)).encode()
-    if not is_masking() or b"\0" in content or content.startswith(b"%PDF"):
-        return content
-    if files[position - 1].get_content_maintype() == "message":
-        try:
-            return readable(content)
-        except UnreadableError:
-            return None
-    return masked(content.decode("latin-1")).encode("latin-1")
+    return "\n".join([*lines, body]).encode("utf-8", "replace")

@@ -14,7 +14,7 @@ from django.core.exceptions import ValidationError
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
 from archive.queries import blocks, conversation, jumps
 from archive.text import prose
-from archive.text.display import count_of, inert_line, shown
+from archive.text.display import count_of, inert_line, masked, shown
 
 PAGE_LENGTH = 40_000
 _LINES_OF_A_HUNK, _LONGEST_HUNK, _LONGEST_QUOTE = 4, 15, 100
@@ -101,7 +101,7 @@ class _Writer:
         entries = [quoted(commit.description)] if commit.description else []
         for _, thread in conversation.threads_of(commit):
             entries += [f"- Discussed in {self._link(str(thread), thread)}: {label(thread.heading)}"] if thread else []
-        entries += [f"## {label(file['path'])}\n{_code(file['diff'].splitlines())}" for file in commit.files]
+        entries += [f"## {label(file['path'])}\n{_diff(file['diff'])}" for file in commit.files]
         return facts, entries
 
     def post(self, item: Comment | Mail, note: str = "") -> str:
@@ -169,6 +169,11 @@ def _day(item: Item) -> str:
 def _code(lines: list[str]) -> str:
     """Indented, which unlike a fence no line of the code can end, and no end of a page either."""
     return "\n" + "\n".join(f"    {line}".rstrip() for line in shown("\n".join(lines)).splitlines())
+
+
+def _diff(diff: str) -> str:
+    """`patch` reads an indented diff too. So one with a mask in it loses the lines that name its file."""
+    return _code((diff if masked(diff) == diff else diff[diff.find("\n@@") + 1 :]).splitlines())
 
 
 def _with_quotations_folded(markdown: str) -> str:

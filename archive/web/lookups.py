@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.views.decorators.http import require_safe
 
 from archive.models import MailThread, Repository, Thread
 from archive.queries import counts, lookups
 
 T = TypeVar("T")
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def or_404(found: T | None) -> T:
@@ -28,7 +28,7 @@ def in_repository(view: View) -> View:
     """Gives the view its `Repository`. An earlier name, or another case, redirects."""
 
     @wraps(view)
-    def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponse:
+    def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponseBase:
         repository = lookups.repository(repo) or repository_named(repo.removesuffix(".git"))
         if repository.name != repo:
             # Not permanent, since an alias can be undone.

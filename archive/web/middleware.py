@@ -87,9 +87,9 @@ class ReaderMiddleware:
 
 
 def _is_for_programs(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/") or request.path.endswith(
-        (".rss", ".atom", ".xml", ".md", ".csv", ".json", ".jsonl", "mbox")
-    )
+    endings = (".rss", ".atom", ".xml", ".md", ".csv", ".json", ".jsonl", "mbox", ".eml")
+    is_attachment = request.path.startswith("/mail/") and "/attachments/" in request.path
+    return request.path.startswith("/api/") or request.path.endswith(endings) or is_attachment
 
 
 def _accept_basic_credentials(request: HttpRequest) -> None:

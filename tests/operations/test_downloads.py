@@ -5,6 +5,7 @@ import json
 import pytest
 
 from archive.demo import backup
+from archive.web.views import originals
 from tests.helpers import JITTER, PULL, command, found_in, load, page
 
 pytestmark = pytest.mark.usefixtures("demo")
@@ -66,3 +67,9 @@ def test_an_mbox_of_items_that_no_mail_told_of_says_so(client):
     load(*backup.originals())
     assert "no mail" in command("export", "--query", "heartbeats", "--format", "mbox").err
     assert client.get("/search.mbox?q=heartbeats").status_code == 404
+
+
+def test_a_long_threads_mbox_is_streamed_with_the_same_masks(client, admin_client, monkeypatch):
+    whole = [reader.get(f"{JITTER}/mbox").content for reader in (client, admin_client)]
+    monkeypatch.setattr(originals, "LONGEST_UNSTREAMED_THREAD", 1)
+    assert [b"".join(reader.get(f"{JITTER}/mbox").streaming_content) for reader in (client, admin_client)] == whole

@@ -16,6 +16,7 @@ from archive.queries import activity, addresses, matches, paging, records, resul
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
 from archive.queries.repositories import by_name
+from archive.text.display import is_masking, masked
 from archive.web import errors, throttle
 from archive.web.api import code, conversations, schemas
 from archive.web.api.answers import Json, Limit, Since, answers, page, record, start_of
@@ -138,11 +139,12 @@ def threads(
 
 @api.get(
     "/repos/{owner}/{name}/threads/{int:number}",
-    response=answers(schemas.ThreadDetail, 404),
+    response=answers(schemas.ThreadDetail, 404, 429, 503),
     summary="A thread with its timeline",
 )
 def thread(request: HttpRequest, owner: str, name: str, number: int) -> Json:
     found = thread_in(repository_named(f"{owner}/{name}"), number)
+    throttle.charge_download(request, rows=found.comment_count)
     timeline = [record(request, item) for item in gather(found).items]
     return record(request, found) | {"timeline": timeline}
 
@@ -170,7 +172,10 @@ def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
         raise Http404
     if len(found) > 1:
         raise HttpError(400, "Several commits begin with these digits. Give more of them.")
-    return record(request, found[0]) | {"diff": records.diff_of(found[0])}
+    diff = records.diff_of(found[0])
+    # A masked diff would still apply, and write the mask into the file.
+    needs_login = diff is not None and is_masking() and masked(diff) != diff
+    return record(request, found[0]) | {"diff": None if needs_login else diff, "diff_needs_login": needs_login}
 
 
 def _repository(request: HttpRequest, row: Repository, counts: Counts) -> Json:

@@ -98,6 +98,7 @@ class CommitOut(Located):
 
 class CommitDetail(CommitOut):
     diff: Text | None
+    diff_needs_login: bool = Field(description="The diff holds e-mail addresses, so it is null without credentials.")
 
 
 class CommitPage(Paged):

@@ -1,21 +1,27 @@
 """Original mail, threads as mbox, and attachments."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from archive.models import Item, Repository
+from archive.operations import downloads
+from archive.originals import Original
 from archive.queries import lookups
 from archive.queries.conversation import gather
-from archive.queries.originals import mail_behind, refusal_of
+from archive.queries.originals import refusal_of
 from archive.rendering import originals
 from archive.rendering.filters import file_name
-from archive.sources import mbox
 from archive.text.display import inert_line, is_masking
+from archive.web import errors, throttle
 from archive.web.lookups import in_repository, mail_thread_at, or_404, thread_in
+from archive.web.streaming import for_reader
+
+# Items. A stream takes turns with other downloads, but has no length and no ETag.
+LONGEST_UNSTREAMED_THREAD = 200
 
 
 @require_safe
@@ -25,8 +31,8 @@ def original(request: HttpRequest, hex_id: str, download: str | None = None) -> 
     if download:
         if reason:
             raise Http404
-        return _download(originals.for_reader(item.source.original()).data, f"{hex_id}.eml", "message/rfc822")
-    text = "" if reason else originals.readable(item.source.original().data).decode()
+        return _download(originals.for_reader(_charged(request, item)).data, f"{hex_id}.eml", "message/rfc822")
+    text = "" if reason else originals.readable(_charged(request, item).data).decode()
     return render(
         request,
         "archive/original.html",
@@ -35,33 +41,51 @@ def original(request: HttpRequest, hex_id: str, download: str | None = None) -> 
 
 
 @in_repository
-def thread_mbox(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponse:
+def thread_mbox(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponseBase:
     thread = thread_in(repository, number)
-    return _mbox(gather(thread).items, f"{repository.short_name}-{thread.number}.mbox")
+    throttle.charge_download(request, mails=thread.comment_count)
+    return _mbox(request, gather(thread).items, f"{repository.short_name}-{thread.number}.mbox")
 
 
 @require_safe
-def mail_thread_mbox(request: HttpRequest, hex_id: str) -> HttpResponse:
-    return _mbox(mail_thread_at(hex_id).mails.defer("body"), f"{hex_id}.mbox")
+def mail_thread_mbox(request: HttpRequest, hex_id: str) -> HttpResponseBase:
+    thread = mail_thread_at(hex_id)
+    throttle.charge_download(request, mails=thread.mail_count)
+    return _mbox(request, list(thread.mails.defer("body")), f"{hex_id}.mbox")
 
 
 @require_safe
 def attachment(request: HttpRequest, hex_id: str, position: str) -> HttpResponse:
     mail = or_404(lookups.whole_mail(int(hex_id, 16)))
-    content = or_404(originals.attachment(mail.source.original().data, int(position)))
+    try:
+        content = or_404(originals.attachment(_charged(request, mail).data, int(position)))
+    except originals.NeedsLoginError:
+        return errors.login_needed(request, "This file holds e-mail addresses, so it needs a login.")
     # Whatever it claims to be, a browser must save it and never show it.
     return _download(content, file_name(mail.attachments[int(position) - 1]), "application/octet-stream")
 
 
-def _mbox(items: Iterable[Item], name: str) -> HttpResponse:
-    entries = (mbox.entry(originals.for_reader(original)) for original in mail_behind(items))
+def _charged(request: HttpRequest, item: Item) -> Original:
+    """The whole mail is parsed, however little of it is sent."""
+    found: Original = item.source.original()
+    throttle.charge_download(request, size=len(found.data))
+    return found
+
+
+def _mbox(request: HttpRequest, items: Sequence[Item], name: str) -> HttpResponseBase:
+    entries = downloads.as_mbox(sorted(items, key=lambda item: item.at))
+    if len(items) > LONGEST_UNSTREAMED_THREAD:
+        return StreamingHttpResponse(for_reader(request, entries), "application/mbox", headers=_headers(name))
     return _download(b"".join(entries), name, "application/mbox")
 
 
 def _download(content: bytes, name: str, content_type: str) -> HttpResponse:
-    headers = {
+    return HttpResponse(content, content_type=content_type, headers=_headers(name))
+
+
+def _headers(name: str) -> dict[str, str]:
+    return {
         "Content-Disposition": content_disposition_header(True, inert_line(name)) or "attachment",
         "Content-Security-Policy": "default-src 'none'; sandbox",
         "X-Robots-Tag": "noindex",
     }
-    return HttpResponse(content, content_type=content_type, headers=headers)
