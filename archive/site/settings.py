@@ -47,7 +47,8 @@ if _HTTPS:
     SECURE_SSL_HOST = urlsplit(ARCHIVE_BASE_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These ask for `includeSubDomains` and `preload`, which would bind other people's sites under the same name.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 DATABASES = {"default": env.database(ARCHIVE_DATA_DIR)}
 CACHES = {
@@ -93,6 +94,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "archive.site.authentication.device_cookie",
     "archive.web.middleware.no_reply_tokens",
     "archive.web.middleware.ReaderMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
