@@ -40,14 +40,9 @@ def parsers() -> int:
     return min(spare_cores(), 2)
 
 
-def start_beside(function: Callable[[], None]) -> None:
-    """Runs the function in a process that ends when this one does."""
-    multiprocessing.get_context("spawn").Process(target=_run, args=(pickle.dumps(function),), daemon=True).start()
-
-
 @contextmanager
-def kept_beside(function: Callable[[], None]) -> Iterator[None]:
-    """As `start_beside`, for a function that starts helpers of its own. If its process is killed, another follows."""
+def beside(function: Callable[[], None]) -> Iterator[None]:
+    """Runs the function in another process until the block ends. If that process is killed, a new one follows."""
     supervisor = multiprocessing.get_context("spawn").Process(target=_supervise, args=(pickle.dumps(function),))
     supervisor.start()
     try:
@@ -97,6 +92,8 @@ def _supervise(pickled: bytes) -> None:
         process = multiprocessing.get_context("spawn").Process(target=_run, args=(pickled,))
         process.start()
         process.join()
+        if process.exitcode == 0:
+            return
         time.sleep(_SECONDS_BEFORE_A_RESTART)
 
 

@@ -37,7 +37,7 @@ class Thread(Dated):
     # When it was merged, or closed for the last time.
     ended = models.DateTimeField(null=True)
     ended_only_day = models.BooleanField(default=False)
-    # A pull request that a commit closed: see `archive.store.landing`.
+    # A pull request that a commit closed: see `archive.store.closed_by_commit`.
     landed = models.BooleanField(default=False)
     labels = models.JSONField(default=list)
     labels_rank = models.TextField(blank=True, default="")

@@ -9,8 +9,6 @@ from archive.models.fields import unchecked
 from archive.originals import Form, Hints, Original
 from archive.parsers.github import REPO
 from archive.parsers.headers import LIST_ADDRESS
-from archive.parsers.notifications.cleaning import without_reader
-from archive.text.tokens import mail_without_tokens
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 
@@ -48,9 +46,7 @@ class Source(models.Model):
 
     def original(self) -> Original:
         hints = Hints(self.repo_hint, self.list_hint, self.arrived)
-        # An earlier version stored mail from GitHub as it came.
-        clean = without_reader if self.form == Form.MAIL else mail_without_tokens
-        return Original(self.name, Form(self.form), clean(packing.unpack(bytes(self.packed))), hints)
+        return Original(self.name, Form(self.form), packing.unpack(bytes(self.packed)), hints)
 
 
 class FiledPage(Source):
@@ -100,7 +96,7 @@ class Redaction(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, editable=False)
     repo = models.TextField(blank=True, editable=False)
     # The repository's earlier names at the time. It holds under these too, even once they are no longer aliases.
-    # None if it was made before this was recorded.
+    # None only in what the first release stored, until it is upgraded.
     other_names = models.JSONField(null=True, editable=False)
     number = models.PositiveIntegerField(null=True, editable=False)
     # See `archive.fold.hiding.Ban`.

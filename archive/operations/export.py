@@ -3,15 +3,29 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot
-from archive.models import Comment, Commit, DisownedMail, Event, Mail, Repository, SetAsideInput, Thread, Withheld
+from archive.fold.copies import file_copy
+from archive.models import (
+    Comment,
+    Commit,
+    DisownedMail,
+    Event,
+    Mail,
+    Repository,
+    SetAsideInput,
+    Source,
+    Thread,
+    Withheld,
+)
 from archive.models.fields import IsIn
-from archive.operations import disowning, redaction
+from archive.originals import Form, Original
+from archive.parsers.parse import parse
 from archive.queries.records import (
     Record,
     comment_record,
@@ -24,10 +38,9 @@ from archive.queries.records import (
 from archive.queries.timeline import in_order
 from archive.rendering.originals import without_encoded_tokens
 from archive.sources import mbox
-from archive.store import ids
-from archive.store.sightings import source_batches
+from archive.store import ids, sightings
+from archive.store.rules import Rules
 from archive.text.display import addresses_shown
-from archive.text.tokens import without_reply_tokens
 
 _BATCH = 200
 # JSON allows these bare, but some readers end a line at them and terminals obey them.
@@ -38,7 +51,7 @@ def write(output: Callable[[bytes], object], format: str = "jsonl") -> None:
     """The archive as it was at one moment: its records as JSON lines, or with "mbox" its originals."""
     with snapshot():
         for entry in mbox_entries() if format == "mbox" else map(as_line, records()):
-            output(without_reply_tokens(entry))  # An earlier version may have stored one.
+            output(entry)
 
 
 def records() -> Iterator[Record]:
@@ -55,16 +68,26 @@ def records() -> Iterator[Record]:
 
 def mbox_entries() -> Iterator[bytes]:
     """The originals that are shown. One that holds a redacted item is reduced to the other items in it."""
+    rules = Rules.load()
     withheld = set(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True))
-    disowned = disowning.sources_of(DisownedMail.objects.values_list("message_id", flat=True))
-    set_aside = set(SetAsideInput.objects.values_list("source_id", flat=True))
-    for batch in source_batches():
-        for source in (one for one in batch if not one.held_by_id and one.id not in set_aside):
-            original = redaction.publishable(source) if source.id in withheld else source.original()
-            if original and source.id not in disowned:
+    left_out = {
+        *sightings.sources_of_mails(DisownedMail.objects.values_list("message_id", flat=True)),
+        *SetAsideInput.objects.values_list("source_id", flat=True),
+    }
+    for batch in sightings.source_batches():
+        for source in (one for one in batch if not one.held_by_id and one.id not in left_out):
+            if original := _without_redacted(source, rules) if source.id in withheld else source.original():
                 with addresses_shown():
                     entry = mbox.entry(without_encoded_tokens(original))
                 yield entry
+
+
+def _without_redacted(source: Source, rules: Rules) -> Original | None:
+    from archive.parsers import remnant  # Pydantic is slow to load.
+
+    observations = parse(original := source.original()).observations
+    kept = [seen for seen in observations if not rules.bans.covering([file_copy(seen, source.id, rules.aliases)])]
+    return replace(original, form=Form.REMNANT, data=remnant.dump(kept)) if kept else None
 
 
 def _threads(wanted: list[int]) -> Iterator[Record]:

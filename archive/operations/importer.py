@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db.models import Max, TextField
 from django.db.models.functions import Cast
@@ -14,13 +14,14 @@ from archive.db import bulk
 from archive.db.locks import writing
 from archive.models import ImportRun, SetAsideInput, Source
 from archive.models.fields import IsIn
-from archive.operations import filing, intake, purging
+from archive.operations import assign_repository, prepare
 from archive.operations.admission import Admission, Arrival, Held, Permission
-from archive.operations.intake import Prepared
+from archive.operations.prepare import Prepared
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Form, Input, Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
-from archive.store import sightings
+from archive.parsers.parse import Parsed
+from archive.store import purged, sightings
 from archive.store.derive import derive
 from archive.store.rederive import rederive
 from archive.store.rules import Rules
@@ -78,7 +79,7 @@ class Importer:
     def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
         """If `found` raises `UnreadableError`, all that it gave before is stored first."""
         unknown = filter(None, map(self._unknown, self._batches(found)))
-        with closing(workers.map_ahead(intake.prepare_all, unknown, self._processes)) as prepared:
+        with closing(workers.map_ahead(prepare.prepare_all, unknown, self._processes)) as prepared:
             for batch in prepared:
                 self._store(batch)
                 after_batch()
@@ -129,13 +130,13 @@ class Importer:
             if self._refused_before:
                 self.mended(original.name)
                 self.mended(original.name.rpartition(", mail ")[0])
-            yield filing.as_filed(original, may_refile=original.name in self.named)
+            yield assign_repository.as_filed(original, may_refile=original.name in self.named)
 
     def _unknown(self, batch: list[Original]) -> list[tuple[str, Original]]:
         """Drops the originals that are stored already, before any time is spent on parsing them."""
         by_digest = {original.digest(): original for original in reversed(batch)}
         pages = [digest for digest, original in by_digest.items() if original.form is Form.PAGE]
-        known = _stored(by_digest) | (filing.filed(pages) if pages else set())
+        known = _stored(by_digest) | (assign_repository.filed(pages) if pages else set())
         failed = SetAsideInput.objects.filter(IsIn("source__digest", known)).values_list("source__digest", "reason")
         again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
         self.summary.set_aside += again
@@ -156,7 +157,7 @@ class Importer:
             # Another import may have stored some of them meanwhile.
             known = _stored(prepared.digest for prepared in batch)
             self.summary.duplicate += sum(p.digest in known and not p.is_piece for p in batch)
-            batch = [purging.without_purged(p, rules) for p in batch if p.digest not in known]
+            batch = [_without_purged(p, rules) for p in batch if p.digest not in known]
             numbered = list(enumerate(batch, (Source.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
             held = self.admission.admit(
                 Arrival(source, p.parsed.origins, p.input, p.form, p.hints.mailing_list) for source, p in numbered
@@ -191,7 +192,7 @@ class Importer:
             self.summary.new += 1
             self.summary.duplicate -= 1
         if prepared.completes:
-            filing.drop_other_filings(source, prepared.completes)
+            assign_repository.drop_other_filings(source, prepared.completes)
 
     def _record(self) -> None:
         run, summary = self._run, self.summary
@@ -203,6 +204,15 @@ class Importer:
         SetAsideInput.objects.bulk_create(SetAsideInput(name=p.name, reason=p.reason) for p in self._to_record)
         self._refused_before -= {problem.name for problem in self._to_record}
         self._to_record, self._mended = [], set()
+
+
+def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:
+    """The original as it may be stored. It keeps its digest, so the next import knows it."""
+    kept = purged.survivors(prepared.parsed.observations, 0, rules) if rules.bans else None
+    if kept is None:
+        return prepared
+    parsed = Parsed(kept, origins=prepared.parsed.origins)
+    return replace(prepared, form=Form.REMNANT, packed=purged.packed(kept), parsed=parsed)
 
 
 def _stored(digests: Iterable[str]) -> set[str]:

@@ -13,7 +13,7 @@ from django.db import transaction
 from archive.db.locks import writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import Source
-from archive.operations import filing
+from archive.operations import assign_repository
 from archive.operations.admission import Permission
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
@@ -85,7 +85,7 @@ def file_page(page: Source, repo: str, reporter: Reporter = SILENT) -> None:
     """Files a stored page under a repository, or under another one."""
     original = page.original()
     original = replace(original, hints=replace(original.hints, repo=repo))
-    if not filing.as_filed(original, may_refile=True).hints.repo:
+    if not assign_repository.as_filed(original, may_refile=True).hints.repo:
         raise ValidationError(f"The page says that it is from a repository of another owner than {repo}.")
     if problem := parse(original).problem:
         raise ValidationError(f"The page cannot be read even so: {problem}.")

@@ -31,14 +31,13 @@ from archive.models import (
     Withheld,
 )
 from archive.models.fields import IsIn
-from archive.operations import redaction
 from archive.operations.admission import Admission, Permission, arrival_of
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
 from archive.parsers.charsets import storable
 from archive.parsers.parse import PARSER_VERSION, Parsed, parse
-from archive.store import mending, sightings
+from archive.store import repair, sightings
 from archive.store.changes import ITEM_MODELS
 from archive.store.holding import origins_of
 from archive.store.rederive import rederive
@@ -89,9 +88,8 @@ def rebuild(
                 _store(batch, progress)
                 advance(len(batch))
                 after_batch()
-        mending.remove_leftovers()
-        redaction.recover_strays()
-        mending.recount()
+        repair.remove_leftovers()
+        repair.recount()
         with writing():
             respell_repositories(progress.repositories)
             progress.delete()

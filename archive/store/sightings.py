@@ -7,10 +7,10 @@ from typing import Any
 from archive.db import bulk
 from archive.fold import keys
 from archive.fold.copies import Copy, file_copy
-from archive.models import Sighting, Source
+from archive.models import Reading, Sighting, Source
 from archive.models.fields import IsIn
 from archive.parsers.observations import MailSeen, ThreadSeen
-from archive.parsers.parse import Parsed, parse
+from archive.parsers.parse import Parsed, message_id_in, parse
 
 _BATCH_BYTES = 6_000_000
 _COLUMNS = ("item", "source_id", "likeness", "loose")
@@ -59,6 +59,14 @@ def parse_sources(ids: Iterable[int]) -> Iterator[tuple[int, Parsed]]:
     for batch in bulk.batched(sorted(ids), 200):
         for source in Source.objects.filter(IsIn("id", batch)).order_by("id"):
             yield source.id, parse(source.original())
+
+
+def sources_of_mails(names: Iterable[str]) -> set[int]:
+    """Each name is a Message-ID, or a `Parsed.exact_id`."""
+    wanted = set(names)
+    alike = Reading.objects.filter(IsIn("message", (keys.mail_id(message_id_in(name)) for name in wanted)))
+    parsed = parse_sources(alike.values_list("source_id", flat=True))
+    return {source for source, found in parsed if found.message_id in wanted or found.exact_id in wanted}
 
 
 def source_batches(after: int = 0, until: int | None = None, size: int = 2000) -> Iterator[list[Source]]:

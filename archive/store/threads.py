@@ -17,7 +17,7 @@ from archive.models.items import UNDATED
 from archive.parsers.observations import ThreadKind, ThreadSeen
 from archive.store import rows
 from archive.store.changes import Changes
-from archive.store.landing import mark_landed
+from archive.store.closed_by_commit import mark_landed
 from archive.store.rules import Rules
 
 _NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)

@@ -12,7 +12,6 @@ from django.utils.cache import patch_cache_control, patch_vary_headers
 
 from archive.queries import status
 from archive.text.display import addresses_shown
-from archive.text.tokens import without_reply_tokens
 from archive.web import errors
 from archive.web.throttle import ThrottledError
 
@@ -29,18 +28,6 @@ def security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
-        return response
-
-    return middleware
-
-
-def no_reply_tokens(get_response: Handler) -> Handler:
-    """An earlier version took GitHub's reply address for a list. Until a rebuild, that is in links and feeds too."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if not response.streaming:
-            response.content = without_reply_tokens(response.content)
         return response
 
     return middleware

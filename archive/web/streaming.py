@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from django.http import HttpRequest
 
 from archive.text.display import addresses_shown
-from archive.text.tokens import without_reply_tokens
 
 
 def for_reader(request: HttpRequest, entries: Iterator[bytes]) -> Iterator[bytes]:
@@ -15,4 +14,4 @@ def for_reader(request: HttpRequest, entries: Iterator[bytes]) -> Iterator[bytes
             entry = next(entries, None)
         if entry is None:
             return
-        yield without_reply_tokens(entry)
+        yield entry

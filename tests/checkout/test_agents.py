@@ -3,7 +3,7 @@ import os
 import anyio
 from mcp import Client, StdioServerParameters
 
-from archive.management.agents import LONGEST_REPLY
+from archive.management.mcp_server import LONGEST_REPLY
 from tests.checkout.conftest import ADDED, AFTER, FILE
 from tests.helpers import PULL, REPO, mbox_of
 

@@ -8,8 +8,9 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from archive.demo.letters import GitBox, push
+from archive.jobs import worker
 from archive.models import Comment, Mail, Redaction, SyncedMonth
-from archive.operations import rechecking, worker
+from archive.moderation import rechecking
 from tests.helpers import DEV, HUNK, PULL, REPO, command, hits, human, mbox_of, page, records, text_of
 from tests.servers import message_id_of
 

@@ -10,9 +10,11 @@ from django.db import OperationalError
 
 from archive import packing
 from archive.demo.letters import GitBox
-from archive.models import Alias, Comment, Mail, Redaction, Source
+from archive.maintenance.upgrade import upgrade_archive
+from archive.models import Alias, Comment, Mail, Origin, Redaction, Source, SourceOrigin
 from archive.operations.export import mbox_entries
 from archive.operations.rebuild import rebuild
+from archive.operations.reporting import SILENT
 from archive.text.display import masked
 from tests.helpers import HUNK, PULL, REPO, command, hits, human, load, page, records, text_of
 
@@ -88,6 +90,7 @@ def test_a_removal_holds_under_any_later_alias_change(seed):
     command("redact", target, *chance.choice([(), ("--purge", "--no-input")]))
     if seed % 2:
         Redaction.objects.update(other_names=None)  # As the first release stored it.
+        upgrade_archive(SILENT)
     for step in range(6):
         one, other = chance.sample([OLD, REPO, "apache/lamp"], 2)
         if alias := Alias.objects.order_by("id").first() if not step or chance.random() < 0.5 else None:
@@ -149,6 +152,9 @@ def test_no_token_of_githubs_is_shown_or_exported(admin_client, stored_by_the_fi
     if stored_by_the_first_release:
         Source.objects.update(packed=packing.pack(mail))
         Mail.objects.update(lists=[REPLY.lower()], body=REPLY)
+        for model in (SourceOrigin, Origin):
+            model.objects.all().delete()
+        upgrade_archive(SILENT)
     row = Mail.objects.get()
     addresses = (row.address, f"{row.address}/mbox", f"{row.address}/feed.atom", f"/original/{row.id:016x}.eml")
     shown = [
@@ -193,11 +199,13 @@ def test_an_edit_of_a_review_comment_that_came_behind_another_does_not_double_it
     assert [(one["body"], one["edited"]) for one in records("comment")] == [("Nice", False), (f"{text}, I think", True)]
 
 
-def test_a_rebuild_hides_again_what_the_first_release_let_out():
+def test_an_upgrade_hides_again_what_the_first_release_let_out():
     load(GitBox(OLD, 7, "Trim the wick").tell("2024-01-02", "otto", "commented", "Sooty", 1))
     command("redact", f"/{OLD}/pull/7#issuecomment-1")
     Redaction.objects.update(repo=REPO, other_names=None)
     rebuild()
+    assert len(records("comment")) == 1
+    upgrade_archive(SILENT)
     assert records("comment") == []
 
 

@@ -41,10 +41,10 @@ _DEMO = "from archive.demo import story; from archive.sources import mbox; impor
 )
 _ADMINS_ROWS = """
 from archive.models import BotRule, ProjectMember
-from archive.operations import jobs
+from archive.jobs import tasks
 BotRule.objects.create(login="tomasz-w")
 ProjectMember.objects.create(member="apache/lantern-site", project="lantern")
-jobs.start(jobs.update_the_index)
+tasks.start(tasks.update_the_index)
 """
 _FORGED = human("2024-04-01", "A forgery", "Not from Gwen", Message_ID="<forged@people.example>")
 

@@ -71,6 +71,9 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
     check_records(archive, answers)
     check_searches(archive, answers)
     assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
+    archive.run("worker", "--once")
+    failed = "from django_tasks_db.models import DBTaskResult as Job; print(Job.objects.failed().count())"
+    assert archive.run("shell", "--verbosity", "0", "--command", failed).out == "0\n"
     archive.run("rebuild", expect=1)  # One input is set aside.
     check_records(archive, answers, but=CORRECTED.get(recording.name, ()))
     archive.run("import_mail", "-", input=PULL.tell("2024-05-01", "mira", "commented", "Quinquennial", 987))

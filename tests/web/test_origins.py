@@ -7,8 +7,10 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 
+from archive.jobs import worker
 from archive.models import Origin, Source
-from archive.operations import jobs, publishing, uploads, worker
+from archive.moderation import publishing
+from archive.operations import uploads
 from tests.helpers import command, hits, human, load, mbox_of, page, records, text_of
 from tests.operations.test_origins import NOTIFICATION, PRIVATE, VAULT, letter
 
@@ -58,7 +60,7 @@ def test_a_private_list_is_published_only_with_a_second_word(admin_client):
 def test_a_large_origin_is_left_to_the_worker(admin_client, monkeypatch):
     load(NOTIFICATION, public=False)
     monkeypatch.setattr(publishing, "QUICK_ORIGINALS", 0)
-    monkeypatch.setattr(jobs, "has_worker", lambda: True)
+    monkeypatch.setattr(tasks, "has_worker", lambda: True)
     assert "stays held" in admin_client.post(button(admin_client, VAULT, "Publish"), follow=True).text
     worker.work(until_idle=True)
     assert hits("quince") == [7]

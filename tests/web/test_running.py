@@ -7,8 +7,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django_tasks_db.models import DBTaskResult
 
+from archive.jobs import tasks, worker
 from archive.models import Alias, SetAsideInput, Source, SyncedList
-from archive.operations import aliases, jobs, worker
+from archive.moderation import aliases
 from tests.helpers import DEV, PULL, REPO, ROOT, command, hits, load, mbox_of, page, records, text_of, wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -104,7 +105,7 @@ def test_a_list_with_a_new_address_starts_afresh_and_a_deleted_one_leaves_nothin
 
 def test_a_long_alias_a_purge_and_a_rebuild_run_outside_the_request(admin_client, monkeypatch):
     load(PULL.tell("2024-01-01", "gwen", "commented", "Soot everywhere", 5))
-    monkeypatch.setattr(jobs, "has_worker", lambda: True)
+    monkeypatch.setattr(tasks, "has_worker", lambda: True)
     monkeypatch.setattr(aliases, "QUICK_COPIES", 0)
     admin_client.post("/admin/archive/alias/add/", {"old": REPO, "new": "apache/lamp", "anyway": "on"})
     assert not Alias.objects.exists()
@@ -118,7 +119,7 @@ def test_a_long_alias_a_purge_and_a_rebuild_run_outside_the_request(admin_client
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(admin_client):
-    jobs.start(jobs.rebuild_the_archive)
+    tasks.start(tasks.rebuild_the_archive)
     DBTaskResult.objects.update(status="RUNNING", worker_ids=["gone"] * worker.MOST_TRIES)
     work()
     assert "Its worker was stopped" in overview(admin_client)

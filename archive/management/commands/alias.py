@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from archive.management.base import ArchiveCommand, matching
-from archive.operations import aliases
+from archive.moderation import aliases
+from archive.operations.changing import changing
 from archive.parsers.github import REPO
 
 
@@ -19,11 +20,12 @@ class Command(ArchiveCommand):
         old, new = options["old"], options["new"]
         if not options["undo"]:
             doubts = aliases.doubts_about(old, new)
-            result = f"{old} is now part of {aliases.add_alias(old, new).new}."
+            with changing(self):
+                result = f"{old} is now part of {aliases.add_alias(old, new).new}."
             for doubt in doubts:
                 self.tell(f"{doubt} If this was a mistake, run it again with --undo.")
         else:
-            aliases.remove_alias(aliases.alias_between(old, new))
+            with changing(self):
+                aliases.remove_alias(aliases.alias_between(old, new))
             result = f"{old} is a repository of its own again."
-        self.update_index()
         self.say(result)

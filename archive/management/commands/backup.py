@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from archive.maintenance.backup import back_up
 from archive.management.base import ArchiveCommand
-from archive.operations.backup import back_up
 from archive.text.display import count_of
 
 

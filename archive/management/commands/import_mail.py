@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from archive.management.base import ArchiveCommand, matching, user_name
-from archive.operations import publishing
+from archive.moderation import publishing
 from archive.operations.admission import Held
 from archive.operations.importing import import_mail
 from archive.parsers.github import REPO
@@ -69,5 +69,4 @@ class Command(ArchiveCommand):
         if not self.asks("Publish it?"):
             return False
         publishing.publish(origin, user_name())
-        self.update_index()
         return not origin.held.exists()

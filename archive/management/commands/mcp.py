@@ -18,7 +18,7 @@ class Command(ArchiveCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not find_spec("mcp"):
             raise CommandError("This needs the product's [mcp] extra, which is not installed.")
-        from archive.management.agents import server_for
+        from archive.management.mcp_server import server_for
 
         if not options["server"]:
             upgrade_index(self)

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.commands import migrate
 
 from archive.db.schema import is_current, migrating
+from archive.maintenance.upgrade import upgrade_archive
 from archive.management.base import ArchiveCommand
-from archive.operations.earlier_archives import give_origins
 
 
 class Command(migrate.Command):
@@ -18,5 +18,4 @@ class Command(migrate.Command):
             # An earlier version, when killed, may have left tables whose migration is not recorded.
             super().handle(*args, **options | {"fake_initial": True})
             if is_current():
-                # It reads the originals with today's parsers and models, so it cannot be a migration.
-                give_origins(ArchiveCommand(stderr=options.get("stderr")))
+                upgrade_archive(ArchiveCommand(stderr=options.get("stderr")))

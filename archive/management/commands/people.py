@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from archive.management.base import WRONG_CALL, ArchiveCommand
-from archive.operations import people
+from archive.moderation import people
+from archive.operations.changing import changing
 from archive.originals import SetAside
 from archive.parsers.charsets import decode
 from archive.text.display import count_of
@@ -21,11 +22,11 @@ class Command(ArchiveCommand):
         names, mailmap = [name for name in options["identities"] if name.strip()], options["mailmap"]
         if len(names) == 1 or not (names or mailmap):
             raise CommandError("Give two or more names of one person, or --mailmap FILE.", returncode=WRONG_CALL)
-        count, problems = people.import_mailmap(decode(mailmap.read_bytes())) if mailmap else (0, [])
-        if names:
-            person = people.join(names[0], names)
+        with changing(self):
+            count, problems = people.import_mailmap(decode(mailmap.read_bytes())) if mailmap else (0, [])
+            person = people.join(names[0], names) if names else None
+        if person:
             self.say(f"One person: {', '.join(person.identities.values_list('value', flat=True))}")
         if mailmap:
             self.say(f"Joined {count_of(count, 'person', 'people')}.")
-        self.update_index()
         self.fail_if_any([SetAside(str(mailmap), problem) for problem in problems])

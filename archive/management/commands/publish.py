@@ -5,8 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.management.base import ArchiveCommand, user_name
 from archive.models import Origin
-from archive.operations import publishing
+from archive.moderation import publishing
 from archive.operations.admission import LOGIN_WARNING
+from archive.operations.changing import changing
 from archive.text.display import count_of
 
 
@@ -22,11 +23,10 @@ class Command(ArchiveCommand):
         for origin in [publishing.find(name) for name in options["origins"]]:
             if options["private"]:
                 self.tell(LOGIN_WARNING)
-                publishing.make_private(origin, user_name())
             else:
                 self._warn(origin, may_ask=sys.stdin.isatty() and not options["no_input"])
-                publishing.publish(origin, user_name())
-            self.update_index()
+            with changing(self):
+                (publishing.make_private if options["private"] else publishing.publish)(origin, user_name())
             self.say(f"{origin} is {'private' if options['private'] else 'public'}.")
             for holder, count in publishing.still_held(origin):
                 self.tell(f"Still held: {count_of(count, 'original')} from {holder}: {holder.reason_for_holding}.")

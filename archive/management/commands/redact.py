@@ -4,9 +4,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.management.base import WRONG_CALL, ArchiveCommand, user_name
 from archive.models import Redaction
-from archive.operations import disowning, redaction
-from archive.queries import targets
-from archive.queries.targets import bare_id
+from archive.moderation import disowning, redaction, targets
+from archive.moderation.targets import bare_id
+from archive.operations.changing import changing
 
 
 class Command(ArchiveCommand):
@@ -40,16 +40,18 @@ class Command(ArchiveCommand):
         if options["purge"] and not options["no_input"]:
             places = [hidden.address for hidden in redactions] + [item.get_absolute_url() for item in items]
             self.confirm(f"This erases {', '.join(places)} and cannot be undone.")
-        removal = redaction.remove(
-            items, target, user_name(), options["reason"], erase=options["purge"], hidden=redactions
-        )
+        removal = None
         try:
-            redaction.finish(any(hidden.purged for hidden in removal.redactions), self)
+            with changing(self):
+                removal = redaction.remove(
+                    items, target, user_name(), options["reason"], erase=options["purge"], hidden=redactions
+                )
             for hidden in removal.redactions:
-                self.say(f"{'Purged' if hidden.purged else 'Hid'} {hidden.address}")
+                self.say(f"{'Purged' if options['purge'] else 'Hid'} {hidden.address}")
         finally:  # A second run could not tell these, as the text is gone by then.
-            for place in removal.places():
-                self.say(place)
+            if removal:
+                for place in removal.places():
+                    self.say(place)
 
     def _disown(self, message_id: str, options: dict[str, Any]) -> None:
         if options["purge"]:
@@ -58,7 +60,6 @@ class Command(ArchiveCommand):
             disowning.believe_again(message_id)
         else:
             disowning.disown(message_id, user_name(), options["reason"])
-        self.update_index()
         self.say(f"Believed {message_id} again" if options["undo"] else f"Disowned {message_id}")
 
     def _undo(self, target: str, redactions: list[Redaction]) -> None:
@@ -67,4 +68,3 @@ class Command(ArchiveCommand):
         for hidden in redactions:
             redaction.unhide(hidden)
             self.say(f"Brought back {hidden.address}")
-        self.update_index()

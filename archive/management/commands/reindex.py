@@ -7,7 +7,8 @@ from django.core.management.base import CommandError, CommandParser
 from archive.indexing import live
 from archive.indexing.meaning import state as meaning_state
 from archive.management.base import WRONG_CALL, ArchiveCommand
-from archive.operations import indexes, meaning, purging
+from archive.operations import indexes, meaning
+from archive.operations.changing import finish_purges
 from archive.text.display import count_of
 from search.engines import registry
 
@@ -30,7 +31,7 @@ class Command(ArchiveCommand):
             self._reindex(options["engine"])
         else:
             self.update_index()
-        purging.finish(self)
+        finish_purges(self)
         if options["meaning"] is False:
             meaning.turn_off()
             self.say("Search by meaning is off.")

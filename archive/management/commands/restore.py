@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from archive.maintenance.backup import restore
 from archive.management.base import ArchiveCommand
 from archive.models import Source
-from archive.operations.backup import restore
 from archive.text.display import count_of
 
 
@@ -20,5 +20,4 @@ class Command(ArchiveCommand):
         if not path.is_file():
             raise CommandError(f"{path} is not a file.")
         restore(path, self)
-        self.update_index()
         self.say(f"Restored {count_of(Source.objects.count(), 'original')}.")

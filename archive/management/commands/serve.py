@@ -2,7 +2,7 @@ import logging
 import os
 import shutil
 import socket
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,11 @@ from granian.log import LogLevels
 from archive import workers
 from archive.demo import backup, checkout, story
 from archive.indexing import live, meaning
+from archive.jobs.worker import work_for_ever
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.operations.importing import import_originals
 from archive.operations.indexes import mend_index_for_site
 from archive.operations.meaning import keep_embedding
-from archive.operations.worker import work_for_ever
 
 _BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
 _CONNECTIONS_PER_PROCESS = 256
@@ -69,11 +69,12 @@ class Command(ArchiveCommand):
         self.tell(
             f"Serving {'the demo' if options['demo'] else 'the archive'} at http://{host}:{port}/ (Ctrl-C stops it)"
         )
+        background = [work_for_ever] if options["worker"] else []
         if live.state() and live.needs_building():
             self.tell("The search index has to be built anew. That goes on beside the site.")
-            workers.start_beside(mend_index_for_site)
+            background.append(mend_index_for_site)
         if meaning.is_installed() and not options["demo"]:
-            workers.start_beside(keep_embedding)
+            background.append(keep_embedding)
         connections.close_all()
         server = Granian(
             "archive.site.wsgi:dispatcher",
@@ -93,7 +94,9 @@ class Command(ArchiveCommand):
         )
         # Granian warns of so many threads. But they only wait for clients: see `archive.web.dispatcher`.
         logging.getLogger("_granian").addFilter(lambda record: "Python threads" not in record.getMessage())
-        with workers.kept_beside(work_for_ever) if options["worker"] else nullcontext():
+        with ExitStack() as processes:
+            for function in background:
+                processes.enter_context(workers.beside(function))
             server.serve()
 
     def _claim(self, host: str, port: int) -> tuple[str, int]:

@@ -9,8 +9,8 @@ from django.db import close_old_connections
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
 from archive.models import SyncedList
 from archive.models.operations import LISTS, MONTH
+from archive.moderation.rechecking import recheck
 from archive.operations.admission import LOGIN_WARNING
-from archive.operations.rechecking import recheck
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
 
 

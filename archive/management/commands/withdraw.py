@@ -4,7 +4,8 @@ from django.core.management.base import CommandParser
 
 from archive.management.base import ArchiveCommand, command_line, user_name
 from archive.models import Origin, UnfinishedPurge
-from archive.operations import publishing, purging
+from archive.moderation import publishing
+from archive.operations.changing import changing, finish_purges
 from archive.text.display import count_of
 
 
@@ -21,20 +22,20 @@ class Command(ArchiveCommand):
         # An input is forgotten with its last original.
         is_begun = UnfinishedPurge.objects.filter(target__in=names).exists()
         if options["purge"] and is_begun and not Origin.objects.filter(name__in=names).exists():
-            purging.finish(self)
+            finish_purges(self)
             self.say(f"Purged {options['origin']}.")
             return
         origin = publishing.find(options["origin"])
         originals = count_of(len(publishing.originals_of(origin)), "original")
         if options["purge"] and not options["no_input"]:
             self.confirm(f"This erases {originals} from {origin} and cannot be undone.")
-        publishing.withdraw(origin, user_name())
+        with changing(self):
+            publishing.withdraw(origin, user_name())
+            if options["purge"]:
+                publishing.erase(origin)
         if options["purge"]:
-            publishing.erase(origin)
-            purging.finish(self)
             self.say(f"Purged {originals} from {origin}.")
         else:
-            self.update_index()
             self.say(f"Withdrew {originals} from {origin}.")
             if origin.state != Origin.State.HELD:
                 undo = "publish --private" if origin.state == Origin.State.PRIVATE else "publish"

@@ -1,13 +1,15 @@
 import signal
+from contextlib import nullcontext
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from archive import workers
 from archive.indexing import meaning
+from archive.jobs import tasks, worker
 from archive.management.base import ArchiveCommand, matching
 from archive.models.operations import LISTS
-from archive.operations import jobs, sync, worker
+from archive.operations import sync
 from archive.operations.meaning import keep_embedding
 
 
@@ -34,14 +36,13 @@ class Command(ArchiveCommand):
         for address in options["lists"]:
             sync.follow(address, base_url=options["base_url"] or "")
         if options["lists"]:
-            jobs.start(jobs.sync_the_lists)
+            tasks.start(tasks.sync_the_lists)
         if options["once"]:
-            if jobs.has_worker():
+            if tasks.has_worker():
                 self.tell("Another worker is running, and does the jobs.")
             else:
                 worker.work(until_idle=True)
             return
-        self.tell("Another worker is running. This one stands by." if jobs.has_worker() else "Waiting for jobs.")
-        if meaning.is_installed():
-            workers.start_beside(keep_embedding)
-        worker.work_for_ever()
+        self.tell("Another worker is running. This one stands by." if tasks.has_worker() else "Waiting for jobs.")
+        with workers.beside(keep_embedding) if meaning.is_installed() else nullcontext():
+            worker.work_for_ever()

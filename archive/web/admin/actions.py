@@ -14,16 +14,18 @@ from django.urls import reverse_lazy
 from django.views.generic import FormView
 
 from archive import limits
+from archive.jobs import tasks
 from archive.models import Source, SyncedList
 from archive.models.operations import LISTS, PONY_MAIL_URL
-from archive.operations import importing, jobs, people, sync
+from archive.moderation import people
+from archive.operations import importing, sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.originals import Form
 from archive.parsers.charsets import decode
 from archive.parsers.github import REPO
 from archive.parsers.lists import is_private
 from archive.text.display import count_of, inert_line
-from archive.web.admin.base import Messages
+from archive.web.admin.base import Messages, changing_in
 
 _NOT_A_REPOSITORY = {"invalid": "Expected OWNER/NAME, such as apache/tvm."}
 
@@ -71,7 +73,7 @@ class AddProject(Action):
 
     def act(self, values: dict[str, Any]) -> None:
         sync.follow(values["project"], values["since"], values["server"])
-        jobs.start(jobs.sync_the_lists)
+        tasks.start(tasks.sync_the_lists)
         messages.success(self.request, f"Added {values['project']}. Each month is searchable as soon as it arrives.")
 
 
@@ -79,7 +81,7 @@ class SyncNow(Action):
     title, form_class, permission_required = "Sync now", forms.Form, "archive.change_syncedlist"
 
     def act(self, values: dict[str, Any]) -> None:
-        jobs.start(jobs.sync_the_lists)
+        tasks.start(tasks.sync_the_lists)
 
 
 class Rebuild(Action):
@@ -87,7 +89,7 @@ class Rebuild(Action):
     extra_context = {"about": "This reads every stored original again. The site stays whole and in use meanwhile."}
 
     def act(self, values: dict[str, Any]) -> None:
-        jobs.start(jobs.rebuild_the_archive)
+        tasks.start(tasks.rebuild_the_archive)
 
 
 class UploadForm(forms.Form):
@@ -116,7 +118,7 @@ class Upload(Action):
 
     def act(self, values: dict[str, Any]) -> None:
         permission = Permission.given(values["public"], values["allow_private"])
-        jobs.start_import(values["file"].chunks(), values["file"].name, values["repository"], permission)
+        tasks.start_import(values["file"].chunks(), values["file"].name, values["repository"], permission)
 
 
 class RepositoryForm(forms.Form):
@@ -148,8 +150,8 @@ class ImportMailmap(Action):
     def act(self, values: dict[str, Any]) -> None:
         if values["file"].size > limits.MAILMAP_BYTES:
             raise ValidationError(f"That file is larger than the limit of {limits.in_mib(limits.MAILMAP_BYTES)}.")
-        count, problems = people.import_mailmap(decode(values["file"].read()))
+        with changing_in(self.request):
+            count, problems = people.import_mailmap(decode(values["file"].read()))
         messages.success(self.request, f"Joined {count_of(count, 'person', 'people')}.")
         if problems:
             messages.warning(self.request, f"{count_of(len(problems), 'line')} left out: {problems[0]}.")
-        jobs.finish_change(False, Messages(self.request))

@@ -8,10 +8,11 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
+from archive.jobs import tasks
 from archive.models import (
     Alias,
 )
-from archive.operations import aliases, jobs
+from archive.moderation import aliases
 from archive.web.admin.base import Decision, ModelForm
 
 
@@ -39,8 +40,8 @@ class AliasAdmin(Decision):
         return False
 
     def save_model(self, request: HttpRequest, obj: Alias, form: Any, change: bool) -> None:
-        if aliases.takes_long(obj.old, obj.new) and jobs.has_worker():
-            jobs.start(jobs.join_repositories, obj.old, obj.new)
+        if aliases.takes_long(obj.old, obj.new) and tasks.has_worker():
+            tasks.start(tasks.join_repositories, obj.old, obj.new)
         else:
             obj.pk = aliases.add_alias(obj.old, obj.new).pk
 
@@ -51,8 +52,8 @@ class AliasAdmin(Decision):
         return HttpResponseRedirect(reverse("admin:index"))
 
     def delete_model(self, request: HttpRequest, obj: Alias) -> None:
-        if aliases.takes_long(obj.old, obj.new) and jobs.has_worker():
-            jobs.start(jobs.part_repositories, obj.old, obj.new)
+        if aliases.takes_long(obj.old, obj.new) and tasks.has_worker():
+            tasks.start(tasks.part_repositories, obj.old, obj.new)
             messages.info(request, f"{obj} stays in this list until the worker has parted the two.")
         else:
             aliases.remove_alias(obj)

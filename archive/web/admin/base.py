@@ -1,6 +1,7 @@
 """What the pages of the admin share."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from django import forms
@@ -10,11 +11,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from archive.db.locks import Lock, holding
-from archive.operations import jobs
+from archive.jobs import tasks
+from archive.operations.changing import changing
 from archive.operations.reporting import Reporter
 from archive.text.display import inert
-from search.errors import UnavailableError
 
 if TYPE_CHECKING:  # These are generic only in the stubs.
     ModelAdmin = admin.ModelAdmin[Any]
@@ -46,6 +46,10 @@ class Messages(Reporter):
         messages.warning(self._request, line)
 
 
+def changing_in(request: HttpRequest) -> AbstractContextManager[None]:
+    return changing(Messages(request), then=tasks.catch_up_or_hand_over)
+
+
 class Decision(ModelAdmin):
     """A change here takes effect at once, in the pages and then in the search index."""
 
@@ -62,23 +66,10 @@ class Decision(ModelAdmin):
         for row in queryset:
             self.delete_model(request, row)
 
-    def finish(self, request: HttpRequest) -> None:
-        jobs.finish_change(False, Messages(request))
-
-    def after_indexing(self, request: HttpRequest) -> None:
-        """For a subclass that has more to do."""
-
     def _applying(
         self, view: Callable[..., HttpResponse], request: HttpRequest, *args: Any, **kwargs: Any
     ) -> HttpResponse:
         if request.method != "POST":
             return view(request, *args, **kwargs)
-        # The lock comes before the admin's transaction and outlasts it, as it does in an import.
-        with holding(Lock.WRITE):
-            response = view(request, *args, **kwargs)
-        try:
-            self.finish(request)
-        except UnavailableError as error:
-            messages.warning(request, str(error))
-        self.after_indexing(request)
-        return response
+        with changing_in(request):
+            return view(request, *args, **kwargs)

@@ -11,9 +11,9 @@ from archive.models import (
     SetAsideInput,
     Source,
 )
-from archive.operations import purging
+from archive.moderation import purging
 from archive.text.display import inert
-from archive.web.admin.base import Log, link
+from archive.web.admin.base import Decision, Log, link
 
 
 @admin.register(ImportRun)
@@ -27,7 +27,7 @@ class ImportRunAdmin(Log):
 
 
 @admin.register(SetAsideInput)
-class SetAsideInputAdmin(Log):
+class SetAsideInputAdmin(Log, Decision):
     list_display = ["input", "cause", "is_kept", "created", "complete"]
     fields = ["input", "cause", "is_kept", "created", "complete"]
     search_fields = ["name", "reason"]
@@ -52,12 +52,7 @@ class SetAsideInputAdmin(Log):
         )
 
     def delete_model(self, request: HttpRequest, obj: SetAsideInput) -> None:
-        self.delete_queryset(request, SetAsideInput.objects.filter(id=obj.id))
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[SetAsideInput]) -> None:
-        """With the text that was kept, or the next rebuild would set it aside again."""
-        purging.delete_sources(queryset.values_list("source_id", flat=True))
-        queryset.delete()
+        purging.purge_set_aside(obj)
 
 
 @admin.register(FiledPage)

@@ -10,15 +10,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from archive.db import versions
 from archive.db.locks import Lock, holding
+from archive.jobs import tasks
 from archive.models import (
     GoneMail,
     ProjectMember,
     SyncedList,
     SyncedMonth,
 )
-from archive.operations import jobs, sync
+from archive.operations import sync
 from archive.queries import status
 from archive.web.admin.base import Decision, Log, ModelAdmin, TabularInline, link
 
@@ -46,7 +46,7 @@ class SyncedListAdmin(ModelAdmin):
         if change and {"address", "base_url"} & set(form.changed_data):
             sync.forget(SyncedList(id=form.instance.id, address=form.initial["address"]))
         if not form.instance.is_paused:
-            jobs.start(jobs.sync_the_lists)
+            tasks.start(tasks.sync_the_lists)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         # The lock comes before the admin's transaction, as it does in an import.
@@ -69,7 +69,7 @@ class SyncedListAdmin(ModelAdmin):
     def check_again(self, request: HttpRequest, queryset: QuerySet[SyncedList]) -> HttpResponse:
         for synced in SyncedList.objects.exclude(months=None):
             if any(fnmatch(synced.address, chosen.address) for chosen in queryset):
-                jobs.start(jobs.check_a_list_again, synced.address)
+                tasks.start(tasks.check_a_list_again, synced.address)
         return HttpResponseRedirect(reverse("admin:index"))
 
 
@@ -93,11 +93,3 @@ class GoneMailAdmin(Log):
 class ProjectMemberAdmin(Decision):
     list_display = ["member", "project"]
     search_fields = ["member", "project"]
-
-    def save_model(self, request: HttpRequest, obj: ProjectMember, form: Any, change: bool) -> None:
-        obj.save()
-        versions.change_everything()
-
-    def delete_model(self, request: HttpRequest, obj: ProjectMember) -> None:
-        obj.delete()
-        versions.change_everything()

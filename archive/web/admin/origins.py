@@ -12,12 +12,13 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 
-from archive.models import Origin
-from archive.operations import jobs, publishing
+from archive.jobs import tasks
+from archive.models import Origin, UnfinishedPurge
+from archive.moderation import publishing
 from archive.operations.admission import LOGIN_WARNING
 from archive.text.display import count_of, inert_line
 from archive.web.admin.actions import Action
-from archive.web.admin.base import Log, Messages
+from archive.web.admin.base import Log, changing_in
 
 
 class OriginAction(Action):
@@ -44,12 +45,13 @@ class OriginAction(Action):
 
     def act(self, values: dict[str, Any]) -> None:
         origin, who = self.origin, self.request.user.get_username()
-        if len(publishing.originals_of(origin)) > publishing.QUICK_ORIGINALS and jobs.has_worker():
-            jobs.start(jobs.decide_on_an_origin, origin.name, self.action, who)
+        if len(publishing.originals_of(origin)) > publishing.QUICK_ORIGINALS and tasks.has_worker():
+            tasks.start(tasks.decide_on_an_origin, origin.name, self.action, who)
             messages.info(self.request, f"The worker takes this on. Until it is done, {origin} stays {origin.state}.")
             return
-        publishing.ACTIONS[self.action](origin, who)
-        if jobs.finish_change(self.action == "erase", Messages(self.request)) or self.action != "erase":
+        with changing_in(self.request):
+            publishing.ACTIONS[self.action](origin, who)
+        if not UnfinishedPurge.objects.filter(target=origin.name).exists():
             messages.success(self.request, inert_line(self.done.format(origin)))
 
 

@@ -11,7 +11,7 @@ from archive.models import (
     Identity,
     Person,
 )
-from archive.operations import bots, people
+from archive.moderation import people
 from archive.text.display import inert
 from archive.web.admin.base import Decision, TabularInline
 
@@ -27,11 +27,11 @@ class BotRuleAdmin(Decision):
 
     def save_model(self, request: HttpRequest, obj: BotRule, form: Any, change: bool) -> None:
         obj.save()
-        bots.apply_bot_rule(obj.login)
+        people.apply_bot_rule(obj.login)
 
     def delete_model(self, request: HttpRequest, obj: BotRule) -> None:
         obj.delete()
-        bots.apply_bot_rule(obj.login)
+        people.apply_bot_rule(obj.login)
 
 
 class IdentityInline(TabularInline):

@@ -15,9 +15,8 @@ from archive.models import (
     Redaction,
     Thread,
 )
-from archive.operations import disowning, jobs, redaction
-from archive.queries import targets
-from archive.web.admin.base import Decision, Messages, ModelForm
+from archive.moderation import disowning, redaction, targets
+from archive.web.admin.base import Decision, ModelForm
 
 
 class DisownedMailForm(ModelForm):
@@ -95,6 +94,3 @@ class RedactionAdmin(Decision):
 
     def delete_model(self, request: HttpRequest, obj: Redaction) -> None:
         redaction.unhide(obj)
-
-    def finish(self, request: HttpRequest) -> None:
-        jobs.finish_change(bool(request.POST.get("purged")), Messages(request))

@@ -7,9 +7,10 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
+from archive.jobs import overview
+from archive.jobs.tasks import has_worker
 from archive.models import DisownedMail, HiddenMail, Origin, Redaction, SetAsideInput, Source, SyncedList
-from archive.operations.jobs import has_worker
-from archive.queries import jobs, status
+from archive.queries import status
 
 _FAILING_SHOWN = 10
 # One more than a table shows, which tells that there are others.
@@ -42,7 +43,7 @@ class ArchiveAdminSite(admin.AdminSite):
         index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
         may_see = any(request.user.has_perm(f"archive.{verb}_origin") for verb in ("view", "change"))
         origins = Origin.objects.order_by("-id") if may_see else Origin.objects.none()
-        overview = {
+        context = {
             "held": origins.holding().with_held_count()[:_ORIGINS_READ],
             "private": origins.private().with_counts()[:_ORIGINS_READ],
             "to_review": origins.to_review().with_counts()[:_ORIGINS_READ],
@@ -51,8 +52,8 @@ class ArchiveAdminSite(admin.AdminSite):
             "index": index,
             "meaning": status.meaning_status(),
             "advice": status.advice(index),
-            "unfinished": jobs.unfinished(),
-            "finished": jobs.finished(),
+            "unfinished": overview.unfinished(),
+            "finished": overview.finished(),
             "list_count": lists.count(),
             "last_synced": lists.exclude(last_synced=None)
             .order_by("-last_synced")
@@ -65,4 +66,4 @@ class ArchiveAdminSite(admin.AdminSite):
             "hidden_count": Redaction.objects.filter(who=HiddenMail.WHO).count(),
             "disowned_count": DisownedMail.objects.filter(who=HiddenMail.WHO).count(),
         }
-        return super().index(request, overview | (extra_context or {}))
+        return super().index(request, context | (extra_context or {}))

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 
 from django.db.models import Q
 
-from archive.db.locks import writing
 from archive.fold.comments import fold_comments
 from archive.fold.copies import file_copy
 from archive.fold.mails import fold_mails
 from archive.models import Alias, Comment, Commit, HiddenMail, Mail, Sighting, Source, Thread, Withheld
 from archive.models.fields import IsIn
-from archive.operations import disowning, redaction
+from archive.moderation import disowning, redaction
+from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, CommitSeen, MailSeen
 from archive.parsers.parse import Parsed, parse
 from archive.parsers.wording import essence, short_digest
@@ -18,9 +18,9 @@ from archive.store import sightings
 
 
 def hide(sources: Collection[int], reason: str) -> int:
-    """Returns how many mails it hid. Each is hidden only once, so an undo holds. Call `redaction.finish` afterwards."""
+    """Returns how many mails it hid. Each is hidden only once, so an undo holds."""
     hidden = 0
-    with writing():
+    with changing():
         for source in Source.objects.filter(IsIn("id", sources)).order_by("id"):
             fingerprint = fingerprint_of(parsed := parse(source.original()))
             if not HiddenMail.objects.filter(Q(digest=source.digest) | Q(fingerprint=fingerprint)).exists():

@@ -1,21 +1,17 @@
 """Stops believing a mail, such as one with a forged sender, and believes it again."""
 
-from collections.abc import Iterable
-
 from django.core.exceptions import ValidationError
 
-from archive.db.locks import writing
-from archive.fold import keys
-from archive.models import DisownedMail, Reading
-from archive.models.fields import IsIn
-from archive.parsers.parse import Parsed, message_id_in
+from archive.models import DisownedMail
+from archive.operations.changing import changing
+from archive.parsers.parse import Parsed
 from archive.store import sightings
 from archive.store.rederive import refold
 
 
 def check(message_id: str) -> set[int]:
     """Its stored copies. A forger may have used the ID of a true mail, and then the admin has to choose."""
-    if not (sources := sources_of([message_id])):
+    if not (sources := sightings.sources_of_mails([message_id])):
         raise ValidationError(f"No mail in the archive has the Message-ID {message_id}.")
     if len(different := different_mails(message_id)) > 1:
         choices = "; ".join(f"{name} ({_gist_of(parsed)})" for name, parsed in different.items())
@@ -24,8 +20,8 @@ def check(message_id: str) -> set[int]:
 
 
 def disown(message_id: str, who: str, reason: str = "") -> DisownedMail:
-    """Every copy goes, those that come later too, and what it overwrote is back. Call `update_index` afterwards."""
-    with writing():
+    """Every copy goes, those that come later too, and what it overwrote is back."""
+    with changing():
         sources = check(message_id)
         row, _ = DisownedMail.objects.get_or_create(message_id=message_id, defaults={"who": who, "reason": reason})
         refold(sources)
@@ -33,26 +29,18 @@ def disown(message_id: str, who: str, reason: str = "") -> DisownedMail:
 
 
 def different_mails(message_id: str) -> dict[str, Parsed]:
-    return {parsed.exact_id: parsed for _, parsed in sightings.parse_sources(sources_of([message_id]))}
+    return {parsed.exact_id: parsed for _, parsed in sightings.parse_sources(sightings.sources_of_mails([message_id]))}
 
 
 def believe_again(message_id: str) -> None:
-    with writing():
+    with changing():
         if not DisownedMail.objects.filter(message_id=message_id).delete()[0]:
             raise ValidationError(f"{message_id} is not disowned.")
-        refold(sources_of([message_id]))
+        refold(sightings.sources_of_mails([message_id]))
 
 
 def is_disowned(message_id: str) -> bool:
     return DisownedMail.objects.filter(message_id=message_id).exists()
-
-
-def sources_of(names: Iterable[str]) -> set[int]:
-    """Each name is a Message-ID, or a `Parsed.exact_id`."""
-    wanted = set(names)
-    alike = Reading.objects.filter(IsIn("message", (keys.mail_id(message_id_in(name)) for name in wanted)))
-    parsed = sightings.parse_sources(alike.values_list("source_id", flat=True))
-    return {source for source, found in parsed if found.message_id in wanted or found.exact_id in wanted}
 
 
 def _gist_of(parsed: Parsed) -> str:

@@ -6,10 +6,9 @@ from collections.abc import Callable, Collection, Iterable
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
-from archive.db import versions
-from archive.db.locks import writing
 from archive.models import Origin, Source, SourceOrigin, SyncedList
-from archive.operations import purging
+from archive.moderation import purging
+from archive.operations.changing import changing
 from archive.parsers.charsets import storable
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.origins import Kind
@@ -48,10 +47,9 @@ def withdraw(origin: Origin, who: str) -> None:
 
 
 def erase(origin: Origin) -> None:
-    """Deletes the originals that it holds. `purging.finish` has to follow."""
-    with writing():
-        holding.delete_sources(erased_by_erasing(origin))
-        purging.begin(origin.name)
+    """Deletes the originals that it holds."""
+    with changing():
+        purging.purge_originals(erased_by_erasing(origin), origin.name)
         for synced in SyncedList.objects.filter(address=origin.name):  # So that its mail can be fetched again.
             synced.months.all().delete()
 
@@ -123,7 +121,7 @@ def _names_of(repo: str) -> list[str]:
 
 def _decide(origin: Origin, state: str, who: str) -> None:
     """One transaction, so that the site never opens while a private row is left."""
-    with writing():
+    with changing():
         for name in _names_of(origin.name) if origin.kind == Kind.REPOSITORY and state == Origin.State.HELD else ():
             Origin.objects.get_or_create(name=name, defaults={"kind": Kind.REPOSITORY})
         own = with_other_names(origin)
@@ -132,4 +130,3 @@ def _decide(origin: Origin, state: str, who: str) -> None:
             one.sign_overruled = state == Origin.State.PUBLIC and bool(one.private_sign)
             one.save()
         holding.reconsider(holding.sources_of(own))
-        versions.change_everything()

@@ -4,12 +4,11 @@ import re
 
 from django.core.exceptions import ValidationError
 
-from archive.db import versions
-from archive.db.locks import writing
 from archive.fold import keys
 from archive.models import Alias, Commit, Mail, Outbox, Redaction, Sighting, Thread
-from archive.operations import publishing
-from archive.operations.redaction import sources_of
+from archive.moderation import publishing
+from archive.moderation.redaction import sources_of
+from archive.operations.changing import changing
 from archive.parsers.github import REPO
 from archive.queries import lookups
 from archive.queries.lookups import current_name
@@ -77,8 +76,8 @@ def takes_long(old: str, new: str) -> bool:
 
 
 def add_alias(old: str, new: str) -> Alias:
-    """Folds again only what the old repository had. Call `update_index` afterwards."""
-    with writing():
+    """Folds again only what the old repository had."""
+    with changing():
         new = check_alias(old, new)
         moving = _sources_in(old) | _sources_of_redactions(old)
         Alias.objects.filter(new__iexact=old).update(new=new)
@@ -87,13 +86,12 @@ def add_alias(old: str, new: str) -> Alias:
         publishing.follow_alias(new)
         # Items of the new name are found under the old one too.
         Outbox.objects.bulk_create(_all_of(new))
-        versions.change_everything()
     return alias
 
 
 def remove_alias(alias: Alias) -> None:
-    """Folds again only what named the old repository. Call `update_index` afterwards."""
-    with writing():
+    """Folds again only what named the old repository."""
+    with changing():
         named = {
             (source, seen.repo)
             for source, parsed in sightings.parse_sources(_sources_in(alias.new))
@@ -101,11 +99,6 @@ def remove_alias(alias: Alias) -> None:
             if seen.repo
         }
         moving = {source for source, repo in named if repo.lower() == alias.old} | _sources_of_redactions(alias.new)
-        # Nothing tells whether these were made while the alias stood, so they go on covering both names.
-        for redaction in Redaction.objects.exclude(repo="").filter(other_names__isnull=True):
-            if (name := current_name(redaction.repo)).lower() == alias.new.lower():
-                redaction.other_names = [name, *lookups.earlier_names(name)]
-                redaction.save(update_fields=["other_names"])
         alias.delete()
         refold(moving)
         # The alias may have spelt the new name with other capitals than its own mail does.

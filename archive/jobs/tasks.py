@@ -12,29 +12,21 @@ from django_tasks.base import Task
 
 from archive.db.locks import Lock, is_held, writing
 from archive.indexing import updating
+from archive.jobs import overview
 from archive.models import Alias, JobProgress, SyncedList
-from archive.operations import (
-    aliases,
-    importing,
-    indexes,
-    publishing,
-    purging,
-    rebuild,
-    rechecking,
-    redaction,
-    sync,
-    uploads,
-)
+from archive.moderation import aliases, publishing, rechecking
+from archive.operations import importing, indexes, rebuild, sync, uploads
 from archive.operations.admission import Permission
+from archive.operations.changing import catch_up, changing, finish_purges
 from archive.operations.importer import Summary
 from archive.operations.reporting import Reporter
-from archive.queries import jobs
 from archive.text.display import count_of
 from search.errors import UnavailableError
 
 # With more changes than this to index, a request would take too long.
 _MOST_INDEXED_IN_A_REQUEST = 2000
 _PROBLEMS_NAMED = 3
+_INDEXING = "The pages have changed. The worker is bringing the search index up to date."
 _ERASING = "The text is off the site. The worker has yet to erase it from the files of the index and the database."
 
 
@@ -69,7 +61,7 @@ class _Progress(Reporter):
 def start(job: "Task[..., str]", *arguments: Any) -> None:
     """Puts it in the queue, unless the same is waiting there already."""
     with writing():
-        if not jobs.is_waiting(job.module_path, list(arguments)):
+        if not overview.is_waiting(job.module_path, list(arguments)):
             job.enqueue(*arguments)
 
 
@@ -77,20 +69,16 @@ def has_worker() -> bool:
     return is_held(Lock.WORKER)
 
 
-def finish_change(erased: bool, reporter: Reporter) -> bool:
-    """Brings the index up to date: now, or through the worker if that takes long. False until it is done."""
-    if (erased or updating.backlog() > _MOST_INDEXED_IN_A_REQUEST) and has_worker():
-        start(finish_erasing if erased else update_the_index)
-        reporter.tell(
-            _ERASING if erased else "The pages have changed. The worker is bringing the search index up to date."
-        )
-        return False
+def catch_up_or_hand_over(has_purged: bool, reporter: Reporter) -> None:
+    """For `changing` in a request, which should not wait for long."""
+    if (has_purged or updating.backlog() > _MOST_INDEXED_IN_A_REQUEST) and has_worker():
+        start(finish_erasing if has_purged else update_the_index)
+        reporter.tell(_ERASING if has_purged else _INDEXING)
+        return
     try:
-        redaction.finish(erased, reporter)
+        catch_up(has_purged, reporter)
     except UnavailableError as error:
         reporter.tell(str(error))
-        return False
-    return True
 
 
 def start_import(chunks: Iterable[bytes], name: str, repo: str, permission: Permission) -> None:
@@ -131,9 +119,9 @@ def import_a_file(name: str, repo: str, token: str, public: bool = False, privat
 
 @task(priority=5)
 def decide_on_an_origin(name: str, action: str, who: str) -> str:
-    with _in_plain_words():
+    with _in_plain_words(), changing(_Progress()):
         publishing.ACTIONS[action](publishing.find(name), who)
-    return finish_erasing.call() if action == "erase" else update_the_index.call()
+    return ""
 
 
 @task()
@@ -151,22 +139,23 @@ def update_the_index() -> str:
 # Before the others: until it has run, an erased text is still in the files of the index and the database.
 @task(priority=10)
 def finish_erasing() -> str:
-    purging.finish(_Progress())
+    finish_purges(_Progress())
     return "The text is gone from the files of the index and the database."
 
 
 @task()
 def join_repositories(old: str, new: str) -> str:
-    with _in_plain_words():
+    with _in_plain_words(), changing(_Progress()):
         aliases.add_alias(old, new)
-    return update_the_index.call()
+    return ""
 
 
 @task()
 def part_repositories(old: str, new: str) -> str:
-    for alias in Alias.objects.filter(old=old, new=new):
-        aliases.remove_alias(alias)
-    return update_the_index.call()
+    with changing(_Progress()):
+        for alias in Alias.objects.filter(old=old, new=new):
+            aliases.remove_alias(alias)
+    return ""
 
 
 @contextmanager

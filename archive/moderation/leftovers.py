@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from archive.models import Origin, SetAsideInput, Sighting, Source
+from archive.moderation.quotations import Quotations, text_of
 from archive.operations import uploads
 from archive.originals import Form, Hints, Original, UnreadableError
 from archive.parsers import mime
 from archive.parsers.charsets import decode
 from archive.parsers.parse import parse
 from archive.queries.addresses import Target
-from archive.queries.quotations import Quotations, text_of
 from archive.sources import inputs
 from archive.store import sightings
 from archive.store.changes import ITEM_MODELS

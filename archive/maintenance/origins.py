@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from archive.db import bulk, versions
+from archive.db import bulk
 from archive.db.locks import writing
 from archive.models import Origin, SetAsideInput, Source, SyncedList
 from archive.operations.admission import LOGIN_WARNING, Admission, Arrival, Permission, arrival_of
@@ -14,10 +14,8 @@ from archive.text.display import count_of
 
 
 def give_origins(reporter: Reporter) -> None:
-    if Origin.objects.exists() or not (total := Source.objects.count()):
-        return
     with writing():
-        _record(total, reporter)
+        _record(Source.objects.count(), reporter)
         for origin in _holders():
             is_private = origin.private_sign or settings.ARCHIVE_REQUIRE_LOGIN
             origin.imported_as = Origin.State.PRIVATE if is_private else Origin.State.PUBLIC
@@ -27,7 +25,6 @@ def give_origins(reporter: Reporter) -> None:
         for origin in _holders():
             origin.decision, origin.decided_by = Origin.State.PRIVATE, "the upgrade"
             origin.save()
-        versions.change_everything()
     _report(reporter)
 
 

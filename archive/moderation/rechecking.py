@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from archive.db.locks import writing
 from archive.models import GoneMail, SyncedList
-from archive.operations import gone_mail, redaction, synced_mail
+from archive.moderation import gone_mail
+from archive.operations import synced_mail
 from archive.operations.list_sync import months_on, reason_for, server_of
 from archive.operations.reporting import SILENT, Reporter
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync
@@ -67,8 +68,6 @@ def hide_what_is_gone(pause: float = PAUSE_SECONDS, reporter: Reporter = SILENT)
                     break
             except ValidationError as error:
                 findings.problems += error.messages
-    if findings.hidden:
-        redaction.finish(erased=False, reporter=reporter)
     return findings
 
 
@@ -93,8 +92,8 @@ class _ListCheck:
             return
         if (sources := self.sources_gone(month)) is not None:
             reason = f"{self._synced.base_url} no longer shows this mail of {self._synced.address}, {month}."
+            self._findings.hidden += gone_mail.hide(sources, reason) if sources else 0
             with writing():
-                self._findings.hidden += gone_mail.hide(sources, reason)
                 record.update(shown=count, checked=timezone.now())
 
     def sources_gone(self, month: str) -> set[int] | None:

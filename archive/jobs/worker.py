@@ -18,8 +18,9 @@ from django_tasks_db.models import DBTaskResult
 from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing import updating
+from archive.jobs import tasks
 from archive.models import JobProgress, Outbox, SyncedList, UnfinishedPurge
-from archive.operations import jobs, uploads
+from archive.operations import uploads
 from search.errors import UnavailableError
 
 logger = logging.getLogger(__name__)
@@ -53,13 +54,13 @@ def work(until_idle: bool) -> None:
             if time.monotonic() >= next_retry:
                 _try_again()
                 next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES
-            if _is_due(jobs.sync_the_lists, settings.ARCHIVE_SYNC_SECONDS):
-                jobs.start(jobs.sync_the_lists)
+            if _is_due(tasks.sync_the_lists, settings.ARCHIVE_SYNC_SECONDS):
+                tasks.start(tasks.sync_the_lists)
             if job := DBTaskResult.objects.ready().first():
                 _run(job)
                 continue
-            if _is_due(jobs.hide_mail_gone_from_the_server, settings.ARCHIVE_RECHECK_SECONDS):
-                jobs.start(jobs.hide_mail_gone_from_the_server)
+            if _is_due(tasks.hide_mail_gone_from_the_server, settings.ARCHIVE_RECHECK_SECONDS):
+                tasks.start(tasks.hide_mail_gone_from_the_server)
                 continue
             if time.monotonic() >= next_drain:
                 _drain_outbox()
@@ -83,12 +84,12 @@ def _resume_killed_jobs() -> None:
 def _try_again() -> None:
     """What a full disk, or a long reader, kept from being done."""
     if UnfinishedPurge.objects.exists():
-        jobs.start(jobs.finish_erasing)
-    failed = DBTaskResult.objects.failed().filter(task_path=jobs.import_a_file.module_path)
-    for job in failed.filter(exception_class_path__endswith=jobs.JobError.__name__):
+        tasks.start(tasks.finish_erasing)
+    failed = DBTaskResult.objects.failed().filter(task_path=tasks.import_a_file.module_path)
+    for job in failed.filter(exception_class_path__endswith=tasks.JobError.__name__):
         if uploads.path_of(job.args_kwargs["args"][2]).exists():
             with writing():
-                jobs.start(jobs.import_a_file, *job.args_kwargs["args"])
+                tasks.start(tasks.import_a_file, *job.args_kwargs["args"])
                 job.delete()
 
 
@@ -117,7 +118,7 @@ def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
     with writing():
         finished = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)
         # The last recheck says when the next is due, however many jobs have run since.
-        last_recheck = finished.filter(task_path=jobs.hide_mail_gone_from_the_server.module_path).first()
+        last_recheck = finished.filter(task_path=tasks.hide_mail_gone_from_the_server.module_path).first()
         DBTaskResult.objects.filter(id__in=set(finished[_JOBS_KEPT:]) - {last_recheck}).delete()
 
 

@@ -22,7 +22,8 @@ from django.db.models import Model
 
 from archive import upgrades
 from archive.db import bulk
-from archive.db.locks import Lock, holding, snapshot, writing
+from archive.db.locks import Lock, holding, snapshot
+from archive.maintenance import accounts, upgrade
 from archive.models import (
     Alias,
     BotRule,
@@ -42,8 +43,7 @@ from archive.models import (
     SyncedList,
     SyncedMonth,
 )
-from archive.operations import accounts
-from archive.operations.earlier_archives import give_origins
+from archive.operations.changing import changing
 from archive.operations.rebuild import rebuild
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
@@ -96,8 +96,8 @@ def back_up(path: Path) -> int:
 
 
 def restore(path: Path, reporter: Reporter = SILENT) -> list[SetAside]:
-    """One transaction, so a damaged file leaves the archive empty. Call `update_index` afterwards."""
-    with holding(Lock.REBUILD), writing():
+    """One transaction, so a damaged file leaves the archive empty."""
+    with holding(Lock.REBUILD), changing(reporter):
         if any(model.objects.exists() for model in _MUST_BE_EMPTY):
             raise ValidationError("This archive is not empty. Restore into a new ARCHIVE_DATA_DIR or database.")
         for model in reversed(_MODELS.values()):
@@ -122,9 +122,10 @@ def restore(path: Path, reporter: Reporter = SILENT) -> list[SetAside]:
         if _version_of(path) < 3:
             upgrades.take_back_copied_permissions(SyncedList, ImportRun)
         RebuildProgress.objects.all().delete()
-        give_origins(reporter)
+        upgrade.upgrade_originals(reporter)
         with reporter.progress("Restoring", Source.objects.count()) as advance:
             problems = rebuild(advance)
+        upgrade.upgrade_redactions()
         Outbox.objects.all().delete()
         Outbox.objects.create(kind=Outbox.Kind.EVERYTHING)
     return problems

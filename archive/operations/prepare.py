@@ -31,8 +31,7 @@ def prepare_all(originals: Sequence[tuple[str, Original]]) -> list[Prepared]:
 
 
 def prepare(digest: str, original: Original) -> Prepared:
-    completes, data = None, original.data
-    original = replace(original, data=without_reader(data) if original.form is Form.MAIL else mail_without_tokens(data))
+    completes, original = None, without_tokens(original)
     if original.form is Form.PAGE:
         if original.hints.repo:
             completes = replace(original, hints=replace(original.hints, repo="")).digest()
@@ -48,6 +47,12 @@ def prepare(digest: str, original: Original) -> Prepared:
         completes=completes,
         is_piece=original.form is Form.BACKUP,
     )
+
+
+def without_tokens(original: Original) -> Original:
+    """GitHub's mail also loses its reader."""
+    clean = without_reader if original.form is Form.MAIL else mail_without_tokens
+    return replace(original, data=clean(original.data))
 
 
 def _without_secrets(page: Original) -> Original:

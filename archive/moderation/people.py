@@ -1,4 +1,4 @@
-"""Joins a person's logins, names and addresses, by hand or from a `.mailmap`."""
+"""Who is who: one person's logins, names and addresses, joined by hand or from a `.mailmap`; and who is a bot."""
 
 import re
 from collections.abc import Iterable
@@ -7,25 +7,28 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.db.models.functions import Lower
 
-from archive.db import bulk, versions
-from archive.db.locks import writing
-from archive.models import Comment, Commit, Identity, Mail, Outbox, Person, Thread
+from archive.db import bulk
+from archive.models import Comment, Commit, Event, Identity, Mail, Outbox, Person, Push, Thread
+from archive.models.fields import written_by
+from archive.operations.changing import changing
 from archive.parsers.github import LOGIN
+from archive.store.rederive import refold
+from archive.store.rules import Rules
 
 _ENTRY = re.compile(r"([^<>]{0,200})<([^<>]{0,254})>(?:[^<>]{0,200}<([^<>]{0,254})>)?\s*(?:#.*)?")
 _AT_GITHUB = re.compile(rf"(?:[0-9]+\+)?({LOGIN})@users\.noreply\.github\.com", re.IGNORECASE)
 
 
 def join(name: str, identities: Iterable[str]) -> Person:
-    """Anyone who has one of them already is the same person. Call `update_index` afterwards."""
-    with writing():
+    """Anyone who has one of them already is the same person."""
+    with changing():
         person, values = _joined(name, identities)
         reindex(values)
     return person
 
 
 def import_mailmap(text: str) -> tuple[int, list[str]]:
-    """Returns how many people it names, and what is wrong with other lines. Call `update_index` afterwards."""
+    """Returns how many people it names, and what is wrong with other lines."""
     entries, problems = [], []
     for number, line in enumerate(text.splitlines(), 1):
         if (line := line.strip()) and not line.startswith("#"):
@@ -36,7 +39,7 @@ def import_mailmap(text: str) -> tuple[int, list[str]]:
     if not entries:
         raise ValidationError("That is no .mailmap: no line has a name and an address in angle brackets.")
     changed: set[str] = set()
-    with writing():
+    with changing():
         # The second name of a line holds only with its address, and may be `root` or `unknown`. So it joins nobody.
         for name, *addresses in (found.groups("") for found in entries):
             logins = [found[1] for found in map(_AT_GITHUB.fullmatch, addresses) if found]
@@ -47,7 +50,7 @@ def import_mailmap(text: str) -> tuple[int, list[str]]:
 
 def reindex(identities: Iterable[str]) -> None:
     """Call it with all that a person had before a change, and has after it."""
-    with writing():
+    with changing():
         for values in bulk.batched(set(identities), 200):
             for model, kind in ((Comment, "comment"), (Thread, "head"), (Commit, "commit"), (Mail, "mail")):
                 theirs = Q(name__in=values) | (Q(sender__in=values) if model in (Commit, Mail) else Q())
@@ -56,7 +59,6 @@ def reindex(identities: Iterable[str]) -> None:
                     theirs |= Q(author__iregex=f"^({'|'.join(accented)})$")
                 ids = model.objects.alias(name=Lower("author")).filter(theirs).values_list("id", flat=True)
                 bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in ids))
-        versions.change_everything()
 
 
 def _joined(name: str, identities: Iterable[str]) -> tuple[Person, set[str]]:
@@ -68,3 +70,21 @@ def _joined(name: str, identities: Iterable[str]) -> tuple[Person, set[str]]:
     known = set(person.identities.values_list("value", flat=True))
     Identity.objects.bulk_create(Identity(person=person, value=value) for value in sorted(values - known))
     return person, values | known
+
+
+def apply_bot_rule(login: str) -> None:
+    """Call it after the rule for `login` was saved or deleted."""
+    with changing():
+        bot = Rules.load().is_bot(login)
+        for model, kind in (
+            (Comment, "comment"),
+            (Commit, "commit"),
+            (Thread, "head"),
+            (Event, ""),
+            (Push, ""),
+        ):
+            rows = model.objects.filter(written_by(login), bot=not bot)
+            if kind:
+                bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in rows.values_list("id", flat=True)))
+            rows.update(bot=bot)
+        refold(Mail.objects.filter(author__iexact=login).values_list("source_id", flat=True))

@@ -1,42 +1,46 @@
-"""Hides items, erases them, and brings hidden ones back."""
+"""Hides items, and brings them back."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from archive.db.locks import writing
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
-from archive.fold.hiding import Bans, fingerprints_of, proofs_of, sole_sources, traces_of
+from archive.fold.hiding import fingerprints_of, proofs_of, sole_sources, traces_of
 from archive.fold.mails import fold_mails
-from archive.models import Comment, Commit, Mail, Redaction, Sighting, Source, Thread, Withheld
+from archive.models import Comment, Commit, Mail, Redaction, Sighting, Thread, Withheld
 from archive.models.fields import IsIn
-from archive.operations import leftovers, purging
-from archive.operations.indexes import update_index
-from archive.operations.reporting import SILENT, Reporter
-from archive.originals import Form, Original
-from archive.parsers import remnant
-from archive.parsers.observations import CommentSeen, MailSeen, Observation, ThreadSeen
-from archive.parsers.parse import parse
-from archive.queries import lookups, quotations
+from archive.moderation import leftovers, purging, quotations
+from archive.operations.changing import changing
+from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
+from archive.queries import lookups
 from archive.queries.addresses import Target
 from archive.store import sightings
 from archive.store.rederive import refold
-from archive.store.rules import Rules, bans_of
+from archive.store.rules import Rules
 
 _MOST_NAMED = 200
 
 
-@dataclass(slots=True)
+@dataclass
 class Removal:
     redactions: list[Redaction]
-    # Other items that still hold a line of the removed text.
-    quoting: list[Target]
-    # After a purge: the originals and uploads that do.
-    leftovers: list[str]
+    text: quotations.Quotations
+    is_purge: bool
+
+    @cached_property
+    def quoting(self) -> list[Target]:
+        """The other items that still have some of the text."""
+        return self.text.items()
+
+    @cached_property
+    def leftovers(self) -> list[str]:
+        """After a purge: the originals and uploads that do."""
+        return list(leftovers.places_with(self.text, self.quoting)) if self.is_purge else []
 
     def places(self) -> Iterator[str]:
         """Where the text still is, a line for each."""
@@ -49,25 +53,17 @@ class Removal:
 def remove(
     items: list[Target], target: str, who: str, reason: str = "", *, erase: bool, hidden: Iterable[Redaction] = ()
 ) -> Removal:
-    """Hides the items. With `erase`, purges them, and those that are `hidden` already. Call `finish` afterwards."""
+    """Hides the items. With `erase`, purges them, and those that are `hidden` already."""
     pieces = quotations.pieces_of(quotations.all_that_goes(items))
-    redactions = [*hidden, *(hide(item, target, who, reason) for item in items)]
-    if erase:
-        pieces |= quotations.pieces_of([seen for redaction in redactions for seen in purge(redaction)])
-    finder = quotations.Quotations(pieces)
-    quoting = finder.items()
-    return Removal(redactions, quoting, list(leftovers.places_with(finder, quoting)) if erase else [])
-
-
-def finish(erased: bool, reporter: Reporter = SILENT) -> None:
-    """The part of a removal that cannot be inside a transaction. Raises `UnavailableError` if a purge is not done."""
-    if erased:
-        purging.finish(reporter)
-    update_index(reporter)
+    with changing():
+        redactions = [*hidden, *(hide(item, target, who, reason) for item in items)]
+        if erase:
+            pieces |= quotations.pieces_of([seen for redaction in redactions for seen in purging.purge(redaction)])
+    return Removal(redactions, quotations.Quotations(pieces), erase)
 
 
 def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
-    with writing():
+    with changing():
         redaction = Redaction(target=target.strip(), address=item.get_absolute_url(), who=who, reason=reason)
         _identify(redaction, item)
         redaction.other_names = lookups.earlier_names(redaction.repo)
@@ -79,63 +75,9 @@ def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
 def unhide(redaction: Redaction) -> None:
     if redaction.purged:
         raise ValidationError(f"{redaction.address} was purged: its text is erased and cannot be brought back.")
-    with writing():
+    with changing():
         redaction.delete()
         refold(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True).distinct())
-
-
-def purge(redaction: Redaction) -> list[Observation]:
-    """Erases a hidden item from the originals, held ones too. Returns what its copies said."""
-    with writing():
-        redaction.refresh_from_db(fields=["sources", "keys"])
-        redaction.purged = True
-        redaction.save()
-        rules = Rules.load()
-        bans = Bans(bans_of(redaction, rules.aliases))
-        withheld = Withheld.objects.filter(redacted=True).values_list("source_id", flat=True)
-        copies = [
-            copy
-            for source, parsed in sightings.parse_sources(
-                {*withheld, *Source.objects.held().values_list("id", flat=True)}
-            )
-            for seen in rules.believed(parsed).observations
-            if bans.covering([copy := file_copy(seen, source, rules.aliases)])
-        ]
-        purging.erase({copy.source for copy in copies}, rules)
-        purging.begin(redaction.address)
-    return [copy.seen for copy in copies]
-
-
-def recover_strays() -> None:
-    """The first release lost a comment's redaction when an alias was undone. This finds the comment again."""
-    for redaction in Redaction.objects.filter(kind=Redaction.Kind.COMMENT, other_names__isnull=True):
-        if strays := _strays_of(redaction):
-            with writing():
-                redaction.other_names = sorted({comment.thread.repository.name for comment in strays})
-                redaction.save()
-                refold(sources_of(redaction))
-                if redaction.purged:
-                    purge(redaction)
-
-
-def _strays_of(redaction: Redaction) -> list[Comment]:
-    """The same comment in another repository, if the redaction's own has no copy of it."""
-    if sources_of(redaction) - set(redaction.sources):
-        return []
-    alike = Comment.objects.filter(key__in=redaction.keys, thread__number=redaction.number or 0)
-    known = set(redaction.fingerprints)
-    return [comment for comment in alike if any(fingerprints_of(copy) <= known for copy in _copies_of(comment))]
-
-
-def publishable(source: Source) -> Original | None:
-    """What may be passed on of an original that holds a redacted item."""
-    rules, original = Rules.load(), source.original()
-    kept: list[Observation] = [
-        seen
-        for seen in parse(original).observations
-        if not rules.bans.covering([file_copy(seen, source.id, rules.aliases)])
-    ]
-    return replace(original, form=Form.REMNANT, data=remnant.dump(kept)) if kept else None
 
 
 def _identify(redaction: Redaction, item: Target) -> None:
@@ -151,7 +93,7 @@ def _identify(redaction: Redaction, item: Target) -> None:
             thread.number,
         )
     if isinstance(item, Comment | Mail):
-        copies = _copies_of(item)
+        copies = copies_of(item)
         redaction.kind = Redaction.Kind.COMMENT if isinstance(item, Comment) else Redaction.Kind.MAIL
         redaction.keys = sorted({copy.key for copy in copies})
         redaction.sources = sorted(sole_sources(copies))
@@ -159,7 +101,7 @@ def _identify(redaction: Redaction, item: Target) -> None:
         redaction.proofs = sorted(set().union(*map(proofs_of, copies)))
 
 
-def _copies_of(item: Comment | Mail) -> list[Copy[Any]]:
+def copies_of(item: Comment | Mail) -> list[Copy[Any]]:
     aliases = Rules.load().aliases
     ((source, parsed),) = sightings.parse_sources([item.source_id])
     own = [file_copy(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]

@@ -1,0 +1,1 @@
+"""Backing up, restoring, and bringing what an earlier version stored up to date."""

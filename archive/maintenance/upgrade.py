@@ -1,0 +1,87 @@
+"""Brings what an earlier version stored up to date, once: after its migrations, or in the restore of its backup.
+
+These steps read the originals with today's parsers and models, so they cannot be migrations.
+"""
+
+from django.core.exceptions import ValidationError
+
+from archive import packing
+from archive.db import versions
+from archive.db.locks import writing
+from archive.fold.hiding import fingerprints_of
+from archive.maintenance.origins import give_origins
+from archive.models import Comment, Mail, Origin, Redaction, Source
+from archive.moderation import purging, redaction
+from archive.operations.changing import changing
+from archive.operations.prepare import without_tokens
+from archive.operations.reporting import Reporter
+from archive.queries import lookups
+from archive.store import sightings
+from archive.store.rederive import refold
+
+_REPLY_DOMAIN = "reply.github.com"
+_SIGNS_OF_A_READER = (_REPLY_DOMAIN.encode(), b"X-GitHub-Recipient")
+
+
+def upgrade_originals(reporter: Reporter) -> set[int]:
+    """Returns those that have to be derived again. Every archive since has origins, so this tells one that is due."""
+    if Origin.objects.exists() or not Source.objects.exists():
+        return set()
+    with writing():
+        changed = _remove_readers()
+        give_origins(reporter)
+        versions.change_everything()
+    return changed
+
+
+def upgrade_archive(reporter: Reporter) -> None:
+    if not Source.objects.exists():
+        return
+    with writing():
+        refold(upgrade_originals(reporter))
+        upgrade_redactions()
+
+
+def upgrade_redactions() -> None:
+    """The first release did not note a repository's other names, and lost a redaction when an alias was undone."""
+    for row in Redaction.objects.filter(other_names__isnull=True):
+        with changing(then=lambda has_purged, reporter: None):  # The outbox keeps what the index has to learn.
+            strays = _strays_of(row) if row.kind == Redaction.Kind.COMMENT else []
+            name = lookups.current_name(row.repo)
+            row.other_names = sorted(
+                {name, *lookups.earlier_names(name), *(one.thread.repository.name for one in strays)} - {row.repo}
+            )
+            row.save()
+            if strays:
+                refold(redaction.sources_of(row))
+            if strays and row.purged:
+                purging.purge(row)
+
+
+def _remove_readers() -> set[int]:
+    """The first release stored GitHub's mail as it came, and took its reply address, which is a secret, for a list."""
+    changed = set(Mail.objects.filter(body__icontains=_REPLY_DOMAIN).values_list("source_id", flat=True))
+    for batch in sightings.source_batches():
+        for source in batch:
+            original = source.original()
+            if any(sign in original.data for sign in _SIGNS_OF_A_READER):
+                Source.objects.filter(id=source.id).update(packed=packing.pack(without_tokens(original).data))
+                changed.add(source.id)
+    return changed
+
+
+def _strays_of(row: Redaction) -> list[Comment]:
+    """The same comment in another repository, if the redaction's own has no copy of it."""
+    if redaction.sources_of(row) - set(row.sources):
+        return []
+    alike = Comment.objects.filter(key__in=row.keys, thread__number=row.number or 0)
+    return [comment for comment in alike if _has_words(comment, set(row.fingerprints))]
+
+
+def _has_words(comment: Comment, fingerprints: set[str]) -> bool:
+    try:
+        return any(fingerprints_of(copy) <= fingerprints for copy in redaction.copies_of(comment))
+    except (
+        ValidationError
+    ):  # It cannot be read as it was then. Its number and key agree, so hiding it is the safer guess.
+        return True

@@ -1,0 +1,22 @@
+"""What may be kept of an original that holds a purged item."""
+
+from archive import packing
+from archive.fold.copies import file_copy
+from archive.parsers.observations import Observation
+from archive.store.rules import Rules
+
+
+def survivors(observations: list[Observation], source: int, rules: Rules) -> list[Observation] | None:
+    """None if nothing has to go."""
+    kept = [
+        seen
+        for seen in observations
+        if not any(ban.purged for ban in rules.bans.covering([file_copy(seen, source, rules.aliases)]))
+    ]
+    return kept if len(kept) < len(observations) else None
+
+
+def packed(observations: list[Observation]) -> bytes:
+    from archive.parsers import remnant  # Pydantic is slow to load.
+
+    return packing.pack(remnant.dump(observations))
