@@ -64,7 +64,8 @@ def _is_edit_of_gathered(gathered: CommentCopy, later: CommentCopy) -> bool:
     before, after = gathered.wording[:_LETTERS_COMPARED], later.wording[:_LETTERS_COMPARED]
     if gathered.likeness == later.likeness or before in after:
         return True
-    return SequenceMatcher(None, before, after, autojunk=False).ratio() >= _LEAST_SHARE_KEPT
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    return matcher.quick_ratio() >= _LEAST_SHARE_KEPT and matcher.ratio() >= _LEAST_SHARE_KEPT
 
 
 def _same_line(one: CommentSeen, other: CommentSeen) -> bool:

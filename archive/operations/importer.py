@@ -21,6 +21,7 @@ from archive.originals import Form, Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
 from archive.queries import lookups
 from archive.store import sightings
+from archive.store.batching import BatchGrowth
 from archive.store.derive import derive
 from archive.store.rederive import rederive
 from archive.store.rules import Rules
@@ -57,6 +58,7 @@ class Importer:
         self._mended: set[str] = set()
         self._backup_files: set[str] = set()
         self._new_backup_files: set[str] = set()
+        self._growth = BatchGrowth(batch_size)
 
     def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
         """If `found` raises `UnreadableError`, all that it gave before is stored first."""
@@ -93,7 +95,7 @@ class Importer:
             for original in self._originals(found):
                 batch.append(original)
                 size += len(original.data)
-                if len(batch) >= self._batch_size or size >= _BATCH_BYTES:
+                if len(batch) >= self._batch_size * self._growth.factor or size >= _BATCH_BYTES * self._growth.factor:
                     yield batch
                     batch, size = [], 0
         except UnreadableError as error:
@@ -144,6 +146,7 @@ class Importer:
             outcome = derive([(source, prepared.parsed) for source, prepared in numbered], rules)
             rederive(list(sightings.parse_sources(outcome.outdated)), rules)
             self.summary.new_items += outcome.new_items
+            self._growth.note(outcome.folded)
             for source, prepared in numbered:
                 self._account(source, prepared, is_new=source in outcome.novel)
             self._record()

@@ -51,6 +51,8 @@ class Outcome:
     repositories: set[str] = field(default_factory=set)
     # Other sources that were read on the way, and no longer yield what they did. They have to be derived again.
     outdated: set[int] = field(default_factory=set)
+    # All the items that were folded, the batch's own and those that are related to them.
+    folded: set[int] = field(default_factory=set)
 
 
 def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | None = None) -> Outcome:
@@ -90,7 +92,8 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
 
     gone = related.stored - {(copy.item, copy.source) for copy in stored}
     outdated = {source for _, source in gone} - sources
-    return Outcome(folding.novel, Counter(thread=new_threads) + changes.new_items(), repositories, outdated)
+    new_items = Counter(thread=new_threads) + changes.new_items()
+    return Outcome(folding.novel, new_items, repositories, outdated, related.items)
 
 
 def _lone_headings(headings: list[Copy[ThreadSeen]], copies: list[Copy[Any]]) -> list[Copy[ThreadSeen]]:
