@@ -1,11 +1,12 @@
 """What a query's plain words are worth as clues, and what may stand in for one that the archive lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from search import spelling, tokens, words
 from search.asking import Asker
+from search.clauses import MOST_CLAUSES, clauses_in
 from search.planner import WEIGHTS, Plan, node_for_text
 from search.small_words import SMALL_WORDS
 from search.syntax import Text
@@ -55,13 +56,16 @@ class Clues:
             self.prose = 0.0
         self._weights = WEIGHTS if self.prose > 0.5 or len(pieces) < 2 else _WEIGHTS_FOR_CODE
         self.small_words = [piece for piece in pieces if piece not in telling] if telling else []
-        self.all = self._rarest(telling or pieces)
+        # A command's options are no part of the plan, so nothing has limited them yet.
+        self.all = self._rarest([piece for piece in telling or pieces if self._fits(piece)])
         if loose:
             # Mending an address would give away what the site masks.
             addresses = {piece for text in self._typed if "@" in text.text for piece in _pieces_of(text)}
             doubtful = [clue for clue in self.all if clue.items <= spelling.RARE and clue.text not in addresses]
             for position, clue in enumerate(doubtful):
                 self._find_stand_in(clue, respell=position < _MOST_RESPELT)
+                if not self.fitting([clue.loose_node]):
+                    clue.stand_in, clue.stand_in_texts = None, ()
         self.all += map(self._clue, [""] * len(plan.required), plan.required, asker.estimates(plan.required))
 
     @property
@@ -82,6 +86,12 @@ class Clues:
     def node_for(self, text: str) -> Node:
         return node_for_text(Text(text, False, (0, 0)), self._plan.scopes, self._weights) or Either()
 
+    def fitting(self, nodes: Sequence[Node], beside: Sequence[Node] = ()) -> tuple[Node, ...]:
+        """As many of the first as one query may have. Stand-ins make them larger than the words that were typed."""
+        room = MOST_CLAUSES - clauses_in(self._plan.narrowed(*beside))
+        totals = accumulate(map(clauses_in, nodes))
+        return tuple(node for node, total in zip(nodes, totals, strict=True) if total <= room)
+
     def neighbours(self) -> Node | None:
         """Words that were typed side by side, where they stand side by side."""
         meant = {clue.text: clue.respelt for clue in self.all if clue.respelt}
@@ -92,6 +102,9 @@ class Clues:
         pairs = list(dict.fromkeys(pairs))[:_MOST_PAIRS]
         phrases = tuple(Boost(Phrase(field, pair), self._weights[field]) for pair in pairs for field in fields)
         return Either(phrases) if phrases else None
+
+    def _fits(self, piece: str) -> bool:
+        return not self._plan.flags or bool(self.fitting([self.node_for(piece)]))
 
     def _clue(self, text: str, node: Node, items: int) -> Clue:
         return Clue(text, node, items, max(self._asker.rarity(items), _LEAST_RARITY), found_as_typed=items > 0)

@@ -58,8 +58,8 @@ class Highlighter:
 
     def _marks(self, text: str) -> list[Span]:
         marks = list(islice(self._words_in(text), _MOST_MARKS)) if self._needles else []
-        for phrase in self._phrases:
-            marks += islice(_occurrences(phrase, text), _MOST_MARKS)
+        for occurrences in _occurrences(self._phrases, text):
+            marks += islice(occurrences, _MOST_MARKS)
         return sorted(marks)[: 2 * _MOST_MARKS]
 
     def _words_in(self, text: str) -> Iterator[Span]:
@@ -127,17 +127,25 @@ def _most_varied(text: str, marks: list[Span]) -> int:
     return best
 
 
-def _occurrences(phrase: list[str], text: str) -> Iterator[Span]:
+def _occurrences(phrases: list[list[str]], text: str) -> Iterator[Iterator[Span]]:
+    """Those of each phrase. The text is prepared once for all of them."""
     if text.isascii():  # Nothing to fold but case, so a pattern can find it.
-        first, *rest = (re.escape(word) + (_NOT_A_LANGUAGE if len(word) == 1 else "") for word in phrase)
-        pattern = r"[\W_]+".join([rf"{first}(?<![^\W_]{re.escape(phrase[0])})", *rest])
-        yield from (found.span() for found in re.finditer(rf"{pattern}(?![^\W_])", text.lower()))
-    elif f" {' '.join(phrase)} " in f" {tokens.analyse(text)} ":
-        found = [(word.span(), tokens.fold(word[0])[: tokens.LONGEST_TOKEN]) for word in tokens.WORD.finditer(text)]
-        folded = [word for _, word in found]
-        for index, word in enumerate(folded):
-            if word == phrase[0] and folded[index : index + len(phrase)] == phrase:
-                yield found[index][0][0], found[index + len(phrase) - 1][0][1]
+        lowered = text.lower()
+        yield from (_in_ascii(phrase, lowered) for phrase in phrases if all(word in lowered for word in set(phrase)))
+        return
+    analysed = f" {tokens.analyse(text)} " if phrases else ""
+    if present := [phrase for phrase in phrases if f" {' '.join(phrase)} " in analysed]:
+        found = list(tokens.WORD.finditer(text))
+        line = f" {' '.join(tokens.fold(word[0])[: tokens.LONGEST_TOKEN].replace(' ', '_') for word in found)} "
+        for phrase in present:
+            indexes = (line.count(" ", 0, place) for place in _places(f" {' '.join(phrase)} ", line))
+            yield iter([(found[index].start(), found[index + len(phrase) - 1].end()) for index in indexes])
+
+
+def _in_ascii(phrase: list[str], lowered: str) -> Iterator[Span]:
+    first, *rest = (re.escape(word) + (_NOT_A_LANGUAGE if len(word) == 1 else "") for word in phrase)
+    pattern = r"[\W_]+".join([rf"{first}(?<![^\W_]{re.escape(phrase[0])})", *rest])
+    return (found.span() for found in re.finditer(rf"{pattern}(?![^\W_])", lowered))
 
 
 def _fragments(text: str, marks: list[Span], start: int, end: int) -> Iterator[Fragment]:

@@ -81,6 +81,7 @@ class Matcher:
         self._asker, self._plan = asker, plan
         estimates = asker.estimates(plan.wanted) if len(plan.wanted) > 1 else [0] * len(plan.wanted)
         rarest_first = [word for _, word in sorted(zip(estimates, plan.wanted, strict=True), key=lambda pair: pair[0])]
+        self._rarest_few = plan.narrowed(*rarest_first[:_FEW_WORDS])
         self.words = [plan.narrowed(word) for word in rarest_first] or [plan.narrowed()]
 
     def conversations(self, among: Iterable[int] | None = None) -> Set[int] | None:
@@ -168,9 +169,7 @@ class Matcher:
         if not rarest.complete:
             raise TimeLimitError
         # Asking for all of a question's words at once is slow, and its rarest few are seldom in one item.
-        worth_asking = (
-            len(self.words) <= _FEW_WORDS or self._read(matching, All(tuple(self.words[:_FEW_WORDS])), 0).count
-        )
+        worth_asking = len(self.words) <= _FEW_WORDS or self._read(matching, self._rarest_few, 0).count
         whole = self._plan.narrowed(*self._plan.wanted)
         return Evidence(matching, [rarest, self._read(matching, whole, MOST_MATCHES) if worth_asking else Matches(0)])
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from search import syntax, tokens, words
 from search.asking import Asker
+from search.clauses import MOST_CLAUSES, clauses_in
 from search.errors import QueryError
+from search.planner import SCOPES, node_for_text
 from search.small_words import SMALL_WORDS
 from search.tokens import EXACT, LONGEST_TOKEN
 from search.tree import Field
@@ -16,6 +18,8 @@ MOST_TERMS = 14
 # Each term that is looked up costs time, so of a long paste only the start and the end are.
 _MOST_LOOKED_UP = 600
 _MOST_WORDS = 120
+# The rest is for the filters around it.
+_MOST_CLAUSES = MOST_CLAUSES - 100
 _FEWEST_WORDS_ON_SEVERAL_LINES = 12
 # A browser's search box joins the lines, so these must do without line ends.
 _SIGNS = re.compile(
@@ -63,7 +67,8 @@ def reduced(asker: Asker, paste: str) -> str:
     kept: set[str] = set()
     for term in known[:MOST_TERMS]:
         longer = " ".join((filters, *kept, term))
-        if len(longer) <= syntax.LONGEST_QUERY * 0.8 and len(tokens.words_of(longer)) <= _MOST_WORDS:
+        is_short = len(longer) <= syntax.LONGEST_QUERY * 0.8 and len(tokens.words_of(longer)) <= _MOST_WORDS
+        if is_short and sum(map(_clauses_of, (*kept, term))) <= _MOST_CLAUSES:
             kept.add(term)
     return " ".join([*filters.split(), *(term for term in counts if term in kept)])
 
@@ -88,6 +93,11 @@ def _terms_in(paste: str) -> Iterator[str]:
         for term in dict.fromkeys((compound, compound.rpartition("/")[2])):
             if 2 < len(term) <= LONGEST_TOKEN and not term[0].isdigit() and term.lower() not in SMALL_WORDS:
                 yield term
+
+
+def _clauses_of(term: str) -> int:
+    node = node_for_text(syntax.Text(term, False, (0, 0)), frozenset(SCOPES))
+    return clauses_in(node) if node else 0
 
 
 def _token_of(term: str) -> str:

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from search import commands, qualifiers, syntax, tokens, words
 from search.catalogue import Catalogue, EmptyCatalogue, Fact
+from search.clauses import MOST_CLAUSES, clauses_in
 from search.documents import HEAD, Role, tag
+from search.errors import QueryError
 from search.syntax import FACTS, And, Clause, Not, Or, Qualifier, Text
 from search.tree import All, Among, Boost, Either, Field, Node, Order, Phrase, Term
 
@@ -87,6 +89,11 @@ def plan(query: And, conversations_of: Callable[[Node], frozenset[int]], catalog
     if sorts and not (wanted or filters or excluded) and len(sorts) == len(leaves):
         filters.append(All())
     order = Order(sorts[-1]) if sorts else Order.RELEVANCE
+    if clauses_in(All((*wanted, *filters), tuple(excluded))) > MOST_CLAUSES:
+        raise QueryError(
+            f"The query takes more than the limit of {MOST_CLAUSES} clauses. A word takes about 12, "
+            "a name such as a_b_c about 44, and anything in quotation marks 4."
+        )
     return Plan(
         wanted=tuple(wanted),
         filters=tuple(dict.fromkeys(filters)),
@@ -164,7 +171,7 @@ class _Compiler:
             case Qualifier(name="project"):
                 members = self.catalogue.members(clause.value.strip())
                 own = (*_tags("repo", members.repos), *_tags("list", members.lists))
-                return All((Either(own),), without=_tags("repo", members.other_repos))
+                return All((Either(own),), without=(Either(_tags("repo", members.other_repos)),))
             case Qualifier() if clause.name in FACTS:
                 return Among(self.catalogue.conversations(self.shared_facts | {qualifiers.fact_for(clause)}))
             case Qualifier():

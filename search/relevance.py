@@ -85,6 +85,7 @@ class Relevance:
             return []
         words = tuple(clue.loose_node for clue in plain if clue.items or clue.stand_in)
         required = self._plan.required
+        words = self.clues.fitting(words, beside=required)
         node = All((Either(required),), bonus=words) if required else Either(words)
         rows = self._asker.matches(self._plan.narrowed(node), Order.RELEVANCE, _ITEMS_BY_ANY_WORD).rows()
         return list(dict.fromkeys(row[2] for row in ranking.by_conversation(rows)))[:_BY_ANY_WORD]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from search import spelling, syntax, tokens
-from search.errors import TimeLimitError
+from search.errors import QueryError, TimeLimitError
 from search.finder import Finder
 from search.matching import Matcher
 from search.small_words import SMALL_WORDS
@@ -32,7 +32,7 @@ def suggest(finder: Finder, query: str, drop_words: bool = True) -> list[Suggest
                     found.append(Suggestion(shorter, query[slice(*leaf.span)]))
             if found:
                 break
-    except TimeLimitError:
+    except (TimeLimitError, QueryError):  # Another spelling may be over a limit.
         pass
     return found
 

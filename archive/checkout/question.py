@@ -11,6 +11,8 @@ from archive.parsers.wording import short_digest
 MOST_LINES, MOST_CHANGES, MOST_NAMES = 200, 12, 20
 LONGEST_TEXT = 1000
 LINES_ABOVE = 3
+# Among which to find so many that are not blank.
+LINES_READ_ABOVE = 4 * LINES_ABOVE
 
 Text = Annotated[str, StringConstraints(max_length=LONGEST_TEXT, pattern=r"^[^\x00]*$")]
 Hash = Annotated[str, StringConstraints(pattern=rf"^{SHA}$")]
@@ -65,7 +67,7 @@ def bare(line: str) -> str:
 
 
 def digests_above(lines: list[str], index: int) -> list[str]:
-    nearest = (bare(line) for line in reversed(lines[max(index - 4 * LINES_ABOVE, 0) : index]))
+    nearest = (bare(line) for line in reversed(lines[max(index - LINES_READ_ABOVE, 0) : index]))
     return [short_digest(line) for line in nearest if line][:LINES_ABOVE]
 
 

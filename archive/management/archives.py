@@ -41,7 +41,7 @@ class LocalArchive:
         return records.search_record(found, settings.ARCHIVE_BASE_URL)
 
     def show(self, target: str, page: int | None) -> Json:
-        return shown_by_name(target, page, settings.ARCHIVE_BASE_URL)
+        return shown_by_name(target, page, settings.ARCHIVE_BASE_URL, whole=True)
 
     def why(self, question: Question) -> Json:
         return as_record(answer(question), settings.ARCHIVE_BASE_URL)

@@ -31,10 +31,11 @@ def blocks_of(items: Sequence[Item]) -> list[Block]:
     return list(_with_bots_folded(_with_reviews_together(items)))
 
 
-def review_threads_around(comment_ids: Collection[int]) -> list[Block]:
+def review_threads_around(comment_ids: Collection[int], with_texts: bool = True) -> list[Block]:
     """Those that the comments are in, and others on the same files of their pull requests."""
     found = Comment.objects.filter(IsIn("id", comment_ids))
     around = Comment.objects.filter(thread_id__in=found.values("thread_id"), path__in=found.values("path"))
+    around = around if with_texts else around.defer("body", "earlier")
     by_pull: dict[int, list[Comment]] = {}
     for comment in activity.with_threads(list(around.order_by("at", "key"))) if comment_ids else ():
         by_pull.setdefault(comment.thread_id, []).append(comment)

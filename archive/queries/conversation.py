@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from archive.fold import keys
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
 from archive.models.fields import IsIn
-from archive.queries import activity, lookups
+from archive.queries import activity, lookups, texts
 from archive.queries.sources import Sources
 from archive.queries.timeline import in_order
 
@@ -87,15 +87,18 @@ class Conversation:
         return list(dict.fromkeys(comment.path for comment in self.outline or self.comments if comment.path))
 
 
-def gather(thread: Thread, comments: Iterable[Comment] | None = None) -> Conversation:
-    """With all its comments, or only these."""
+def gather(
+    thread: Thread, comments: Iterable[Comment] | None = None, replies: list[Mail] | None = None
+) -> Conversation:
+    """With all its comments and the list's replies to it, or only these."""
     own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in lookups.all_names(thread.repository)]
     links = Link.objects.filter(IsIn("target", targets)).exclude(relation=Link.Relation.MENTIONS)
     commits = sorted(_rows(activity.commits(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha))
     commits = [commit for commit in commits if commit.repository_id == thread.repository_id]
     landed = [commit for commit in commits if thread.number in commit.closes]
-    replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
+    if replies is None:
+        replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
     return Conversation(
         thread=thread,
         items=in_order([*own, *landed, *replies]),
@@ -105,9 +108,20 @@ def gather(thread: Thread, comments: Iterable[Comment] | None = None) -> Convers
     )
 
 
+def outline_of(thread: Thread) -> Conversation:
+    """Without the texts of its comments and mails: see `archive.queries.texts`."""
+    return gather(thread, texts.with_sizes(thread.comments.all()), replies_to(thread))
+
+
+def replies_to(thread: Thread) -> list[Mail]:
+    """Without their texts."""
+    return list(texts.with_sizes(Mail.objects.filter(thread__about=thread).select_related("thread")))
+
+
 def mails_of(thread: MailThread) -> list[Mail]:
-    """In the order in which they are read."""
-    return sorted(thread.mails.all(), key=lambda mail: (not mail.is_first, not mail.is_placed, mail.at, mail.key))
+    """In the order of reading, and without their texts: see `archive.queries.texts`."""
+    mails = texts.with_sizes(thread.mails.all())
+    return sorted(mails, key=lambda mail: (not mail.is_first, not mail.is_placed, mail.at, mail.key))
 
 
 def subject_of(thread: MailThread) -> Thread | None:

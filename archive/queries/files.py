@@ -1,10 +1,11 @@
 """What was said of a file and done to it, under all its names."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
+from typing import TypeVar
 from urllib.parse import quote
 
 from django.db.models import Q, QuerySet
@@ -13,11 +14,16 @@ from archive.models import Comment, Commit, FileActivity, Repository
 from archive.models.fields import IsIn
 from archive.queries import activity, renames
 from archive.queries.activity import Sources
+from archive.text.allowance import Allowance
 from archive.text.display import masked
+
+R = TypeVar("R", Comment, Commit)
 
 # A review this many lines away still counts, as the numbers drift.
 NEARBY = 3
 _MOST_READ = 1000
+# What the texts of one kind may cost that one request reads.
+_MOST_TEXT = 10_000_000
 _LINES_OF_A_REVIEW = 4
 _HUNK_HEADER = re.compile(r"^@@ -\S+ \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@", re.MULTILINE)
 
@@ -30,6 +36,8 @@ class FileHistory:
     path: str
     lines: range | None = None
     text: str = ""
+    # Set by `sources` if it could not read all that there is: the time from which it has everything.
+    read_back_to: datetime | None = None
 
     def __post_init__(self) -> None:
         self.path = self.path.removeprefix("./").rstrip("/") or self.path
@@ -65,39 +73,60 @@ class FileHistory:
             touches |= FileActivity.objects.filter(repository=self.repository, path=rename.old, at__lte=rename.at)
         comments = Comment.objects.filter(id__in=touches.values("comment_id"))
         commits = activity.commits().filter(id__in=touches.values("commit_id"))
+        if until:
+            comments, commits = comments.filter(at__lte=until), commits.filter(at__lte=until)
         if self.lines:
             first, last = self.lines[0] - NEARBY, self.lines[-1] + NEARBY
             comments = comments.filter(Q(line__lte=last) | Q(start_line__lte=last), line__gte=first)
             commits = self._with_diff(commits, self._changes_the_lines)
         if self.text:
             comments, commits = self._about_the_text(comments), self._with_diff(commits, self._changes_the_text)
-        return [comments, commits]
+        return activity.since([comments, commits], self.read_back_to) if self.read_back_to else [comments, commits]
+
+    @property
+    def cursor_to_go_on(self) -> str | None:
+        """For the page that starts where the reading stopped."""
+        return f"{int(self.read_back_to.timestamp()) - 1}.{2**63 - 1}" if self.read_back_to else None
 
     def _about_the_text(self, comments: QuerySet[Comment]) -> QuerySet[Comment]:
         """A hunk may be a whole new file, and its comment is about only the end of it."""
         word = max(self.text.split(), key=len)
-        likely = comments.filter(Q(hunk__icontains=word) | Q(body__icontains=word)).order_by("-at")[:_MOST_READ]
-        found = (
-            comment.id
-            for comment in likely.only("hunk", "body", "deleted")
-            if self._is_in(
-                *(comment.hunk or "").split("\n")[-_LINES_OF_A_REVIEW:], "" if comment.is_withheld else comment.body
-            )
+        likely = comments.filter(Q(hunk__icontains=word) | Q(body__icontains=word)).only(
+            "at", "hunk", "body", "deleted"
         )
-        return comments.filter(IsIn("id", found))
+
+        def texts_of(comment: Comment) -> list[str]:
+            code = (comment.hunk or "").rsplit("\n", _LINES_OF_A_REVIEW)[-_LINES_OF_A_REVIEW:]
+            return [*code, "" if comment.is_withheld else comment.body]
+
+        return comments.filter(IsIn("id", self._having(likely, texts_of, self._is_in)))
 
     def _with_diff(self, commits: QuerySet[Commit], is_wanted: Callable[[str], bool]) -> QuerySet[Commit]:
         names = {self.path, *(rename.old for rename in self.renames)}
-        found = (
-            key
-            for key, files in commits.order_by("-at").values_list("id", "files")[:_MOST_READ].iterator(50)
-            if any(
-                is_wanted(file["diff"])
-                for file in files
-                if file["path"] in names or file["path"].startswith(f"{self.path}/")
-            )
-        )
-        return commits.filter(IsIn("id", found))
+
+        def diffs_of(commit: Commit) -> list[str]:
+            own = (file for file in commit.files if file["path"] in names or file["path"].startswith(f"{self.path}/"))
+            return [file["diff"] for file in own]
+
+        rows = Commit.objects.filter(id__in=commits.values("id")).only("at", "files")
+        return commits.filter(IsIn("id", self._having(rows, diffs_of, is_wanted)))
+
+    def _having(
+        self, rows: QuerySet[R], texts_of: Callable[[R], list[str]], is_wanted: Callable[[str], bool]
+    ) -> Iterator[int]:
+        """The newest first, for as long as the allowance lasts."""
+        allowance, latest, read = Allowance(_MOST_TEXT), None, list[int]()
+        for position, row in enumerate(rows.order_by("-at")[: _MOST_READ + 1].iterator(5)):
+            texts, latest = texts_of(row), latest or row.at
+            if position == _MOST_READ or not all(map(allowance.take_for, texts)):
+                # The next page starts with this row. But it has to get further, so one that no page can read is listed.
+                stop = min(row.at + timedelta(seconds=1), latest)
+                self.read_back_to = max(stop, self.read_back_to or stop)
+                yield from rows.filter(at=stop, at__lte=row.at).exclude(id__in=read).values_list("id", flat=True)
+                return
+            read.append(row.id)
+            if any(map(is_wanted, texts)):
+                yield row.id
 
     def _changes_the_lines(self, diff: str) -> bool:
         lines = self.lines or range(0)

@@ -10,7 +10,11 @@ from archive.fold.references import Reference
 from archive.models import Alias, Commit, MailThread
 from archive.models.fields import IsIn
 from archive.queries import counts, lookups
+from archive.text.cutting import start_of
 from archive.text.display import shown
+
+# GitHub's own limit. A title is repeated in each link to it.
+_LONGEST_TITLE = 256
 
 
 class Destination(NamedTuple):
@@ -32,6 +36,10 @@ def destinations(references: Iterable[Reference]) -> dict[Reference, Destination
     )
 
 
+def _title(text: str) -> str:
+    return shown(start_of(text, _LONGEST_TITLE, "…"))
+
+
 def _repo(reference: Reference, aliases: dict[str, str]) -> str:
     return aliases.get((reference.repo or "").lower(), reference.repo or "")
 
@@ -43,7 +51,7 @@ def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
     for ref, place in places.items():
         anchor = f"#{ref.anchor}" if ref.anchor else ""
         if thread := threads.get(place):
-            found[ref] = Destination(thread.get_absolute_url() + anchor, shown(thread.heading))
+            found[ref] = Destination(thread.get_absolute_url() + anchor, _title(thread.heading))
         else:
             found[ref] = Destination(f"https://github.com/{ref.repo}/issues/{ref.name}{anchor}")
     return found
@@ -59,7 +67,7 @@ def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
     for ref, family in families.items():
         fitting = [c for c in commits.get(family, ()) if c.sha.startswith(ref.name) or ref.name.startswith(c.sha)]
         if fitting:
-            found[ref] = Destination(fitting[0].get_absolute_url(), shown(fitting[0].subject))
+            found[ref] = Destination(fitting[0].get_absolute_url(), _title(fitting[0].subject))
         elif len(ref.name) == 40:  # Anything shorter that we do not know is as likely a number or a checksum.
             found[ref] = Destination(f"https://github.com/{ref.repo}/commit/{ref.name}")
     return found
@@ -75,7 +83,7 @@ def _people(references: set[Reference]) -> dict[Reference, Destination]:
 
 def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
     rows = MailThread.objects.filter(ticket__in=[ref.name for ref in references][:500]) if references else ()
-    ours = {thread.ticket: Destination(thread.get_absolute_url(), shown(thread.subject)) for thread in rows}
+    ours = {thread.ticket: Destination(thread.get_absolute_url(), _title(thread.subject)) for thread in rows}
     return {
         ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}") for ref in references
     }

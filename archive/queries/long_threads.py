@@ -1,53 +1,95 @@
-"""A thread with too many comments for one page. Only those of the page that is wanted are loaded whole."""
+"""A conversation with too many items, or too much text, for one page. Only the page that is wanted is loaded whole."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
-from archive.models import Comment, Item, Thread
+from archive.models import Comment, Item, Mail, MailThread, Thread
 from archive.models.fields import IsIn
-from archive.queries.conversation import Conversation, gather
+from archive.queries import texts
+from archive.queries.conversation import Conversation, gather, mails_of, replies_to
 
 MOST_ON_ONE_PAGE, PAGE_SIZE = 1000, 200
-_OUTLINE = ("id", "key", "known_as", "at", "review_thread", "kind", "author", "bot", "path")
+MOST_TEXT_ON_A_PAGE = 400_000
+_OUTLINE = ("id", "key", "known_as", "at", "review_thread", "kind", "author", "bot", "path", "size")
 
 
 @dataclass(slots=True)
-class ThreadPage:
-    conversation: Conversation
-    items: list[Item]
-    number: int = 1
-    count: int = 1
-    # For each other page: the keys of its items, so that a link to one of them can be led there.
+class Page:
+    items: list[Any]
+    number: int
+    count: int
+    # For each other page: the anchors of its items, so that a link to one of them can be led there.
     elsewhere: dict[int, list[str]] = field(default_factory=dict)
 
 
-def page_of(thread: Thread, number: int) -> ThreadPage:
+def page_of(thread: Thread, number: int) -> tuple[Conversation, Page]:
     """A number past the end gives the last page."""
-    if thread.comment_count <= MOST_ON_ONE_PAGE:
-        return ThreadPage(conversation := gather(thread), conversation.items)
-    outline = list(thread.comments.values_list(*_OUTLINE, named=True))
-    outline.sort(key=lambda row: (row.kind != "description", row.at, len(row.key), row.key))
-    starts = [row.at for row in outline[PAGE_SIZE::PAGE_SIZE]]
-    number = min(number, len(starts) + 1)
-    pages: dict[str, int] = {}
-    for place, row in enumerate(outline):
-        # A reply stays with its review thread.
-        pages[row.key] = pages.get(row.review_thread or "", place // PAGE_SIZE + 1)
-    comments = list(Comment.objects.filter(IsIn("id", [row.id for row in outline if pages[row.key] == number])))
+    outline = list(texts.with_sizes(thread.comments.all()).values_list(*_OUTLINE, named=True))
+    replies = replies_to(thread)
+    rows = sorted([*outline, *replies], key=lambda row: (row.key != "description", row.at, len(row.key), row.key))
+    pages, starts = _pages_of(rows)
+    page = Page([], min(number, len(starts) + 1), len(starts) + 1)
+    own = [row.id for row in outline if pages[row.key] == page.number]
+    comments = list(texts.without_texts(Comment.objects.filter(IsIn("id", own))))
     for comment in comments:
         comment.thread = thread
-    conversation = gather(thread, comments)
-    conversation.outline = outline
-    items = []
+    conversation = gather(thread, comments, replies)
+    conversation.outline = outline if starts else ()
     elsewhere = defaultdict[int, list[str]](list)
     for row in outline:
         elsewhere[pages[row.key]] += row.known_as or [row.key]
     for item in conversation.items:
-        page = pages.get(item.key) or (1 if item.key == "opened" else bisect_right(starts, item.at) + 1)
-        if page == number:
-            items.append(item)
-        elif item.key not in pages:
-            elsewhere[page].append(item.key)
-    elsewhere.pop(number, None)
-    return ThreadPage(conversation, items, number, len(starts) + 1, dict(elsewhere))
+        place = pages.get(item.key) or (1 if item.key == "opened" else bisect_right(starts, item.at) + 1)
+        if place == page.number:
+            page.items.append(item)
+        elif not isinstance(item, Comment):
+            elsewhere[place].append(_anchor_of(item))
+    page.elsewhere = {place: anchors for place, anchors in elsewhere.items() if place != page.number}
+    texts.load_texts(page.items, MOST_TEXT_ON_A_PAGE)
+    return conversation, page
+
+
+def page_of_mail(thread: MailThread, number: int | None, mail_id: int) -> tuple[list[Mail], Page]:
+    """All its mails, and a page of them. With no number, the one that has this mail."""
+    mails = mails_of(thread)
+    pages, starts = _pages_of(mails)
+    number = number or next((pages[mail.key] for mail in mails if mail.id == mail_id), 1)
+    page = Page([], min(number, len(starts) + 1), len(starts) + 1)
+    for mail in mails:
+        if pages[mail.key] == page.number:
+            page.items.append(mail)
+        else:
+            page.elsewhere.setdefault(pages[mail.key], []).append(mail.anchor)
+    texts.load_texts(page.items, MOST_TEXT_ON_A_PAGE)
+    return mails, page
+
+
+def _pages_of(rows: Sequence[Any]) -> tuple[dict[str, int], list[datetime]]:
+    """Each row's page by its key, and when each page after the first starts."""
+    most = MOST_ON_ONE_PAGE if len(rows) <= MOST_ON_ONE_PAGE else PAGE_SIZE
+    pages: dict[str, int] = {}
+    starts: list[datetime] = []
+    counts, sizes = Counter[int](), Counter[int]()
+
+    def has_room(page: int, size: int, most_rows: int) -> bool:
+        return not counts[page] or (counts[page] < most_rows and sizes[page] + size <= MOST_TEXT_ON_A_PAGE)
+
+    for row in rows:
+        # A reply stays with its review thread.
+        page = pages.get(getattr(row, "review_thread", None) or "")
+        if not page or not has_room(page, row.size, MOST_ON_ONE_PAGE):
+            if not has_room(len(starts) + 1, row.size, most):
+                starts.append(row.at)
+            page = len(starts) + 1
+        pages[row.key] = page
+        counts[page] += 1
+        sizes[page] += row.size
+    return pages, starts
+
+
+def _anchor_of(item: Item) -> str:
+    return item.anchor if isinstance(item, Mail) else item.key

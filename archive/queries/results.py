@@ -12,9 +12,11 @@ from archive.indexing import live, meaning
 from archive.models import Comment, Commit, Event, Mail, MailThread, Outbox, Source, Thread
 from archive.queries import activity, jumps, lines
 from archive.queries.facts import StoredCatalogue
-from archive.queries.hits import Hit, best_hits, excerpt_of, marked_hits, opening_hit
+from archive.queries.hits import READ_FOR_A_PAGE, Hit, best_hits, excerpt_of, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
 from archive.queries.notices import Notice, notices_about
+from archive.text.allowance import Allowance
+from archive.text.cutting import start_of
 from archive.text.display import always_masked, masked, shown
 from search import commands, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
@@ -27,6 +29,8 @@ from search.tokens import words_of
 from search.tree import Order
 
 Conversation = Thread | Commit | MailThread
+
+_LONGEST_HEADING = 2000
 
 
 @dataclass(slots=True)
@@ -116,7 +120,7 @@ def search_or_jump(
     results: dict[Conversation, Result] = {}
     for target in targets:
         conversation = target.thread if isinstance(target, Event) else conversation_of(target)
-        result = results.setdefault(conversation, Result(conversation, plain.whole(shown(conversation.heading)), []))
+        result = results.setdefault(conversation, Result(conversation, plain.whole(_heading(conversation)), []))
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
             result.hits.append(Hit(target, excerpt_of(target)))
     page = list(results.values())[offset : offset + limit]
@@ -164,22 +168,26 @@ def finder_for(query: str) -> Finder | None:
 
 def _results(found: Found, rows: dict[int, Any]) -> list[Result]:
     plan, results = found.plan, []
-    highlighter = Highlighter(_to_mark(found))
+    highlighter, allowance = Highlighter(_to_mark(found)), Allowance(READ_FOR_A_PAGE)
     for group in found.groups:
         if not (own := [rows[key] for key in group.keys if key in rows]):
             continue
         conversation, items = conversation_of(own[0]), [row for row in own if not isinstance(row, Thread)]
-        hits = marked_hits(items, highlighter, plan)
+        hits = marked_hits(items, highlighter, plan, allowance)
         # Every item is indexed with its title, so an item with no mark may have nothing to do with the query.
         if not hits and (group.by_meaning or not plan.texts or plan.filters_items):
             hits = opening_hit(items)
         elif not hits:
             hits = opening_hit([item for item in items if isinstance(item, Commit) or getattr(item, "is_first", False)])
         dated = datetime.fromtimestamp(group.sorted_at, UTC) if plan.order is not Order.RELEVANCE else None
-        title = highlighter.whole(shown(conversation.heading))
+        title = highlighter.whole(_heading(conversation))
         results.append(Result(conversation, title, hits, group.scattered, group.close, group.lacks, dated))
-    _add_descriptions(results, highlighter, found)
+    _add_descriptions(results, highlighter, found, allowance)
     return results
+
+
+def _heading(conversation: Conversation) -> str:
+    return shown(start_of(conversation.heading, _LONGEST_HEADING, "…"))
 
 
 def _to_mark(found: Found) -> list[Text]:
@@ -189,12 +197,12 @@ def _to_mark(found: Found) -> list[Text]:
     return [*(telling or texts), *found.stand_ins]
 
 
-def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Found) -> None:
+def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Found, allowance: Allowance) -> None:
     """A thread found by its title alone is shown with the start of its description."""
     bare = {result.conversation: result for result in results if not result.hits}
     for comment in activity.descriptions_of([row for row in bare if isinstance(row, Thread)]).values():
         if not comment.deleted and not (comment.bot and found.hides_bots):
-            bare[comment.thread].hits = best_hits([comment], highlighter, found.plan)
+            bare[comment.thread].hits = best_hits([comment], highlighter, found.plan, allowance)
 
 
 def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int]]]:

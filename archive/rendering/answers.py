@@ -38,6 +38,8 @@ def why_lines(asked: Asked, found: Record) -> Iterator[str]:
         yield from _review(found["reviews"][start:end])
     if not starts:
         yield "  None found."
+    if found.get("partial"):
+        yield "  There were too many reviews to compare or show them all. Ask about fewer lines."
     if found["references"]:
         yield from ("", "Related issues, pull requests and mail")
         for reference in found["references"]:

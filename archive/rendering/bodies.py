@@ -3,59 +3,94 @@
 import re
 from collections.abc import Iterable
 from html import escape
-from itertools import chain
+from itertools import chain, islice
 
 from django.utils.safestring import SafeString, mark_safe
 
 from archive.fold.references import Reference, references_in
 from archive.models import Comment, Commit, Event, Item, Mail
 from archive.queries import links
+from archive.queries.long_threads import MOST_TEXT_ON_A_PAGE
+from archive.queries.whole_texts import text_url
 from archive.rendering import markdown
-from archive.rendering.code import Colourer, language_of
+from archive.rendering.budget import Budget
+from archive.rendering.code import language_of
 from archive.rendering.markdown import Decorator
 from archive.text import prose
+from archive.text.cutting import start_of
 from archive.text.display import shown
 
 _URL = re.compile(r"(https?://(?!/)[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
+_QUOTATION = re.compile(r"^(?: *+>.*+\n?)++|^--", re.MULTILINE)
 _LINES_IN_AN_OPEN_QUOTE = 6
-_LONGEST_ON_A_PAGE = 2_000_000
+# What is still shown of a text when its page has no more room.
+_SHORTEST_START = 300
 
 
 class Bodies:
-    def __init__(self, items: Iterable[Item], base_url: str = "", longest: int | None = None) -> None:
-        """Texts are cut after `longest` characters, or else where no browser would show more."""
-        self.colourer, self._base_url = Colourer(), base_url
-        self._longest = longest or _LONGEST_ON_A_PAGE
+    def __init__(self, items: Iterable[Item], base_url: str = "", longest: int = MOST_TEXT_ON_A_PAGE) -> None:
+        """A text is cut after `longest` characters, or where the page is full, and then has a link to the whole."""
+        self.budget, self._base_url, self._longest = Budget(), base_url, longest
+        self._texts: dict[int, str] = {}
         self._html: dict[int, str] = {}
         self._references: dict[int, list[Reference]] = {}
         for item in items:
-            if isinstance(item, Comment) and not item.is_withheld:
-                html = self._html[item.id] = markdown.to_html(self._cut(item.body))
-                self._references[item.id] = list(markdown.references_in(html, _repo_of(item)))
-            elif isinstance(item, Commit | Mail):
-                text = self._cut(item.message if isinstance(item, Commit) else item.body)
-                self._references[item.id] = list(references_in(text, _repo_of(item)))
+            if text := _text_of(item):
+                self._add(item, text)
         self._destinations = links.destinations(chain.from_iterable(self._references.values()))
 
     def html(self, item: Item) -> SafeString:
-        destinations = self._destinations if self._references.get(item.id) else {}
-        decorator = Decorator(_repo_of(item), destinations, self.colourer, base_url=self._base_url)
-        if isinstance(item, Comment) and not item.is_withheld:
-            decorator.origin, decorator.anchor = item.thread.github_url, item.key
-            if item.path and "```suggestion" in item.body:
-                decorator.language = language_of(item.path)
-                decorator.replaced_line = _lines_replaced_by(item)
-            return mark_safe(decorator.decorate(self._html[item.id]))
-        if isinstance(item, Commit) and item.description:
-            return mark_safe(f'<pre class="plain">{_plain(self._cut(item.description), decorator)}</pre>')
-        if isinstance(item, Mail):
-            return mark_safe(
-                "".join(_mail_block(kind, text, decorator) for kind, text in prose.mail_blocks(self._cut(item.body)))
-            )
-        return mark_safe("")
+        if item.id not in self._texts:
+            return mark_safe("")
+        html, text = self._decorated(item), self._texts[item.id]
+        if len(text) < len(_text_of(item)):
+            url = escape(self._base_url + text_url(item))
+            html += f'<p class="aside">[…] This is only the start. <a href="{url}">Read the whole text</a></p>'
+        return mark_safe(html)
 
-    def _cut(self, text: str) -> str:
-        return text if len(text) <= self._longest else f"{shown(text[: self._longest + 1000])[: self._longest]} […]"
+    def _add(self, item: Item, text: str) -> None:
+        room = self.budget.text.take_at_most(min(len(text), self._longest))
+        text = self._texts[item.id] = start_of(text, max(room, _SHORTEST_START))
+        if isinstance(item, Comment):
+            html = self._html[item.id] = self._markdown(item, text)
+            found = markdown.references_in(html, _repo_of(item))
+        else:
+            found = references_in(text, _repo_of(item))
+        if left := self.budget.references.left:
+            references = list(islice(found, left + 1))
+            if self.budget.references.take_at_most(len(references)) == len(references):
+                self._references[item.id] = references
+
+    def _markdown(self, comment: Comment, text: str) -> str:
+        html = markdown.to_html(text, self.budget)
+        # Each suggestion shows the lines that it would replace.
+        suggestions = html.count('<pre lang="suggestion">')
+        if suggestions and not self.budget.diffs.take_for(_lines_replaced_by(comment) or "", times=suggestions):
+            return markdown.as_typed(shown(text))
+        return html
+
+    def _decorated(self, item: Item) -> str:
+        destinations = self._destinations if self._references.get(item.id) else {}
+        decorator = Decorator(_repo_of(item), destinations, self.budget.colourer, base_url=self._base_url)
+        text = self._texts[item.id]
+        if isinstance(item, Comment):
+            decorator.origin, decorator.anchor = item.thread.github_url, item.key
+            if item.path and "```suggestion" in text and '<pre lang="suggestion">' in self._html[item.id]:
+                decorator.language, replaced = language_of(item.path), _lines_replaced_by(item)
+                decorator.replaced_line = replaced and shown(replaced)
+            return decorator.decorate(self._html[item.id])
+        # Each link and each quotation is an element or two.
+        if not self.budget.tags.take(2 * text.count("://") + 2 * len(_QUOTATION.findall(text))):
+            return f'<pre class="plain">{escape(shown(text))}</pre>'
+        if isinstance(item, Commit):
+            return f'<pre class="plain">{_plain(text, decorator)}</pre>'
+        return "".join(_mail_block(kind, block, decorator) for kind, block in prose.mail_blocks(text))
+
+
+def _text_of(item: Item) -> str:
+    if isinstance(item, Commit):
+        return item.description
+    return item.body if isinstance(item, Mail) or (isinstance(item, Comment) and not item.is_withheld) else ""
 
 
 def _lines_replaced_by(suggestion: Comment) -> str | None:
@@ -64,7 +99,7 @@ def _lines_replaced_by(suggestion: Comment) -> str | None:
     if "backup" not in suggestion.via or not suggestion.line:
         return None
     count = suggestion.line - (suggestion.start_line or suggestion.line) + 1
-    return shown("\n".join(lines[-count:])) if 0 < count <= len(lines) else None
+    return "\n".join(lines[-count:]) if 0 < count <= len(lines) else None
 
 
 def _repo_of(item: Item) -> str | None:

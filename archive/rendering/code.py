@@ -9,9 +9,10 @@ from typing import Any
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 from pygments.token import Token
-from pygments.util import ClassNotFound
 
-_SECONDS_FOR_A_PAGE = 0.5
+_SECONDS_FOR_A_PAGE = 0.3
+# Loading a lexer takes as long as colouring a thousand lines.
+_MOST_LANGUAGES = 12
 _LONGEST_TEXT = 20_000
 _LONGEST_LINE = 300
 _CLASSES = (
@@ -42,21 +43,27 @@ _USUAL = {
 
 
 class Colourer:
-    """One for each page. Once its time is spent, the rest of the code is plain."""
+    """One for each page. Once its processor time is spent, the rest of the code is plain."""
 
     def __init__(self) -> None:
         self._seconds_left = _SECONDS_FOR_A_PAGE
+        self._lexers: dict[str, Lexer] = {}
 
     def lines(self, lines: list[str], language: str | None) -> list[str]:
         """Each line as HTML."""
-        lexer = _lexer(language.lower()[:40]) if language and lines else None
+        lexer = self._lexer(language.lower()) if language and lines else None
         if lexer and self._seconds_left > 0 and _is_modest(lines):
-            started = time.monotonic()
+            started = time.thread_time()
             coloured = _colour(lexer, lines, started + self._seconds_left)
-            self._seconds_left -= time.monotonic() - started
+            self._seconds_left -= time.thread_time() - started
             if len(coloured) == len(lines):
                 return coloured
         return escape("\n".join(lines), quote=False).split("\n") if lines else []
+
+    def _lexer(self, language: str) -> Lexer | None:
+        if language not in self._lexers and language in _names() and len(self._lexers) < _MOST_LANGUAGES:
+            self._lexers[language] = find_lexer_class_by_name(language)()
+        return self._lexers.get(language)
 
 
 def language_of(path: str) -> str | None:
@@ -73,7 +80,7 @@ def _is_modest(lines: list[str]) -> bool:
 def _colour(lexer: Lexer, lines: list[str], deadline: float) -> list[str]:
     pieces = []
     for _, kind, text in lexer.get_tokens_unprocessed("\n".join([*lines, ""])):
-        if time.monotonic() > deadline:
+        if time.thread_time() > deadline:
             return []
         text = escape(text, quote=False)
         if name := _class_of(kind):
@@ -87,12 +94,10 @@ def _class_of(kind: Any) -> str | None:
     return next((name for family, name in _CLASSES if kind in family), None)
 
 
-@lru_cache(maxsize=200)
-def _lexer(language: str) -> Lexer | None:
-    try:
-        return find_lexer_class_by_name(language)() if language not in ("text", "raw") else None
-    except ClassNotFound:
-        return None
+@lru_cache(maxsize=1)
+def _names() -> set[str]:
+    """Asked for any other, Pygments would search all installed packages for a plugin."""
+    return {name for _, names, _, _ in get_all_lexers(plugins=False) for name in names} - {"text", "raw"}
 
 
 @lru_cache(maxsize=1)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
+from archive.rendering.budget import Budget
 from archive.rendering.code import Colourer, language_of
+from archive.text.comparing import BoundedMatcher
+from archive.text.cutting import end_of
 from archive.text.display import shown
 
 # A review comment is about the last line of its hunk.
@@ -16,6 +18,10 @@ LINES_IN_VIEW = 6
 _HEADER = re.compile(r"(@{2,9}) -([0-9]{1,9})\S* (?:-\S+ )*\+([0-9]{1,9})\S* @@")
 _RANGE = '<tr class="range">'
 _MOST_WORDS_COMPARED = 1500
+# What is still shown of a hunk when its page has no more room.
+_SHORTEST_END = 300
+# Splitting a text into words costs this many times as much as showing it.
+_COST_OF_SPLITTING = 4
 
 # A row's HTML up to its last cell, the text of that cell, and whether it is code.
 Line = tuple[str, str, bool]
@@ -26,19 +32,25 @@ class Hunk:
     folded_count: int
     folded: SafeString
     in_view: SafeString
+    is_cut: bool
 
 
-def render_hunk(hunk: str, path: str, colourer: Colourer) -> Hunk:
-    lines = list(_lines(shown(hunk), in_hunk=True))
+def render_hunk(hunk: str, path: str, budget: Budget) -> Hunk:
+    text = hunk if budget.diffs.take_for(hunk) else "\n".join(end_of(hunk, _SHORTEST_END).split("\n")[-LINES_IN_VIEW:])
+    lines = list(_lines(shown(text), in_hunk=True))
     cut = len(lines) - LINES_IN_VIEW if len(lines) > LINES_IN_VIEW + 2 else 0
-    return Hunk(cut, _table(lines[:cut], None, colourer), _table(lines[cut:], language_of(path), colourer))
+    folded = _table(lines[:cut], None, budget.colourer)
+    return Hunk(cut, folded, _table(lines[cut:], language_of(path), budget.colourer), is_cut=len(text) < len(hunk))
 
 
-def render_diff(diff: str, path: str, colourer: Colourer) -> SafeString:
+def render_diff(diff: str, path: str, budget: Budget) -> SafeString | None:
+    """None if the page has no room for it."""
+    if not budget.diffs.take_for(diff):
+        return None
     lines = list(_lines(shown(diff), in_hunk=False))
     # The file's heading is on the page already. Without a hunk, it is all there is to say.
     first = next((index for index, (start, _, _) in enumerate(lines) if start.startswith(_RANGE)), 1)
-    return _table(lines[first:], language_of(path), colourer)
+    return _table(lines[first:], language_of(path), budget.colourer)
 
 
 def line_counts(diff: str) -> tuple[int, int]:
@@ -47,17 +59,19 @@ def line_counts(diff: str) -> tuple[int, int]:
     return body.count("\n+"), body.count("\n-")
 
 
-def render_difference(before: str, after: str) -> SafeString:
-    """Word by word, or line by line for long texts, since comparing takes quadratic time."""
-    old, new = (re.findall(r"\S+\s*|\s+", shown(text)) for text in (before, after))
+def render_difference(before: str, after: str, budget: Budget) -> SafeString | None:
+    """Word by word, or line by line for long texts. None if the page has no room for it."""
+    if not all(budget.diffs.take_for(text, times=_COST_OF_SPLITTING) for text in (before, after)):
+        return None
+    before, after = shown(before), shown(after)
+    old, new = (re.findall(r"\S+\s*|\s+", text) for text in (before, after))
     if max(len(old), len(new)) > _MOST_WORDS_COMPARED:
-        old, new = (shown(text).splitlines(keepends=True) for text in (before, after))
+        old, new = (text.splitlines(keepends=True) for text in (before, after))
     if max(len(old), len(new)) > _MOST_WORDS_COMPARED:
         old, new = ["".join(old)], ["".join(new)]
     pieces = []
-    for change, a, b, c, d in SequenceMatcher(
-        None, [w.rstrip(" ") for w in old], [w.rstrip(" ") for w in new]
-    ).get_opcodes():
+    matcher = BoundedMatcher([w.rstrip(" ") for w in old], [w.rstrip(" ") for w in new], budget.comparisons)
+    for change, a, b, c, d in matcher.get_opcodes():
         removed, added = escape("".join(old[a:b])), escape("".join(new[c:d]))
         if change == "equal":
             pieces.append(added)

@@ -1,4 +1,4 @@
-"""Template filters. `shown` goes on every piece of mail text."""
+"""Template filters. `shown` goes on every title, name and path from mail."""
 
 import calendar
 import mimetypes
@@ -15,16 +15,23 @@ from django.utils.safestring import SafeString
 from archive.models import FileActivity, Item, Repository
 from archive.models.items import UNDATED, Dated
 from archive.text import display
+from archive.text.cutting import start_of
 from search.highlight import Fragment
 
 _MONTHS = tuple(calendar.month_abbr)
 _TINTS = 8
 _SHORT_PATH = 34
+# A subject may have a megabyte, and a list shows dozens of them.
+_LONGEST_LINE = 2000
 _BETWEEN_BACKTICKS = re.compile(r"(?<!`)(`{1,3})([^`]+)\1(?!`)")
 
 
 def shown(value: object) -> str:
-    return display.shown(str(value)) if value is not None else ""
+    return display.shown(start_of(str(value), _LONGEST_LINE, "…")) if value is not None else ""
+
+
+def shown_in_full(text: str) -> str:
+    return display.shown(text)
 
 
 def inert(value: object) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from html import escape, unescape
 from urllib.parse import urljoin
 
@@ -12,13 +13,15 @@ import nh3
 from archive.fold import references
 from archive.fold.references import Reference
 from archive.queries.links import Destination
+from archive.rendering.budget import Budget
 from archive.rendering.code import Colourer
+from archive.rendering.nesting import TooCostlyError, with_only
 from archive.text import gfm
 from archive.text.display import shown
 
 # GitHub takes comments of up to 65,536 characters. Past these limits a text is shown as it was typed.
 LONGEST_MARKDOWN = 200_000
-DEEPEST_NESTING = 100
+_LONGEST_HTML = 600_000
 LONG_LOG_LINES = 30
 
 _TAGS = {
@@ -53,8 +56,6 @@ _cleaner = nh3.Cleaner(
 _TAG = re.compile(r'(<pre\b(?: lang="[^"]*")?>.*?</pre>|</?[a-z][a-z0-9]*(?: [a-z]+="[^"]*")*>)', re.DOTALL)
 _NAME = re.compile(r"</?[a-z0-9]+")
 _ATTRIBUTE = re.compile(r' ([a-z]+)="([^"]*)"')
-_ANY_TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*)")
-_VOID = {"br", "hr", "img", "input", "p", "li", "td", "th", "tr"}
 # A comment's headings rank below the page's own.
 _LOWER_HEADINGS = {f"<{end}h{n}>": f"<{end}h{min(n + 2, 6)}>" for n in range(1, 7) for end in ("", "/")}
 _FOOTNOTE = re.compile(r"fn(?:ref)?-\S+")
@@ -62,31 +63,21 @@ _REWRITTEN = {"<pre", "<li", "<img", "<input", "<table", *(tag[:-1] for tag in _
 _EMOJI_CODE = re.compile(r":[a-z0-9_+-]{1,40}:")
 
 
-def to_html(markdown: str) -> str:
+def to_html(markdown: str, budget: Budget) -> str:
     """Clean HTML, not yet decorated."""
     text = shown(markdown)
-    if len(text) <= LONGEST_MARKDOWN:
+    if len(text) <= LONGEST_MARKDOWN and budget.html.left and budget.tags.left:
         html = gfm.unsafe_html(text)
-        if len(html) <= 10 * LONGEST_MARKDOWN and not _too_deep(html):
-            # Again, since entities may have spelt a control character or part of an address.
-            return shown(_cleaner.clean(html))
+        # It is paid for even if it is of no use, or each text of a page could have as much made in vain.
+        if budget.html.take_at_most(min(len(html), _LONGEST_HTML)) == len(html):
+            with suppress(TooCostlyError):
+                # Again, since entities may have spelt a control character or part of an address.
+                return shown(_cleaner.clean(with_only(_TAGS, html, budget)))
+    return as_typed(text)
+
+
+def as_typed(text: str) -> str:
     return f"<pre>{escape(text, quote=False)}</pre>"
-
-
-def _too_deep(html: str) -> bool:
-    """The cleaner takes quadratic time over elements that are never closed."""
-    if html.count("<") <= DEEPEST_NESTING:
-        return False
-    unclosed: dict[str, int] = {}
-    depth = 0
-    for slash, name in _ANY_TAG.findall(html):
-        if (name := name.lower()) in _VOID or (slash and not unclosed.get(name)):
-            continue
-        step = -1 if slash else 1
-        unclosed[name] = unclosed.get(name, 0) + step
-        if (depth := depth + step) > DEEPEST_NESTING:
-            return True
-    return False
 
 
 def references_in(html: str, repo: str | None) -> Iterator[Reference]:
@@ -216,11 +207,14 @@ def _attributes(tag: str) -> dict[str, str]:
 
 
 def _with_emoji(text: str) -> str:
-    return _EMOJI_CODE.sub(lambda found: _emoji(found[0]), text) if text.count(":") > 1 else text
+    return _EMOJI_CODE.sub(lambda found: _emoji().get(found[0], found[0]), text) if text.count(":") > 1 else text
 
 
-@lru_cache(maxsize=2000)
-def _emoji(code: str) -> str:
-    import emoji  # Its table is slow to load.
+@cache
+def _emoji() -> dict[str, str]:
+    """By their codes. `emojize` would search its whole table for each."""
+    import emoji  # The table is slow to load.
 
-    return emoji.emojize(code, language="alias")
+    known = [pair for pair in emoji.EMOJI_DATA.items() if pair[1]["status"] <= emoji.STATUS["fully_qualified"]][::-1]
+    aliases = {alias: sign for sign, data in known for alias in data.get("alias", ())}
+    return {data["en"]: sign for sign, data in known} | aliases

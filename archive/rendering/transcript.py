@@ -4,7 +4,8 @@ All that people wrote is in block quotes, so none of it can pose as a heading, a
 """
 
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -12,13 +13,20 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
-from archive.queries import blocks, conversation, jumps
+from archive.queries import blocks, conversation, jumps, texts
+from archive.queries.whole_texts import text_url
 from archive.text import prose
+from archive.text.allowance import Allowance, fair_share
+from archive.text.cutting import end_of, start_of
 from archive.text.display import count_of, inert_line, shown
 
 PAGE_LENGTH = 40_000
 _LINES_OF_A_HUNK, _LONGEST_HUNK, _LONGEST_QUOTE = 4, 15, 100
-_HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+-->")
+# For one request: the characters of all the texts together, and what a commit's diffs may cost.
+_MOST_TEXT, _MOST_DIFFS = 450_000, 6_000_000
+_END_OF_A_HUNK, _LONGEST_LABEL = 4000, 2000
+# One that is never closed is matched too, or each would be read to the end of the text.
+_HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+(-->)?")
 _MARKUP = re.compile(r"[\\\[\]<]")
 
 
@@ -46,27 +54,28 @@ def joined(pages: list[str]) -> str:
 
 def link_to(path: str, base_url: str) -> str:
     """An archive that has no address of its own points to GitHub, whose addresses are the same."""
-    is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/", "/search?"))
+    is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/", "/original/", "/search?"))
     return (base_url or "https://github.com" * is_on_github) + path
 
 
-def transcript_of(subject: Thread | MailThread | Commit, base_url: str) -> Transcript:
-    writer = _Writer(base_url)
+def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: bool = False) -> Transcript:
+    """Unless `whole`, the longest texts of a very large conversation are cut, each with a link to all of it."""
+    writer = _Writer(base_url, whole)
     if isinstance(subject, Thread):
         facts, entries = writer.thread(subject)
     elif isinstance(subject, MailThread):
         facts = [count_of(subject.mail_count, "mail"), *subject.lists]
-        entries = [writer.post(mail) for mail in conversation.mails_of(subject)]
+        entries = writer.mails(conversation.mails_of(subject))
     else:
         facts, entries = writer.commit(subject)
     url = link_to(subject.get_absolute_url(), base_url)
     return Transcript(f"# {label(subject.heading)}\n\n{' · '.join(facts)}\n<{url}>", list(_paged(entries)))
 
 
-def shown_by_name(target: str, page: int | None, base_url: str) -> dict[str, Any]:
+def shown_by_name(target: str, page: int | None, base_url: str, whole: bool = False) -> dict[str, Any]:
     """For `show`. With no page: the one that has the comment which `target` names. Raises `ValidationError`."""
     subject, item = jumps.conversation_named(target)
-    transcript = transcript_of(subject, base_url)
+    transcript = transcript_of(subject, base_url, whole)
     number, pages = (
         page or (1 if item is subject else transcript.page_with(item.get_absolute_url())),
         len(transcript.pages),
@@ -81,12 +90,15 @@ def quoted(text: str) -> str:
 
 
 class _Writer:
-    def __init__(self, base_url: str) -> None:
-        self._base_url = base_url
+    def __init__(self, base_url: str, whole: bool) -> None:
+        self._base_url, self._whole = base_url, whole
+        self._longest = sys.maxsize if whole else _MOST_TEXT
+        self._diffs = Allowance(sys.maxsize if whole else _MOST_DIFFS)
         self._hunks_shown: set[tuple[str, str]] = set()
 
     def thread(self, thread: Thread) -> tuple[list[str], list[str]]:
-        found = conversation.gather(thread)
+        found = conversation.outline_of(thread)
+        self._load(found.items)
         facts = [f"{thread.get_kind_display().capitalize()} {thread}", thread.shown_state]
         facts += [f"labels: {label(', '.join(thread.labels))}"] if thread.labels else []
         has_description = any(item.key == "description" for item in found.items)
@@ -98,26 +110,53 @@ class _Writer:
 
     def commit(self, commit: Commit) -> tuple[list[str], list[str]]:
         facts = [f"Commit {commit}", label(commit.author or "Someone"), _day(commit)]
-        entries = [quoted(commit.description)] if commit.description else []
+        message = commit.description
+        entries = [quoted(start_of(message, self._longest)) + self._rest(commit, message)] if message else []
         for _, thread in conversation.threads_of(commit):
             entries += [f"- Discussed in {self._link(str(thread), thread)}: {label(thread.heading)}"] if thread else []
-        entries += [f"## {label(file['path'])}\n{_code(file['diff'].splitlines())}" for file in commit.files]
+        for number, file in enumerate(commit.files, 1):
+            heading = f"## {file['path']}\n\n"
+            if not (self._diffs.take_for(heading, times=4) and self._diffs.take_for(file["diff"])):
+                rest = count_of(len(commit.files) - number + 1, "more file")
+                entries.append(f"Not shown here: {self._text_link(rest, commit, f'file-{number}')}")
+                break
+            entries.append(f"## {label(file['path'])}\n{_code(file['diff'].splitlines())}")
         return facts, entries
 
-    def post(self, item: Comment | Mail, note: str = "") -> str:
+    def mails(self, mails: list[Mail]) -> list[str]:
+        self._load(mails)
+        return list(map(self._post, mails))
+
+    def _load(self, items: Sequence[Item]) -> None:
+        if self._whole:
+            texts.load_texts(items)
+        else:
+            self._longest = fair_share((getattr(item, "length", 0) for item in items), _MOST_TEXT)
+            texts.load_excerpts(items, self._longest, _END_OF_A_HUNK)
+
+    def _post(self, item: Comment | Mail, note: str = "") -> str:
+        body = start_of(item.body, self._longest)
         heading = f"**{label(getattr(item, 'writer', item.author) or 'Someone')}**{note} {self._link(_day(item), item)}"
         if isinstance(item, Mail):
             parts = (
                 part if kind == "text" else _folded(part)
-                for kind, part in prose.mail_blocks(item.body)
+                for kind, part in prose.mail_blocks(body)
                 if kind != "signature"
             )
             text = "\n\n".join([*parts, *(f"[attached: {file['name']}]" for file in item.attachments)])
         elif item.is_withheld:
             return f"{heading}: removed on GitHub"
         else:
-            text = _with_quotations_folded(_HIDDEN.sub("", item.body))
-        return f"{heading}{', of which the archive has only the start' * item.truncated}\n{quoted(text)}".rstrip()
+            text = _with_quotations_folded(_HIDDEN.sub(lambda found: "" if found[1] else found[0], body))
+        heading += ", of which the archive has only the start" * item.truncated
+        return f"{heading}\n{quoted(text)}".rstrip() + self._rest(item, item.body)
+
+    def _rest(self, item: Item, text: str) -> str:
+        link = self._text_link("Read the whole text", item, "text")
+        return f"\n\nThat is only the start. {link}" if len(text) > self._longest else ""
+
+    def _text_link(self, text: str, item: Item, part: str) -> str:
+        return f"[{text}]({link_to(text_url(item, part), self._base_url)})"
 
     def _block(self, block: blocks.Block) -> Iterator[str]:
         item = block.item
@@ -133,12 +172,13 @@ class _Writer:
         elif isinstance(item, Comment | Mail):
             code = f"{self._code_under(item)}\n\n" if isinstance(item, Comment) and item.path else ""
             note = f" {block.verdict.verb} this" if block.verdict else " opened this" * (item.key == "description")
-            posts = [self.post(one, note) for one in block.items if isinstance(one, Comment | Mail)]
+            posts = [self._post(one, note) for one in block.items if isinstance(one, Comment | Mail)]
             yield from (code + posts[0], *(f"↳ {post}" for post in posts[1:]))
 
     def _code_under(self, comment: Comment) -> str:
         count = max(min((comment.line or 0) - (comment.start_line or 10**9) + 1, _LONGEST_HUNK), _LINES_OF_A_HUNK)
-        lines = [line[:200] for line in shown(comment.hunk or "").split("\n")[-count:]]
+        end = "\n".join((comment.hunk or "").split("\n")[-count:])
+        lines = [line[:200] for line in shown(end if self._diffs.take_for(end) else end_of(end, 200)).split("\n")]
         heading = f"### {label(comment.path or '')}{f':{comment.line}' if comment.line else ''}"
         is_new = (place := (comment.path or "", "\n".join(lines))) not in self._hunks_shown
         self._hunks_shown.add(place)
@@ -159,7 +199,7 @@ class _Writer:
 
 def label(text: str) -> str:
     """One line that can make neither a link nor a tag."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(inert_line(shown(text)).split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(inert_line(shown(start_of(text, _LONGEST_LABEL, "…"))).split()))
 
 
 def _day(item: Item) -> str:

@@ -13,9 +13,10 @@ from archive.text.tokens import text_without_reply_tokens
 _addresses_shown = ContextVar("addresses_shown", default=False)
 
 # Markdown may escape any of the signs, and Chinese text has no spaces around an address.
+# A match starts only where a word does, or a long word would be read again from each escape in it.
 _AT = r"@|%40|&#0*64;|&#x0*40;|&commat;"
 _ADDRESS = re.compile(
-    rf"(?<![A-Za-z0-9À-ɏ_.+=-])((?:[A-Za-z0-9À-ɏ_.+=-]|\\[._+-]){{1,200}})(\\@|{_AT})"
+    rf"(?<![A-Za-z0-9À-ɏ_.+=-])(?<!\\(?=[._+-]))((?:[A-Za-z0-9À-ɏ_.+=-]|\\[._+-]){{1,200}}+)(\\@|{_AT})"
     r"((?:[\w-]{1,63}\\?\.){1,8}[A-Za-z]{2,24})(?![A-Za-z])"
 )
 # Far quicker to look for than an address, and absent from most text that has an `@`, such as a hunk.

@@ -13,17 +13,19 @@ from django.utils.http import http_date
 
 from archive.models import Comment, Commit, Event, Item, Push
 from archive.models.items import UNDATED
-from archive.queries import activity, status
+from archive.queries import activity, status, texts
 from archive.queries.digests import Day
 from archive.queries.records import public_author
+from archive.rendering import filters
 from archive.rendering.bodies import Bodies
 from archive.rendering.diffs import LINES_IN_VIEW
+from archive.text.cutting import end_of, start_of
 from archive.text.display import count_of, inert_line, shown
 from archive.web.context import base_url
 
 FEED_LENGTH = 50
 _MOST_PATHS = 20
-_LONGEST_TEXT = 10_000
+_LONGEST_TEXT, _LONGEST_CODE, _LONGEST_TITLE = 10_000, 2000, 2000
 
 
 class Channel(NamedTuple):
@@ -47,11 +49,12 @@ class _Atom(_Steady, feedgenerator.Atom1Feed):
 
 def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[Item]) -> HttpResponse:
     base, feed = base_url(request), _empty_feed(request, dialect, channel)
+    texts.load_excerpts(items, _LONGEST_TEXT + _LONGEST_TITLE, _LONGEST_TEXT)
     descriptions = activity.descriptions(list(items))
     bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
     for item in items:
         feed.add_item(
-            title=inert_line(shown(_title(item))),
+            title=inert_line(_title(item)),
             link=base + item.get_absolute_url(),
             description=_content(descriptions.get(item.id, item), bodies),
             author_name=inert_line(shown(public_author(item) or "")) or None,
@@ -100,7 +103,11 @@ def _response(feed: Any) -> HttpResponse:
     return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type, headers=headers)
 
 
-def _title(item: Any) -> str:
+def _title(item: Item) -> str:
+    return shown(start_of(_whole_title(item), _LONGEST_TITLE, "…"))
+
+
+def _whole_title(item: Any) -> str:
     who = item.author or "Someone"
     if isinstance(item, Comment | Event):
         thread = item.thread
@@ -117,9 +124,9 @@ def _content(item: Item, bodies: Bodies) -> str:
             return "<p>This comment was removed on GitHub.</p>"
         if item.path:
             code = "\n".join((item.hunk or "").split("\n")[-LINES_IN_VIEW:])
-            return (
-                f"<p><code>{escape(shown(item.path))}</code></p><pre>{escape(shown(code)[-_LONGEST_TEXT:])}</pre>{html}"
-            )
+            code = shown(end_of(code, _LONGEST_CODE))
+            return f"<p><code>{escape(filters.shown(item.path))}</code></p><pre>{escape(code)}</pre>{html}"
     if isinstance(item, Commit) and item.paths:
-        return html + f"<ul>{''.join(f'<li>{escape(shown(path))}</li>' for path in item.paths[:_MOST_PATHS])}</ul>"
-    return html or f"<p>{escape(shown(_title(item)))}</p>"
+        paths = "".join(f"<li>{escape(filters.shown(path))}</li>" for path in item.paths[:_MOST_PATHS])
+        return f"{html}<ul>{paths}</ul>"
+    return html or f"<p>{escape(_title(item))}</p>"

@@ -8,6 +8,7 @@ from django.urls import reverse
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
+from archive.queries import whole_texts
 from archive.rendering import filters, reports
 from archive.text import display
 from archive.web.search_links import as_filter
@@ -32,11 +33,13 @@ _FILTERS = (
     filters.person,
     filters.shortened,
     filters.shown,
+    filters.shown_in_full,
     filters.when,
     filters.with_code,
     reports.duration,
     reports.vote,
     display.count_of,
+    whole_texts.text_url,
 )
 
 

@@ -21,6 +21,7 @@ from archive.web.views import (
     reports,
     repositories,
     search,
+    texts,
     threads,
     transcripts,
 )
@@ -84,6 +85,7 @@ urlpatterns = [
     re_path(rf"^mail/{ID}/attachments/(?P<position>[0-9]{{1,4}})$", originals.attachment),
     path("mail/<path:message_id>", lists.by_message_id),
     re_path(rf"^original/{ID}(?P<download>\.eml)?$", originals.original),
+    re_path(rf"^original/{ID}/text$", texts.text),
     re_path(rf"^svn/{REVISION}\.md$", transcripts.revision),
     re_path(rf"^svn/{REVISION}$", commits.revision),
     re_path(r"^(?!(?:admin|api)$)(?P<name>[A-Za-z0-9][A-Za-z0-9-]{0,38})$", projects.owner),

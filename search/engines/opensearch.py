@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException, helpers
 
 from search import tree
+from search.clauses import tags_of
 from search.documents import COLUMNS, Entry, moment_of
 from search.engines.base import Deadline, Matches, public_name
 from search.errors import TimeLimitError, UnavailableError
@@ -219,6 +220,8 @@ def _compile(node: Node) -> Json:
                     "should": list(map(_compile, node.bonus)),
                 }
             }
+        case tree.Either() if tags := tags_of(node):
+            return _unscored({"terms": {"tags": tags}})
         case tree.Either():
             return {"bool": {"should": list(map(_compile, node.of))}} if node.of else {"match_none": {}}
         case tree.Best():

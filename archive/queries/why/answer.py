@@ -1,7 +1,7 @@
 """The whole answer, as the command, the API, the site and the MCP server give it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -10,15 +10,20 @@ from archive.checkout.question import Change, Question
 from archive.fold import keys
 from archive.fold.references import references_in
 from archive.models import Commit, Mail, MailThread, Repository, Thread
-from archive.queries import activity, addresses, conversation, lookups, renames
-from archive.queries.why.pulls import Pull, pulls_of
+from archive.queries import activity, addresses, conversation, lookups, renames, texts
+from archive.queries.why.pulls import MOST_READ_FOR_GUESSES, Pull, pulls_of
 from archive.queries.why.reviews import Review, reviews_of
+from archive.text.allowance import fair_share
+from archive.text.cutting import start_of
 from archive.text.display import masked
 
 Record = dict[str, Any]
 
 _MOST_PULLS, _MOST_REFERENCES = 3, 10
-_LONGEST_COMMENT = 4000
+_MOST_COMMENTS = 200
+# How much of it is read for references.
+_LONGEST_DESCRIPTION = 20_000
+LONGEST_COMMENT = 4000
 
 
 @dataclass(slots=True)
@@ -36,6 +41,8 @@ class Answer:
     changes: list[Explained]
     reviews: list[Review]
     references: list[Thread | MailThread]
+    # There were more reviews, or more of their text, than one answer may read.
+    is_partial: bool
 
 
 def answer(question: Question) -> Answer:
@@ -43,19 +50,20 @@ def answer(question: Question) -> Answer:
     repository = _repository(question)
     changes = []
     for change in question.changes:
-        pulls, missing = pulls_of(repository, change, question.lines)
+        pulls, missing = pulls_of(repository, change, question.lines, MOST_READ_FOR_GUESSES // len(question.changes))
         commit = next(iter(addresses.commits_in(repository, change.sha)), None)
         changes.append(Explained(change, commit, pulls[:_MOST_PULLS], missing))
     paths = [*question.paths, *(one.old for path in question.paths[:1] for one in renames.leading_to(repository, path))]
     own = {pull.thread.id for one in changes for pull in one.pulls}
     latest = [one for one in changes if not one.change.is_earlier]
     references = (row for one in latest for row in _references(repository, one) if row.id not in own)
-    return Answer(
-        repository,
-        changes,
-        reviews_of(repository, paths, question.lines, own),
-        list(dict.fromkeys(references))[:_MOST_REFERENCES],
-    )
+    reviews, is_partial = reviews_of(repository, paths, question.lines, own)
+    comments = [comment for review in reviews for comment in review.comments]
+    if len(comments) > _MOST_COMMENTS:
+        most = fair_share((len(review.comments) for review in reviews), _MOST_COMMENTS)
+        reviews, is_partial = [replace(review, comments=review.comments[:most]) for review in reviews], True
+    texts.load_texts((comment for review in reviews for comment in review.comments), LONGEST_COMMENT)
+    return Answer(repository, changes, reviews, list(dict.fromkeys(references))[:_MOST_REFERENCES], is_partial)
 
 
 def as_record(found: Answer, base_url: str) -> Record:
@@ -93,7 +101,7 @@ def as_record(found: Answer, base_url: str) -> Record:
                 "state": comment.thread.shown_state,
                 "author": comment.author,
                 "created": comment.stamp,
-                "body": masked(comment.body)[:_LONGEST_COMMENT],
+                "body": masked(start_of(comment.body, LONGEST_COMMENT)),
                 "is_reply": comment is not review.comments[0],
                 "code": review.code,
                 "match": "same" if review.is_same else "similar",
@@ -106,6 +114,7 @@ def as_record(found: Answer, base_url: str) -> Record:
             for row in found.references
         ],
         "changes": changes,
+        "partial": found.is_partial,
     }
 
 
@@ -118,6 +127,8 @@ def _repository(question: Question) -> Repository:
         named += Repository.objects.filter(
             id__in=[key for name in short_names for key in addresses.repositories_named(name)]
         )
+    if len(set(named)) == 1:
+        return named[0]
     hashes = (sha for change in question.changes for sha in (change.sha, *(merge.sha for merge in change.merges)))
     having = [commit.repository for sha in hashes for commit in addresses.commits_named(sha) if commit.repository]
     likely = [*(row for row in named if row in having), *named, *([] if question.is_sure_of_repository else having)]
@@ -136,7 +147,7 @@ def _references(repository: Repository, one: Explained) -> Iterator[Thread | Mai
     pulls = [pull.thread for pull in one.pulls[:1]]
     descriptions = (comment.body for comment in activity.descriptions_of(pulls).values() if not comment.is_withheld)
     text = "\n".join([*one.change.references, *(thread.heading for thread in pulls), *descriptions])
-    named = list(dict.fromkeys(references_in(text, repository.name)))[: 5 * _MOST_REFERENCES]
+    named = list(dict.fromkeys(references_in(text[:_LONGEST_DESCRIPTION], repository.name)))[: 5 * _MOST_REFERENCES]
     places = [(lookups.current_name(repo), int(name)) for kind, name, repo, _ in named if kind == "thread" and repo]
     threads = lookups.threads(places)
     yield from (threads[place] for place in places if place in threads)

@@ -13,6 +13,7 @@ from archive.models import Comment, Commit, FileActivity, Repository, Thread
 from archive.models.fields import IsIn
 from archive.models.items import UNDATED
 from archive.queries import addresses
+from archive.text.allowance import Allowance
 from archive.text.display import masked
 
 _SQUASHED = re.compile(r"\s*\(#([0-9]{1,9})\)")
@@ -22,6 +23,8 @@ _AROUND = timedelta(days=365)
 _MOST_COMPARED, _MOST_ALIKE = 300, 3
 _SHORTEST_SUBJECT, _SHORTEST_LINE = 12, 15
 _FOR_BEING_MERGED = 15
+# What the diffs and hunks may cost that one request reads.
+MOST_READ_FOR_GUESSES = 20_000_000
 
 
 class Evidence(Enum):
@@ -49,16 +52,22 @@ class Pull:
         return sum(one.value[0] for one in self.evidence) + _FOR_BEING_MERGED * was_taken
 
 
-def pulls_of(repository: Repository, change: Change, lines: list[Line]) -> tuple[list[Pull], list[int]]:
+def pulls_of(
+    repository: Repository,
+    change: Change,
+    lines: list[Line],
+    most_read: int = MOST_READ_FOR_GUESSES,
+) -> tuple[list[Pull], list[int]]:
     """The likeliest first; and the numbers that the commit names, but that the archive does not have."""
+    diffs = Allowance(most_read)
     clues = list(_by_hash_or_number(repository, change))
     known = _pulls(repository, clues)
     missing = [n for n, clue in clues if clue in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known]
     # A guess is worth making only where nothing is certain.
     if not known and not missing:
-        known = _pulls(repository, [*_by_patch(repository, change), *_by_subject(repository, change)])
+        known = _pulls(repository, [*_by_patch(repository, change, diffs), *_by_subject(repository, change)])
     if not known and not missing and not change.is_earlier:
-        known = _pulls(repository, _by_hunk(repository, change, lines))
+        known = _pulls(repository, _by_hunk(repository, change, lines, diffs))
 
     def order(pull: Pull) -> tuple[object, ...]:
         began = pull.thread.created or pull.thread.at
@@ -90,11 +99,14 @@ def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple
         yield from _threads_of(addresses.commits_in(repository, sha), Evidence.PICKED)
 
 
-def _by_patch(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
+def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Iterator[tuple[int, Evidence]]:
     touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
     commits = Commit.objects.filter(id__in=touches.values("commit_id")).exclude(closes=[], proposed_in=[])
-    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(20) if change.patch_id else ():
-        if any(file["path"] == change.path and patch_id(file["diff"]) == change.patch_id for file in commit.files):
+    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(1) if change.patch_id and diffs.left else ():
+        own = [file["diff"] for file in commit.files if file["path"] == change.path]
+        if not diffs.take_at_most(sum(len(file["diff"]) for file in commit.files) + 1):
+            break
+        if any(diffs.take_for(diff) and patch_id(diff) == change.patch_id for diff in own):
             yield from _threads_of([commit], Evidence.PATCH_ID)
 
 
@@ -112,13 +124,17 @@ def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, E
     yield from sorted(found, key=lambda clue: clue[0]) if len(found) <= _MOST_ALIKE else ()
 
 
-def _by_hunk(repository: Repository, change: Change, lines: list[Line]) -> Iterator[tuple[int, Evidence]]:
+def _by_hunk(
+    repository: Repository, change: Change, lines: list[Line], diffs: Allowance
+) -> Iterator[tuple[int, Evidence]]:
     telling = [line.text.strip() for line in lines if line.is_unique and len(bare(line.text)) >= _SHORTEST_LINE]
     if text := max(telling, key=len, default=""):
         touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
         comments: QuerySet[Comment] = Comment.objects.filter(id__in=touches.values("comment_id"), hunk__contains=text)
-        added = re.compile(rf"^\+\s*{re.escape(text)}\s*$", re.MULTILINE)
-        for number, hunk in comments.values_list("thread__number", "hunk")[:_MOST_COMPARED]:
+        added = re.compile(rf"^\+[^\S\n]*+{re.escape(text)}[^\S\n]*+$", re.MULTILINE)
+        for number, hunk in comments.values_list("thread__number", "hunk")[:_MOST_COMPARED].iterator(10):
+            if not diffs.take_for(hunk or ""):
+                break
             if added.search(masked(hunk or "")):
                 yield number, Evidence.HUNK
 

@@ -40,5 +40,8 @@ def history(
     since: Since = None,
 ) -> Json:
     """`line` is a number or two, as lines were numbered at the time. `text` is a piece of a line."""
-    sources = history_at(request, repository_named(f"{owner}/{name}"), path).sources()
-    return page(request, paging.newest_first(activity.since(sources, start_of(since)), cursor, limit))
+    found = history_at(request, repository_named(f"{owner}/{name}"), path)
+    sources = found.sources(paging.time_of(cursor) if cursor else None)
+    rows = paging.newest_first(activity.since(sources, start_of(since)), cursor, limit)
+    rows.next_cursor = rows.next_cursor or found.cursor_to_go_on
+    return page(request, rows)

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja import Path, Query, Router
 
 from archive.models import Item
-from archive.queries import activity, conversation, counts
+from archive.queries import activity, conversation, counts, texts
 from archive.rendering.transcript import shown_by_name
 from archive.web.api import schemas
 from archive.web.api.answers import Json, Limit, Since, answers, record, start_of
@@ -26,7 +26,7 @@ router = Router()
 def timeline(
     request: HttpRequest, owner: str, name: str, number: int, cursor: str = "", limit: Limit = 30, since: Since = None
 ) -> Json:
-    items = conversation.gather(thread_in(repository_named(f"{owner}/{name}"), number)).items
+    items = conversation.outline_of(thread_in(repository_named(f"{owner}/{name}"), number)).items
     return _page_of(request, items, cursor, limit, since)
 
 
@@ -78,4 +78,5 @@ def _page_of(request: HttpRequest, items: Sequence[Item], cursor: str, limit: in
     offset, start = page_number(cursor) if cursor else 0, start_of(since)
     items = [item for item in items if item.at >= start]
     following = str(offset + limit) if len(items) > offset + limit else None
-    return {"results": [record(request, item) for item in items[offset : offset + limit]], "next_cursor": following}
+    texts.load_texts(items := items[offset : offset + limit])
+    return {"results": [record(request, item) for item in items], "next_cursor": following}

@@ -202,6 +202,7 @@ class Why(Schema):
     reviews: list[ReviewOfLine]
     references: list[ReferenceOut]
     changes: list[ChangeOut]
+    partial: bool
 
 
 class HitOut(Schema):

@@ -16,6 +16,7 @@ from archive.web.views.search import jump
 
 # Files are open until this many lines are in view; the rest are folded.
 _OPEN_LINES = 300
+_MOST_FILES = 2000
 
 
 @dataclass(slots=True)
@@ -24,7 +25,8 @@ class FileView:
     old_path: str | None
     added: int
     removed: int
-    table: SafeString
+    # None if the page has no room for it.
+    table: SafeString | None
     is_open: bool
 
 
@@ -53,9 +55,9 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
     commit, repository = commits[0], commits[0].repository
     bodies = Bodies([commit])
     files, in_view = [], 0
-    for file in commit.files:
+    for file in commit.files[:_MOST_FILES]:
         in_view += file["diff"].count("\n")
-        table = diffs.render_diff(file["diff"], file["path"], bodies.colourer)
+        table = diffs.render_diff(file["diff"], file["path"], bodies.budget)
         files.append(
             FileView(
                 file["path"],
@@ -65,13 +67,14 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
                 in_view <= _OPEN_LINES,
             )
         )
+    counts = [diffs.line_counts(file["diff"]) for file in commit.files]
     context: dict[str, object] = {
         "commit": commit,
         "repository": repository,
         "message": bodies.html(commit),
         "files": files,
-        "added": sum(file.added for file in files),
-        "removed": sum(file.removed for file in files),
+        "added": sum(added for added, _ in counts),
+        "removed": sum(removed for _, removed in counts),
     }
     if repository:
         context |= {

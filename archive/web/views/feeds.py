@@ -7,7 +7,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
-from archive.queries import activity, digests, news, paging, projects
+from archive.queries import activity, digests, news, paging, projects, texts
 from archive.web import errors, throttle
 from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, or_404, thread_in
 from archive.web.parameters import choice_of, hides_bots
@@ -22,7 +22,8 @@ def _feed(request: HttpRequest, dialect: str, channel: Channel, sources: activit
     sources = activity.until_now(activity.without_bots(sources) if hides_bots(request) else sources)
     if _is_digest(request):
         return write_digest(request, dialect, channel, digests.days_in(sources))
-    return write(request, dialect, channel, paging.newest_first(sources, None, FEED_LENGTH).rows)
+    page = paging.newest_first(list(map(texts.without_texts, sources)), None, FEED_LENGTH)
+    return write(request, dialect, channel, page.rows)
 
 
 def _is_digest(request: HttpRequest) -> bool:

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive.models.bookkeeping import NO_MONTH
-from archive.queries import activity, addresses, conversation, counts
+from archive.queries import activity, addresses, conversation, counts, long_threads
 from archive.rendering.bodies import Bodies
 from archive.web.lookups import mail_thread_at, months_of
 from archive.web.parameters import page_number
@@ -44,11 +44,14 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
 @require_safe
 def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     thread = mail_thread_at(hex_id)
-    mails = conversation.mails_of(thread)
-    bodies = Bodies(mails)
+    number = page_number(request.GET["page"]) if "page" in request.GET else None
+    mails, page = long_threads.page_of_mail(thread, number, int(hex_id, 16))
+    bodies, topic = Bodies(page.items), mails[0].topic
     context = {
         "thread": thread,
-        "mails": [(mail, mail.subject if mail.topic != mails[0].topic else "", bodies.html(mail)) for mail in mails],
+        "page": page,
+        "mails": [(mail, mail.subject if mail.topic != topic else "", bodies.html(mail)) for mail in page.items],
+        "has_mail": any(mail.has_mail for mail in mails),
         "about": conversation.subject_of(thread),
     }
     return render(request, "archive/mail_thread.html", context)

@@ -11,7 +11,7 @@ from archive.queries import files, paging
 from archive.queries.counts import Counts
 from archive.queries.files import FileHistory
 from archive.queries.lines import BlamedLine
-from archive.queries.why.answer import answer
+from archive.queries.why.answer import LONGEST_COMMENT, answer
 from archive.rendering.bodies import Bodies
 from archive.rendering.filters import history_url
 from archive.web import throttle
@@ -49,7 +49,9 @@ def history(request: HttpRequest, repository: Repository, path: str) -> HttpResp
     cursor = request.GET.get("before")
     enough = None if hides_bots(request) or "after" in request.GET else paging.PAGE_SIZE
     sources = found.sources(paging.time_of(cursor) if cursor else None, enough)
-    return render(request, "archive/history.html", context | stream(request, sources))
+    context |= (shown := stream(request, sources))
+    shown["page"].next_cursor = shown["page"].next_cursor or found.cursor_to_go_on
+    return render(request, "archive/history.html", context)
 
 
 @in_repository
@@ -75,6 +77,6 @@ def why(request: HttpRequest, repository: Repository) -> HttpResponse:
         "counts": Counts.of(repository),
         "text": text,
         "answer": found,
-        "bodies": Bodies(comment for review in found.reviews for comment in review.comments),
+        "bodies": Bodies((one for review in found.reviews for one in review.comments), longest=LONGEST_COMMENT),
     }
     return render(request, "archive/why.html", context)

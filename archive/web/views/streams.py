@@ -6,8 +6,8 @@ from typing import Any
 from django.http import HttpRequest
 
 from archive.models import Item
-from archive.queries import activity, paging
-from archive.queries.hits import excerpt_of
+from archive.queries import activity, paging, texts
+from archive.queries.hits import READ_FOR_AN_EXCERPT, excerpt_of
 from archive.web.parameters import hides_bots
 from search.highlight import Fragment
 
@@ -25,7 +25,9 @@ def page_of(request: HttpRequest, sources: activity.Sources) -> paging.Page:
 def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
     """The context of `parts/stream.html`."""
     hide = hides_bots(request)
+    sources = list(map(texts.without_texts, sources))
     page = page_of(request, activity.without_bots(sources) if hide else sources)
+    texts.load_excerpts(page.rows, READ_FOR_AN_EXCERPT)
     descriptions = activity.descriptions(page.rows)
     entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]
     return {"page": page, "entries": entries, "hides_bots": hide}

@@ -13,6 +13,7 @@ from archive.queries.counts import Counts
 from archive.queries.related import related_threads
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
+from archive.rendering.budget import Budget
 from archive.text import prose
 from archive.web.lookups import in_repository, thread_in
 from archive.web.parameters import hides_bots, page_number
@@ -27,6 +28,11 @@ class Post:
     html: SafeString
     # Newest first: the date of each earlier wording, and what the next one changed in it.
     edits: list[tuple[datetime | None, SafeString]]
+
+    @property
+    def edits_left_out(self) -> int:
+        item = self.item
+        return len(item.earlier) - len(self.edits) if isinstance(item, Comment) and not item.is_withheld else 0
 
 
 @dataclass(slots=True)
@@ -53,8 +59,8 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
     if request.path != thread.get_absolute_url():
         # Not permanent: a later mail may show that an issue is a pull request.
         return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
-    page, hide = long_threads.page_of(thread, page_number(request.GET.get("page"))), hides_bots(request)
-    conversation = page.conversation
+    conversation, page = long_threads.page_of(thread, page_number(request.GET.get("page")))
+    hide = hides_bots(request)
     by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
     description = next((comment for comment in conversation.comments if comment.key == "description"), None)
     # The description's heading says who opened the thread, and when.
@@ -86,13 +92,13 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
 def _rendered(found: list[blocks.Block], bodies: Bodies) -> list[Block]:
     def hunk_of(item: Item) -> diffs.Hunk | None:
         if isinstance(item, Comment) and item.path and item.hunk:
-            return diffs.render_hunk(item.hunk, item.path, bodies.colourer)
+            return diffs.render_hunk(item.hunk, item.path, bodies.budget)
         return None
 
     return [
         Block(
             one.kind,
-            [Post(item, bodies.html(item), _edits(item)) for item in one.items],
+            [Post(item, bodies.html(item), _edits(item, bodies.budget)) for item in one.items],
             hunk_of(one.item),
             one.verdict,
         )
@@ -100,14 +106,13 @@ def _rendered(found: list[blocks.Block], bodies: Bodies) -> list[Block]:
     ]
 
 
-def _edits(item: Item) -> list[tuple[datetime | None, SafeString]]:
-    if not isinstance(item, Comment) or item.is_withheld or not item.earlier:
+def _edits(item: Item, budget: Budget) -> list[tuple[datetime | None, SafeString]]:
+    """The latest, as far as the page has room."""
+    if not isinstance(item, Comment) or item.is_withheld:
         return []
-    wordings = [*item.earlier[-_MOST_EDITS_SHOWN:], {"body": item.body}]
-    return [
-        (
-            datetime.fromisoformat(old["at"]) if old["at"] else None,
-            diffs.render_difference(old["body"], new["body"]),
-        )
-        for old, new in pairwise(wordings)
-    ][::-1]
+    edits = []
+    for new, old in pairwise(reversed([*item.earlier[-_MOST_EDITS_SHOWN:], {"body": item.body}])):
+        if (difference := diffs.render_difference(old["body"], new["body"], budget)) is None:
+            break
+        edits.append((datetime.fromisoformat(old["at"]) if old["at"] else None, difference))
+    return edits

@@ -1,0 +1,31 @@
+"""An item's text, hunk, earlier wordings and diffs as they were typed, however long they are."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from archive.queries import lookups, whole_texts
+from archive.text.display import shown
+from archive.web.lookups import or_404
+from archive.web.parameters import page_number
+
+
+@require_safe
+def text(request: HttpRequest, hex_id: str) -> HttpResponse:
+    item = or_404(lookups.item(int(hex_id, 16)))
+    parts, name = whole_texts.parts_of(item), request.GET.get("part", "text")
+    part, number = or_404(parts.get(name)), page_number(request.GET.get("page"))
+    if number > part.page_count:
+        raise Http404
+    names = list(parts)
+    place = names.index(name)
+    context = {
+        "item": item,
+        "part": part,
+        "text": shown(part.page(number)),
+        "number": number,
+        "previous_page": number - 1,
+        "next_page": number + 1 if number < part.page_count else None,
+        "neighbours": {other: parts[other] for other in names[max(place - 1, 0) : place + 2] if other != name},
+    }
+    return render(request, "archive/text.html", context)
