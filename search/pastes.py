@@ -47,10 +47,11 @@ def is_paste(text: str) -> bool:
     if _SIGNS.search(bare) or (several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES):
         return True
     try:
-        syntax.parse(" ".join(text.split()))
+        clauses = syntax.parse(" ".join(text.split())).clauses
     except QueryError:  # It is too long for a query.
         return len(words.compounds_of(text)) > 1
-    return False
+    plain = (clause.text for clause in clauses if isinstance(clause, syntax.Text) and not clause.quoted)
+    return len(clauses) > 1 and sum(map(_clauses_of, plain)) > MOST_CLAUSES
 
 
 def reduced(asker: Asker, paste: str) -> str:

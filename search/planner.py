@@ -91,8 +91,8 @@ def plan(query: And, conversations_of: Callable[[Node], frozenset[int]], catalog
     order = Order(sorts[-1]) if sorts else Order.RELEVANCE
     if clauses_in(All((*wanted, *filters), tuple(excluded))) > MOST_CLAUSES:
         raise QueryError(
-            f"The query takes more than the limit of {MOST_CLAUSES} clauses. A word takes about 12, "
-            "a name such as a_b_c about 44, and anything in quotation marks 4."
+            f"The query takes more than the limit of {MOST_CLAUSES} clauses. A word takes up to 12, "
+            "a name such as a_b_c up to 44, and anything in quotation marks 4."
         )
     return Plan(
         wanted=tuple(wanted),

@@ -1,4 +1,4 @@
-"""What one page may spend on rendering. Each allowance is about twice what the longest real threads need."""
+"""What one page may spend on rendering. The longest real threads need less."""
 
 from archive.rendering.code import Colourer
 from archive.text.allowance import Allowance

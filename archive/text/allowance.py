@@ -1,4 +1,4 @@
-"""Bounds on the work of one request. They count work and not time, so a page comes out the same on any machine."""
+"""Bounds on the work of one request. They count work and not time, so they give the same page on any machine."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -58,7 +58,8 @@ def test_colours_and_control_characters_leave_a_feed_well_formed(client, dialect
 
 def test_a_very_long_text_is_cut(client):
     load(PULL.tell("2024-01-01", "mira", "commented", "word " * 9000, 5))
-    assert entries(client, FEED)[0].summary[9990:].endswith("[…]</p>")
+    summary = entries(client, FEED)[0].summary
+    assert (summary.count("word"), "Read the whole text" in summary) == (2000, True)
     assert len(client.get(FEED).content) < 12_000
 
 

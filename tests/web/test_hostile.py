@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from archive.demo.letters import GitBox, push, summary
 from archive.models import Mail
 from archive.rendering import markdown
+from archive.rendering.budget import Budget
 from archive.site.authentication import LOGIN_ATTEMPTS
 from tests.helpers import DEV, HUNK, JITTER, PULL, REPO, human, load, page, text_of
 from tests.test_samples import crawl
@@ -181,7 +182,7 @@ def test_pathological_markdown_is_rendered_to_the_end(client, unit):
 
 
 def test_text_past_the_markdown_limits_is_shown_as_typed():
-    assert markdown.to_html("> " * 500 + "<b>").startswith("<pre>&gt; &gt;")
+    assert markdown.to_html("> " * 500 + "<b>", Budget()).startswith("<pre>&gt; &gt;")
 
 
 def test_searches_are_limited_for_each_client(demo, client, settings):

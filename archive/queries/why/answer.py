@@ -11,6 +11,7 @@ from archive.fold import keys
 from archive.fold.references import references_in
 from archive.models import Commit, Mail, MailThread, Repository, Thread
 from archive.queries import activity, addresses, conversation, lookups, renames, texts
+from archive.queries.why.hashes import commits_by_hash
 from archive.queries.why.pulls import MOST_READ_FOR_GUESSES, Pull, pulls_of
 from archive.queries.why.reviews import Review, reviews_of
 from archive.text.allowance import fair_share
@@ -127,10 +128,8 @@ def _repository(question: Question) -> Repository:
         named += Repository.objects.filter(
             id__in=[key for name in short_names for key in addresses.repositories_named(name)]
         )
-    if len(set(named)) == 1:
-        return named[0]
-    hashes = (sha for change in question.changes for sha in (change.sha, *(merge.sha for merge in change.merges)))
-    having = [commit.repository for sha in hashes for commit in addresses.commits_named(sha) if commit.repository]
+    hashes = [sha for change in question.changes for sha in (change.sha, *(merge.sha for merge in change.merges))]
+    having = [commit.repository for own in commits_by_hash(hashes).values() for commit in own if commit.repository]
     likely = [*(row for row in named if row in having), *named, *([] if question.is_sure_of_repository else having)]
     if not likely:
         looked_for = (

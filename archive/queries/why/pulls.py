@@ -12,7 +12,7 @@ from archive.checkout.question import Change, Line, bare, is_plausible, patch_id
 from archive.models import Comment, Commit, FileActivity, Repository, Thread
 from archive.models.fields import IsIn
 from archive.models.items import UNDATED
-from archive.queries import addresses
+from archive.queries.why.hashes import commits_by_hash
 from archive.text.allowance import Allowance
 from archive.text.display import masked
 
@@ -53,10 +53,7 @@ class Pull:
 
 
 def pulls_of(
-    repository: Repository,
-    change: Change,
-    lines: list[Line],
-    most_read: int = MOST_READ_FOR_GUESSES,
+    repository: Repository, change: Change, lines: list[Line], most_read: int = MOST_READ_FOR_GUESSES
 ) -> tuple[list[Pull], list[int]]:
     """The likeliest first; and the numbers that the commit names, but that the archive does not have."""
     diffs = Allowance(most_read)
@@ -83,11 +80,12 @@ def _pulls(repository: Repository, clues: Iterable[tuple[int, Evidence]]) -> dic
 
 
 def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
-    for commit in addresses.commits_in(repository, change.sha):
+    commits = commits_by_hash([change.sha, *(merge.sha for merge in change.merges), *change.picked_from], repository)
+    for commit in commits[change.sha]:
         yield from ((number, Evidence.OWN_MERGE) for number in commit.closes)
         yield from ((number, Evidence.HASH) for number in commit.proposed_in)
     for merge in change.merges:
-        numbers = [number for commit in addresses.commits_in(repository, merge.sha) for number in commit.closes]
+        numbers = [number for commit in commits[merge.sha] for number in commit.closes]
         yield from ((number, Evidence.MERGE_COMMIT) for number in numbers)
         if merge.number:
             yield merge.number, Evidence.MERGE_SUBJECT
@@ -96,7 +94,7 @@ def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple
     if ending := _ENDING.search(change.subject[-200:]):
         yield from ((int(number), Evidence.NUMBER) for number in _SQUASHED.findall(ending[0])[::-1])
     for sha in change.picked_from:
-        yield from _threads_of(addresses.commits_in(repository, sha), Evidence.PICKED)
+        yield from _threads_of(commits[sha], Evidence.PICKED)
 
 
 def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Iterator[tuple[int, Evidence]]:
