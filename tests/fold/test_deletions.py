@@ -29,7 +29,9 @@ def readable(client):
     """All that an anonymous reader can get of the thread."""
     thread = f"/{REPO}/pull/7"
     originals = (
-        f"/original/{key:016x}{end}" for key in Comment.objects.values_list("id", flat=True) for end in ("", ".eml")
+        f"/original/{key:016x}{end}"
+        for key in Comment.objects.values_list("id", flat=True)
+        for end in ("", ".eml", "/text", "/text?part=wording-1")
     )
     addresses = (thread, f"{thread}.md", f"{thread}/mbox", f"{thread}/feed.atom", f"/api/repos/{REPO}/threads/7")
     searches = (f"/search{end}?q=author:tom" for end in ("", ".jsonl", ".mbox", ".html"))

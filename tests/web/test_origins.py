@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 
-from archive.jobs import worker
+from archive.jobs import tasks, worker
 from archive.models import Origin, Source
 from archive.moderation import publishing
 from archive.operations import uploads

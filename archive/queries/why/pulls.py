@@ -12,7 +12,8 @@ from archive.checkout.question import Change, Line, bare, is_plausible, patch_id
 from archive.models import Comment, Commit, FileActivity, Repository, Thread
 from archive.models.fields import IsIn
 from archive.models.items import UNDATED
-from archive.queries import addresses
+from archive.queries.why.hashes import commits_by_hash
+from archive.text.allowance import Allowance
 from archive.text.display import masked
 
 _SQUASHED = re.compile(r"\s*\(#([0-9]{1,9})\)")
@@ -22,6 +23,8 @@ _AROUND = timedelta(days=365)
 _MOST_COMPARED, _MOST_ALIKE = 300, 3
 _SHORTEST_SUBJECT, _SHORTEST_LINE = 12, 15
 _FOR_BEING_MERGED = 15
+# What the diffs and hunks may cost that one request reads.
+MOST_READ_FOR_GUESSES = 20_000_000
 
 
 class Evidence(Enum):
@@ -49,16 +52,19 @@ class Pull:
         return sum(one.value[0] for one in self.evidence) + _FOR_BEING_MERGED * was_taken
 
 
-def pulls_of(repository: Repository, change: Change, lines: list[Line]) -> tuple[list[Pull], list[int]]:
+def pulls_of(
+    repository: Repository, change: Change, lines: list[Line], most_read: int = MOST_READ_FOR_GUESSES
+) -> tuple[list[Pull], list[int]]:
     """The likeliest first; and the numbers that the commit names, but that the archive does not have."""
+    diffs = Allowance(most_read)
     clues = list(_by_hash_or_number(repository, change))
     known = _pulls(repository, clues)
     missing = [n for n, clue in clues if clue in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known]
     # A guess is worth making only where nothing is certain.
     if not known and not missing:
-        known = _pulls(repository, [*_by_patch(repository, change), *_by_subject(repository, change)])
+        known = _pulls(repository, [*_by_patch(repository, change, diffs), *_by_subject(repository, change)])
     if not known and not missing and not change.is_earlier:
-        known = _pulls(repository, _by_hunk(repository, change, lines))
+        known = _pulls(repository, _by_hunk(repository, change, lines, diffs))
 
     def order(pull: Pull) -> tuple[object, ...]:
         began = pull.thread.created or pull.thread.at
@@ -74,11 +80,12 @@ def _pulls(repository: Repository, clues: Iterable[tuple[int, Evidence]]) -> dic
 
 
 def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
-    for commit in addresses.commits_in(repository, change.sha):
+    commits = commits_by_hash([change.sha, *(merge.sha for merge in change.merges), *change.picked_from], repository)
+    for commit in commits[change.sha]:
         yield from ((number, Evidence.OWN_MERGE) for number in commit.closes)
         yield from ((number, Evidence.HASH) for number in commit.proposed_in)
     for merge in change.merges:
-        numbers = [number for commit in addresses.commits_in(repository, merge.sha) for number in commit.closes]
+        numbers = [number for commit in commits[merge.sha] for number in commit.closes]
         yield from ((number, Evidence.MERGE_COMMIT) for number in numbers)
         if merge.number:
             yield merge.number, Evidence.MERGE_SUBJECT
@@ -87,14 +94,17 @@ def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple
     if ending := _ENDING.search(change.subject[-200:]):
         yield from ((int(number), Evidence.NUMBER) for number in _SQUASHED.findall(ending[0])[::-1])
     for sha in change.picked_from:
-        yield from _threads_of(addresses.commits_in(repository, sha), Evidence.PICKED)
+        yield from _threads_of(commits[sha], Evidence.PICKED)
 
 
-def _by_patch(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
+def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Iterator[tuple[int, Evidence]]:
     touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
     commits = Commit.objects.filter(id__in=touches.values("commit_id")).exclude(closes=[], proposed_in=[])
-    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(20) if change.patch_id else ():
-        if any(file["path"] == change.path and patch_id(file["diff"]) == change.patch_id for file in commit.files):
+    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(1) if change.patch_id and diffs.left else ():
+        own = [file["diff"] for file in commit.files if file["path"] == change.path]
+        if not diffs.take_at_most(sum(len(file["diff"]) for file in commit.files) + 1):
+            break
+        if any(diffs.take_for(diff) and patch_id(diff) == change.patch_id for diff in own):
             yield from _threads_of([commit], Evidence.PATCH_ID)
 
 
@@ -112,13 +122,17 @@ def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, E
     yield from sorted(found, key=lambda clue: clue[0]) if len(found) <= _MOST_ALIKE else ()
 
 
-def _by_hunk(repository: Repository, change: Change, lines: list[Line]) -> Iterator[tuple[int, Evidence]]:
+def _by_hunk(
+    repository: Repository, change: Change, lines: list[Line], diffs: Allowance
+) -> Iterator[tuple[int, Evidence]]:
     telling = [line.text.strip() for line in lines if line.is_unique and len(bare(line.text)) >= _SHORTEST_LINE]
     if text := max(telling, key=len, default=""):
         touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
         comments: QuerySet[Comment] = Comment.objects.filter(id__in=touches.values("comment_id"), hunk__contains=text)
-        added = re.compile(rf"^\+\s*{re.escape(text)}\s*$", re.MULTILINE)
-        for number, hunk in comments.values_list("thread__number", "hunk")[:_MOST_COMPARED]:
+        added = re.compile(rf"^\+[^\S\n]*+{re.escape(text)}[^\S\n]*+$", re.MULTILINE)
+        for number, hunk in comments.values_list("thread__number", "hunk")[:_MOST_COMPARED].iterator(10):
+            if not diffs.take_for(hunk or ""):
+                break
             if added.search(masked(hunk or "")):
                 yield number, Evidence.HUNK
 
