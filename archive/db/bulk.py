@@ -9,8 +9,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection, models
-
-from archive.models.fields import IsIn
+from django.db.models import Q
 
 T = TypeVar("T")
 
@@ -52,7 +51,7 @@ def insert_values(model: type[models.Model], names: tuple[str, ...], rows: Itera
 
 def delete(model: type[models.Model], column: str, values: Iterable[int]) -> None:
     if values := list(values):
-        model._default_manager.filter(IsIn(column, values)).delete()
+        model._default_manager.filter(Q((f"{column}__any", values))).delete()
 
 
 def replace(model: type[models.Model], stale_ids: Iterable[int], rows: Sequence[models.Model]) -> None:

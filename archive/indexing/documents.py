@@ -10,7 +10,6 @@ from django.conf import settings
 from archive.db import bulk
 from archive.fold.references import references_in
 from archive.models import Alias, Comment, Commit, Identity, Mail, Outbox, Repository, Thread
-from archive.models.fields import IsIn
 from archive.text import prose
 from archive.text.display import always_masked
 from search.documents import LONGEST_TEXT, Document, Role
@@ -46,7 +45,7 @@ class Stale:
             self._keys[kind][key] = None
         if threads := self._keys.pop(Kind.THREAD, None):
             self._keys[Kind.HEAD] |= threads
-            comments = Comment.objects.filter(IsIn("thread_id", threads)).values_list("id", flat=True)
+            comments = Comment.objects.filter(thread_id__any=threads).values_list("id", flat=True)
             self._keys[Kind.COMMENT] |= dict.fromkeys(comments)
 
     def keys(self) -> Collection[int]:
@@ -126,15 +125,15 @@ def _of_author(row: Any) -> dict[str, Any]:
 
 
 def _heads(ids: list[int], names: Names) -> Iterator[Document]:
-    for thread in Thread.objects.filter(IsIn("id", ids)):
+    for thread in Thread.objects.filter(id__any=ids):
         yield Document(role=Role.TITLE, head=True, **_of_thread(thread, names), **_of_author(thread))
 
 
 def _comments(ids: list[int], names: Names) -> Iterator[Document]:
-    comments = Comment.objects.filter(IsIn("id", ids))
+    comments = Comment.objects.filter(id__any=ids)
     shown = comments if settings.ARCHIVE_SHOW_REMOVED else comments.filter(deleted=False)
     rows = sorted(shown.values_list(*_COMMENT_COLUMNS, named=True), key=attrgetter("thread_id"))
-    threads = Thread.objects.filter(IsIn("id", {row.thread_id for row in rows}))
+    threads = Thread.objects.filter(id__any={row.thread_id for row in rows})
     shared = {
         thread.id: _of_thread(thread, names)
         for thread in threads.values_list("id", "kind", "state", "landed", "title", "repository_id", named=True)
@@ -156,7 +155,7 @@ def _comments(ids: list[int], names: Names) -> Iterator[Document]:
 
 
 def _commits(ids: list[int], names: Names) -> Iterator[Document]:
-    for commit in Commit.objects.filter(IsIn("id", ids)):
+    for commit in Commit.objects.filter(id__any=ids):
         yield Document(
             conversation=commit.id,
             role=Role.BODY,
@@ -174,7 +173,7 @@ def _commits(ids: list[int], names: Names) -> Iterator[Document]:
 
 
 def _mails(ids: list[int], names: Names) -> Iterator[Document]:
-    for mail in Mail.objects.filter(IsIn("id", ids)):
+    for mail in Mail.objects.filter(id__any=ids):
         own, aside = prose.split_mail(mail.body[:LONGEST_TEXT])
         yield Document(
             conversation=mail.thread_id,

@@ -10,7 +10,6 @@ from archive.db import bulk
 from archive.db.locks import writing
 from archive.fold.keys import DESCRIPTION
 from archive.models import Comment, Commit, Embedding, Mail, MeaningState, Thread, Unembedded
-from archive.models.fields import IsIn
 from archive.text import prose
 from archive.text.display import always_masked
 
@@ -57,7 +56,7 @@ def embed_some(model: "Model") -> int:
         if not MeaningState.objects.filter(digest=model.digest).exists():
             return 0
         # An item that has changed meanwhile, or was hidden, has had its row replaced.
-        rows = Unembedded.objects.filter(IsIn("id", (row[0] for row in waiting)))
+        rows = Unembedded.objects.filter(id__any=(row[0] for row in waiting))
         current = set(rows.values_list("key", flat=True))
         rows.delete()
         bulk.delete(Embedding, "key", current)
@@ -70,20 +69,20 @@ def _texts(waiting: list[tuple[int, int, int]]) -> Iterator[tuple[int, int, str]
     keys = {kind: [key for _, own, key in waiting if own == kind] for kind in Kind}
     comments = Comment.objects.filter(deleted=False)
     descriptions = dict(
-        comments.filter(IsIn("thread_id", keys[Kind.THREAD]), key=DESCRIPTION).values_list("thread_id", "body")
+        comments.filter(thread_id__any=keys[Kind.THREAD], key=DESCRIPTION).values_list("thread_id", "body")
     )
-    for thread in Thread.objects.filter(IsIn("id", keys[Kind.THREAD])):
+    for thread in Thread.objects.filter(id__any=keys[Kind.THREAD]):
         if text := f"{thread.title or ''}\n{_own_words(descriptions.get(thread.id, ''), True)}".strip():
             yield thread.id, thread.id, text
     for key, message in (
-        Commit.objects.filter(IsIn("id", keys[Kind.COMMIT])).exclude(message="").values_list("id", "message")
+        Commit.objects.filter(id__any=keys[Kind.COMMIT]).exclude(message="").values_list("id", "message")
     ):
         yield key, key, message[:_LONGEST_TEXT]
-    for mail in Mail.objects.filter(IsIn("id", keys[Kind.MAIL])):
+    for mail in Mail.objects.filter(id__any=keys[Kind.MAIL]):
         own = prose.split_mail(mail.body[:_LONGEST_TEXT])[0].strip()
         if mail.is_first or (len(own) >= SHORTEST_COMMENT and not mail.bot):
             yield mail.id, mail.thread_id, f"{mail.subject}\n{own}" if mail.is_first else own
-    for comment in comments.filter(IsIn("id", keys[Kind.COMMENT]), Comment.ACTIVITY, bot=False):
+    for comment in comments.filter(Comment.ACTIVITY, id__any=keys[Kind.COMMENT], bot=False):
         if len(own := _own_words(comment.body, False)) >= SHORTEST_COMMENT:
             yield comment.id, comment.thread_id, own
 

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from archive.models import Embedding
-from archive.models.fields import IsIn
 from search.meaning.base import Near
 from search.meaning.model import Model
 from search.meaning.vectors import Signs, Vector, unpack
@@ -32,7 +31,7 @@ class StoredVectors:
         return self.nearest(unpack(packed)[0], limit) if packed else []
 
     def similarities(self, vector: Vector, keys: Collection[int]) -> list[Near]:
-        rows = list(Embedding.objects.filter(IsIn("key", keys)).values_list("key", "conversation", "vector"))
+        rows = list(Embedding.objects.filter(key__any=keys).values_list("key", "conversation", "vector"))
         cosines = (unpack([bytes(row[2]) for row in rows]) @ vector).tolist() if rows else []
         return [Near(cosine, key, conversation) for cosine, (key, conversation, _) in zip(cosines, rows, strict=True)]
 

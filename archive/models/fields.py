@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.functions import Lower
-from django.db.models.lookups import Exact
+from django.db.models.lookups import Exact, In
+from django.db.models.sql import Query
 from django.db.models.sql.compiler import SQLCompiler
 
 if TYPE_CHECKING:
     _TextField = models.TextField[str, str]
+    _Lookup = models.Lookup[Any]
 else:
     _TextField = models.TextField
+    _Lookup = models.Lookup
 
 
 class BytewiseField(_TextField):
@@ -32,33 +35,24 @@ def written_by(login: str) -> "Exact[str]":
     return Exact(Lower("author"), login.lower())
 
 
-class IsIn(models.Expression):
-    """`column IN values`, with all the values in one parameter: no limit on them, and no cost for each."""
+@models.Field.register_lookup
+@models.ForeignObject.register_lookup
+class AnyOf(_Lookup):
+    """`id__any=ids` is `id__in=ids` with all the values in one parameter: no limit on them, and less cost."""
 
-    conditional = True
-    output_field = models.BooleanField()
+    lookup_name = "any"
 
-    def __init__(self, column: str, values: Iterable[int] | Iterable[str]) -> None:
-        super().__init__()
-        self.column: Any = models.F(column)
-        self.values = list(values)
-
-    def get_source_expressions(self) -> list[Any]:
-        return [self.column]
-
-    def set_source_expressions(self, exprs: Any) -> None:
-        (self.column,) = exprs
-
-    @property
-    def identity(self) -> tuple[Any, ...]:
-        return type(self), id(self.values)
+    def get_prep_lookup(self) -> Any:
+        return self.rhs if isinstance(self.rhs, Query) else list(self.rhs)
 
     def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
-        column, params = compiler.compile(self.column)
+        if isinstance(self.rhs, Query):
+            return compiler.compile(In(self.lhs, self.rhs))
+        column, params = self.process_lhs(compiler, connection)
         if connection.vendor == "postgresql":
-            kind = self.column.output_field.cast_db_type(connection)
-            return f"{column} = ANY(%s::{kind}[])", (*params, "{" + ",".join(map(str, self.values)) + "}")
-        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, json.dumps(self.values))
+            kind = self.lhs.output_field.cast_db_type(connection)
+            return f"{column} = ANY(%s::{kind}[])", (*params, "{" + ",".join(map(str, self.rhs)) + "}")
+        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, json.dumps(self.rhs))
 
 
 def unchecked(indexed: bool = False) -> dict[str, Any]:
@@ -75,4 +69,4 @@ def numbered(threads: Iterable[tuple[int, int]], repository: str = "repository_i
     numbers: dict[int, set[int]] = {}
     for key, number in threads:
         numbers.setdefault(key, set()).add(number)
-    return (models.Q(IsIn("number", own), **{repository: key}) for key, own in numbers.items())
+    return (models.Q(number__any=own, **{repository: key}) for key, own in numbers.items())

@@ -8,7 +8,6 @@ from archive.fold.comments import fold_comments
 from archive.fold.copies import file_copy
 from archive.fold.mails import fold_mails
 from archive.models import Alias, Comment, Commit, HiddenMail, Mail, Sighting, Source, Thread, Withheld
-from archive.models.fields import IsIn
 from archive.moderation import disowning, redaction
 from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, CommitSeen, MailSeen
@@ -21,7 +20,7 @@ def hide(sources: Collection[int], reason: str) -> int:
     """Returns how many mails it hid. Each is hidden only once, so an undo holds."""
     hidden = 0
     with changing():
-        for source in Source.objects.filter(IsIn("id", sources)).order_by("id"):
+        for source in Source.objects.filter(id__any=sources).order_by("id"):
             fingerprint = fingerprint_of(parsed := parse(source.original()))
             if not HiddenMail.objects.filter(Q(digest=source.digest) | Q(fingerprint=fingerprint)).exists():
                 hidden += _hide(source.id, parsed, reason)

@@ -8,7 +8,6 @@ from typing import Any
 from ahocorasick_rs import AhoCorasick
 
 from archive.models import Comment, Commit, Event, Mail, Push, Thread
-from archive.models.fields import IsIn
 from archive.queries.addresses import Target
 
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
@@ -49,7 +48,7 @@ class Quotations:
         places = Counter(piece for pieces in shared.values() for piece in pieces)
         found: list[Target] = []
         for model in _FIELDS:
-            found += model.objects.filter(IsIn("id", (key for own, key in shared if own is model)))
+            found += model.objects.filter(id__any=(key for own, key in shared if own is model))
         return sorted(found, key=lambda item: (min(places[one] for one in shared[type(item), item.id]), item.at))
 
 

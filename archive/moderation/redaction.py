@@ -13,7 +13,6 @@ from archive.fold.copies import Copy, file_copy
 from archive.fold.hiding import fingerprints_of, proofs_of, sole_sources, traces_of
 from archive.fold.mails import fold_mails
 from archive.models import Comment, Commit, Mail, Redaction, Sighting, Thread, Withheld
-from archive.models.fields import IsIn
 from archive.moderation import leftovers, purging, quotations
 from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
@@ -125,9 +124,7 @@ def _sources_under(repo: str, redaction: Redaction) -> Iterable[int]:
     elif redaction.kind == Redaction.Kind.COMMIT:
         rows = Sighting.objects.filter(item=keys.commit_family_id(repo, redaction.keys[0].partition("/")[0]))
     elif redaction.number is not None:
-        rows = Sighting.objects.filter(
-            IsIn("item", (keys.comment_id(repo, redaction.number, k) for k in redaction.keys))
-        )
+        rows = Sighting.objects.filter(item__any=(keys.comment_id(repo, redaction.number, k) for k in redaction.keys))
     else:
-        rows = Sighting.objects.filter(IsIn("item", map(keys.mail_id, redaction.keys)))
+        rows = Sighting.objects.filter(item__any=map(keys.mail_id, redaction.keys))
     return rows.values_list("source_id", flat=True)

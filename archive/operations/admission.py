@@ -11,7 +11,6 @@ from django.db.models import Count
 
 from archive.db import bulk, versions
 from archive.models import Origin, Source, SourceOrigin
-from archive.models.fields import IsIn
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Form, Input
 from archive.parsers.charsets import storable
@@ -115,15 +114,13 @@ class Admission:
 
     def finish(self) -> list[Held]:
         """Returns what is still held of this import."""
-        for origin in Origin.objects.filter(IsIn("id", self._public_in_the_end), imported_as=""):
+        for origin in Origin.objects.filter(id__any=self._public_in_the_end, imported_as=""):
             self._note(origin, imported_as=PUBLIC)
         self._apply_changes()
         for name, key in self._inputs.items():  # The earlier input of this name may be gone by now.
             Origin.objects.filter(id=key).update(name=_free_name(name, key))
-        counts = dict(Source.objects.held().filter(IsIn("id", self._held)).values_list("held_by").annotate(Count("id")))
-        return [
-            Held(origin, counts[origin.id]) for origin in Origin.objects.filter(IsIn("id", counts)).order_by("name")
-        ]
+        counts = dict(Source.objects.held().filter(id__any=self._held).values_list("held_by").annotate(Count("id")))
+        return [Held(origin, counts[origin.id]) for origin in Origin.objects.filter(id__any=counts).order_by("name")]
 
     def warn_of_login(self) -> None:
         if not self._has_warned and not Origin.objects.private().exists():

@@ -7,7 +7,6 @@ from dataclasses import replace
 from django.db.models import Q
 
 from archive.models import SetAsideInput, Source
-from archive.models.fields import IsIn
 from archive.originals import Form, Original
 from archive.store import holding
 
@@ -26,7 +25,7 @@ def as_filed(original: Original, may_refile: bool) -> Original:
 
 def filed(digests: Iterable[str]) -> set[str]:
     """Those of the pages that are stored under some repository."""
-    rows = Source.objects.filter(IsIn("completes", digests), completes__isnull=False)
+    rows = Source.objects.filter(completes__any=digests, completes__isnull=False)
     return {digest.hex for digest in rows.values_list("completes", flat=True) if digest}
 
 

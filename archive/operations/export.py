@@ -23,7 +23,6 @@ from archive.models import (
     Thread,
     Withheld,
 )
-from archive.models.fields import IsIn
 from archive.originals import Form, Original
 from archive.parsers.parse import parse
 from archive.queries.records import (
@@ -93,12 +92,12 @@ def _without_redacted(source: Source, rules: Rules) -> Original | None:
 def _threads(wanted: list[int]) -> Iterator[Record]:
     items: dict[int, list[Comment | Event]] = {}
     own: list[Comment | Event] = [
-        *Comment.objects.filter(IsIn("thread_id", wanted)),
-        *Event.objects.filter(IsIn("thread_id", wanted)),
+        *Comment.objects.filter(thread_id__any=wanted),
+        *Event.objects.filter(thread_id__any=wanted),
     ]
     for item in own:
         items.setdefault(item.thread_id, []).append(item)
-    for thread in Thread.objects.filter(IsIn("id", wanted)).select_related("repository").order_by("number"):
+    for thread in Thread.objects.filter(id__any=wanted).select_related("repository").order_by("number"):
         yield thread_record(thread)
         for item in in_order(items.get(thread.id, [])):
             item.thread = thread
@@ -108,7 +107,7 @@ def _threads(wanted: list[int]) -> Iterator[Record]:
 def _in_time_order(rows: QuerySet[Any]) -> Iterator[Any]:
     listed = sorted(rows.values_list("at", "id", "key"), key=lambda row: (row[0], ids.for_sorting(row[1]), row[2]))
     for batch in bulk.batched((row[1] for row in listed), _BATCH):
-        found = {row.id: row for row in rows.filter(IsIn("id", batch))}
+        found = {row.id: row for row in rows.filter(id__any=batch)}
         yield from (found[key] for key in batch if key in found)
 
 

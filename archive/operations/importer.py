@@ -13,7 +13,6 @@ from archive import limits, workers
 from archive.db import bulk
 from archive.db.locks import writing
 from archive.models import ImportRun, SetAsideInput, Source
-from archive.models.fields import IsIn
 from archive.operations import assign_repository, prepare
 from archive.operations.admission import Admission, Arrival, Held, Permission
 from archive.operations.prepare import Prepared
@@ -139,7 +138,7 @@ class Importer:
         by_digest = {original.digest(): original for original in reversed(batch)}
         pages = [digest for digest, original in by_digest.items() if original.form is Form.PAGE]
         known = _stored(by_digest) | (assign_repository.filed(pages) if pages else set())
-        failed = SetAsideInput.objects.filter(IsIn("source__digest", known)).values_list("source__digest", "reason")
+        failed = SetAsideInput.objects.filter(source__digest__any=known).values_list("source__digest", "reason")
         again = [SetAside(storable(by_digest[digest.hex].name), reason) for digest, reason in failed]
         self.summary.set_aside += again
         self._admit_again({digest: by_digest[digest] for digest in known})
@@ -174,7 +173,7 @@ class Importer:
             self._record()
 
     def _admit_again(self, known: dict[str, Original]) -> None:
-        held = Source.objects.held().filter(IsIn("digest", known)).values_list("id", "digest")
+        held = Source.objects.held().filter(digest__any=known).values_list("id", "digest")
         if known and held.exists():
             with writing():
                 originals = ((source, known[digest.hex]) for source, digest in held)
@@ -220,7 +219,7 @@ def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:
 
 def _stored(digests: Iterable[str]) -> set[str]:
     # As text, since making a `UUID` of each would take longer than finding it.
-    rows = Source.objects.filter(IsIn("digest", digests)).values_list(Cast("digest", TextField()), flat=True)
+    rows = Source.objects.filter(digest__any=digests).values_list(Cast("digest", TextField()), flat=True)
     return {digest.replace("-", "") for digest in rows}
 
 

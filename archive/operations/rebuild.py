@@ -30,7 +30,6 @@ from archive.models import (
     Version,
     Withheld,
 )
-from archive.models.fields import IsIn
 from archive.operations.admission import Admission, Permission, arrival_of
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
@@ -112,7 +111,7 @@ def _parse_all(sources: list[Source]) -> list[_Read]:
 def _store(batch: list[_Read], progress: RebuildProgress) -> None:
     with writing():
         ids = [source.id for source, _ in batch]
-        stored = {source.id: source for source in Source.objects.filter(IsIn("id", ids)).defer("packed")}
+        stored = {source.id: source for source in Source.objects.filter(id__any=ids).defer("packed")}
         # While a source was being parsed, it may have been purged or deleted.
         current = [
             (now.id, parsed if (now.digest, now.form) == (then.digest, then.form) else parse(now.original()))
@@ -121,7 +120,7 @@ def _store(batch: list[_Read], progress: RebuildProgress) -> None:
         ]
         _admit_what_was_set_aside([(stored[source], parsed) for source, parsed in current])
         repositories = rederive(current, Rules.load(), waiting=range(ids[-1] + 1, progress.last + 1))
-        SetAsideInput.objects.filter(IsIn("source_id", ids)).delete()
+        SetAsideInput.objects.filter(source_id__any=ids).delete()
         SetAsideInput.objects.bulk_create(
             SetAsideInput(name=stored[source].name, reason=storable(parsed.problem), source_id=source)
             for source, parsed in current

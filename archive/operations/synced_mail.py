@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from archive.db.locks import writing
 from archive.models import Source
-from archive.models.fields import IsIn
 from archive.originals import Form
 
 _NAME = re.compile(r"\S+ (?P<month>[0-9]{4}-[0-9]{2})(?:-[0-9]{2})?(?:, mail [0-9]+)?")
@@ -25,5 +24,5 @@ def by_month(address: str) -> dict[str, dict[str, int]]:
 def note_as_synced(address: str, month: str, digests: Iterable[str]) -> None:
     """A mail that was imported from a file before the server sent it is stored once, and so has the file's name."""
     with writing():
-        sources = Source.objects.filter(IsIn("digest", digests))
+        sources = Source.objects.filter(digest__any=digests)
         sources.exclude(name__startswith=f"{address} {month}").update(name=f"{address} {month}")

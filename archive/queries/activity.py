@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from archive.fold.keys import DESCRIPTION, comment_id
 from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, Tally, Thread
-from archive.models.fields import IsIn, starting_with
+from archive.models.fields import starting_with
 from archive.models.items import UNDATED
 from archive.queries import counts, people
 from archive.store.tallies import scope_id
@@ -26,7 +26,7 @@ def with_threads(rows: list[R]) -> list[R]:
     """Loads each thread of these comments and events once. A join would build it again for every row."""
     items = [row for row in rows if isinstance(row, Comment | Event)]
     if items:
-        found = Thread.objects.filter(IsIn("id", {item.thread_id for item in items})).select_related("repository")
+        found = Thread.objects.filter(id__any={item.thread_id for item in items}).select_related("repository")
         threads = {thread.id: thread for thread in found}
         for item in items:
             if item.thread_id in threads:
@@ -95,15 +95,15 @@ def in_project(repositories: list[Repository], addresses: list[str], limit: int)
     """The latest `limit` items are in the threads that were active last."""
     own = Q(repository_id__in=[row.id for row in repositories])
     threads = Thread.objects.filter(own, at__lte=timezone.now()).order_by("-at").values_list("id", flat=True)[:limit]
-    in_threads = IsIn("thread_id", threads)
-    mails = Mail.objects.filter(IsIn("thread_id", latest_on_lists(addresses, limit)))
+    in_threads = Q(thread_id__any=list(threads))
+    mails = Mail.objects.filter(thread_id__any=latest_on_lists(addresses, limit))
     return [_happened().filter(in_threads), _said().filter(in_threads), commits().filter(Commit.ACTIVITY, own), mails]
 
 
 def conversations_in(repositories: list[Repository], addresses: list[str], limit: int) -> Sources:
     """As `everywhere`, for a project. Busy lists are mostly notifications, so more of each is looked at."""
     threads = Thread.objects.filter(repository_id__in=[row.id for row in repositories]).select_related("repository")
-    return [threads, MailThread.objects.filter(IsIn("id", latest_on_lists(addresses, 5 * limit)), bot=False)]
+    return [threads, MailThread.objects.filter(id__any=latest_on_lists(addresses, 5 * limit), bot=False)]
 
 
 def latest_on_lists(addresses: list[str], limit: int) -> list[int]:
@@ -147,20 +147,20 @@ def on_list(address: str, limit: int) -> Sources:
     """The items of the list's latest conversations."""
     months = list(counts.months_of_list(address))
     scopes = [scope_id("list", address, month) for month in months[:3]]
-    latest = Tally.objects.filter(IsIn("scope", scopes)).order_by("-latest", "id")[:limit]
+    latest = Tally.objects.filter(scope__any=scopes).order_by("-latest", "id")[:limit]
     ids = [int(label) for label in latest.values_list("label", flat=True)]
     sent = Q(lists__icontains=f'"{address}"')
     return [
-        _said().filter(IsIn("thread_id", ids), sent),
-        _happened().filter(IsIn("thread_id", ids), sent),
-        commits().filter(IsIn("id", ids)),
-        Mail.objects.filter(IsIn("thread_id", ids), sent),
+        _said().filter(sent, thread_id__any=ids),
+        _happened().filter(sent, thread_id__any=ids),
+        commits().filter(id__any=ids),
+        Mail.objects.filter(sent, thread_id__any=ids),
     ]
 
 
 def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
     tables: Sources = [Thread.objects.select_related("repository"), commits(), MailThread.objects.all()]
-    found = {row.id: row for table in tables for row in table.filter(IsIn("id", ids))}
+    found = {row.id: row for table in tables for row in table.filter(id__any=ids)}
     return [found[key] for key in ids if key in found]
 
 
@@ -191,7 +191,7 @@ def descriptions_of(threads: list[Thread]) -> dict[int, Comment]:
     """By the thread's id."""
     by_id = {thread.id: thread for thread in threads}
     items = [comment_id(thread.repository.name, thread.number, DESCRIPTION) for thread in threads]
-    rows = Comment.objects.filter(IsIn("item", items), key=DESCRIPTION) if items else ()
+    rows = Comment.objects.filter(item__any=items, key=DESCRIPTION) if items else ()
     found = {comment.thread_id: comment for comment in rows if comment.thread_id in by_id}
     for comment in found.values():
         comment.thread = by_id[comment.thread_id]

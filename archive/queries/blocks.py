@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from archive.models import Comment, Commit, Event, Item
-from archive.models.fields import IsIn
 from archive.queries import activity
 
 
@@ -33,7 +32,7 @@ def blocks_of(items: Sequence[Item]) -> list[Block]:
 
 def review_threads_around(comment_ids: Collection[int], with_texts: bool = True) -> list[Block]:
     """Those that the comments are in, and others on the same files of their pull requests."""
-    found = Comment.objects.filter(IsIn("id", comment_ids))
+    found = Comment.objects.filter(id__any=comment_ids)
     around = Comment.objects.filter(thread_id__in=found.values("thread_id"), path__in=found.values("path"))
     around = around if with_texts else around.defer("body", "earlier")
     by_pull: dict[int, list[Comment]] = {}

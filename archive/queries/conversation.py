@@ -8,7 +8,6 @@ from django.db.models import Model, QuerySet
 
 from archive.fold import keys
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
-from archive.models.fields import IsIn
 from archive.queries import activity, lookups, texts
 from archive.queries.sources import Sources
 from archive.queries.timeline import in_order
@@ -93,7 +92,7 @@ def gather(
     """With all its comments and the list's replies to it, or only these."""
     own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in lookups.all_names(thread.repository)]
-    links = Link.objects.filter(IsIn("target", targets)).exclude(relation=Link.Relation.MENTIONS)
+    links = Link.objects.filter(target__any=targets).exclude(relation=Link.Relation.MENTIONS)
     commits = sorted(_rows(activity.commits(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha))
     commits = [commit for commit in commits if commit.repository_id == thread.repository_id]
     landed = [commit for commit in commits if thread.number in commit.closes]
@@ -144,7 +143,7 @@ def mentions_of_commit(commit: Commit) -> list[Item]:
 
 def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     """The first mention in each other conversation, whichever was imported first."""
-    links = Link.objects.filter(IsIn("target", targets), relation=Link.Relation.MENTIONS)
+    links = Link.objects.filter(target__any=targets, relation=Link.Relation.MENTIONS)
     tables: dict[str, Any] = {
         "comment_id": Comment.objects.select_related("thread__repository").defer("body", "hunk", "earlier"),
         "commit_id": activity.commits(),
@@ -162,4 +161,4 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
 def _rows(table: QuerySet[M], ids: Iterable[int | None]) -> list[M]:
     """Most threads have none, and building the query for whole rows takes longer than finding that out."""
     wanted = list(filter(None, ids))
-    return list(table.filter(IsIn("id", wanted))) if wanted else []
+    return list(table.filter(id__any=wanted)) if wanted else []

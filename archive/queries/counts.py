@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 
 from archive.models import Repository, Tally, Thread
 from archive.models.bookkeeping import NO_MONTH
-from archive.models.fields import IsIn, written_by
+from archive.models.fields import written_by
 from archive.queries import people
 from archive.store.tallies import scope_id
 
@@ -30,7 +30,7 @@ class Counts:
     @classmethod
     def of_each(cls, repositories: Sequence[Repository]) -> dict[int, "Counts"]:
         by_scope = {scope_id("kinds", row.id): cls({}) for row in repositories}
-        for scope, label, count in Tally.objects.filter(IsIn("scope", by_scope)).values_list("scope", "label", "count"):
+        for scope, label, count in Tally.objects.filter(scope__any=by_scope).values_list("scope", "label", "count"):
             by_scope[scope].by_label[label] = count
         return {row.id: by_scope[scope_id("kinds", row.id)] for row in repositories}
 
@@ -58,7 +58,7 @@ def months_of_list(address: str) -> dict[str, int]:
 def conversations_by_month(address: str) -> dict[str, int]:
     """How many rows `activity.in_list_month` lists. This one counts, but reads only an index."""
     months = {scope_id("list", address, month): month for month in months_of_list(address)}
-    counted = Tally.objects.filter(IsIn("scope", months)).values_list("scope").annotate(Count("scope"))
+    counted = Tally.objects.filter(scope__any=months).values_list("scope").annotate(Count("scope"))
     return {months[scope]: count for scope, count in counted}
 
 
@@ -77,5 +77,5 @@ def of_person(login: str) -> dict[str, int] | None:
 def active_among(logins: Iterable[str]) -> set[str]:
     """Those who have commented on a thread, or done anything else to one."""
     scopes = {login: scope_id("person", login.lower()) for login in logins}
-    known = set(Tally.objects.filter(IsIn("scope", scopes.values())).values_list("scope", flat=True) if scopes else ())
+    known = set(Tally.objects.filter(scope__any=scopes.values()).values_list("scope", flat=True) if scopes else ())
     return {login for login, scope in scopes.items() if scope in known}

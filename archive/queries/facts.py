@@ -8,7 +8,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from archive.models import Comment, Commit, Event, Label, Mail, MailThread, Thread
-from archive.models.fields import IsIn
 from archive.queries import addresses, people, projects
 from archive.queries.activity import REVIEW_KINDS
 from search.catalogue import Fact, Members
@@ -51,7 +50,7 @@ class StoredCatalogue:
 
     def by_last_activity(self, conversations: Collection[int], limit: int) -> list[tuple[int, int]]:
         tables: tuple[Any, ...] = (Thread.objects, MailThread.objects, Commit.objects)
-        own = (table.filter(IsIn("id", conversations)).order_by("-at", "-id") for table in tables)
+        own = (table.filter(id__any=conversations).order_by("-at", "-id") for table in tables)
         latest = sorted((row for rows in own for row in rows.values_list("at", "id")[:limit]), reverse=True)
         return [(key, int(at.timestamp())) for at, key in latest[:limit]]
 

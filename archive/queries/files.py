@@ -11,7 +11,6 @@ from urllib.parse import quote
 from django.db.models import Q, QuerySet
 
 from archive.models import Comment, Commit, FileActivity, Repository
-from archive.models.fields import IsIn
 from archive.queries import activity, renames
 from archive.queries.activity import Sources
 from archive.text.allowance import Allowance
@@ -99,7 +98,7 @@ class FileHistory:
             code = (comment.hunk or "").rsplit("\n", _LINES_OF_A_REVIEW)[-_LINES_OF_A_REVIEW:]
             return [*code, "" if comment.is_withheld else comment.body]
 
-        return comments.filter(IsIn("id", self._having(likely, texts_of, self._is_in)))
+        return comments.filter(id__any=self._having(likely, texts_of, self._is_in))
 
     def _with_diff(self, commits: QuerySet[Commit], is_wanted: Callable[[str], bool]) -> QuerySet[Commit]:
         names = {self.path, *(rename.old for rename in self.renames)}
@@ -109,7 +108,7 @@ class FileHistory:
             return [file["diff"] for file in own]
 
         rows = Commit.objects.filter(id__in=commits.values("id")).only("at", "files")
-        return commits.filter(IsIn("id", self._having(rows, diffs_of, is_wanted)))
+        return commits.filter(id__any=self._having(rows, diffs_of, is_wanted))
 
     def _having(
         self, rows: QuerySet[R], texts_of: Callable[[R], list[str]], is_wanted: Callable[[str], bool]
@@ -152,7 +151,7 @@ def lines_in(typed: str) -> range | None:
 def named(path: str, lines: range | None) -> list[FileHistory]:
     """The files whose path is this one, ends so, or is the end of it: a compiler may give more of a path, or less."""
     by_id = Repository.objects.in_bulk()
-    touches = FileActivity.objects.filter(IsIn("repository_id", by_id)).values_list("repository_id", "path").distinct()
+    touches = FileActivity.objects.filter(repository_id__any=by_id).values_list("repository_id", "path").distinct()
     parts = path.strip("/").split("/")
     endings = ["/".join(parts[start:]) for start in range(max(len(parts) - 1, 1))][-20:]
     found = list(touches.filter(path__in=endings)[:_MOST_READ])

@@ -3,7 +3,6 @@
 from typing import Any
 
 from archive.models import Comment, Commit, Item, Mail, Thread
-from archive.models.fields import IsIn
 
 
 def rows_of(keys: set[int]) -> dict[int, Any]:
@@ -12,9 +11,9 @@ def rows_of(keys: set[int]) -> dict[int, Any]:
         Commit.objects.select_related("repository"),
         Mail.objects.select_related("thread"),
     )
-    rows = {comment.id: comment for comment in Comment.objects.filter(IsIn("id", keys))}
+    rows = {comment.id: comment for comment in Comment.objects.filter(id__any=keys)}
     # With the conversations themselves, so that each thread is built once.
-    threads = Thread.objects.filter(IsIn("id", (keys - rows.keys()) | {row.thread_id for row in rows.values()}))
+    threads = Thread.objects.filter(id__any=(keys - rows.keys()) | {row.thread_id for row in rows.values()})
     found: dict[int, Any] = {thread.id: thread for thread in threads.select_related("repository")}
     for comment in rows.values():
         if comment.thread_id in found and not comment.is_withheld:
@@ -22,7 +21,7 @@ def rows_of(keys: set[int]) -> dict[int, Any]:
             found[comment.id] = comment
     for table in others:
         if missing := keys - found.keys() - rows.keys():
-            found.update((row.id, row) for row in table.filter(IsIn("id", missing)))
+            found.update((row.id, row) for row in table.filter(id__any=missing))
     return found
 
 

@@ -8,7 +8,6 @@ from django.conf import settings
 from archive.fold import keys
 from archive.fold.references import Reference
 from archive.models import Alias, Commit, MailThread
-from archive.models.fields import IsIn
 from archive.queries import counts, lookups
 from archive.text.cutting import start_of
 from archive.text.display import shown
@@ -59,7 +58,7 @@ def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
 
 def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
     families = {ref: keys.commit_family_id(_repo(ref, aliases), ref.name) for ref in references if ref.repo}
-    rows = Commit.objects.filter(IsIn("item", families.values())).select_related("repository")
+    rows = Commit.objects.filter(item__any=families.values()).select_related("repository")
     commits: dict[int, list[Commit]] = {}
     for commit in rows.only("item", "sha", "subject", "repository") if families else ():
         commits.setdefault(commit.item, []).append(commit)

@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Any
 
 from archive.models import Comment, Item, Mail, MailThread, Thread
-from archive.models.fields import IsIn
 from archive.queries import texts
 from archive.queries.conversation import Conversation, gather, mails_of, replies_to
 
@@ -34,7 +33,7 @@ def page_of(thread: Thread, number: int) -> tuple[Conversation, Page]:
     pages, starts = _pages_of(rows)
     page = Page([], min(number, len(starts) + 1), len(starts) + 1)
     own = [row.id for row in outline if pages[row.key] == page.number]
-    comments = list(texts.without_texts(Comment.objects.filter(IsIn("id", own))))
+    comments = list(texts.without_texts(Comment.objects.filter(id__any=own)))
     for comment in comments:
         comment.thread = thread
     conversation = gather(thread, comments, replies)

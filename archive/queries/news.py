@@ -5,7 +5,6 @@ from typing import Any
 from django.utils import timezone
 
 from archive.models import Comment, Event, Item, Thread
-from archive.models.fields import IsIn
 from archive.queries import activity
 from archive.queries.keys import rows_of
 from archive.queries.results import as_query, finder_for
@@ -40,7 +39,7 @@ def _as_feeds_tell_them(rows: list[Any], keys: set[int]) -> list[Item]:
     """A thread's opening stands for its title and description. Without one, its first event stands for its title."""
     rows = [row for row in rows if row.id in keys]
     opening = {row.id if isinstance(row, Thread) else row.thread_id for row in rows if _opens(row)}
-    events = Event.objects.filter(Event.ACTIVITY, IsIn("thread_id", opening), at__lte=timezone.now())
+    events = Event.objects.filter(Event.ACTIVITY, thread_id__any=opening, at__lte=timezone.now())
     first = {
         event.thread_id: event
         for event in sorted(events, key=lambda event: (event.kind != "opened", event.at), reverse=True)
@@ -69,8 +68,8 @@ def _state_changes(finder: Finder, query: str, found: News, limit: int) -> list[
         matcher = Matcher(finder, plan.of_heads if plan.heads_suffice else plan)
         matching = matcher.conversations(threads[:_MOST_THREADS_TRIED]) or set()
     else:
-        matching = set(threads.filter(IsIn("id", found.conversations))[:_MOST_THREADS_TRIED])
-    events = Event.objects.filter(IsIn("thread_id", matching), kind__in=kinds, at__lte=timezone.now())
+        matching = set(threads.filter(id__any=found.conversations)[:_MOST_THREADS_TRIED])
+    events = Event.objects.filter(thread_id__any=matching, kind__in=kinds, at__lte=timezone.now())
     return activity.with_threads(
         list((events.filter(bot=False) if ("bot", True) in filters else events).order_by("-at")[:limit])
     )

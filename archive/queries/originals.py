@@ -6,7 +6,6 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from archive.models import DisownedMail, Item, Sighting, Source, Withheld
-from archive.models.fields import IsIn
 from archive.originals import Form, Original
 from archive.parsers.parse import parse
 from archive.parsers.wording import essence, short_digest
@@ -36,9 +35,9 @@ def mail_behind(items: Iterable[Item], given_before: set[object] | None = None) 
     given = set() if given_before is None else given_before
     items = sorted(items, key=lambda item: item.at, reverse=True)
     times = {item.item: item.at for item in items}
-    sightings = Sighting.objects.filter(IsIn("item", times)).values_list("source_id", "item")
+    sightings = Sighting.objects.filter(item__any=times).values_list("source_id", "item")
     placed = {source: times[item] for source, item in sightings} | {item.source_id: item.at for item in items}
-    sources = Source.objects.filter(IsIn("id", placed), form=Form.MAIL).exclude(id__in=_withheld().values("source_id"))
+    sources = Source.objects.filter(id__any=placed, form=Form.MAIL).exclude(id__in=_withheld().values("source_id"))
     disowned = set(DisownedMail.objects.values_list("message_id", flat=True))
     best = {item.source_id for item in items}
     found = []

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from archive.models import ProjectMember, Repository, Tally
-from archive.models.fields import IsIn
 from archive.queries import counts
 from archive.store.tallies import scope_id
 
@@ -42,7 +41,7 @@ def every_project() -> dict[str, Project]:
         projects.setdefault(name, Project(name)).lists.append(tally)
     repositories = sorted(Repository.objects.all(), key=lambda row: row.name.lower())
     mailed_to = {scope_id("sources", row.id): Counter[str]() for row in repositories}
-    for scope, source, count in Tally.objects.filter(IsIn("scope", mailed_to)).values_list("scope", "label", "count"):
+    for scope, source, count in Tally.objects.filter(scope__any=mailed_to).values_list("scope", "label", "count"):
         if source in of_list:
             mailed_to[scope][of_list[source]] += count
     for row in repositories:

@@ -8,7 +8,6 @@ from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce, Left, Length, Right
 
 from archive.models import Comment, Commit, Item, Mail
-from archive.models.fields import IsIn
 
 _TEXTS: dict[Any, tuple[str, ...]] = {Comment: ("body", "hunk", "earlier"), Mail: ("body",), Commit: ("message",)}
 # A page folds hunks and earlier wordings away, and has a budget of their own for them.
@@ -48,6 +47,6 @@ def _load(items: Iterable[Item], parts: dict[str, Any], but: str = "") -> None:
         if wanted := {item.id: item for item in items if isinstance(item, model) and names[0] not in vars(item)}:
             for item in wanted.values():  # It may have been removed since.
                 vars(item).update((name, model._meta.get_field(name).get_default()) for name in fields)
-            rows = model.objects.filter(IsIn("id", wanted))
+            rows = model.objects.filter(id__any=wanted)
             for key, *texts in rows.values_list("id", *(parts.get(name, name) for name in names)):
                 vars(wanted[key]).update(zip(names, texts, strict=True))

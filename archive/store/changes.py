@@ -29,7 +29,6 @@ from archive.models import (
     Unembedded,
     Withheld,
 )
-from archive.models.fields import IsIn
 from archive.models.items import Dated
 from archive.store.tallies import Tallies
 
@@ -60,12 +59,12 @@ class Changes:
     def remove(self, items: set[int]) -> None:
         """Deletes all that was derived for these items."""
         for model in ITEM_MODELS if items else ():
-            if rows := list(model._default_manager.filter(IsIn("item", items))):
+            if rows := list(model._default_manager.filter(item__any=items)):
                 self.removed[model] += rows
                 bulk.delete(model, "id", (row.id for row in rows))
             for row in rows:
                 self.count(row, -1)
-        linked = Link.objects.filter(IsIn("item", items)).values_list("target", flat=True)
+        linked = Link.objects.filter(item__any=items).values_list("target", flat=True)
         self.scopes.update(map(versions.of_thread, linked if items else ()))
         for belonging in BELONGINGS:
             bulk.delete(belonging, "item", items)

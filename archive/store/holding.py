@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from archive.db import bulk, versions
 from archive.models import Origin, Redaction, Source, SourceOrigin
-from archive.models.fields import IsIn
 from archive.parsers.origins import Kind
 from archive.store import sightings
 from archive.store.derive import derive
@@ -34,7 +33,7 @@ def holder_among(origins: Sequence[From]) -> Origin | None:
 
 
 def origins_of(sources: Iterable[int]) -> dict[int, list[From]]:
-    links = SourceOrigin.objects.filter(IsIn("source_id", sources))
+    links = SourceOrigin.objects.filter(source_id__any=sources)
     origins = Origin.objects.filter(id__in=links.values("origin")).in_bulk()
     found = defaultdict(list)
     for source, origin, suffices in links.order_by("id").values_list("source_id", "origin_id", "suffices"):
@@ -43,7 +42,7 @@ def origins_of(sources: Iterable[int]) -> dict[int, list[From]]:
 
 
 def sources_of(origins: Iterable[Origin]) -> set[int]:
-    links = SourceOrigin.objects.filter(IsIn("origin_id", (origin.id for origin in origins)))
+    links = SourceOrigin.objects.filter(origin_id__any=(origin.id for origin in origins))
     return set(links.values_list("source_id", flat=True))
 
 
@@ -52,14 +51,14 @@ def reconsider(sources: Iterable[int]) -> Counter[str]:
     to_hold: list[int] = []
     to_show: list[int] = []
     for batch in bulk.batched(sorted(sources), _BATCH_SIZE):
-        before = dict(Source.objects.held().filter(IsIn("id", batch)).values_list("id", "held_by"))
+        before = dict(Source.objects.held().filter(id__any=batch).values_list("id", "held_by"))
         moves: dict[int | None, list[int]] = defaultdict(list)
         for source, origins in origins_of(batch).items():
             holder = holder_among(origins)
             if (holder_id := holder.id if holder else None) != before.get(source):
                 moves[holder_id].append(source)
         for holder_id, moved in moves.items():
-            Source.objects.filter(IsIn("id", moved)).update(held_by=holder_id)
+            Source.objects.filter(id__any=moved).update(held_by=holder_id)
             if holder_id:
                 to_hold += (source for source in moved if source not in before)
         to_show += moves[None]
@@ -71,11 +70,11 @@ def delete_sources(sources: Iterable[int]) -> None:
     """With all that was derived from them. Call it while `writing`."""
     if not (sources := set(sources)):
         return
-    origins = set(SourceOrigin.objects.filter(IsIn("source_id", sources)).values_list("origin_id", flat=True))
+    origins = set(SourceOrigin.objects.filter(source_id__any=sources).values_list("origin_id", flat=True))
     for batch in bulk.batched(sources, _BATCH_SIZE):
         forget(batch)
         bulk.delete(SourceOrigin, "source_id", batch)
-        Source.objects.filter(IsIn("id", batch)).only("id").delete()
+        Source.objects.filter(id__any=batch).only("id").delete()
     drop_unused(origins)
     # A later original may get one of these ids.
     for redaction in Redaction.objects.all():
@@ -86,7 +85,7 @@ def delete_sources(sources: Iterable[int]) -> None:
 
 def drop_unused(origin_ids: Iterable[int]) -> None:
     """Those that have no original left. That a list or repository must not be shown is remembered."""
-    for origin in Origin.objects.filter(IsIn("id", origin_ids), sources=None):
+    for origin in Origin.objects.filter(id__any=origin_ids, sources=None):
         if origin.kind == Kind.INPUT or not origin.is_barred:
             origin.delete()
             versions.change_everything()

@@ -12,7 +12,7 @@ from typing import Any
 from archive.fold import keys
 from archive.fold.copies import Copy
 from archive.models import Thread
-from archive.models.fields import IsIn, numbered
+from archive.models.fields import numbered
 from archive.parsers.observations import CommentSeen, EventSeen, MailSeen, ThreadSeen
 from archive.store.changes import KEYED_MODELS
 
@@ -68,5 +68,5 @@ class Ids:
 
 
 def _in_use(wanted: Sequence[int]) -> set[int]:
-    tables = (model._default_manager.filter(IsIn("id", wanted)) for model in KEYED_MODELS)
+    tables = (model._default_manager.filter(id__any=wanted) for model in KEYED_MODELS)
     return {key for table in tables for key in table.values_list("id", flat=True)} if wanted else set()

@@ -6,12 +6,11 @@ from collections.abc import Container, Iterable, Mapping
 from archive.db import bulk
 from archive.fold.deletions import Listing, Listings, id_in, listing_for
 from archive.models import Comment, CommentListing
-from archive.models.fields import IsIn
 
 
 def stored_listings(threads: Iterable[int]) -> dict[int, Listings]:
     found: dict[int, Listings] = defaultdict(dict)
-    for row in CommentListing.objects.filter(IsIn("thread", threads)):
+    for row in CommentListing.objects.filter(thread__any=threads):
         found[row.thread][row.anchor_start] = Listing(row.at, frozenset(row.ids))
     return found
 
@@ -26,7 +25,7 @@ def replace_listings(changed: Mapping[int, Listings], folded: Container[int]) ->
         ("thread", "anchor_start", "at", "ids"),
         ((thread, start, at, sorted(ids)) for thread, own in changed.items() for start, (at, ids) in own.items()),
     )
-    comments = Comment.objects.filter(IsIn("thread_id", changed), anchor__isnull=False)
+    comments = Comment.objects.filter(thread_id__any=changed, anchor__isnull=False)
     outdated = set()
     for row in comments.values_list("id", "thread_id", "anchor", "kind", "at", "deleted", "source_id", named=True):
         listing = listing_for(row.anchor, row.kind, changed[row.thread_id])

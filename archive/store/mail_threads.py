@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from archive.db import bulk, versions
 from archive.fold import conversations, keys
 from archive.fold.conversations import Posted
 from archive.models import Mail, MailName, MailThread, Reading
-from archive.models.fields import IsIn
 from archive.store.changes import Changes
 
 
@@ -25,7 +24,7 @@ def thread_mail(changes: Changes, notifications: set[int]) -> None:
     stale = {mail.thread_id for mail in (*stored, *changes.removed[Mail])}
     if not mails and not stale:
         return
-    replied_to = Reading.objects.filter(IsIn("message", {name for mail in mails.values() for name in _names(mail)}))
+    replied_to = Reading.objects.filter(message__any={name for mail in mails.values() for name in _names(mail)})
     # Of two notifications with one ID, the same one wins whichever came first.
     subjects = dict(replied_to.exclude(thread=None).order_by("-thread").values_list("message", "thread"))
     threads, taken = [], {mail.id for mail in mails.values()}
@@ -60,14 +59,14 @@ def _neighbours(mails: list[Mail], names: set[int]) -> list[Mail]:
         asked_names |= names
         asked_topics |= topics
         asked_threads |= threads
-        members = Mail.objects.filter(IsIn("thread_id", threads)).defer("body", "attachments")
+        members = Mail.objects.filter(thread_id__any=threads).defer("body", "attachments")
         mails, names = list(members) if threads else [], set()
         found.update((mail.id, mail) for mail in mails)
     return list(found.values())
 
 
 def _values(rows: QuerySet[Any], column: str, wanted: set[int], result: str) -> Iterable[int]:
-    return rows.filter(IsIn(column, wanted)).values_list(result, flat=True) if wanted else ()
+    return rows.filter(Q((f"{column}__any", wanted))).values_list(result, flat=True) if wanted else ()
 
 
 def _summary(key: str, mails: list[Mail], subjects: dict[int | None, int | None]) -> MailThread:

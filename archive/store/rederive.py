@@ -9,7 +9,7 @@ from archive.db import bulk, versions
 from archive.fold.copies import file_copy, grouped
 from archive.fold.threads import Heading, fold_headings, heading_of
 from archive.models import Reading, Sighting, Source, Thread
-from archive.models.fields import IsIn, numbered
+from archive.models.fields import numbered
 from archive.parsers.observations import ThreadSeen
 from archive.parsers.parse import Parsed
 from archive.store import sightings
@@ -41,10 +41,10 @@ def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[st
     repositories: set[str] = set()
     while batch:
         sources = {source for source, _ in batch}
-        held = set(Source.objects.held().filter(IsIn("id", sources)).values_list("id", flat=True))
+        held = set(Source.objects.held().filter(id__any=sources).values_list("id", flat=True))
         batch = [(source, Parsed() if source in held else parsed) for source, parsed in batch]
-        seen = list(Sighting.objects.filter(IsIn("source_id", sources)).values_list("item", "repository", "number"))
-        notifications = Reading.objects.filter(IsIn("source_id", sources)).exclude(thread=None)
+        seen = list(Sighting.objects.filter(source_id__any=sources).values_list("item", "repository", "number"))
+        notifications = Reading.objects.filter(source_id__any=sources).exclude(thread=None)
         earlier = Earlier(
             {item for item, _, _ in seen}, set(filter(None, notifications.values_list("message", flat=True)))
         )

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot, writing
 from archive.models import Label, Mail, MailThread, Reading, Repository, Sighting, Source, Tally, Thread
-from archive.models.fields import IsIn
 from archive.store.changes import BELONGINGS, ITEM_MODELS, KEYED_MODELS
 from archive.store.derive import Earlier, derive
 from archive.store.rederive import forget
@@ -59,7 +58,7 @@ def _mend(rows: QuerySet[Any], column: str, mend: Callable[[set[int]], None]) ->
     """The long search holds no lock, so each batch is looked up again once it does."""
     for batch in bulk.batched(set(rows.values_list(column, flat=True)), _BATCH_SIZE):
         with writing():
-            mend(set(rows.filter(IsIn(column, batch)).values_list(column, flat=True)))
+            mend(set(rows.filter(Q((f"{column}__any", batch))).values_list(column, flat=True)))
 
 
 def _forget_items(items: set[int]) -> None:
@@ -67,4 +66,4 @@ def _forget_items(items: set[int]) -> None:
 
 
 def _forget_threads(ids: set[int]) -> None:
-    replace_headings(dict.fromkeys(Thread.objects.filter(IsIn("id", ids))))
+    replace_headings(dict.fromkeys(Thread.objects.filter(id__any=ids)))

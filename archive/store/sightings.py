@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Q
+
 from archive.db import bulk
 from archive.fold import keys
 from archive.fold.copies import Copy, file_copy
 from archive.models import Reading, Sighting, Source
-from archive.models.fields import IsIn
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.parse import Parsed, message_id_in, parse
 
@@ -37,7 +38,7 @@ def related_to(copies: Sequence[Copy[Any]], also_items: Iterable[int] = ()) -> R
     loose = {likeness for copy in copies if copy.loose for likeness in copy.likenesses}
     checked: set[int] = set()
     while next_items or unchecked:
-        with_loose = Sighting.objects.filter(IsIn("likeness", unchecked - loose), loose=True)
+        with_loose = Sighting.objects.filter(likeness__any=unchecked - loose, loose=True)
         active = (unchecked & loose) | set(with_loose.values_list("likeness", flat=True) if unchecked else ())
         rows = [*_rows("item", next_items), *_rows("likeness", active)]
         checked |= unchecked
@@ -57,14 +58,14 @@ def stored_copies(circle: RelatedCopies, skip: set[int], aliases: Mapping[str, s
 
 def parse_sources(ids: Iterable[int]) -> Iterator[tuple[int, Parsed]]:
     for batch in bulk.batched(sorted(ids), 200):
-        for source in Source.objects.filter(IsIn("id", batch)).order_by("id"):
+        for source in Source.objects.filter(id__any=batch).order_by("id"):
             yield source.id, parse(source.original())
 
 
 def sources_of_mails(names: Iterable[str]) -> set[int]:
     """Each name is a Message-ID, or a `Parsed.exact_id`."""
     wanted = set(names)
-    alike = Reading.objects.filter(IsIn("message", (keys.mail_id(message_id_in(name)) for name in wanted)))
+    alike = Reading.objects.filter(message__any=(keys.mail_id(message_id_in(name)) for name in wanted))
     parsed = parse_sources(alike.values_list("source_id", flat=True))
     return {source for source, found in parsed if found.message_id in wanted or found.exact_id in wanted}
 
@@ -101,4 +102,4 @@ def record(copies: Iterable[Copy[Any]], circle: RelatedCopies) -> None:
 
 def _rows(column: str, values: Iterable[int | None]) -> list[tuple[int, int, int | None, bool]]:
     wanted = [value for value in values if value is not None]
-    return list(Sighting.objects.filter(IsIn(column, wanted)).values_list(*_COLUMNS)) if wanted else []
+    return list(Sighting.objects.filter(Q((f"{column}__any", wanted))).values_list(*_COLUMNS)) if wanted else []

@@ -10,7 +10,6 @@ from archive.db import bulk
 from archive.fold.keys import id_near, id_of
 from archive.models import Comment, Commit, Event, Item, Mail, Push, Tally, Thread
 from archive.models.bookkeeping import NO_MONTH
-from archive.models.fields import IsIn
 from archive.models.items import UNDATED
 
 Scope = tuple[object, ...]
@@ -88,7 +87,7 @@ class Tallies:
             for (scope, label), step in self._changes.items()
             if step or (scope, label) in self._latest
         }
-        stored = Tally.objects.filter(IsIn("id", changed)).values_list("id", "count", "latest")
+        stored = Tally.objects.filter(id__any=changed).values_list("id", "count", "latest")
         before = {tally: (count, latest) for tally, count, latest in stored}
         rows = []
         for tally, place in changed.items():

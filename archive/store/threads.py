@@ -12,7 +12,7 @@ from archive.fold.copies import Copy, grouped, lists_of
 from archive.fold.events import History
 from archive.fold.threads import Heading, fold_headings, heading_of
 from archive.models import Comment, Commit, Event, Label, Outbox, Push, Repository, Thread
-from archive.models.fields import IsIn, numbered
+from archive.models.fields import numbered
 from archive.models.items import UNDATED
 from archive.parsers.observations import ThreadKind, ThreadSeen
 from archive.store import rows
@@ -36,7 +36,7 @@ def update_threads(
     items = [row for model in (Comment, Event) for row in (*changes.added[model].values(), *changes.removed[model])]
     by_commits = _closed_by_changed_commits(changes)
     touched = seen.keys() | {row.thread_id for row in items} | by_commits
-    stored = {thread.id: thread for thread in Thread.objects.filter(IsIn("id", touched))}
+    stored = {thread.id: thread for thread in Thread.objects.filter(id__any=touched)}
     threads = {key: duplicate(thread) for key, thread in stored.items()}
     for key, sightings in seen.items():
         if rules.hides(sightings):
@@ -118,7 +118,7 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
 
 def add_repositories(names: Iterable[str]) -> None:
     spellings = _best_spellings(names)
-    stored = dict(Repository.objects.filter(IsIn("id", spellings)).values_list("id", "name"))
+    stored = dict(Repository.objects.filter(id__any=spellings).values_list("id", "name"))
     better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
     bulk.replace(Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()])
 
@@ -173,7 +173,7 @@ def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> No
     for key in afresh:
         threads[key].comment_count, threads[key].at = 0, UNDATED
     for model in (Comment, Event):
-        totals = model.objects.filter(IsIn("thread_id", afresh)).values_list("thread_id")
+        totals = model.objects.filter(thread_id__any=afresh).values_list("thread_id")
         counted = totals.annotate(count=Count("at", filter=model.ACTIVITY), latest=Max("at")) if afresh else ()
         new = (row for row in changes.added[model].values() if row.thread_id not in afresh)
         for key, count, latest in (*counted, *((row.thread_id, int(row.is_activity), row.at) for row in new)):

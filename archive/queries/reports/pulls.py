@@ -9,7 +9,6 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from archive.models import Comment, Event, Identity, Thread
-from archive.models.fields import IsIn
 from archive.queries.activity import REVIEW_KINDS
 from archive.queries.reports.parts import Count, Figure, Links, Listed
 from archive.queries.reports.scopes import Period
@@ -87,7 +86,7 @@ class Pulls:
         reviews = [
             review
             for model in (Comment, Event)
-            for review in model.objects.filter(IsIn("thread_id", openers), kind__in=REVIEW_KINDS, bot=False)
+            for review in model.objects.filter(thread_id__any=openers, kind__in=REVIEW_KINDS, bot=False)
             .exclude(author=None)
             .values_list("author", "thread_id")
             .distinct()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from archive.models import Tally
-from archive.models.fields import IsIn
 from archive.queries.reports import talk
 from archive.queries.reports.parts import Ballot, Count, Discussed, Figure, Links, Listed
 from archive.queries.reports.pulls import Pulls
@@ -75,7 +74,7 @@ def report_on(scope: Scope, period: Period, link_to: Callable[[str], str] = str)
 
 
 def _caveats(scope: Scope, period: Period, pulls: Pulls, has_votes: bool) -> Iterator[str]:
-    named = Tally.objects.filter(IsIn("scope", [scope_id("sources", row.id) for row in scope.repositories]))
+    named = Tally.objects.filter(scope__any=[scope_id("sources", row.id) for row in scope.repositories])
     sources = Sources.named(named.values_list("label", flat=True))
     if sources.caveat:
         yield sources.caveat

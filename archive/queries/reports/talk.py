@@ -8,7 +8,6 @@ from django.db.models import Q, QuerySet
 
 from archive.db import bulk
 from archive.models import Comment, Mail, MailThread, Thread
-from archive.models.fields import IsIn
 from archive.queries import activity, people
 from archive.queries.reports.parts import Ballot, Cast, Count, Discussed, Links, Listed
 from archive.queries.reports.scopes import Period
@@ -59,7 +58,7 @@ def _busiest(threads: QuerySet[Any], size: str, posts: QuerySet[Any], period: Pe
         # A description is a post, but is not among the comments.
         if len(best) == _MOST_DISCUSSED and best[-1][1] > batch[0][1] + 1:
             break
-        theirs = posts.filter(IsIn("thread_id", dict(batch)), period.holds("at"), created__isnull=False, bot=False)
+        theirs = posts.filter(period.holds("at"), thread_id__any=dict(batch), created__isnull=False, bot=False)
         counts.update(dict(theirs.values_list("thread_id").annotate(CountRows("at"))))
     return counts
 

@@ -10,7 +10,6 @@ from django.db.models import Q, QuerySet
 
 from archive.checkout.question import Change, Line, bare, is_plausible, patch_id
 from archive.models import Comment, Commit, FileActivity, Repository, Thread
-from archive.models.fields import IsIn
 from archive.models.items import UNDATED
 from archive.queries.why.hashes import commits_by_hash
 from archive.text.allowance import Allowance
@@ -75,7 +74,7 @@ def pulls_of(
 
 def _pulls(repository: Repository, clues: Iterable[tuple[int, Evidence]]) -> dict[int, Pull]:
     clues = list(dict.fromkeys(clues))
-    threads = repository.threads.filter(IsIn("number", {number for number, _ in clues}), kind=Thread.Kind.PULL)
+    threads = repository.threads.filter(number__any={number for number, _ in clues}, kind=Thread.Kind.PULL)
     return {row.number: Pull(row, [clue for number, clue in clues if number == row.number]) for row in threads}
 
 

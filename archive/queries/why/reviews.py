@@ -11,7 +11,6 @@ from django.db.models.functions import Right
 from archive.checkout.question import LINES_READ_ABOVE, Line, bare, digests_above
 from archive.db import bulk
 from archive.models import Comment, FileActivity, Repository
-from archive.models.fields import IsIn
 from archive.queries import blocks
 from archive.text.allowance import Allowance
 from archive.text.comparing import SimilarLines
@@ -49,7 +48,7 @@ def reviews_of(
     In `own_pulls` the file and the line may have had other forms.
     """
     touches = FileActivity.objects.filter(repository=repository, path__in=paths).values("comment_id")
-    comments = Comment.objects.filter(Q(id__in=touches) | Q(IsIn("thread_id", own_pulls), path__isnull=False))
+    comments = Comment.objects.filter(Q(id__in=touches) | Q(thread_id__any=own_pulls, path__isnull=False))
     found = comments.order_by("-at").values_list("id", "thread_id")[: 10 * _MOST_READ]
     ids = [key for key, thread in sorted(found, key=lambda row: row[1] not in own_pulls)]
     wanted, matches, is_partial = _Wanted(lines), {}, len(ids) > _MOST_READ
@@ -71,7 +70,7 @@ def reviews_of(
 
 def _rows(ids: list[int]) -> Iterator[tuple[Any, ...]]:
     for batch in bulk.batched(ids, 500):
-        rows = Comment.objects.filter(IsIn("id", batch)).order_by("-at")
+        rows = Comment.objects.filter(id__any=batch).order_by("-at")
         yield from rows.values_list("id", "thread_id", "path", "line", "start_line", Right("hunk", _END_OF_A_HUNK))
 
 
