@@ -60,8 +60,8 @@ def main() -> None:
     checkout, backup, count = [*sys.argv[1:], "200"][:3]
     pulls = [json.loads(path.read_bytes()) for path in sorted(Path(backup).glob("pulls/*.json"))]
     open_archive()
-    from archive.checkout.asking import ask
-    from archive.queries.why.answer import answer
+    from archive.why.answer import answer
+    from archive.why.asking import ask
 
     os.chdir(checkout)
     repo, chance = pulls[0]["pull"]["base"]["repo"]["full_name"], random.Random(1)

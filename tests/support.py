@@ -5,9 +5,9 @@ from archive.models import (
     Outbox,
     Redaction,
     SetAsideInput,
-    Source,
     SourceOrigin,
-    Tally,
+    StoredCount,
+    StoredOriginal,
     Thread,
 )
 from archive.operations.rebuild import DERIVED
@@ -15,14 +15,14 @@ from archive.queries.repositories import latest_activity
 
 
 def emptied():
-    for model in (*DERIVED, Outbox, IndexState, SetAsideInput, SourceOrigin, Source, Origin, Alias, Redaction):
+    for model in (*DERIVED, Outbox, IndexState, SetAsideInput, SourceOrigin, StoredOriginal, Origin, Alias, Redaction):
         model.objects.all().delete()
 
 
 def stored_counts():
     """What is kept up by small steps, and so could drift from what a rebuild gives."""
     return (
-        sorted(Tally.objects.values_list("scope", "label", "count")),
+        sorted(StoredCount.objects.values_list("scope", "label", "count")),
         latest_activity(),
         sorted(Thread.objects.values_list("id", "comment_count", "at")),
     )

@@ -11,7 +11,7 @@ from django.db import connection
 
 from archive.db import bulk
 from archive.fold.keys import id_of
-from archive.models import Version
+from archive.models import CacheVersion
 
 # A removal, an alias or a rebuild may change any page.
 EVERYTHING = 0
@@ -37,8 +37,8 @@ def change(scopes: Iterable[int] = ()) -> None:
     """Call it while `writing`. Each change gets a later second than the last: `Last-Modified` has no finer unit."""
     last = max((second for _, second, _ in read([ANYTHING])), default=0)
     second, salt, changed = max(int(time.time()), last + 1), secrets.randbits(62), {ANYTHING, *scopes}
-    bulk.delete(Version, "id", changed)
-    bulk.insert_values(Version, ("id", "second", "salt"), ((scope, second, salt) for scope in changed))
+    bulk.delete(CacheVersion, "id", changed)
+    bulk.insert_values(CacheVersion, ("id", "second", "salt"), ((scope, second, salt) for scope in changed))
 
 
 def change_everything() -> None:
@@ -50,6 +50,6 @@ def read(scopes: list[int]) -> list[tuple[int, int, int]]:
     places = ", ".join(["%s"] * len(scopes))
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT id, second, salt FROM {Version._meta.db_table} WHERE id IN ({places}) ORDER BY id", scopes
+            f"SELECT id, second, salt FROM {CacheVersion._meta.db_table} WHERE id IN ({places}) ORDER BY id", scopes
         )
         return list(cursor.fetchall())

@@ -42,7 +42,7 @@ def _may_be_reworded(copy: Copy[S]) -> bool:
     return copy.loose or getattr(copy.seen, "was_edited", False) or getattr(copy.seen, "action", None) == "edited"
 
 
-# What two copies have in common besides a likeness, the most telling first.
+# What two copies have in common besides a hash, the most telling first.
 _TRAITS: tuple[Callable[[Copy[Any]], Hashable], ...] = (
     lambda copy: (copy.wording, _author(copy), getattr(copy.seen, "hunk", None)),
     lambda copy: (copy.wording, _author(copy)),
@@ -54,33 +54,33 @@ _TRAITS: tuple[Callable[[Copy[Any]], Hashable], ...] = (
 
 
 class Candidates(Generic[S]):
-    def __init__(self, likenesses: Set[int]) -> None:
+    def __init__(self, hashes: Set[int]) -> None:
         """Only these will be asked for."""
-        self._by_likeness: dict[int, list[Candidate[S]]] = {likeness: [] for likeness in likenesses}
-        # For a likeness that many have: by each trait's value, in order of time.
+        self._by_hash: dict[int, list[Candidate[S]]] = {text_hash: [] for text_hash in hashes}
+        # For a hash that many have: by each trait's value, in order of time.
         self._by_trait: dict[Hashable, list[tuple[datetime, tuple[object, ...], Candidate[S]]]] = {}
 
     def add(self, candidate: Candidate[S]) -> None:
-        for likeness in likenesses_of(candidate.copies) & self._by_likeness.keys():
-            alike = self._by_likeness[likeness]
+        for text_hash in hashes_of(candidate.copies) & self._by_hash.keys():
+            alike = self._by_hash[text_hash]
             alike.append(candidate)
             if len(alike) > _FEW:
                 for one in alike if len(alike) == _FEW + 1 else [candidate]:
-                    self._index(one, likeness)
+                    self._index(one, text_hash)
 
     def rounds_for(self, group: list[Copy[S]], more: int) -> Iterator[list[Candidate[S]]]:
         """For each trait: the nearest candidates that have it in common with the group, and `more` beyond them."""
-        likenesses = likenesses_of(group)
-        many = {likeness for likeness in likenesses if len(self._by_likeness[likeness]) > _FEW}
-        few = [candidate for likeness in likenesses - many for candidate in self._by_likeness[likeness]]
+        hashes = hashes_of(group)
+        many = {text_hash for text_hash in hashes if len(self._by_hash[text_hash]) > _FEW}
+        few = [candidate for text_hash in hashes - many for candidate in self._by_hash[text_hash]]
         for position, trait in enumerate(_TRAITS):
-            places = {((likeness, position, trait(copy)), _at(copy)) for likeness in many for copy in group}
+            places = {((text_hash, position, trait(copy)), _at(copy)) for text_hash in many for copy in group}
             yield [*few, *(one for key, at in places for one in self._nearest(key, at, _NEAREST + more))]
             few = []
 
-    def _index(self, candidate: Candidate[S], likeness: int) -> None:
-        own = [copy for copy in candidate.compared if likeness in copy.likenesses]
-        places = {((likeness, n, trait(copy)), _at(copy)) for copy in own for n, trait in enumerate(_TRAITS)}
+    def _index(self, candidate: Candidate[S], text_hash: int) -> None:
+        own = [copy for copy in candidate.compared if text_hash in copy.hashes]
+        places = {((text_hash, n, trait(copy)), _at(copy)) for copy in own for n, trait in enumerate(_TRAITS)}
         for key, at in places:
             insort(self._by_trait.setdefault(key, []), (at, candidate.rank, candidate), key=itemgetter(0, 1))
 
@@ -94,8 +94,8 @@ class Candidates(Generic[S]):
         return [candidate for start in starts for _, _, candidate in entries[start : start + count]]
 
 
-def likenesses_of(group: list[Copy[S]]) -> set[int]:
-    return {likeness for copy in group for likeness in copy.likenesses}
+def hashes_of(group: list[Copy[S]]) -> set[int]:
+    return {text_hash for copy in group for text_hash in copy.hashes}
 
 
 def _at(copy: Copy[S]) -> datetime:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from archive.fold import keys
 from archive.fold.copies import LONG_AGO, NEVER, Copy, earliest, grouped, near_in_time
-from archive.fold.joining import join_loose, same_words
-from archive.fold.sameness import USUAL_DELAY, same_comment
+from archive.fold.deduplication import USUAL_DELAY, join_loose, same_comment, same_words
 from archive.parsers.diffs import last_line_number
 from archive.parsers.github import is_named
 from archive.parsers.observations import Action, CommentKind, CommentSeen, Fidelity, Moment, Precision

@@ -43,17 +43,17 @@ class Copy(Generic[S]):
     # Copies with one `item` are folded together.
     item: int
     key: str = ""
-    # Copies that share a `likeness` start with the same words. A `loose` one has no id of its own,
+    # Copies that share a `text_hash` start with the same words. A `loose` one has no id of its own,
     # and may be a copy of any of them.
-    likeness: int | None = None
+    text_hash: int | None = None
     loose: bool = False
     _wording: str | None = field(default=None, repr=False)
     # The same for a comment whose words may have been edited: it is on the same line of code, or of the same day.
-    occasions: tuple[int, ...] = ()
+    context_hashes: tuple[int, ...] = ()
 
     @property
-    def likenesses(self) -> tuple[int, ...]:
-        return () if self.likeness is None else (self.likeness, *self.occasions)
+    def hashes(self) -> tuple[int, ...]:
+        return () if self.text_hash is None else (self.text_hash, *self.context_hashes)
 
     @property
     def wording(self) -> str:
@@ -72,9 +72,9 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             copy.key = _comment_key(seen, copy)
             copy.item = keys.comment_id(repo, seen.number, copy.key)
             thread = keys.thread_id(repo, seen.number)
-            copy.likeness = keys.id_near(thread, thread, seen.author.lower(), opening_of(seen.body))
+            copy.text_hash = keys.id_near(thread, thread, seen.author.lower(), opening_of(seen.body))
             copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
-            copy.occasions = tuple(keys.id_near(thread, thread, occasion) for occasion in _occasions(seen))
+            copy.context_hashes = tuple(keys.id_near(thread, thread, context) for context in _contexts(seen))
         case EventSeen():
             copy.item = keys.history_id(repo, seen.number)
         case CommitSeen():
@@ -87,12 +87,12 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             content = (seen.author, topic, copy.wording, _stamp(seen), seen.occurrence)
             copy.key = seen.message_id or f"{short_digest(*content)}@content.invalid"
             copy.item = keys.mail_id(copy.key)
-            copy.likeness = keys.id_of(topic, (seen.author or "")[:2].lower(), opening_of(seen.body))
+            copy.text_hash = keys.id_of(topic, (seen.author or "")[:2].lower(), opening_of(seen.body))
             copy.loose = seen.message_id is None
     return copy
 
 
-def _occasions(seen: CommentSeen) -> list[str]:
+def _contexts(seen: CommentSeen) -> list[str]:
     if seen.path:
         return [f"{seen.path} {last_line(seen.hunk)}"]
     if not seen.when or seen.kind is CommentKind.DESCRIPTION:

@@ -9,14 +9,14 @@ from django.db.models.functions import Length
 from archive.db import bulk
 from archive.db.locks import writing
 from archive.fold.keys import DESCRIPTION
-from archive.models import Comment, Commit, Embedding, Mail, MeaningState, Thread, Unembedded
+from archive.models import Comment, Commit, Embedding, Mail, MeaningState, PendingEmbedding, Thread
 from archive.text import prose
 from archive.text.display import always_masked
 
 if TYPE_CHECKING:
     from search.meaning.model import Model
 
-Kind = Unembedded.Kind
+Kind = PendingEmbedding.Kind
 
 # "Thanks, merged" is near to everything and about nothing.
 SHORTEST_COMMENT = 80
@@ -35,18 +35,18 @@ def list_what_lacks_a_vector() -> None:
         Kind.MAIL: Mail.objects,
         Kind.COMMENT: comments,
     }
-    known = [~Exists(model.objects.filter(key=OuterRef("id"))) for model in (Embedding, Unembedded)]
+    known = [~Exists(model.objects.filter(key=OuterRef("id"))) for model in (Embedding, PendingEmbedding)]
     for kind, rows in tables.items():
         for keys in bulk.batched(list(rows.filter(*known).order_by("-at").values_list("id", flat=True)), 5000):
             with writing():
-                bulk.insert_values(Unembedded, ("kind", "key"), ((kind.value, key) for key in keys))
+                bulk.insert_values(PendingEmbedding, ("kind", "key"), ((kind.value, key) for key in keys))
 
 
 def embed_some(model: "Model") -> int:
     """Returns how many it has dealt with, which is 0 when none is waiting."""
     from search.meaning.vectors import pack
 
-    waiting = list(Unembedded.objects.order_by("kind", "id").values_list("id", "kind", "key")[:_AT_ONCE])
+    waiting = list(PendingEmbedding.objects.order_by("kind", "id").values_list("id", "kind", "key")[:_AT_ONCE])
     if not waiting:
         return 0
     vectors = [
@@ -56,7 +56,7 @@ def embed_some(model: "Model") -> int:
         if not MeaningState.objects.filter(digest=model.digest).exists():
             return 0
         # An item that has changed meanwhile, or was hidden, has had its row replaced.
-        rows = Unembedded.objects.filter(id__any=(row[0] for row in waiting))
+        rows = PendingEmbedding.objects.filter(id__any=(row[0] for row in waiting))
         current = set(rows.values_list("key", flat=True))
         rows.delete()
         bulk.delete(Embedding, "key", current)

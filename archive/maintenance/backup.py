@@ -38,8 +38,8 @@ from archive.models import (
     RebuildProgress,
     Redaction,
     SetAsideInput,
-    Source,
     SourceOrigin,
+    StoredOriginal,
     SyncedList,
     SyncedMonth,
 )
@@ -51,29 +51,27 @@ from archive.originals import SetAside
 FORMAT = "gitbox-archive backup"
 VERSION = 3
 
+# By their names in a backup, which never change.
 _MODELS: dict[str, type[Model]] = {
-    model._meta.label_lower: model
-    for model in (
-        Alias,
-        BotRule,
-        Redaction,
-        DisownedMail,
-        ProjectMember,
-        Person,
-        Identity,
-        SyncedList,
-        SyncedMonth,
-        HiddenMail,
-        ImportRun,
-        User,
-        Origin,
-        Source,
-        SourceOrigin,
-        SetAsideInput,
-    )
+    "archive.alias": Alias,
+    "archive.botrule": BotRule,
+    "archive.redaction": Redaction,
+    "archive.disownedmail": DisownedMail,
+    "archive.projectmember": ProjectMember,
+    "archive.person": Person,
+    "archive.identity": Identity,
+    "archive.syncedlist": SyncedList,
+    "archive.syncedmonth": SyncedMonth,
+    "archive.hiddenmail": HiddenMail,
+    "archive.importrun": ImportRun,
+    "auth.user": User,
+    "archive.origin": Origin,
+    "archive.source": StoredOriginal,
+    "archive.sourceorigin": SourceOrigin,
+    "archive.setasideinput": SetAsideInput,
 }
 _GRANT = "grant"
-_MUST_BE_EMPTY = (Source, Alias, Redaction)
+_MUST_BE_EMPTY = (StoredOriginal, Alias, Redaction)
 
 
 def back_up(path: Path) -> int:
@@ -88,7 +86,7 @@ def back_up(path: Path) -> int:
                 print(json.dumps(line, default=_encode), file=file)
                 count += 1
             print(json.dumps({"rows": count}), file=file)
-            originals = Source.objects.count()
+            originals = StoredOriginal.objects.count()
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -123,7 +121,7 @@ def restore(path: Path, reporter: Reporter = SILENT) -> list[SetAside]:
             upgrades.take_back_copied_permissions(SyncedList, ImportRun)
         RebuildProgress.objects.all().delete()
         upgrade.upgrade_originals(reporter)
-        with reporter.progress("Restoring", Source.objects.count()) as advance:
+        with reporter.progress("Restoring", StoredOriginal.objects.count()) as advance:
             problems = rebuild(advance)
         upgrade.upgrade_redactions()
         Outbox.objects.all().delete()

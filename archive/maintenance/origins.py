@@ -4,18 +4,18 @@ from django.conf import settings
 
 from archive.db import bulk
 from archive.db.locks import writing
-from archive.models import Origin, SetAsideInput, Source, SyncedList
+from archive.models import Origin, SetAsideInput, StoredOriginal, SyncedList
 from archive.operations.admission import LOGIN_WARNING, Admission, Arrival, Permission, arrival_of
 from archive.operations.reporting import Reporter
 from archive.originals import Input
 from archive.parsers.parse import parse
-from archive.store import holding, sightings
+from archive.store import holding, item_sources
 from archive.text.display import count_of
 
 
 def give_origins(reporter: Reporter) -> None:
     with writing():
-        _record(Source.objects.count(), reporter)
+        _record(StoredOriginal.objects.count(), reporter)
         for origin in _holders():
             is_private = origin.private_sign or settings.ARCHIVE_REQUIRE_LOGIN
             origin.imported_as = Origin.State.PRIVATE if is_private else Origin.State.PUBLIC
@@ -34,7 +34,7 @@ def _record(total: int, reporter: Reporter) -> None:
     }
     set_aside = set(SetAsideInput.objects.values_list("source_id", flat=True))
 
-    def arrival(source: Source) -> Arrival:
+    def arrival(source: StoredOriginal) -> Arrival:
         found = arrival_of(source, parse(source.original()))
         if source.list_hint not in with_login or not source.name.startswith(f"{source.list_hint} "):
             return found
@@ -44,7 +44,7 @@ def _record(total: int, reporter: Reporter) -> None:
 
     recorder = Admission(Permission())
     with reporter.progress("Finding where each original came from", total) as advance:
-        for batch in sightings.source_batches():
+        for batch in item_sources.source_batches():
             recorder.record(arrival(source) for source in batch if source.id not in set_aside)
             advance(len(batch))
 
@@ -52,7 +52,7 @@ def _record(total: int, reporter: Reporter) -> None:
 def _holders() -> set[Origin]:
     """The origins that would keep some original from being shown."""
     found: set[Origin] = set()
-    for batch in bulk.batched(Source.objects.values_list("id", flat=True), 5000):
+    for batch in bulk.batched(StoredOriginal.objects.values_list("id", flat=True), 5000):
         for origins in holding.origins_of(batch).values():
             if holder := holding.holder_among(origins):
                 found |= {holder, *(origin for origin, _ in origins if origin.is_barred)}

@@ -8,15 +8,15 @@ from django.core.exceptions import ValidationError
 from archive import packing
 from archive.db import versions
 from archive.db.locks import writing
-from archive.fold.hiding import fingerprints_of
+from archive.fold.redactions import fingerprints_of
 from archive.maintenance.origins import give_origins
-from archive.models import Comment, Mail, Origin, Redaction, Source
+from archive.models import Comment, Mail, Origin, Redaction, StoredOriginal
 from archive.moderation import purging, redaction
 from archive.operations.changing import changing
 from archive.operations.prepare import without_tokens
 from archive.operations.reporting import Reporter
 from archive.queries import lookups
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.rederive import refold
 
 _REPLY_DOMAIN = "reply.github.com"
@@ -25,7 +25,7 @@ _SIGNS_OF_A_READER = (_REPLY_DOMAIN.encode(), b"X-GitHub-Recipient")
 
 def upgrade_originals(reporter: Reporter) -> set[int]:
     """Returns those that have to be derived again. Every archive since has origins, so this tells one that is due."""
-    if Origin.objects.exists() or not Source.objects.exists():
+    if Origin.objects.exists() or not StoredOriginal.objects.exists():
         return set()
     with writing():
         changed = _remove_readers()
@@ -35,7 +35,7 @@ def upgrade_originals(reporter: Reporter) -> set[int]:
 
 
 def upgrade_archive(reporter: Reporter) -> None:
-    if not Source.objects.exists():
+    if not StoredOriginal.objects.exists():
         return
     with writing():
         refold(upgrade_originals(reporter))
@@ -61,11 +61,11 @@ def upgrade_redactions() -> None:
 def _remove_readers() -> set[int]:
     """The first release stored GitHub's mail as it came, and took its reply address, which is a secret, for a list."""
     changed = set(Mail.objects.filter(body__icontains=_REPLY_DOMAIN).values_list("source_id", flat=True))
-    for batch in sightings.source_batches():
+    for batch in item_sources.source_batches():
         for source in batch:
             original = source.original()
             if any(sign in original.data for sign in _SIGNS_OF_A_READER):
-                Source.objects.filter(id=source.id).update(packed=packing.pack(without_tokens(original).data))
+                StoredOriginal.objects.filter(id=source.id).update(packed=packing.pack(without_tokens(original).data))
                 changed.add(source.id)
     return changed
 

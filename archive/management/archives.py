@@ -6,12 +6,13 @@ from urllib.parse import quote
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from archive.checkout.question import Question
-from archive.queries import files, lookups, paging, records, results
+from archive.jumps.searching import search_or_jump
+from archive.queries import files, lookups, paging, records
 from archive.queries.files import FileHistory
-from archive.queries.why.answer import answer, as_record
 from archive.rendering.transcript import shown_by_name
 from archive.sources.inputs import public_name
+from archive.why.answer import answer, as_record
+from archive.why.question import Question
 from search.errors import SearchError
 
 Json = dict[str, Any]
@@ -35,7 +36,7 @@ def archive_at(server: str | None) -> Archive:
 class LocalArchive:
     def search(self, query: str, limit: int) -> Json:
         try:
-            found = results.search_or_jump(query, limit=limit, close=True)
+            found = search_or_jump(query, limit=limit, close=True)
         except SearchError as error:
             raise ValidationError(str(error)) from error
         return records.search_record(found, settings.ARCHIVE_BASE_URL)

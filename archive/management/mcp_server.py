@@ -11,11 +11,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from archive.checkout.asking import ask
-from archive.checkout.git import CheckoutError
 from archive.management.archives import Archive
 from archive.rendering import answers
 from archive.text.display import addresses_shown, inert
+from archive.why.asking import ask
+from archive.why.git import CheckoutError
 
 LONGEST_REPLY = 48_000
 _INSTRUCTIONS = (

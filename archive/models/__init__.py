@@ -1,22 +1,32 @@
-"""Truth (what cannot be derived), the items derived from it, and the bookkeeping between the two."""
+"""The originals and the admin's decisions, the items derived from them, and the bookkeeping between the two."""
 
 from archive.models.bookkeeping import (
+    CacheVersion,
     CommentListing,
     FileActivity,
     IndexState,
+    ItemSource,
     Link,
     MailName,
     Outbox,
-    Reading,
-    Sighting,
-    Tally,
-    Version,
+    ParseRecord,
+    StoredCount,
     Withheld,
 )
 from archive.models.commits import Commit, Push
 from archive.models.items import Item, Repository
 from archive.models.mail import Mail, MailThread
-from archive.models.meaning import Embedding, MeaningState, Unembedded
+from archive.models.meaning import Embedding, MeaningState, PendingEmbedding
+from archive.models.moderation import (
+    Alias,
+    BotRule,
+    DisownedMail,
+    Identity,
+    Person,
+    ProjectMember,
+    Redaction,
+    UnfinishedPurge,
+)
 from archive.models.operations import (
     GoneMail,
     HiddenMail,
@@ -27,24 +37,14 @@ from archive.models.operations import (
     SyncedList,
     SyncedMonth,
 )
+from archive.models.originals import FiledPage, StoredOriginal
 from archive.models.origins import Origin, SourceOrigin
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
-from archive.models.truth import (
-    Alias,
-    BotRule,
-    DisownedMail,
-    FiledPage,
-    Identity,
-    Person,
-    ProjectMember,
-    Redaction,
-    Source,
-    UnfinishedPurge,
-)
 
 __all__ = [
     "Alias",
     "BotRule",
+    "CacheVersion",
     "Comment",
     "CommentListing",
     "Commit",
@@ -60,6 +60,7 @@ __all__ = [
     "IndexState",
     "Issue",
     "Item",
+    "ItemSource",
     "JobProgress",
     "Label",
     "Link",
@@ -69,24 +70,22 @@ __all__ = [
     "MeaningState",
     "Origin",
     "Outbox",
+    "ParseRecord",
+    "PendingEmbedding",
     "Person",
     "ProjectMember",
     "PullRequest",
     "Push",
-    "Reading",
     "RebuildProgress",
     "Redaction",
     "Repository",
     "SetAsideInput",
-    "Sighting",
-    "Source",
     "SourceOrigin",
+    "StoredCount",
+    "StoredOriginal",
     "SyncedList",
     "SyncedMonth",
-    "Tally",
     "Thread",
-    "Unembedded",
     "UnfinishedPurge",
-    "Version",
     "Withheld",
 ]

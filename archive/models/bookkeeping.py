@@ -6,8 +6,8 @@ from archive.models.commits import Commit
 from archive.models.fields import BytewiseField, unchecked
 from archive.models.items import UNDATED, Repository
 from archive.models.mail import Mail
+from archive.models.originals import StoredOriginal
 from archive.models.threads import Comment
-from archive.models.truth import Source
 
 # The label under which a list's undated items are counted.
 NO_MONTH = "undated"
@@ -21,36 +21,40 @@ class Bookkeeping(models.Model):
         return f"{type(self).__name__} {self.pk}"
 
 
-class Reading(Bookkeeping):
+class ParseRecord(Bookkeeping):
     """A source has been parsed."""
 
-    source = models.OneToOneField(Source, primary_key=True, related_name="reading", **unchecked())
+    source = models.OneToOneField(StoredOriginal, primary_key=True, related_name="reading", **unchecked())
     parser_version = models.PositiveSmallIntegerField()
     # Its Message-ID as a number, and the thread it notifies of: a reply to it belongs there.
     message = models.BigIntegerField(null=True, db_index=True)
     thread = models.BigIntegerField(null=True)
 
+    class Meta:
+        db_table = "archive_reading"
 
-class Sighting(Bookkeeping):
+
+class ItemSource(Bookkeeping):
     """A source holds a copy of an item. The copy itself is parsed again when it is needed."""
 
     item = models.BigIntegerField(db_index=True)
-    source = models.ForeignKey(Source, related_name="+", **unchecked())
+    source = models.ForeignKey(StoredOriginal, related_name="+", **unchecked())
     # See `archive.fold.copies.Copy`.
-    likeness = models.BigIntegerField(null=True)
+    text_hash = models.BigIntegerField(null=True, db_column="likeness")
     loose = models.BooleanField()
     repository = models.BigIntegerField(null=True)
     number = models.PositiveIntegerField(null=True)
 
     class Meta:
+        db_table = "archive_sighting"
         indexes = [
-            models.Index(fields=["likeness", "loose"], name="sighting_by_likeness"),
+            models.Index(fields=["text_hash", "loose"], name="sighting_by_likeness"),
             models.Index(fields=["source"], name="sighting_by_source"),
             models.Index(fields=["repository", "number"], name="sighting_by_thread"),
         ]
 
 
-class Belonging(Bookkeeping):
+class ItemDetail(Bookkeeping):
     """A row that is replaced whenever its item is folded again."""
 
     item = models.BigIntegerField(db_index=True)
@@ -59,14 +63,14 @@ class Belonging(Bookkeeping):
         abstract = True
 
 
-class Withheld(Belonging):
+class Withheld(ItemDetail):
     """A source that holds the text of a redacted item, or a text that was removed or replaced on GitHub."""
 
-    source = models.ForeignKey(Source, related_name="withheld", **unchecked(indexed=True))
+    source = models.ForeignKey(StoredOriginal, related_name="withheld", **unchecked(indexed=True))
     redacted = models.BooleanField()
 
 
-class Link(Belonging):
+class Link(ItemDetail):
     """From an item to a thread or commit that the archive may not have yet."""
 
     class Relation(models.TextChoices):
@@ -82,7 +86,7 @@ class Link(Belonging):
     mail = models.ForeignKey(Mail, null=True, related_name="+", **unchecked())
 
 
-class FileActivity(Belonging):
+class FileActivity(ItemDetail):
     """A review comment or a commit is about a file."""
 
     LONGEST_PATH = 500
@@ -97,7 +101,7 @@ class FileActivity(Belonging):
         indexes = [models.Index(fields=["repository", "path", "at"], name="touch_by_path")]
 
 
-class MailName(Belonging):
+class MailName(ItemDetail):
     """A Message-ID or ticket that a mail has or refers to, as a number."""
 
     name = models.BigIntegerField(db_index=True)
@@ -113,8 +117,8 @@ class CommentListing(Bookkeeping):
     ids = models.JSONField()
 
 
-class Tally(Bookkeeping):
-    """A stored count, so that no page has to count rows. See `archive.store.tallies`."""
+class StoredCount(Bookkeeping):
+    """A stored count, so that no page has to count rows. See `archive.store.counts`."""
 
     id = models.BigIntegerField(primary_key=True)
     scope = models.BigIntegerField()
@@ -123,16 +127,20 @@ class Tally(Bookkeeping):
     latest = models.DateTimeField(default=UNDATED)
 
     class Meta:
+        db_table = "archive_tally"
         indexes = [models.Index(fields=["scope", "count"], name="tally_by_scope")]
 
 
-class Version(Bookkeeping):
+class CacheVersion(Bookkeeping):
     """When the pages of some scope last changed. See `archive.db.versions`."""
 
     id = models.BigIntegerField(primary_key=True)
     second = models.BigIntegerField()
     # Tells this archive's versions from those of one that was restored in its place.
     salt = models.BigIntegerField()
+
+    class Meta:
+        db_table = "archive_version"
 
 
 class Outbox(Bookkeeping):

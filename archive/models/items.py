@@ -6,7 +6,7 @@ from typing import ClassVar
 from django.db import models
 
 from archive.models.fields import unchecked
-from archive.models.truth import Source
+from archive.models.originals import StoredOriginal
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
 UNDATED = datetime.fromtimestamp(0, UTC)
@@ -69,7 +69,7 @@ class Item(Dated):
     item = models.BigIntegerField(db_index=True)
     key = models.TextField()
     # The original that gave the text, or a mail of the same item if that is not one.
-    source = models.ForeignKey(Source, related_name="+", **unchecked())
+    source = models.ForeignKey(StoredOriginal, related_name="+", **unchecked())
     # The repository as the mail named it, if an alias has renamed it.
     origin = models.TextField(blank=True)
     # The kinds of source that told of it, with spaces between: backup, mail, notification, page.

@@ -21,7 +21,7 @@ class Embedding(Bookkeeping):
     vector = models.BinaryField()
 
 
-class Unembedded(Bookkeeping):
+class PendingEmbedding(Bookkeeping):
     """A thread or item that may need a vector, and has none yet."""
 
     class Kind(models.IntegerChoices):
@@ -36,4 +36,5 @@ class Unembedded(Bookkeeping):
     key = models.BigIntegerField(db_index=True)
 
     class Meta:
+        db_table = "archive_unembedded"
         indexes = [models.Index(fields=["kind", "id"], name="unembedded_in_order")]

@@ -4,7 +4,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from archive.models.truth import Source
+from archive.models.originals import StoredOriginal
 from archive.parsers.headers import LIST_ADDRESS
 
 PONY_MAIL_URL = "https://lists.apache.org"
@@ -47,7 +47,7 @@ class SetAsideInput(models.Model):
     reason = models.TextField()
     created = models.DateTimeField(default=timezone.now)
     # Text that no parser understands is kept, for a later version to read.
-    source = models.OneToOneField(Source, null=True, on_delete=models.CASCADE, related_name="+")
+    source = models.OneToOneField(StoredOriginal, null=True, on_delete=models.CASCADE, related_name="+")
 
     class Meta:
         verbose_name = "input set aside"

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models.functions import Coalesce
 
 from archive.models.fields import unchecked
-from archive.models.truth import Source
+from archive.models.originals import StoredOriginal
 from archive.parsers.origins import Kind, Reason
 
 _EVIDENCE = {
@@ -39,7 +39,7 @@ class OriginQuerySet(models.QuerySet["Origin"]):
 
     def holding(self) -> "OriginQuerySet":
         """Those that keep some original from being shown."""
-        return self.filter(id__in=Source.objects.held().values("held_by"))
+        return self.filter(id__in=StoredOriginal.objects.held().values("held_by"))
 
     def to_review(self) -> "OriginQuerySet":
         return self.filter(state=Origin.State.PUBLIC, shown_before=True, evidence="", decision="")
@@ -49,7 +49,7 @@ class OriginQuerySet(models.QuerySet["Origin"]):
         return self.filter(~models.Q(state=Origin.State.HELD, decision="")) | self.holding()
 
     def with_held_count(self) -> "OriginQuerySet":
-        return self.annotate(held_count=_count(Source.objects.held(), "held_by"))  # type: ignore[no-redef]
+        return self.annotate(held_count=_count(StoredOriginal.objects.held(), "held_by"))  # type: ignore[no-redef]
 
     def with_counts(self) -> "OriginQuerySet":
         return self.with_held_count().annotate(count=_count(SourceOrigin.objects.all(), "origin"))  # type: ignore[no-redef]
@@ -161,7 +161,7 @@ class Origin(models.Model):
 class SourceOrigin(models.Model):
     """An original came from this origin. Most GitBox mail has two: its list and its repository."""
 
-    source = models.ForeignKey(Source, related_name="origins", **unchecked(indexed=True))
+    source = models.ForeignKey(StoredOriginal, related_name="origins", **unchecked(indexed=True))
     origin = models.ForeignKey(Origin, related_name="sources", **unchecked(indexed=True))
     # See `archive.parsers.origins.OriginSeen`.
     suffices = models.BooleanField()

@@ -5,14 +5,14 @@ import re
 from django.core.exceptions import ValidationError
 
 from archive.fold import keys
-from archive.models import Alias, Commit, Mail, Outbox, Redaction, Sighting, Thread
+from archive.models import Alias, Commit, ItemSource, Mail, Outbox, Redaction, Thread
 from archive.moderation import publishing
 from archive.moderation.redaction import sources_of
 from archive.operations.changing import changing
 from archive.parsers.github import REPO
 from archive.queries import lookups
 from archive.queries.lookups import current_name
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.rederive import refold
 from archive.store.threads import respell_repositories
 from archive.text.display import count_of
@@ -72,7 +72,7 @@ def _differ(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
 def takes_long(old: str, new: str) -> bool:
     """To join them or to part them: longer than a browser should wait."""
     ids = [keys.repository_id(current_name(name)) for name in (old, new)]
-    return Sighting.objects.filter(repository__in=ids)[QUICK_COPIES:].exists()
+    return ItemSource.objects.filter(repository__in=ids)[QUICK_COPIES:].exists()
 
 
 def add_alias(old: str, new: str) -> Alias:
@@ -94,7 +94,7 @@ def remove_alias(alias: Alias) -> None:
     with changing():
         named = {
             (source, seen.repo)
-            for source, parsed in sightings.parse_sources(_sources_in(alias.new))
+            for source, parsed in item_sources.parse_sources(_sources_in(alias.new))
             for seen in parsed.observations
             if seen.repo
         }
@@ -109,8 +109,10 @@ def remove_alias(alias: Alias) -> None:
 
 def _sources_in(repo: str) -> set[int]:
     """The originals that tell of this repository, and the mail that quotes one of its notifications."""
-    own = Sighting.objects.filter(repository=keys.repository_id(repo)).values_list("source_id", flat=True)
-    quoting = Sighting.objects.filter(repository=None, number__isnull=False).values_list("item", "source_id", "number")
+    own = ItemSource.objects.filter(repository=keys.repository_id(repo)).values_list("source_id", flat=True)
+    quoting = ItemSource.objects.filter(repository=None, number__isnull=False).values_list(
+        "item", "source_id", "number"
+    )
     quoted = set(Mail.objects.filter(item__in=quoting.values("item")).values_list("item", "quotes"))
     return {*own, *(source for item, source, number in quoting if (item, keys.thread_id(repo, number or 0)) in quoted)}
 

@@ -5,13 +5,13 @@ from django.core.exceptions import ValidationError
 from archive.models import DisownedMail
 from archive.operations.changing import changing
 from archive.parsers.parse import Parsed
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.rederive import refold
 
 
 def check(message_id: str) -> set[int]:
     """Its stored copies. A forger may have used the ID of a true mail, and then the admin has to choose."""
-    if not (sources := sightings.sources_of_mails([message_id])):
+    if not (sources := item_sources.sources_of_mails([message_id])):
         raise ValidationError(f"No mail in the archive has the Message-ID {message_id}.")
     if len(different := different_mails(message_id)) > 1:
         choices = "; ".join(f"{name} ({_gist_of(parsed)})" for name, parsed in different.items())
@@ -29,14 +29,16 @@ def disown(message_id: str, who: str, reason: str = "") -> DisownedMail:
 
 
 def different_mails(message_id: str) -> dict[str, Parsed]:
-    return {parsed.exact_id: parsed for _, parsed in sightings.parse_sources(sightings.sources_of_mails([message_id]))}
+    return {
+        parsed.exact_id: parsed for _, parsed in item_sources.parse_sources(item_sources.sources_of_mails([message_id]))
+    }
 
 
 def believe_again(message_id: str) -> None:
     with changing():
         if not DisownedMail.objects.filter(message_id=message_id).delete()[0]:
             raise ValidationError(f"{message_id} is not disowned.")
-        refold(sightings.sources_of_mails([message_id]))
+        refold(item_sources.sources_of_mails([message_id]))
 
 
 def is_disowned(message_id: str) -> bool:

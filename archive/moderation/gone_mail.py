@@ -7,20 +7,20 @@ from django.db.models import Q
 from archive.fold.comments import fold_comments
 from archive.fold.copies import file_copy
 from archive.fold.mails import fold_mails
-from archive.models import Alias, Comment, Commit, HiddenMail, Mail, Sighting, Source, Thread, Withheld
+from archive.models import Alias, Comment, Commit, HiddenMail, ItemSource, Mail, StoredOriginal, Thread, Withheld
 from archive.moderation import disowning, redaction
 from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, CommitSeen, MailSeen
 from archive.parsers.parse import Parsed, parse
 from archive.parsers.wording import essence, short_digest
-from archive.store import sightings
+from archive.store import item_sources
 
 
 def hide(sources: Collection[int], reason: str) -> int:
     """Returns how many mails it hid. Each is hidden only once, so an undo holds."""
     hidden = 0
     with changing():
-        for source in Source.objects.filter(id__any=sources).order_by("id"):
+        for source in StoredOriginal.objects.filter(id__any=sources).order_by("id"):
             fingerprint = fingerprint_of(parsed := parse(source.original()))
             if not HiddenMail.objects.filter(Q(digest=source.digest) | Q(fingerprint=fingerprint)).exists():
                 hidden += _hide(source.id, parsed, reason)
@@ -39,8 +39,8 @@ def items_in(source: int, parsed: Parsed) -> Iterator[Comment | Commit | Mail]:
     aliases = dict(Alias.objects.values_list("old", "new"))
     own = [file_copy(seen, source, aliases) for seen in parsed.observations]
     yield from Commit.objects.filter(item__in=[copy.item for copy in own if isinstance(copy.seen, CommitSeen)])
-    related = sightings.related_to([copy for copy in own if isinstance(copy.seen, CommentSeen | MailSeen)])
-    copies = list(sightings.stored_copies(related, set(), aliases))
+    related = item_sources.related_to([copy for copy in own if isinstance(copy.seen, CommentSeen | MailSeen)])
+    copies = list(item_sources.stored_copies(related, set(), aliases))
     for comment in fold_comments(copy for copy in copies if isinstance(copy.seen, CommentSeen)):
         if any(copy.source == source for copy in comment.copies):
             yield from Comment.objects.filter(item=comment.copies[0].item, key=comment.key)
@@ -70,7 +70,7 @@ def _hide(source: int, parsed: Parsed, reason: str) -> bool:
 
 def _is_known_only_from_hidden_mail(thread: Thread) -> bool:
     """Then its title would give that mail's subject away."""
-    told = Sighting.objects.filter(repository=thread.repository_id, number=thread.number)
+    told = ItemSource.objects.filter(repository=thread.repository_id, number=thread.number)
     hidden = Withheld.objects.filter(redacted=True, source__form="mail").values("source_id")
     return not told.exclude(source_id__in=hidden).exists()
 

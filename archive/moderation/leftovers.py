@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from archive.models import Origin, SetAsideInput, Sighting, Source
+from archive.models import ItemSource, Origin, SetAsideInput, StoredOriginal
 from archive.moderation.quotations import Quotations, text_of
 from archive.operations import uploads
 from archive.originals import Form, Hints, Original, UnreadableError
@@ -13,7 +13,7 @@ from archive.parsers.charsets import decode
 from archive.parsers.parse import parse
 from archive.queries.addresses import Target
 from archive.sources import inputs
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.changes import ITEM_MODELS
 
 _ENCODED = re.compile(rb"base64|quoted-printable|=\?|[\x80-\xff]", re.IGNORECASE)
@@ -22,7 +22,7 @@ _ENCODED = re.compile(rb"base64|quoted-printable|=\?|[\x80-\xff]", re.IGNORECASE
 def places_with(quotations: Quotations, named: Collection[Target]) -> Iterator[str]:
     """Each as a phrase for the admin. The originals of the `named` items go without saying."""
     named_items = {getattr(item, "item", None) for item in named}
-    for batch in sightings.source_batches():
+    for batch in item_sources.source_batches():
         for source in batch:
             if quotations.found_in(_text_in(source.original())) and (place := _place_of(source, named_items)):
                 yield place
@@ -32,12 +32,12 @@ def places_with(quotations: Quotations, named: Collection[Target]) -> Iterator[s
             yield f"an upload that is not imported yet: {path}"
 
 
-def _place_of(source: Source, named_items: Collection[int | None]) -> str | None:
+def _place_of(source: StoredOriginal, named_items: Collection[int | None]) -> str | None:
     if source.held_by_id:
         return f"{source.name}, which is held under {Origin.objects.get(id=source.held_by_id)}"
     if SetAsideInput.objects.filter(source=source).exists():
         return f"{source.name}, which was set aside"
-    items = set(Sighting.objects.filter(source=source).values_list("item", flat=True))
+    items = set(ItemSource.objects.filter(source=source).values_list("item", flat=True))
     if not items.isdisjoint(named_items):
         return None
     rows = (model._default_manager.filter(item__in=items).first() for model in ITEM_MODELS)

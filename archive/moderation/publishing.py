@@ -6,14 +6,14 @@ from collections.abc import Callable, Collection, Iterable
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
-from archive.models import Origin, Source, SourceOrigin, SyncedList
+from archive.models import Origin, SourceOrigin, StoredOriginal, SyncedList
 from archive.moderation import purging
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.origins import Kind
 from archive.queries import lookups
-from archive.store import holding, sightings
+from archive.store import holding, item_sources
 
 # This many originals are held or shown in a few seconds.
 QUICK_ORIGINALS = 3000
@@ -87,7 +87,7 @@ def erased_by_erasing(origin: Origin) -> Collection[int]:
     """What it holds. If it is withdrawn, that includes what another origin holds as well."""
     own = with_other_names(origin)
     withdrawn = holding.sources_of(one for one in own if one.is_withdrawn)
-    return withdrawn.union(Source.objects.filter(held_by__in=own).values_list("id", flat=True))
+    return withdrawn.union(StoredOriginal.objects.filter(held_by__in=own).values_list("id", flat=True))
 
 
 def originals_of(origin: Origin) -> Collection[int]:
@@ -96,7 +96,7 @@ def originals_of(origin: Origin) -> Collection[int]:
 
 def still_held(origin: Origin) -> list[tuple[Origin, int]]:
     """How many of its originals each origin holds."""
-    held = Source.objects.held().filter(origins__origin__in=with_other_names(origin))
+    held = StoredOriginal.objects.held().filter(origins__origin__in=with_other_names(origin))
     return [
         (Origin.objects.get(id=key), count)
         for key, count in held.values_list("held_by").annotate(Count("id", distinct=True))
@@ -107,7 +107,7 @@ def sample_of(sources: Iterable[int]) -> list[str]:
     """The subjects or titles of a few, by which the admin can tell what they are."""
     titles = (
         seen.subject if isinstance(seen, MailSeen) else seen.title
-        for _, parsed in sightings.parse_sources(sorted(sources)[:_READ_FOR_A_SAMPLE])
+        for _, parsed in item_sources.parse_sources(sorted(sources)[:_READ_FOR_A_SAMPLE])
         for seen in parsed.observations
         if isinstance(seen, MailSeen | ThreadSeen)
     )

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from archive.fold.copies import file_copy
-from archive.fold.hiding import Bans
-from archive.models import Outbox, Redaction, SetAsideInput, Source, UnfinishedPurge, Withheld
+from archive.fold.redactions import RedactionRules
+from archive.models import Outbox, Redaction, SetAsideInput, StoredOriginal, UnfinishedPurge, Withheld
 from archive.operations.changing import changing
 from archive.originals import Form
 from archive.parsers.observations import Observation
-from archive.store import holding, purged, sightings
-from archive.store.rules import Rules, bans_of
+from archive.store import holding, item_sources, purged
+from archive.store.rules import Rules, rules_of
 
 
 def purge(redaction: Redaction) -> list[Observation]:
@@ -19,14 +19,16 @@ def purge(redaction: Redaction) -> list[Observation]:
         redaction.purged = True
         redaction.save()
         rules = Rules.load()
-        bans = Bans(bans_of(redaction, rules.aliases))
+        redactions = RedactionRules(rules_of(redaction, rules.aliases))
         withheld = Withheld.objects.filter(redacted=True).values_list("source_id", flat=True)
         erased: list[Observation] = []
-        for source, parsed in sightings.parse_sources({*withheld, *Source.objects.held().values_list("id", flat=True)}):
+        for source, parsed in item_sources.parse_sources(
+            {*withheld, *StoredOriginal.objects.held().values_list("id", flat=True)}
+        ):
             observations = rules.believed(parsed).observations
-            own = [seen for seen in observations if bans.covering([file_copy(seen, source, rules.aliases)])]
+            own = [seen for seen in observations if redactions.covering([file_copy(seen, source, rules.aliases)])]
             if own and (kept := purged.survivors(observations, source, rules)) is not None:
-                Source.objects.filter(id=source).update(form=Form.REMNANT, packed=purged.packed(kept))
+                StoredOriginal.objects.filter(id=source).update(form=Form.REMNANT, packed=purged.packed(kept))
             erased += own
         _note_unfinished(redaction.address)
     return erased

@@ -19,7 +19,7 @@ from archive.originals import Original, UnreadableError
 from archive.parsers.parse import parse
 from archive.sources.http import Downloader, RefusedError, SlowDownError
 from archive.sources.ponymail_month import MonthDownload, ShortMonthError
-from archive.store import sightings
+from archive.store import item_sources
 
 # Pony Mail goes on counting a mail that its admins have edited, so only a download shows that it is no longer sent.
 _BETWEEN_DOWNLOADS = timedelta(days=30)
@@ -41,7 +41,7 @@ def recheck(synced: SyncedList, pause: float = PAUSE_SECONDS, reporter: Reporter
         check = _ListCheck(synced, downloader, findings)
         try:
             for month in check.months(reporter):
-                for source, parsed in sightings.parse_sources(check.sources_gone(month) or ()):
+                for source, parsed in item_sources.parse_sources(check.sources_gone(month) or ()):
                     gone |= {item.get_absolute_url(): month for item in gone_mail.items_in(source, parsed)}
         except UnreadableError as error:
             raise ValidationError(_not_checked(synced, error)) from error
@@ -113,7 +113,7 @@ class _ListCheck:
         synced_mail.note_as_synced(self._synced.address, month, digests - stored.keys())
         missing = {
             source: parsed.message_id or ""
-            for source, parsed in sightings.parse_sources(stored[digest] for digest in stored.keys() - digests)
+            for source, parsed in item_sources.parse_sources(stored[digest] for digest in stored.keys() - digests)
             if parsed.message_id not in other_ids and gone_mail.fingerprint_of(parsed) not in fingerprints
         }
         if missing and doubt:

@@ -10,15 +10,15 @@ from django.core.exceptions import ValidationError
 from archive.fold import keys
 from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
-from archive.fold.hiding import fingerprints_of, proofs_of, sole_sources, traces_of
 from archive.fold.mails import fold_mails
-from archive.models import Comment, Commit, Mail, Redaction, Sighting, Thread, Withheld
+from archive.fold.redactions import fingerprints_of, proofs_of, sole_sources, traces_of
+from archive.models import Comment, Commit, ItemSource, Mail, Redaction, Thread, Withheld
 from archive.moderation import leftovers, purging, quotations
 from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
 from archive.queries import lookups
 from archive.queries.addresses import Target
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.rederive import refold
 from archive.store.rules import Rules
 
@@ -102,9 +102,9 @@ def _identify(redaction: Redaction, item: Target) -> None:
 
 def copies_of(item: Comment | Mail) -> list[Copy[Any]]:
     aliases = Rules.load().aliases
-    ((source, parsed),) = sightings.parse_sources([item.source_id])
+    ((source, parsed),) = item_sources.parse_sources([item.source_id])
     own = [file_copy(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
-    copies = list(sightings.stored_copies(sightings.related_to(own), set(), aliases))
+    copies = list(item_sources.stored_copies(item_sources.related_to(own), set(), aliases))
     kind, fold = (CommentSeen, fold_comments) if isinstance(item, Comment) else (MailSeen, fold_mails)
     folded = fold(copy for copy in copies if isinstance(copy.seen, kind))
     same = (found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item))
@@ -120,11 +120,11 @@ def sources_of(redaction: Redaction) -> set[int]:
 
 def _sources_under(repo: str, redaction: Redaction) -> Iterable[int]:
     if redaction.kind == Redaction.Kind.THREAD:
-        rows = Sighting.objects.filter(repository=keys.repository_id(repo), number=redaction.number)
+        rows = ItemSource.objects.filter(repository=keys.repository_id(repo), number=redaction.number)
     elif redaction.kind == Redaction.Kind.COMMIT:
-        rows = Sighting.objects.filter(item=keys.commit_family_id(repo, redaction.keys[0].partition("/")[0]))
+        rows = ItemSource.objects.filter(item=keys.commit_family_id(repo, redaction.keys[0].partition("/")[0]))
     elif redaction.number is not None:
-        rows = Sighting.objects.filter(item__any=(keys.comment_id(repo, redaction.number, k) for k in redaction.keys))
+        rows = ItemSource.objects.filter(item__any=(keys.comment_id(repo, redaction.number, k) for k in redaction.keys))
     else:
-        rows = Sighting.objects.filter(item__any=map(keys.mail_id, redaction.keys))
+        rows = ItemSource.objects.filter(item__any=map(keys.mail_id, redaction.keys))
     return rows.values_list("source_id", flat=True)

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import Count
 
 from archive.db import bulk, versions
-from archive.models import Origin, Source, SourceOrigin
+from archive.models import Origin, SourceOrigin, StoredOriginal
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Form, Input
 from archive.parsers.charsets import storable
@@ -55,7 +55,7 @@ class Held:
     count: int
 
 
-def arrival_of(source: Source, parsed: Parsed) -> Arrival:
+def arrival_of(source: StoredOriginal, parsed: Parsed) -> Arrival:
     """For a stored original, whose name is all that is left of its input: a mailbox, or a file in a folder."""
     name = source.name.rpartition(", mail ")[0] or source.name.rpartition("/")[0] or source.name
     return Arrival(source.id, parsed.origins, Input(name), source.form, source.list_hint)
@@ -119,7 +119,9 @@ class Admission:
         self._apply_changes()
         for name, key in self._inputs.items():  # The earlier input of this name may be gone by now.
             Origin.objects.filter(id=key).update(name=_free_name(name, key))
-        counts = dict(Source.objects.held().filter(id__any=self._held).values_list("held_by").annotate(Count("id")))
+        counts = dict(
+            StoredOriginal.objects.held().filter(id__any=self._held).values_list("held_by").annotate(Count("id"))
+        )
         return [Held(origin, counts[origin.id]) for origin in Origin.objects.filter(id__any=counts).order_by("name")]
 
     def warn_of_login(self) -> None:

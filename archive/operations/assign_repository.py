@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from django.db.models import Q
 
-from archive.models import SetAsideInput, Source
+from archive.models import SetAsideInput, StoredOriginal
 from archive.originals import Form, Original
 from archive.store import holding
 
@@ -25,12 +25,12 @@ def as_filed(original: Original, may_refile: bool) -> Original:
 
 def filed(digests: Iterable[str]) -> set[str]:
     """Those of the pages that are stored under some repository."""
-    rows = Source.objects.filter(completes__any=digests, completes__isnull=False)
+    rows = StoredOriginal.objects.filter(completes__any=digests, completes__isnull=False)
     return {digest.hex for digest in rows.values_list("completes", flat=True) if digest}
 
 
 def drop_other_filings(source_id: int, bare_digest: str) -> None:
     """The page that waited for a repository, or was filed under another. Call it while `writing`."""
     waiting = SetAsideInput.objects.filter(source__digest=bare_digest).values("source_id")
-    others = Source.objects.filter(Q(completes=bare_digest) | Q(id__in=waiting)).exclude(id=source_id)
+    others = StoredOriginal.objects.filter(Q(completes=bare_digest) | Q(id__in=waiting)).exclude(id=source_id)
     holding.delete_sources(others.values_list("id", flat=True))

@@ -10,13 +10,13 @@ from django.db.models import Model
 from archive.db import versions
 from archive.db.locks import writing
 from archive.db.vacuum import vacuum
-from archive.models import Embedding, MailThread, Source, UnfinishedPurge
+from archive.models import Embedding, MailThread, StoredOriginal, UnfinishedPurge
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.store.changes import KEYED_MODELS
 from search.errors import UnavailableError
 
-_MODELS_WITH_TEXT: tuple[type[Model], ...] = (Source, *KEYED_MODELS, MailThread, Embedding)
+_MODELS_WITH_TEXT: tuple[type[Model], ...] = (StoredOriginal, *KEYED_MODELS, MailThread, Embedding)
 _NOT_YET = "The purge is not finished. The text is off the site, but still"
 _LATER = "The worker tries again, and so does the same command."
 

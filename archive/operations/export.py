@@ -19,7 +19,7 @@ from archive.models import (
     Mail,
     Repository,
     SetAsideInput,
-    Source,
+    StoredOriginal,
     Thread,
     Withheld,
 )
@@ -37,7 +37,7 @@ from archive.queries.records import (
 from archive.queries.timeline import in_order
 from archive.rendering.originals import without_encoded_tokens
 from archive.sources import mbox
-from archive.store import ids, sightings
+from archive.store import ids, item_sources
 from archive.store.rules import Rules
 from archive.text.display import addresses_shown
 
@@ -70,10 +70,10 @@ def mbox_entries() -> Iterator[bytes]:
     rules = Rules.load()
     withheld = set(Withheld.objects.filter(redacted=True).values_list("source_id", flat=True))
     left_out = {
-        *sightings.sources_of_mails(DisownedMail.objects.values_list("message_id", flat=True)),
+        *item_sources.sources_of_mails(DisownedMail.objects.values_list("message_id", flat=True)),
         *SetAsideInput.objects.values_list("source_id", flat=True),
     }
-    for batch in sightings.source_batches():
+    for batch in item_sources.source_batches():
         for source in (one for one in batch if not one.held_by_id and one.id not in left_out):
             if original := _without_redacted(source, rules) if source.id in withheld else source.original():
                 with addresses_shown():
@@ -81,11 +81,11 @@ def mbox_entries() -> Iterator[bytes]:
                 yield entry
 
 
-def _without_redacted(source: Source, rules: Rules) -> Original | None:
+def _without_redacted(source: StoredOriginal, rules: Rules) -> Original | None:
     from archive.parsers import remnant  # Pydantic is slow to load.
 
     observations = parse(original := source.original()).observations
-    kept = [seen for seen in observations if not rules.bans.covering([file_copy(seen, source.id, rules.aliases)])]
+    kept = [seen for seen in observations if not rules.redactions.covering([file_copy(seen, source.id, rules.aliases)])]
     return replace(original, form=Form.REMNANT, data=remnant.dump(kept)) if kept else None
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from archive import limits, workers
 from archive.db import bulk
 from archive.db.locks import writing
-from archive.models import ImportRun, SetAsideInput, Source
+from archive.models import ImportRun, SetAsideInput, StoredOriginal
 from archive.operations import assign_repository, prepare
 from archive.operations.admission import Admission, Arrival, Held, Permission
 from archive.operations.prepare import Prepared
@@ -20,7 +20,7 @@ from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Form, Input, Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
 from archive.parsers.parse import Parsed
-from archive.store import purged, sightings
+from archive.store import item_sources, purged
 from archive.store.batching import BatchGrowth
 from archive.store.derive import derive
 from archive.store.rederive import rederive
@@ -159,13 +159,15 @@ class Importer:
             known = _stored(prepared.digest for prepared in batch)
             self.summary.duplicate += sum(p.digest in known and not p.is_piece for p in batch)
             batch = [_without_purged(p, rules) for p in batch if p.digest not in known]
-            numbered = list(enumerate(batch, (Source.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
+            numbered = list(enumerate(batch, (StoredOriginal.objects.aggregate(last=Max("id"))["last"] or 0) + 1))
             held = self.admission.admit(
                 Arrival(source, p.parsed.origins, p.input, p.form, p.hints.mailing_list) for source, p in numbered
             )
-            bulk.insert_values(Source, _SOURCE_COLUMNS, (_row(source, p, held.get(source)) for source, p in numbered))
+            bulk.insert_values(
+                StoredOriginal, _SOURCE_COLUMNS, (_row(source, p, held.get(source)) for source, p in numbered)
+            )
             outcome = derive([(source, prepared.parsed) for source, prepared in numbered if source not in held], rules)
-            rederive(list(sightings.parse_sources(outcome.outdated)), rules)
+            rederive(list(item_sources.parse_sources(outcome.outdated)), rules)
             self.summary.new_items += outcome.new_items
             self._growth.note(outcome.folded)
             for source, prepared in numbered:
@@ -173,7 +175,7 @@ class Importer:
             self._record()
 
     def _admit_again(self, known: dict[str, Original]) -> None:
-        held = Source.objects.held().filter(digest__any=known).values_list("id", "digest")
+        held = StoredOriginal.objects.held().filter(digest__any=known).values_list("id", "digest")
         if known and held.exists():
             with writing():
                 originals = ((source, known[digest.hex]) for source, digest in held)
@@ -210,7 +212,7 @@ class Importer:
 
 def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:
     """The original as it may be stored. It keeps its digest, so the next import knows it."""
-    kept = purged.survivors(prepared.parsed.observations, 0, rules) if rules.bans else None
+    kept = purged.survivors(prepared.parsed.observations, 0, rules) if rules.redactions else None
     if kept is None:
         return prepared
     parsed = Parsed(kept, origins=prepared.parsed.origins)
@@ -219,7 +221,7 @@ def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:
 
 def _stored(digests: Iterable[str]) -> set[str]:
     # As text, since making a `UUID` of each would take longer than finding it.
-    rows = Source.objects.filter(digest__any=digests).values_list(Cast("digest", TextField()), flat=True)
+    rows = StoredOriginal.objects.filter(digest__any=digests).values_list(Cast("digest", TextField()), flat=True)
     return {digest.replace("-", "") for digest in rows}
 
 

@@ -12,7 +12,7 @@ from django.db import transaction
 
 from archive.db.locks import writing
 from archive.indexing.background import BackgroundIndexer
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.operations import assign_repository
 from archive.operations.admission import Permission
 from archive.operations.importer import Importer, Summary
@@ -81,7 +81,7 @@ def import_originals(description: str, originals: Iterable[Original], reporter: 
     return importer.summary
 
 
-def file_page(page: Source, repo: str, reporter: Reporter = SILENT) -> None:
+def file_page(page: StoredOriginal, repo: str, reporter: Reporter = SILENT) -> None:
     """Files a stored page under a repository, or under another one."""
     original = page.original()
     original = replace(original, hints=replace(original.hints, repo=repo))

@@ -11,7 +11,7 @@ from django.db import close_old_connections
 
 from archive.db.locks import writing
 from archive.indexing import embedding, meaning
-from archive.models import Embedding, MeaningState, Unembedded
+from archive.models import Embedding, MeaningState, PendingEmbedding
 from archive.operations.reporting import SILENT, Reporter
 from search.errors import UnavailableError
 
@@ -47,7 +47,7 @@ def turn_on(reporter: Reporter = SILENT) -> int:
 def turn_off() -> None:
     """Deletes the vectors."""
     with writing():
-        for model in (MeaningState, Embedding, Unembedded):
+        for model in (MeaningState, Embedding, PendingEmbedding):
             model.objects.all().delete()
 
 
@@ -60,7 +60,7 @@ def keep_embedding() -> None:
         pause = _POLL_SECONDS
         try:
             current = meaning.state()
-            if current and (fetched != current.digest or Unembedded.objects.exists()):
+            if current and (fetched != current.digest or PendingEmbedding.objects.exists()):
                 _embed_all(
                     meaning.check(meaning.load_model(meaning.wanted_model(current), download=True), current.digest)
                 )
@@ -73,6 +73,6 @@ def keep_embedding() -> None:
 
 
 def _embed_all(model: "Model", reporter: Reporter = SILENT) -> None:
-    with reporter.progress("Embedding", Unembedded.objects.count()) as advance:
+    with reporter.progress("Embedding", PendingEmbedding.objects.count()) as advance:
         while done := embedding.embed_some(model):
             advance(done)

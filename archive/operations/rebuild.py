@@ -13,21 +13,21 @@ from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import (
+    CacheVersion,
     CommentListing,
     FileActivity,
+    ItemSource,
     Label,
     Link,
     MailName,
     MailThread,
-    Reading,
+    ParseRecord,
     RebuildProgress,
     Repository,
     SetAsideInput,
-    Sighting,
-    Source,
-    Tally,
+    StoredCount,
+    StoredOriginal,
     Thread,
-    Version,
     Withheld,
 )
 from archive.operations.admission import Admission, Permission, arrival_of
@@ -36,7 +36,7 @@ from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
 from archive.parsers.charsets import storable
 from archive.parsers.parse import PARSER_VERSION, Parsed, parse
-from archive.store import repair, sightings
+from archive.store import item_sources, repair
 from archive.store.changes import ITEM_MODELS
 from archive.store.holding import origins_of
 from archive.store.rederive import rederive
@@ -50,25 +50,25 @@ DERIVED: tuple[type[Model], ...] = (
     MailName,
     Withheld,
     CommentListing,
-    Sighting,
-    Reading,
-    Tally,
+    ItemSource,
+    ParseRecord,
+    StoredCount,
     Label,
     Thread,
     MailThread,
     Repository,
-    Version,
+    CacheVersion,
 )
 # Another writer may have to wait for one batch, so they are smaller than an import's.
 BATCH_SIZE = 500
 
 # A source without its text, and what the text yields.
-_Read = tuple[Source, Parsed]
+_Read = tuple[StoredOriginal, Parsed]
 
 
 def rebuild_archive(reporter: Reporter = SILENT) -> list[SetAside]:
     """Also brings the index up to date. Returns the originals that no parser understands."""
-    with reporter.progress("Rebuilding", Source.objects.count()) as advance, BackgroundIndexer() as index:
+    with reporter.progress("Rebuilding", StoredOriginal.objects.count()) as advance, BackgroundIndexer() as index:
         problems = rebuild(advance, after_batch=index)
     update_index(reporter)
     return problems
@@ -80,8 +80,8 @@ def rebuild(
     """The items that come out differently are left in the outbox."""
     with holding(Lock.REBUILD):
         progress = _begin_or_resume()
-        advance(Source.objects.filter(id__lte=progress.done).count())
-        batches = sightings.source_batches(progress.done, progress.last, BATCH_SIZE)
+        advance(StoredOriginal.objects.filter(id__lte=progress.done).count())
+        batches = item_sources.source_batches(progress.done, progress.last, BATCH_SIZE)
         with closing(workers.map_ahead(_parse_all, batches, workers.parsers())) as parsed:
             for batch in parsed:
                 _store(batch, progress)
@@ -100,18 +100,18 @@ def _begin_or_resume() -> RebuildProgress:
     with writing():
         RebuildProgress.objects.exclude(parser_version=PARSER_VERSION).delete()
         # Whatever is imported from now on is derived by this version anyway.
-        last = Source.objects.aggregate(last=Max("id"))["last"] or 0
+        last = StoredOriginal.objects.aggregate(last=Max("id"))["last"] or 0
         return RebuildProgress.objects.get_or_create(parser_version=PARSER_VERSION, defaults={"last": last})[0]
 
 
-def _parse_all(sources: list[Source]) -> list[_Read]:
-    return [(Source(source.id, source.digest, source.form), parse(source.original())) for source in sources]
+def _parse_all(sources: list[StoredOriginal]) -> list[_Read]:
+    return [(StoredOriginal(source.id, source.digest, source.form), parse(source.original())) for source in sources]
 
 
 def _store(batch: list[_Read], progress: RebuildProgress) -> None:
     with writing():
         ids = [source.id for source, _ in batch]
-        stored = {source.id: source for source in Source.objects.filter(id__any=ids).defer("packed")}
+        stored = {source.id: source for source in StoredOriginal.objects.filter(id__any=ids).defer("packed")}
         # While a source was being parsed, it may have been purged or deleted.
         current = [
             (now.id, parsed if (now.digest, now.form) == (then.digest, then.form) else parse(now.original()))
@@ -135,4 +135,4 @@ def _admit_what_was_set_aside(batch: list[_Read]) -> None:
     known = origins_of(source.id for source, _ in batch)
     arrivals = (arrival_of(source, parsed) for source, parsed in batch if source.id not in known)
     for source, holder in Admission(Permission()).admit(arrivals).items():
-        Source.objects.filter(id=source).update(held_by=holder)
+        StoredOriginal.objects.filter(id=source).update(held_by=holder)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from archive.db.locks import writing
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.originals import Form
 
 _NAME = re.compile(r"\S+ (?P<month>[0-9]{4}-[0-9]{2})(?:-[0-9]{2})?(?:, mail [0-9]+)?")
@@ -14,7 +14,7 @@ _NAME = re.compile(r"\S+ (?P<month>[0-9]{4}-[0-9]{2})(?:-[0-9]{2})?(?:, mail [0-
 def by_month(address: str) -> dict[str, dict[str, int]]:
     """For each month, the ids of its sources by their digests."""
     months: dict[str, dict[str, int]] = defaultdict(dict)
-    sources = Source.objects.filter(name__startswith=f"{address} ", form=Form.MAIL)
+    sources = StoredOriginal.objects.filter(name__startswith=f"{address} ", form=Form.MAIL)
     for source, digest, name in sources.values_list("id", "digest", "name").iterator():
         if found := _NAME.fullmatch(name):
             months[found["month"]][digest.hex] = source
@@ -24,5 +24,5 @@ def by_month(address: str) -> dict[str, dict[str, int]]:
 def note_as_synced(address: str, month: str, digests: Iterable[str]) -> None:
     """A mail that was imported from a file before the server sent it is stored once, and so has the file's name."""
     with writing():
-        sources = Source.objects.filter(digest__any=digests)
+        sources = StoredOriginal.objects.filter(digest__any=digests)
         sources.exclude(name__startswith=f"{address} {month}").update(name=f"{address} {month}")

@@ -7,14 +7,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from archive.fold.keys import DESCRIPTION, comment_id
-from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, Tally, Thread
+from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, StoredCount, Thread
 from archive.models.fields import starting_with
 from archive.models.items import UNDATED
 from archive.queries import counts, people
-from archive.store.tallies import scope_id
+from archive.store.counts import scope_id
 
 R = TypeVar("R")
-Sources = list[QuerySet[Any]]
+QuerySets = list[QuerySet[Any]]
 
 REPOSITORY_FILTERS = ("pulls", "issues", "merges", "commits")
 # Of comments and of events.
@@ -46,7 +46,7 @@ def _happened() -> QuerySet[Event]:
     return Event.objects.filter(Event.ACTIVITY)
 
 
-def in_repository(repository: Repository, only: str | None = None) -> Sources:
+def in_repository(repository: Repository, only: str | None = None) -> QuerySets:
     happened = _happened().filter(repository=repository)
     pushed = commits().filter(Commit.ACTIVITY, repository=repository)
     if only is None:
@@ -63,35 +63,35 @@ def in_repository(repository: Repository, only: str | None = None) -> Sources:
     return [rows] if counts.Counts.of(repository)[counted_as] else []
 
 
-def in_month(repository: Repository, start: datetime) -> Sources:
+def in_month(repository: Repository, start: datetime) -> QuerySets:
     end = (start + timedelta(days=31)).replace(day=1)
     return [rows.filter(at__gte=start, at__lt=end, at__gt=UNDATED) for rows in in_repository(repository)]
 
 
-def everywhere() -> Sources:
+def everywhere() -> QuerySets:
     """The conversations of the whole archive, by their latest activity."""
     return [Thread.objects.select_related("repository"), MailThread.objects.filter(bot=False)]
 
 
-def until_now(sources: Sources) -> Sources:
+def until_now(sources: QuerySets) -> QuerySets:
     """A wrong date in the future would otherwise stay at the top for years."""
     return [rows.filter(at__lte=timezone.now()) for rows in sources]
 
 
-def since(sources: Sources, start: datetime) -> Sources:
+def since(sources: QuerySets, start: datetime) -> QuerySets:
     return [rows.filter(at__gte=start) for rows in sources]
 
 
-def without_bots(sources: Sources) -> Sources:
+def without_bots(sources: QuerySets) -> QuerySets:
     return [rows.filter(bot=False) for rows in sources]
 
 
-def in_thread(thread: Thread) -> Sources:
+def in_thread(thread: Thread) -> QuerySets:
     replies = Mail.objects.filter(thread__about=thread)
     return [_said().filter(thread=thread), _happened().filter(thread=thread), replies]
 
 
-def in_project(repositories: list[Repository], addresses: list[str], limit: int) -> Sources:
+def in_project(repositories: list[Repository], addresses: list[str], limit: int) -> QuerySets:
     """The latest `limit` items are in the threads that were active last."""
     own = Q(repository_id__in=[row.id for row in repositories])
     threads = Thread.objects.filter(own, at__lte=timezone.now()).order_by("-at").values_list("id", flat=True)[:limit]
@@ -100,7 +100,7 @@ def in_project(repositories: list[Repository], addresses: list[str], limit: int)
     return [_happened().filter(in_threads), _said().filter(in_threads), commits().filter(Commit.ACTIVITY, own), mails]
 
 
-def conversations_in(repositories: list[Repository], addresses: list[str], limit: int) -> Sources:
+def conversations_in(repositories: list[Repository], addresses: list[str], limit: int) -> QuerySets:
     """As `everywhere`, for a project. Busy lists are mostly notifications, so more of each is looked at."""
     threads = Thread.objects.filter(repository_id__in=[row.id for row in repositories]).select_related("repository")
     return [threads, MailThread.objects.filter(id__any=latest_on_lists(addresses, 5 * limit), bot=False)]
@@ -111,11 +111,11 @@ def latest_on_lists(addresses: list[str], limit: int) -> list[int]:
     return [key for address in addresses for key in latest_on_list(address, UNDATED, limit)]
 
 
-def by_person(login: str, only: str | None = None) -> Sources:
+def by_person(login: str, only: str | None = None) -> QuerySets:
     names = people.identities_of(login)
     theirs = people.written_by_any(names)
     said, happened = _said().filter(theirs), _happened().filter(theirs)
-    choices: dict[str | None, Sources] = {
+    choices: dict[str | None, QuerySets] = {
         "opened": [happened.filter(kind="opened")],
         "reviews": [said.filter(kind__in=REVIEW_KINDS), happened.filter(kind__in=REVIEW_KINDS)],
         "comments": [said.filter(kind=Comment.Kind.COMMENT)],
@@ -123,7 +123,7 @@ def by_person(login: str, only: str | None = None) -> Sources:
     return choices.get(only) or [happened, said, commits().filter(theirs | Q(sender__in=names), Commit.ACTIVITY)]
 
 
-def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> Sources:
+def on_path(repository: Repository, path: str, until: datetime | None = None, enough: int | None = None) -> QuerySets:
     """A file, or all that is under a folder. The caller needs only `enough` items from before `until`."""
     touches = touches_of(repository, path)
     if until:
@@ -143,11 +143,11 @@ def touches_of(repository: Repository, path: str) -> QuerySet[FileActivity]:
     )
 
 
-def on_list(address: str, limit: int) -> Sources:
+def on_list(address: str, limit: int) -> QuerySets:
     """The items of the list's latest conversations."""
     months = list(counts.months_of_list(address))
     scopes = [scope_id("list", address, month) for month in months[:3]]
-    latest = Tally.objects.filter(scope__any=scopes).order_by("-latest", "id")[:limit]
+    latest = StoredCount.objects.filter(scope__any=scopes).order_by("-latest", "id")[:limit]
     ids = [int(label) for label in latest.values_list("label", flat=True)]
     sent = Q(lists__icontains=f'"{address}"')
     return [
@@ -159,12 +159,12 @@ def on_list(address: str, limit: int) -> Sources:
 
 
 def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
-    tables: Sources = [Thread.objects.select_related("repository"), commits(), MailThread.objects.all()]
+    tables: QuerySets = [Thread.objects.select_related("repository"), commits(), MailThread.objects.all()]
     found = {row.id: row for table in tables for row in table.filter(id__any=ids)}
     return [found[key] for key in ids if key in found]
 
 
-def in_list_month(address: str, month: str) -> QuerySet[Tally, str]:
+def in_list_month(address: str, month: str) -> QuerySet[StoredCount, str]:
     """The ids of the month's conversations, as text, with the latest first."""
     return counts.read("list", address, month).order_by("-latest", "id").values_list("label", flat=True)
 

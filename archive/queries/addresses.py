@@ -7,12 +7,12 @@ from django.db.models import Q, QuerySet
 
 from archive.fold import keys
 from archive.fold.copies import file_copy
-from archive.models import Alias, Comment, Commit, Event, Item, Mail, Push, Reading, Repository, Thread
+from archive.models import Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
 from archive.models.fields import starting_with
 from archive.parsers.github import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
 from archive.queries import lookups
 from archive.queries.lookups import current_name
-from archive.store import sightings
+from archive.store import item_sources
 
 Target = Thread | Item
 
@@ -70,9 +70,9 @@ def revisions_named(name: str) -> list[Commit]:
 
 def by_message_id(message_id: str) -> list[Item]:
     """The mails with this ID, or the items that the notification with this ID told of."""
-    sources = Reading.objects.filter(message=keys.mail_id(message_id)).values_list("source_id", flat=True)
+    sources = ParseRecord.objects.filter(message=keys.mail_id(message_id)).values_list("source_id", flat=True)
     aliases = dict(Alias.objects.values_list("old", "new"))
-    parsed = sightings.parse_sources(sources[:MOST_CANDIDATES])
+    parsed = item_sources.parse_sources(sources[:MOST_CANDIDATES])
     own = [(source, found) for source, found in parsed if found.message_id == message_id]
     copies = [file_copy(seen, source, aliases) for source, found in own for seen in found.observations]
     items = {keys.mail_id(message_id), *(copy.item for copy in copies)}

@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from archive.fold import keys
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
 from archive.queries import activity, lookups, texts
-from archive.queries.sources import Sources
+from archive.queries.provenance import Provenance
 from archive.queries.timeline import in_order
 
 M = TypeVar("M", bound=Model)
@@ -78,8 +78,8 @@ class Conversation:
         return [(heading, commits) for heading, commits in groups if commits]
 
     @property
-    def sources(self) -> Sources:
-        return Sources.of(item for item in self.items if not isinstance(item, Mail))
+    def sources(self) -> Provenance:
+        return Provenance.of(item for item in self.items if not isinstance(item, Mail))
 
     @property
     def files(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""How many there are. These read the stored tallies, so they cost the same in an archive of any size."""
+"""How many there are. These read the stored stored counts, so they cost the same in an archive of any size."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from django.db.models import Count, QuerySet
 
-from archive.models import Repository, Tally, Thread
+from archive.models import Repository, StoredCount, Thread
 from archive.models.bookkeeping import NO_MONTH
 from archive.models.fields import written_by
 from archive.queries import people
-from archive.store.tallies import scope_id
+from archive.store.counts import scope_id
 
 
-def read(*scope: object) -> QuerySet[Tally]:
-    return Tally.objects.filter(scope=scope_id(*scope))
+def read(*scope: object) -> QuerySet[StoredCount]:
+    return StoredCount.objects.filter(scope=scope_id(*scope))
 
 
 @dataclass(slots=True)
@@ -30,7 +30,9 @@ class Counts:
     @classmethod
     def of_each(cls, repositories: Sequence[Repository]) -> dict[int, "Counts"]:
         by_scope = {scope_id("kinds", row.id): cls({}) for row in repositories}
-        for scope, label, count in Tally.objects.filter(scope__any=by_scope).values_list("scope", "label", "count"):
+        for scope, label, count in StoredCount.objects.filter(scope__any=by_scope).values_list(
+            "scope", "label", "count"
+        ):
             by_scope[scope].by_label[label] = count
         return {row.id: by_scope[scope_id("kinds", row.id)] for row in repositories}
 
@@ -44,7 +46,7 @@ def by_month(repository: Repository) -> dict[str, int]:
     return dict(read("month", repository.id).values_list("label", "count"))
 
 
-def of_lists() -> list[Tally]:
+def of_lists() -> list[StoredCount]:
     """Each list's address as `label`, and its `count`, project by project."""
     return sorted(read("lists"), key=lambda tally: tally.label.partition("@")[::-1])
 
@@ -58,7 +60,7 @@ def months_of_list(address: str) -> dict[str, int]:
 def conversations_by_month(address: str) -> dict[str, int]:
     """How many rows `activity.in_list_month` lists. This one counts, but reads only an index."""
     months = {scope_id("list", address, month): month for month in months_of_list(address)}
-    counted = Tally.objects.filter(scope__any=months).values_list("scope").annotate(Count("scope"))
+    counted = StoredCount.objects.filter(scope__any=months).values_list("scope").annotate(Count("scope"))
     return {months[scope]: count for scope, count in counted}
 
 
@@ -77,5 +79,7 @@ def of_person(login: str) -> dict[str, int] | None:
 def active_among(logins: Iterable[str]) -> set[str]:
     """Those who have commented on a thread, or done anything else to one."""
     scopes = {login: scope_id("person", login.lower()) for login in logins}
-    known = set(Tally.objects.filter(scope__any=scopes.values()).values_list("scope", flat=True) if scopes else ())
+    known = set(
+        StoredCount.objects.filter(scope__any=scopes.values()).values_list("scope", flat=True) if scopes else ()
+    )
     return {login for login, scope in scopes.items() if scope in known}

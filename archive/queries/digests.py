@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from archive.models import Item
 from archive.queries import paging
-from archive.queries.activity import Sources
+from archive.queries.activity import QuerySets
 
 MOST_ITEMS = 3000
 _MOST_DAYS = 14
@@ -27,7 +27,7 @@ class Day:
         return sum(map(len, self.conversations))
 
 
-def days_in(sources: Sources) -> list[Day]:
+def days_in(sources: QuerySets) -> list[Day]:
     """The latest days on which anything happened. Today is not over, and an entry that grew would be read only once."""
     midnight = datetime.combine(timezone.now(), time.min, UTC)
     light = [

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 
 from archive.models import Comment, Commit, FileActivity, Repository
 from archive.queries import activity, renames
-from archive.queries.activity import Sources
+from archive.queries.activity import QuerySets
 from archive.text.allowance import Allowance
 from archive.text.display import masked
 
@@ -63,7 +63,7 @@ class FileHistory:
     def exists(self) -> bool:
         return activity.touches_of(self.repository, self.path).exists()
 
-    def sources(self, until: datetime | None = None, enough: int | None = None) -> Sources:
+    def sources(self, until: datetime | None = None, enough: int | None = None) -> QuerySets:
         """The caller needs only `enough` items from before `until`."""
         if not (self.renames or self.lines or self.text):
             return activity.on_path(self.repository, self.path, until, enough)

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.db.models import QuerySet
 
-from archive.models import DisownedMail, Item, Sighting, Source, Withheld
+from archive.models import DisownedMail, Item, ItemSource, StoredOriginal, Withheld
 from archive.originals import Form, Original
 from archive.parsers.parse import parse
 from archive.parsers.wording import essence, short_digest
 
 
-def refusal_of(source: Source) -> str | None:
+def refusal_of(source: StoredOriginal) -> str | None:
     """Why it is not served, if it is not."""
     holds = set(_withheld().filter(source=source).values_list("redacted", flat=True))
     return why_withheld(source, redacted=True in holds, removed=False in holds)
 
 
-def why_withheld(source: Source, redacted: bool, removed: bool) -> str | None:
+def why_withheld(source: StoredOriginal, redacted: bool, removed: bool) -> str | None:
     if source.form == Form.PAGE:
         return "This came from a saved web page. Those are not served, since one may hold private details."
     if source.form == Form.BACKUP:
@@ -35,9 +35,11 @@ def mail_behind(items: Iterable[Item], given_before: set[object] | None = None) 
     given = set() if given_before is None else given_before
     items = sorted(items, key=lambda item: item.at, reverse=True)
     times = {item.item: item.at for item in items}
-    sightings = Sighting.objects.filter(item__any=times).values_list("source_id", "item")
-    placed = {source: times[item] for source, item in sightings} | {item.source_id: item.at for item in items}
-    sources = Source.objects.filter(id__any=placed, form=Form.MAIL).exclude(id__in=_withheld().values("source_id"))
+    pairs = ItemSource.objects.filter(item__any=times).values_list("source_id", "item")
+    placed = {source: times[item] for source, item in pairs} | {item.source_id: item.at for item in items}
+    sources = StoredOriginal.objects.filter(id__any=placed, form=Form.MAIL).exclude(
+        id__in=_withheld().values("source_id")
+    )
     disowned = set(DisownedMail.objects.values_list("message_id", flat=True))
     best = {item.source_id for item in items}
     found = []

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from archive.models import ProjectMember, Repository, Tally
+from archive.models import ProjectMember, Repository, StoredCount
 from archive.queries import counts
-from archive.store.tallies import scope_id
+from archive.store.counts import scope_id
 
 _HOSTS = ("lists", "list", "mail", "mailman", "groups")
 _SHARED_DOMAINS = ("googlegroups.com", "groups.io", "lists.sourceforge.net")
@@ -16,7 +16,7 @@ class Project:
     name: str
     repositories: list[Repository] = field(default_factory=list)
     # Each list's address as `label`, and its items as `count`.
-    lists: list[Tally] = field(default_factory=list)
+    lists: list[StoredCount] = field(default_factory=list)
     # The repositories of other projects that mail to its lists.
     guests: list[Repository] = field(default_factory=list)
 
@@ -41,7 +41,7 @@ def every_project() -> dict[str, Project]:
         projects.setdefault(name, Project(name)).lists.append(tally)
     repositories = sorted(Repository.objects.all(), key=lambda row: row.name.lower())
     mailed_to = {scope_id("sources", row.id): Counter[str]() for row in repositories}
-    for scope, source, count in Tally.objects.filter(scope__any=mailed_to).values_list("scope", "label", "count"):
+    for scope, source, count in StoredCount.objects.filter(scope__any=mailed_to).values_list("scope", "label", "count"):
         if source in of_list:
             mailed_to[scope][of_list[source]] += count
     for row in repositories:

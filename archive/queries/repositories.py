@@ -5,10 +5,10 @@ from datetime import datetime
 
 from django.db.models import F, QuerySet
 
-from archive.models import Repository, Tally, Thread
+from archive.models import Repository, StoredCount, Thread
 from archive.models.items import UNDATED
 from archive.queries import counts, lookups
-from archive.queries.sources import Sources
+from archive.queries.provenance import Provenance
 from archive.store.rules import Rules
 
 _RECENT, _TOP = 10, 6
@@ -19,10 +19,10 @@ class Overview:
     recent: list[Thread]
     most_discussed: list[Thread]
     # A path or a login as `label`, and its review comments as `count`.
-    files: list[Tally]
-    reviewers: list[Tally]
+    files: list[StoredCount]
+    reviewers: list[StoredCount]
     earlier_names: list[str]
-    sources: Sources
+    sources: Provenance
 
 
 def by_name() -> list[Repository]:
@@ -45,7 +45,7 @@ def overview_of(repository: Repository) -> Overview:
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
         reviewers=[tally for tally in reviewers if not rules.is_bot(tally.label)][:_TOP],
         earlier_names=lookups.all_names(repository)[1:],
-        sources=Sources.named(counts.read("sources", repository.id).values_list("label", flat=True)),
+        sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )
 
 

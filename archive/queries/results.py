@@ -9,10 +9,10 @@ from typing import Any
 from django.conf import settings
 
 from archive.indexing import live, meaning
-from archive.models import Comment, Commit, Event, Mail, MailThread, Outbox, Source, Thread
-from archive.queries import activity, jumps, lines
+from archive.models import Commit, MailThread, Outbox, StoredOriginal, Thread
+from archive.queries import activity
 from archive.queries.facts import StoredCatalogue
-from archive.queries.hits import READ_FOR_A_PAGE, Hit, best_hits, excerpt_of, marked_hits, opening_hit
+from archive.queries.hits import READ_FOR_A_PAGE, Hit, best_hits, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
 from archive.queries.notices import Notice, notices_about
 from archive.text.allowance import Allowance
@@ -109,35 +109,6 @@ def as_query(text: str) -> str:
     return query
 
 
-def search_or_jump(
-    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
-) -> Results:
-    """For callers that cannot redirect: a number, URL, hash or Message-ID gives what it names."""
-    targets = [target for destination in jumps.targets_of(query) for target in jumps.items_behind(destination)]
-    if not targets:
-        return search_after_jumps(query, offset, limit, count_all, close)
-    plain = Highlighter(())
-    results: dict[Conversation, Result] = {}
-    for target in targets:
-        conversation = target.thread if isinstance(target, Event) else conversation_of(target)
-        result = results.setdefault(conversation, Result(conversation, plain.whole(_heading(conversation)), []))
-        if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
-            result.hits.append(Hit(target, excerpt_of(target)))
-    page = list(results.values())[offset : offset + limit]
-    return Results(total=len(results), results=page, query=query, has_more=len(results) > offset + limit)
-
-
-def search_after_jumps(
-    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
-) -> Results:
-    """For a query that leads to no thread. If it looks as if it should, the results say so."""
-    missing = jumps.missing_target(query)
-    found = search(lines.code_in_blame(query), offset, limit, count_all, close and not missing)
-    if missing:
-        found.notices.insert(0, Notice(f"The archive has no {missing}."))
-    return found
-
-
 def is_also_text(number: str) -> bool:
     """Whether the archive has a thread's number as a word too, as in "HTTP 404", and not only as a reference."""
     as_a_word = re.compile(rf"(?<![\w#/.:-]){re.escape(number)}(?![\w/])")
@@ -160,7 +131,7 @@ def finder_for(query: str) -> Finder | None:
             as_shown=masked,
         )
     except SearchError:
-        if Source.objects.exists() or Outbox.objects.exists():
+        if StoredOriginal.objects.exists() or Outbox.objects.exists():
             raise
         planner.plan(syntax.parse(query), lambda node: frozenset())  # A wrong query is still told so.
         return None
@@ -180,13 +151,13 @@ def _results(found: Found, rows: dict[int, Any]) -> list[Result]:
         elif not hits:
             hits = opening_hit([item for item in items if isinstance(item, Commit) or getattr(item, "is_first", False)])
         dated = datetime.fromtimestamp(group.sorted_at, UTC) if plan.order is not Order.RELEVANCE else None
-        title = highlighter.whole(_heading(conversation))
+        title = highlighter.whole(heading_of(conversation))
         results.append(Result(conversation, title, hits, group.scattered, group.close, group.lacks, dated))
     _add_descriptions(results, highlighter, found, allowance)
     return results
 
 
-def _heading(conversation: Conversation) -> str:
+def heading_of(conversation: Conversation) -> str:
     return shown(start_of(conversation.heading, _LONGEST_HEADING, "…"))
 
 

@@ -19,16 +19,16 @@ from archive.models import (
     Mail,
     Origin,
     Outbox,
+    ParseRecord,
+    PendingEmbedding,
     Push,
-    Reading,
     RebuildProgress,
     Redaction,
     Repository,
     SetAsideInput,
-    Source,
+    StoredOriginal,
     SyncedList,
     Thread,
-    Unembedded,
     UnfinishedPurge,
 )
 from archive.parsers.parse import PARSER_VERSION
@@ -38,7 +38,7 @@ from search.errors import UnavailableError
 WHOOSH_COMFORT = 100_000
 
 _COUNTED = {
-    "originals": Source,
+    "originals": StoredOriginal,
     "repositories": Repository,
     "threads": Thread,
     "comments": Comment,
@@ -64,7 +64,7 @@ def index_status() -> IndexStatus:
     try:
         return IndexStatus(current.engine if current else None, live.size(), lag, None)
     except UnavailableError as error:
-        problem = str(error) if lag or Source.objects.exists() else None
+        problem = str(error) if lag or StoredOriginal.objects.exists() else None
         return IndexStatus(current.engine if current else None, None, lag, problem)
 
 
@@ -72,7 +72,7 @@ def meaning_status() -> dict[str, Any] | None:
     """None if search by meaning is off."""
     current = meaning.state()
     return (
-        {"model": current.model, "vectors": Embedding.objects.count(), "waiting": Unembedded.objects.count()}
+        {"model": current.model, "vectors": Embedding.objects.count(), "waiting": PendingEmbedding.objects.count()}
         if current
         else None
     )
@@ -98,13 +98,13 @@ def advice(index: IndexStatus) -> list[str]:
         lines.append(index.problem)
     elif index.lag:
         lines.append("The index is behind. The worker or the next import catches up, as does: gitbox-archive reindex")
-    if Unembedded.objects.exists():
+    if PendingEmbedding.objects.exists():
         lines.append(
             "Some items have no vector yet. A running site makes them, as does: gitbox-archive reindex --meaning"
         )
     if RebuildProgress.objects.exists():
         lines.append("A rebuild is unfinished. Unless it is running now, finish it with: gitbox-archive rebuild")
-    elif Reading.objects.filter(parser_version__lt=PARSER_VERSION).exists():
+    elif ParseRecord.objects.filter(parser_version__lt=PARSER_VERSION).exists():
         lines.append("This version reads mail better than the one that imported it. Run: gitbox-archive rebuild")
     lines += [
         f"{old} may have become {new}. Join them with: gitbox-archive alias {old} {new}"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from archive.checkout.asking import Asked
 from archive.rendering.transcript import link_to
 from archive.text.display import count_of, inert_line, shown
+from archive.why.asking import Asked
 
 Record = dict[str, Any]
 

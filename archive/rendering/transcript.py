@@ -12,8 +12,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from archive.jumps import destinations
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
-from archive.queries import blocks, conversation, jumps, texts
+from archive.queries import blocks, conversation, texts
 from archive.queries.whole_texts import text_url
 from archive.text import prose
 from archive.text.allowance import Allowance, fair_share
@@ -74,7 +75,7 @@ def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: b
 
 def shown_by_name(target: str, page: int | None, base_url: str, whole: bool = False) -> dict[str, Any]:
     """For `show`. With no page: the one that has the comment which `target` names. Raises `ValidationError`."""
-    subject, item = jumps.conversation_named(target)
+    subject, item = destinations.conversation_named(target)
     transcript = transcript_of(subject, base_url, whole)
     number, pages = (
         page or (1 if item is subject else transcript.page_with(item.get_absolute_url())),

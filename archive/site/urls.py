@@ -17,6 +17,7 @@ urlpatterns = [
     path("logout", accounts.log_out, name="logout"),
     path("password", accounts.change_password, name="password"),
     path("", include("archive.web.urls")),
+    path("", include("archive.reports.urls")),
 ]
 
 handler400 = "archive.web.errors.bad_request"

@@ -24,25 +24,25 @@ from archive.models import (
     MailName,
     MeaningState,
     Outbox,
+    PendingEmbedding,
     Push,
     Thread,
-    Unembedded,
     Withheld,
 )
 from archive.models.items import Dated
-from archive.store.tallies import Tallies
+from archive.store.counts import CountChanges
 
 ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
 # No two rows of these share an id: see `archive.store.ids`.
 KEYED_MODELS: tuple[type[Dated], ...] = (Thread, *ITEM_MODELS)
-BELONGINGS: dict[type[Model], tuple[str, ...]] = {
+DETAILS: dict[type[Model], tuple[str, ...]] = {
     Link: ("item", "target", "relation", "comment_id", "commit_id", "mail_id"),
     FileActivity: ("item", "repository_id", "path", "at", "comment_id", "commit_id"),
     MailName: ("item", "name", "mail_id"),
     Withheld: ("item", "source_id", "redacted"),
 }
 _INDEXED: dict[type[Item], str] = {Comment: "comment", Commit: "commit", Mail: "mail"}
-_EMBEDDED = {kind.name.lower(): kind for kind in Unembedded.Kind} | {"head": Unembedded.Kind.THREAD}
+_EMBEDDED = {kind.name.lower(): kind for kind in PendingEmbedding.Kind} | {"head": PendingEmbedding.Kind.THREAD}
 _MOST_MENTIONS = 200
 
 
@@ -50,8 +50,8 @@ class Changes:
     def __init__(self) -> None:
         self.removed: dict[type[Item], list[Any]] = defaultdict(list)
         self.added: dict[type[Item], dict[int, Any]] = defaultdict(dict)
-        self.tallies = Tallies()
-        self._belongings: dict[type[Model], list[tuple[Any, ...]]] = defaultdict(list)
+        self.counts = CountChanges()
+        self._details: dict[type[Model], list[tuple[Any, ...]]] = defaultdict(list)
         self._outbox: dict[tuple[str, int], None] = {}
         # The scopes whose pages change: see `archive.db.versions`.
         self.scopes: set[int] = set()
@@ -66,8 +66,8 @@ class Changes:
                 self.count(row, -1)
         linked = Link.objects.filter(item__any=items).values_list("target", flat=True)
         self.scopes.update(map(versions.of_thread, linked if items else ()))
-        for belonging in BELONGINGS:
-            bulk.delete(belonging, "item", items)
+        for detail in DETAILS:
+            bulk.delete(detail, "item", items)
 
     def add(self, row: Item, repo: str) -> None:
         self.added[type(row)][row.id] = row
@@ -88,14 +88,14 @@ class Changes:
             self._mention(row, "\n".join(line for line in lines if line[:1] != ">"), None)
 
     def name_mail(self, mail: Mail, names: Iterable[int]) -> None:
-        self._belongings[MailName] += [(mail.item, name, mail.id) for name in names]
+        self._details[MailName] += [(mail.item, name, mail.id) for name in names]
 
     def withhold(self, copies: list[Copy[Any]], redacted: bool) -> None:
-        self._belongings[Withheld] += {(copy.item, copy.source, redacted) for copy in copies}
+        self._details[Withheld] += {(copy.item, copy.source, redacted) for copy in copies}
 
     def count(self, row: Item, step: int) -> None:
         """A row comes or goes: the counts and the search index have to follow."""
-        self.tallies.count(row, step)
+        self.counts.count(row, step)
         self.scopes.add(versions.of_thread(row.conversation_id))
         if repository := getattr(row, "repository_id", None):
             self.scopes.add(versions.of_repository(repository))
@@ -120,11 +120,11 @@ class Changes:
             bulk.insert(list(rows.values()))
             for row in rows.values():
                 self.count(row, +1)
-        for model, belongings in self._belongings.items():
-            bulk.insert_values(model, BELONGINGS[model], belongings)
+        for model, details in self._details.items():
+            bulk.insert_values(model, DETAILS[model], details)
 
     def write_consequences(self, index: bool = True) -> None:
-        self.tallies.save()
+        self.counts.save()
         if self.scopes:
             versions.change(self.scopes)
         if index:
@@ -138,10 +138,10 @@ class Changes:
         stale = {key: _EMBEDDED[kind] for kind, key in self._outbox}
         for comment in (*self.removed[Comment], *self.added[Comment].values()):
             if comment.kind == Comment.Kind.DESCRIPTION and stale.pop(comment.id, None):
-                stale[comment.thread_id] = Unembedded.Kind.THREAD
-        for model in (Embedding, Unembedded):
+                stale[comment.thread_id] = PendingEmbedding.Kind.THREAD
+        for model in (Embedding, PendingEmbedding):
             bulk.delete(model, "key", stale)
-        bulk.insert_values(Unembedded, ("key", "kind"), ((key, kind.value) for key, kind in stale.items()))
+        bulk.insert_values(PendingEmbedding, ("key", "kind"), ((key, kind.value) for key, kind in stale.items()))
 
     def _spare_unchanged(self) -> None:
         """Most rows that are folded again come out as they were, and the index need not hear of those."""
@@ -166,11 +166,11 @@ class Changes:
         for target in targets:
             self.scopes.add(versions.of_thread(target))
             owners = (row.id if isinstance(row, model) else None for model in (Comment, Commit, Mail))
-            self._belongings[Link].append((row.item, target, str(relation), *owners))
+            self._details[Link].append((row.item, target, str(relation), *owners))
 
     def _note_files(self, row: Comment | Commit, paths: list[str]) -> None:
         owners = (row.id, None) if isinstance(row, Comment) else (None, row.id)
         for path in paths if row.repository_id else ():
-            self._belongings[FileActivity].append(
+            self._details[FileActivity].append(
                 (row.item, row.repository_id, path[: FileActivity.LONGEST_PATH], row.at, *owners)
             )

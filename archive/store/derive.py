@@ -14,11 +14,11 @@ from archive.fold.deletions import Listings, is_deleted
 from archive.fold.events import History, fold_history
 from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
-from archive.models import Comment, Event, Item, Mail, Reading, Sighting
+from archive.models import Comment, Event, Item, ItemSource, Mail, ParseRecord
 from archive.models.threads import ThreadItem
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, PushSeen, ThreadSeen
 from archive.parsers.parse import PARSER_VERSION, Parsed
-from archive.store import rows, sightings
+from archive.store import item_sources, rows
 from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key
 from archive.store.listings import replace_listings, stored_listings
@@ -67,15 +67,15 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     headings = [copy for copy in filed if isinstance(copy.seen, ThreadSeen)]
     copies = [copy for copy in filed if not isinstance(copy.seen, ThreadSeen)]
 
-    related = sightings.related_to(copies, earlier.items if earlier else ())
+    related = item_sources.related_to(copies, earlier.items if earlier else ())
     changes = Changes()
     changes.remove(related.items if earlier else related.known_items)
     if earlier:
-        for model in (Sighting, Reading):
+        for model in (ItemSource, ParseRecord):
             bulk.delete(model, "source_id", sources)
         related.stored = {(item, source) for item, source in related.stored if source not in sources}
-    sightings.record([*copies, *_lone_headings(headings, copies)], related)
-    stored = list(sightings.stored_copies(related, sources, rules.aliases))
+    item_sources.record([*copies, *_lone_headings(headings, copies)], related)
+    stored = list(item_sources.stored_copies(related, sources, rules.aliases))
 
     ids = Ids([*filed, *stored])
     for heading in headings:
@@ -98,7 +98,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
 
 
 def _lone_headings(headings: list[Copy[ThreadSeen]], copies: list[Copy[Any]]) -> list[Copy[ThreadSeen]]:
-    """Those of sources that say nothing else of their thread. Without a sighting, nothing would lead to them."""
+    """Those of sources that say nothing else of their thread. They need an `ItemSource` to be found again."""
     told = {(copy.source, thread_key(copy)) for copy in copies if not isinstance(copy.seen, MailSeen)}
     return [heading for heading in headings if (heading.source, thread_key(heading)) not in told]
 
@@ -110,7 +110,7 @@ def _record_readings(batch: Batch, headings: list[Copy[ThreadSeen]]) -> set[int]
         (source, PARSER_VERSION, keys.mail_id(parsed.message_id) if parsed.message_id else None, threads.get(source))
         for source, parsed in batch
     ]
-    bulk.insert_values(Reading, ("source_id", "parser_version", "message", "thread"), readings)
+    bulk.insert_values(ParseRecord, ("source_id", "parser_version", "message", "thread"), readings)
     return {message for _, _, message, thread in readings if message and thread}
 
 

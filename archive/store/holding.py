@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from archive.db import bulk, versions
-from archive.models import Origin, Redaction, Source, SourceOrigin
+from archive.models import Origin, Redaction, SourceOrigin, StoredOriginal
 from archive.parsers.origins import Kind
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.derive import derive
 from archive.store.rederive import forget, rederive, refold
 from archive.store.rules import Rules
@@ -51,14 +51,14 @@ def reconsider(sources: Iterable[int]) -> Counter[str]:
     to_hold: list[int] = []
     to_show: list[int] = []
     for batch in bulk.batched(sorted(sources), _BATCH_SIZE):
-        before = dict(Source.objects.held().filter(id__any=batch).values_list("id", "held_by"))
+        before = dict(StoredOriginal.objects.held().filter(id__any=batch).values_list("id", "held_by"))
         moves: dict[int | None, list[int]] = defaultdict(list)
         for source, origins in origins_of(batch).items():
             holder = holder_among(origins)
             if (holder_id := holder.id if holder else None) != before.get(source):
                 moves[holder_id].append(source)
         for holder_id, moved in moves.items():
-            Source.objects.filter(id__any=moved).update(held_by=holder_id)
+            StoredOriginal.objects.filter(id__any=moved).update(held_by=holder_id)
             if holder_id:
                 to_hold += (source for source in moved if source not in before)
         to_show += moves[None]
@@ -74,7 +74,7 @@ def delete_sources(sources: Iterable[int]) -> None:
     for batch in bulk.batched(sources, _BATCH_SIZE):
         forget(batch)
         bulk.delete(SourceOrigin, "source_id", batch)
-        Source.objects.filter(id__any=batch).only("id").delete()
+        StoredOriginal.objects.filter(id__any=batch).only("id").delete()
     drop_unused(origins)
     # A later original may get one of these ids.
     for redaction in Redaction.objects.all():
@@ -93,8 +93,8 @@ def drop_unused(origin_ids: Iterable[int]) -> None:
 
 def _show(sources: list[int]) -> Counter[str]:
     new_items: Counter[str] = Counter()
-    for batch in bulk.batched(sightings.parse_sources(sources), _BATCH_SIZE):
+    for batch in bulk.batched(item_sources.parse_sources(sources), _BATCH_SIZE):
         outcome = derive(batch, rules := Rules.load())
-        rederive(list(sightings.parse_sources(outcome.outdated)), rules)
+        rederive(list(item_sources.parse_sources(outcome.outdated)), rules)
         new_items += outcome.new_items
     return new_items

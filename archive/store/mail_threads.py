@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from archive.db import bulk, versions
 from archive.fold import conversations, keys
 from archive.fold.conversations import Posted
-from archive.models import Mail, MailName, MailThread, Reading
+from archive.models import Mail, MailName, MailThread, ParseRecord
 from archive.store.changes import Changes
 
 
@@ -24,7 +24,7 @@ def thread_mail(changes: Changes, notifications: set[int]) -> None:
     stale = {mail.thread_id for mail in (*stored, *changes.removed[Mail])}
     if not mails and not stale:
         return
-    replied_to = Reading.objects.filter(message__any={name for mail in mails.values() for name in _names(mail)})
+    replied_to = ParseRecord.objects.filter(message__any={name for mail in mails.values() for name in _names(mail)})
     # Of two notifications with one ID, the same one wins whichever came first.
     subjects = dict(replied_to.exclude(thread=None).order_by("-thread").values_list("message", "thread"))
     threads, taken = [], {mail.id for mail in mails.values()}

@@ -11,7 +11,7 @@ def survivors(observations: list[Observation], source: int, rules: Rules) -> lis
     kept = [
         seen
         for seen in observations
-        if not any(ban.purged for ban in rules.bans.covering([file_copy(seen, source, rules.aliases)]))
+        if not any(rule.purged for rule in rules.redactions.covering([file_copy(seen, source, rules.aliases)]))
     ]
     return kept if len(kept) < len(observations) else None
 

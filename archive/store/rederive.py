@@ -8,11 +8,11 @@ from collections.abc import Collection, Container, Iterable
 from archive.db import bulk, versions
 from archive.fold.copies import file_copy, grouped
 from archive.fold.threads import Heading, fold_headings, heading_of
-from archive.models import Reading, Sighting, Source, Thread
+from archive.models import ItemSource, ParseRecord, StoredOriginal, Thread
 from archive.models.fields import numbered
 from archive.parsers.observations import ThreadSeen
 from archive.parsers.parse import Parsed
-from archive.store import sightings
+from archive.store import item_sources
 from archive.store.derive import Batch, Earlier, derive
 from archive.store.ids import ThreadKey, thread_key
 from archive.store.rules import Rules
@@ -24,7 +24,7 @@ _BATCH_SIZE = 1000
 def refold(source_ids: Iterable[int]) -> None:
     """Call it while `writing`."""
     rules, waiting = Rules.load(), set(source_ids)
-    for batch in bulk.batched(sightings.parse_sources(waiting), _BATCH_SIZE):
+    for batch in bulk.batched(item_sources.parse_sources(waiting), _BATCH_SIZE):
         waiting -= {source for source, _ in batch}
         rederive(batch, rules, waiting)
 
@@ -32,7 +32,7 @@ def refold(source_ids: Iterable[int]) -> None:
 def forget(source_ids: Collection[int]) -> None:
     """Takes back all that these sources yielded. Call it while `writing`."""
     rederive([(source, Parsed()) for source in source_ids], Rules.load())
-    bulk.delete(Reading, "source_id", source_ids)
+    bulk.delete(ParseRecord, "source_id", source_ids)
 
 
 def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[str]:
@@ -41,22 +41,22 @@ def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[st
     repositories: set[str] = set()
     while batch:
         sources = {source for source, _ in batch}
-        held = set(Source.objects.held().filter(id__any=sources).values_list("id", flat=True))
+        held = set(StoredOriginal.objects.held().filter(id__any=sources).values_list("id", flat=True))
         batch = [(source, Parsed() if source in held else parsed) for source, parsed in batch]
-        seen = list(Sighting.objects.filter(source_id__any=sources).values_list("item", "repository", "number"))
-        notifications = Reading.objects.filter(source_id__any=sources).exclude(thread=None)
+        seen = list(ItemSource.objects.filter(source_id__any=sources).values_list("item", "repository", "number"))
+        notifications = ParseRecord.objects.filter(source_id__any=sources).exclude(thread=None)
         earlier = Earlier(
             {item for item, _, _ in seen}, set(filter(None, notifications.values_list("message", flat=True)))
         )
         outcome = derive(batch, rules, earlier=earlier)
-        bulk.delete(Reading, "source_id", held)
+        bulk.delete(ParseRecord, "source_id", held)
         headings = _headings_in(batch, rules)
         threads = {(repository, number) for _, repository, number in seen if repository and number is not None}
         _check_headings(threads | headings.keys(), headings, rules, waiting)
         versions.change_everything()
         done |= sources
         repositories |= outcome.repositories
-        batch = list(sightings.parse_sources(outcome.outdated - done))
+        batch = list(item_sources.parse_sources(outcome.outdated - done))
     return repositories
 
 
@@ -75,12 +75,12 @@ def _check_headings(
     }
     sources: dict[ThreadKey, set[int]] = {key: set() for key in doubtful}
     for where in numbered(doubtful, "repository"):
-        for repository, number, source in Sighting.objects.filter(where).values_list(
+        for repository, number, source in ItemSource.objects.filter(where).values_list(
             "repository", "number", "source_id"
         ):
             sources[repository or 0, number or 0].add(source)
     due = [key for key, own in sources.items() if not any(source in waiting for source in own)]
-    true = _headings_in(sightings.parse_sources(set().union(*(sources[key] for key in due))), rules)
+    true = _headings_in(item_sources.parse_sources(set().union(*(sources[key] for key in due))), rules)
     replace_headings({doubtful[key]: true.get(key) for key in due})
 
 

@@ -8,12 +8,22 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot, writing
-from archive.models import Label, Mail, MailThread, Reading, Repository, Sighting, Source, Tally, Thread
-from archive.store.changes import BELONGINGS, ITEM_MODELS, KEYED_MODELS
+from archive.models import (
+    ItemSource,
+    Label,
+    Mail,
+    MailThread,
+    ParseRecord,
+    Repository,
+    StoredCount,
+    StoredOriginal,
+    Thread,
+)
+from archive.store.changes import DETAILS, ITEM_MODELS, KEYED_MODELS
+from archive.store.counts import CountChanges
 from archive.store.derive import Earlier, derive
 from archive.store.rederive import forget
 from archive.store.rules import Rules
-from archive.store.tallies import Tallies
 from archive.store.threads import drop_if_empty, replace_headings
 
 _BATCH_SIZE = 500
@@ -22,26 +32,26 @@ _LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
 
 def remove_leftovers() -> None:
     """Rows that no stored original accounts for."""
-    for model in (Sighting, Reading):
-        _mend(_without(model, Source, id="source_id"), "source_id", forget)
-    for derived in (*ITEM_MODELS, *BELONGINGS):
-        _mend(_without(derived, Sighting, item="item"), "item", _forget_items)
-    _mend(_without(Thread, Sighting, repository="repository_id", number="number"), "id", _forget_threads)
+    for model in (ItemSource, ParseRecord):
+        _mend(_without(model, StoredOriginal, id="source_id"), "source_id", forget)
+    for derived in (*ITEM_MODELS, *DETAILS):
+        _mend(_without(derived, ItemSource, item="item"), "item", _forget_items)
+    _mend(_without(Thread, ItemSource, repository="repository_id", number="number"), "id", _forget_threads)
     _mend(_without(Label, Thread, id="thread_id"), "thread_id", partial(bulk.delete, Label, "thread_id"))
     _mend(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
     _mend(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
 
 
 def recount() -> None:
-    """Counts every row while others go on writing, and then corrects the tallies that differ."""
-    true = Tallies()
+    """Counts every row while others go on writing, and then corrects the stored counts that differ."""
+    true = CountChanges()
     with snapshot():
         for model in KEYED_MODELS:
             large = [field.name for field in model._meta.fields if field.name in _LARGE_FIELDS]
             rows: QuerySet[Any] = model._default_manager.defer(*large)
             for row in rows.iterator():
                 true.count(row, +1)
-        corrections = list(true.correct(Tally.objects.iterator()))
+        corrections = list(true.correct(StoredCount.objects.iterator()))
     for batch in bulk.batched(corrections, _BATCH_SIZE):
         with writing():
             for correction in batch:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from archive.fold.copies import Copy
-from archive.fold.hiding import Ban, Bans, sole_sources
+from archive.fold.redactions import RedactionRule, RedactionRules, sole_sources
 from archive.models import Alias, BotRule, DisownedMail, Redaction
 from archive.parsers.bots import is_bot
 from archive.parsers.parse import Parsed, message_id_in
@@ -15,18 +15,20 @@ from archive.parsers.parse import Parsed, message_id_in
 class Rules:
     aliases: dict[str, str]
     bots: dict[str, bool]
-    bans: Bans
+    redactions: RedactionRules
     # By Message-ID: that ID, or the `Parsed.exact_id` of some mails that have it.
     disowned: dict[str, set[str]]
 
     @classmethod
     def load(cls) -> "Rules":
         aliases = dict(Alias.objects.values_list("old", "new"))
-        bans = Bans(ban for redaction in Redaction.objects.all() for ban in bans_of(redaction, aliases))
+        redactions = RedactionRules(
+            rule for redaction in Redaction.objects.all() for rule in rules_of(redaction, aliases)
+        )
         disowned: dict[str, set[str]] = {}
         for name in DisownedMail.objects.values_list("message_id", flat=True):
             disowned.setdefault(message_id_in(name), set()).add(name)
-        return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), bans, disowned)
+        return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), redactions, disowned)
 
     def believed(self, parsed: Parsed) -> Parsed:
         """A disowned mail says nothing."""
@@ -36,18 +38,18 @@ class Rules:
 
     def hides(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from these copies is redacted."""
-        return bool(self.bans and self.bans.covering(copies))
+        return bool(self.redactions and self.redactions.covering(copies))
 
     def tie_to_sources(self, copies: Sequence[Copy[Any]]) -> None:
         """Notes in its redactions which mails hold this hidden item, so that it stays hidden however they are read.
 
         And which keys its later copies have, so that a purge finds those too.
         """
-        for ban in self.bans.covering(copies):
-            sources = sole_sources(copies) - ban.sources if ban.kind in ("comment", "mail") else set()
-            is_named = ban.kind == "comment" and any(map(ban.names, copies))
-            new_keys = {copy.key for copy in copies} - ban.keys if is_named else set()
-            for redaction in Redaction.objects.filter(id=ban.redaction_id or 0) if sources or new_keys else ():
+        for rule in self.redactions.covering(copies):
+            sources = sole_sources(copies) - rule.sources if rule.kind in ("comment", "mail") else set()
+            is_named = rule.kind == "comment" and any(map(rule.names, copies))
+            new_keys = {copy.key for copy in copies} - rule.keys if is_named else set()
+            for redaction in Redaction.objects.filter(id=rule.redaction_id or 0) if sources or new_keys else ():
                 redaction.sources = sorted(sources.union(redaction.sources))
                 redaction.keys = sorted(new_keys.union(redaction.keys))
                 redaction.save(update_fields=["sources", "keys"])
@@ -56,14 +58,14 @@ class Rules:
         return self.bots.get(login.lower(), is_bot(login)) if login else False
 
 
-def bans_of(redaction: Redaction, aliases: dict[str, str]) -> list[Ban]:
+def rules_of(redaction: Redaction, aliases: dict[str, str]) -> list[RedactionRule]:
     """One for each repository that its names now belong to."""
     repos = dict.fromkeys(aliases.get(name.lower(), name).lower() for name in redaction.repository_names)
-    return [_ban_of(redaction, repo) for repo in repos]
+    return [_rule_of(redaction, repo) for repo in repos]
 
 
-def _ban_of(redaction: Redaction, repo: str) -> Ban:
-    return Ban(
+def _rule_of(redaction: Redaction, repo: str) -> RedactionRule:
+    return RedactionRule(
         kind=redaction.kind,
         repo=repo,
         number=redaction.number,

@@ -38,11 +38,11 @@ def update_threads(
     touched = seen.keys() | {row.thread_id for row in items} | by_commits
     stored = {thread.id: thread for thread in Thread.objects.filter(id__any=touched)}
     threads = {key: duplicate(thread) for key, thread in stored.items()}
-    for key, sightings in seen.items():
-        if rules.hides(sightings):
+    for key, same_thread in seen.items():
+        if rules.hides(same_thread):
             threads.pop(key, None)
         else:
-            threads[key] = _with_heading(threads.get(key), sightings)
+            threads[key] = _with_heading(threads.get(key), same_thread)
     with_history = (histories.keys() | {event.thread_id for event in changes.removed[Event]}) & threads.keys()
     for key in with_history:
         _take_history(threads[key], histories.get(key, _NO_HISTORY), rules)
@@ -51,11 +51,11 @@ def update_threads(
     shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]}
     _count(threads, set(threads) if recount else shrunk & threads.keys(), changes)
     for thread in stored.values():
-        changes.tallies.count(thread, -1)
+        changes.counts.count(thread, -1)
     for key in stored.keys() | threads.keys():
         before, after = stored.get(key), threads.get(key)
         if after:
-            changes.tallies.count(after, +1)
+            changes.counts.count(after, +1)
         if either := after or before:
             changes.scopes |= {versions.of_thread(key), versions.of_repository(either.repository_id)}
             if not (before and after) or (before.title, before.kind) != (after.title, after.kind):
@@ -101,11 +101,11 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
     changes, labels = Changes(), {thread.id: thread.labels for thread in headings}
     for thread, heading in headings.items():
         before = _inherited(thread)
-        changes.tallies.count(thread, -1)
+        changes.counts.count(thread, -1)
         if heading:
             _take_heading(thread, heading)
             mark_landed([thread])
-            changes.tallies.count(thread, +1)
+            changes.counts.count(thread, +1)
         if not heading or _inherited(thread) != before:
             changes.reindex(Outbox.Kind.THREAD.value, thread.id)
     kept = [thread for thread, heading in headings.items() if heading]

@@ -9,7 +9,7 @@ from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
 from archive.queries import whole_texts
-from archive.rendering import filters, reports
+from archive.rendering import filters
 from archive.text import display
 from archive.web.search_links import as_filter
 
@@ -36,8 +36,6 @@ _FILTERS = (
     filters.shown_in_full,
     filters.when,
     filters.with_code,
-    reports.duration,
-    reports.vote,
     display.count_of,
     whole_texts.text_url,
 )

@@ -18,7 +18,6 @@ from archive.web.views import (
     people,
     projects,
     removal,
-    reports,
     repositories,
     search,
     texts,
@@ -27,7 +26,6 @@ from archive.web.views import (
 )
 
 FEED = r"feed\.(?P<dialect>rss|atom)$"
-REPORT = r"report(?:\.(?P<format>md|json))?$"
 ID = r"(?P<hex_id>[0-7][0-9a-f]{15})"
 REVISION = r"(?P<name>r[0-9]{1,10}(?:/[^/]+)?)"
 THREAD = r"(?P<segment>pull|issues|discussions)/(?P<number>[0-9]{1,9})"
@@ -36,7 +34,6 @@ in_repository = [
     re_path(rf"^{FEED}", feeds.repository),
     re_path(r"^(?P<segment>pulls|issues|discussions)$", repositories.threads),
     path("commits", repositories.commits),
-    re_path(rf"^{REPORT}", reports.of_repository),
     path("pushes", repositories.pushes),
     re_path(r"^activity/(?P<month>[12][0-9]{3}-(?:0[1-9]|1[0-2]))$", repositories.month),
     path("go", repositories.go),
@@ -64,7 +61,6 @@ urlpatterns = [
     path("projects", RedirectView.as_view(url="/#projects")),
     path("projects/<str:name>", projects.project),
     re_path(rf"^projects/(?P<name>[^/]+)/{FEED}", feeds.project),
-    re_path(rf"^projects/(?P<name>[^/]+)/{REPORT}", reports.of_project),
     path("help/search", TemplateView.as_view(template_name="archive/search_help.html"), name="search-help"),
     path("remove", removal.remove, name="remove"),
     path("undo-removal", removal.undo, name="undo-removal"),

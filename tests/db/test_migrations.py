@@ -61,15 +61,15 @@ def test_an_upgrade_survives_kills_and_is_applied_once(install):
     for words in ('CREATE INDEX "sighting_by_thread"', f"{RECORD}...0002", f"{RECORD}...0003"):
         kill(killed, words)
     # Only a rebuild can tell every kind of source that an item came from.
-    tables, tallies = [], "SELECT id, count FROM archive_tally WHERE label NOT IN ('mail', 'page') ORDER BY id"
+    tables, counts = [], "SELECT id, count FROM archive_tally WHERE label NOT IN ('mail', 'page') ORDER BY id"
     for archive in (killed, unbroken):
         archive.run("status")
         with sqlite3.connect(archive.folder / "archive.sqlite3") as database:
-            tables.append(database.execute(tallies).fetchall())
+            tables.append(database.execute(counts).fetchall())
     assert tables[0] == tables[1]
     unbroken.run("rebuild", expect=1)
     with sqlite3.connect(unbroken.folder / "archive.sqlite3") as database:
-        assert database.execute(tallies).fetchall() == tables[0]
+        assert database.execute(counts).fetchall() == tables[0]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from archive.demo.letters import mail
 from archive.fold import comments
 from archive.fold.copies import file_copy
 from archive.parsers.observations import CommentSeen
-from archive.store import sightings
+from archive.store import item_sources
 from tests.helpers import DEV, HUNK, PULL, REPO, found_in, load, observed, records
 
 # The seconds between comments, their words, whether they are on code, and whether they were edited since.
@@ -56,8 +56,8 @@ def test_each_mail_is_compared_with_a_few_comments_and_joins_its_own(shape, monk
 @pytest.mark.django_db
 @pytest.mark.parametrize("backup_first", [True, False])
 def test_batch_after_batch_does_not_read_all_the_earlier_ones_again(backup_first, monkeypatch):
-    parsed, parse = [], sightings.parse
-    monkeypatch.setattr(sightings, "parse", lambda original: parsed.append(original) or parse(original))
+    parsed, parse = [], item_sources.parse
+    monkeypatch.setattr(item_sources, "parse", lambda original: parsed.append(original) or parse(original))
     mails, pieces = mails_and_backup("same words", 120)
     for originals in (pieces, mails) if backup_first else (mails, pieces):
         load(*originals, batch_size=4, index=False)

@@ -6,7 +6,7 @@ import feedparser
 import pytest
 
 from archive.demo.github import Backup, Notifications
-from archive.models import Comment, Source
+from archive.models import Comment, StoredOriginal
 from archive.operations.rebuild import rebuild
 from tests.fold.test_comments import fields, mirror
 from tests.helpers import HUNK, PULL, REPO, command, found_in, load, page, records
@@ -140,7 +140,7 @@ def test_a_removal_holds_across_sources(file, mail_first, purge):
     command("redact", Comment.objects.get(path="b.py").get_absolute_url(), *purge)
     take(second)
     assert fields(records("comment"), "body") == [("First",)]
-    assert not purge or b"password" not in b"".join(source.original().data for source in Source.objects.all())
+    assert not purge or b"password" not in b"".join(source.original().data for source in StoredOriginal.objects.all())
 
 
 def test_a_purge_finds_a_copy_that_came_while_the_comment_was_hidden():
@@ -148,7 +148,7 @@ def test_a_purge_finds_a_copy_that_came_while_the_comment_was_hidden():
     command("redact", address := Comment.objects.get(path="b.py").get_absolute_url())
     take(reviewed("Again, password x", edited="2024-01-04"))
     command("redact", address, "--purge", "--no-input")
-    assert b"password" not in b"".join(source.original().data for source in Source.objects.all())
+    assert b"password" not in b"".join(source.original().data for source in StoredOriginal.objects.all())
 
 
 @pytest.mark.parametrize(("text", "count"), [("My password is y", 2), ("Edit: my password is x", 2), ("Thanks!", 3)])

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from archive.demo.letters import push
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.operations.rebuild import rebuild
 from archive.store import rederive
 from tests.helpers import HUNK, PULL, REPO, command, hits, human, load, page, records, text_of
@@ -58,7 +58,7 @@ def test_an_alias_and_its_undoing_fold_only_the_mail_that_names_the_old_reposito
     monkeypatch.setattr(rederive, "derive", lambda batch, *a, **k: folded.update(dict(batch)) or derive(batch, *a, **k))
     command("alias", OLD, REPO)
     command("alias", OLD, REPO, "--undo")
-    assert folded == set(Source.objects.order_by("id").values_list("id", flat=True)[:4])
+    assert folded == set(StoredOriginal.objects.order_by("id").values_list("id", flat=True)[:4])
 
 
 def test_undoing_an_alias_brings_back_the_title_and_the_spelling():

@@ -7,7 +7,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.core.management import CommandError
 
 from archive.demo import story
-from archive.models import Source
+from archive.models import StoredOriginal
 from tests.helpers import AS_RECORDED, ROOT, command, hits, mbox_of, records
 from tests.release.test_releases import as_much_of
 from tests.support import emptied
@@ -50,7 +50,7 @@ def test_a_damaged_backup_is_refused_and_leaves_nothing(demo, tmp_path, damage):
     emptied()
     with pytest.raises(CommandError, match="damaged"):
         command("restore", file)
-    assert not Source.objects.exists()
+    assert not StoredOriginal.objects.exists()
 
 
 def test_an_archive_moves_to_postgresql_and_back(install, new_postgres, tmp_path):

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archive.demo import story
-from archive.models import Issue, Outbox, PullRequest, Source
+from archive.models import Issue, Outbox, PullRequest, StoredOriginal
 from archive.operations.rebuild import rebuild
-from archive.store import sightings
+from archive.store import item_sources
 from tests.helpers import PULL, ROOT, command, found_in, hits, load, mbox_of, records
 from tests.support import emptied, stored_counts
 from tests.test_corpus import HINTS, INPUTS
@@ -42,7 +42,7 @@ def test_pull_requests_and_issues_are_models_of_their_own(demo):
 
 def test_a_new_comment_rereads_none_of_its_thread(monkeypatch):
     load(*(PULL.tell("2024-01-01", "mira", "commented", "Same words", n) for n in range(1, 30)))
-    monkeypatch.setattr(sightings, "parse", pytest.fail)
+    monkeypatch.setattr(item_sources, "parse", pytest.fail)
     load(PULL.tell("2024-01-02", "mira", "commented", "Same words", 99), index=False)
     assert Outbox.objects.count() == 1
     assert PullRequest.objects.get().comment_count == 30
@@ -66,7 +66,7 @@ def test_the_summary_tells_new_from_duplicate_and_names_what_failed(tmp_path):
 def test_a_dry_run_counts_and_keeps_nothing(tmp_path):
     (tmp_path / "a.mbox").write_bytes(mbox_of(*story.originals()))
     dry = command("import_mail", "--dry-run", "--json", tmp_path / "a.mbox").json
-    assert not Source.objects.exists()
+    assert not StoredOriginal.objects.exists()
     assert command("import_mail", "--json", tmp_path / "a.mbox").json == dry | {"dry_run": False}
 
 
@@ -81,7 +81,7 @@ def test_a_github_page_waits_for_its_repository():
 
 def test_a_saved_github_page_is_stored_without_the_readers_secrets():
     command("import_mail", "--public", ROOT / "tests/corpus/github-html.html")
-    assert b"secret" not in Source.objects.get().original().data
+    assert b"secret" not in StoredOriginal.objects.get().original().data
     assert records("comment")
 
 

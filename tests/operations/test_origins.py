@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from archive.demo.github import Backup, Notifications
 from archive.demo.letters import GitBox
-from archive.models import Origin, Source
+from archive.models import Origin, StoredOriginal
 from archive.operations.export import mbox_entries
 from archive.operations.rebuild import rebuild
 from archive.queries import status
@@ -66,7 +66,7 @@ def test_a_personal_mailbox_is_stored_and_shown_nowhere(take, client, tmp_path):
     assert f"gitbox-archive publish {VAULT}" in outcome.err
     assert take(NOTIFICATION, letter()).json["held"] == outcome.json["held"]
     rebuild()
-    assert (Source.objects.count(), records(), list(mbox_entries()), hits("quince")) == (2, [], [], [])
+    assert (StoredOriginal.objects.count(), records(), list(mbox_entries()), hits("quince")) == (2, [], [], [])
     assert stored_counts()[0] == []
     assert client.get(f"/mail/{VAULT}/pull/7/c5@github.com").status_code == 404
     assert "vault" not in client.get("/").text
@@ -255,7 +255,7 @@ def test_erasing_an_origin_leaves_no_redaction_on_the_ids_of_its_originals(take,
     with pytest.raises(CommandError, match="--no-input"):
         command("withdraw", tmp_path / "inbox", "--purge")
     assert command("withdraw", tmp_path / "inbox", "--purge", "--no-input").out.startswith("Purged 1 original")
-    assert (Source.objects.count(), Origin.objects.count()) == (0, 0)
+    assert (StoredOriginal.objects.count(), Origin.objects.count()) == (0, 0)
     take(human("2024-02-01", "Another", "Text"))
     assert subjects() == ["Another"]
 
@@ -283,4 +283,4 @@ def test_text_that_is_understood_only_later_is_held(tmp_path, monkeypatch):
         patch.setattr("archive.parsers.pages.ponymail.from_json", lambda page: [])
         assert command("import_mail", tmp_path / "page").code == 1
     assert list(mbox_entries()) == []
-    assert (rebuild(), records(), Source.objects.held().count()) == ([], [], 1)
+    assert (rebuild(), records(), StoredOriginal.objects.held().count()) == ([], [], 1)

@@ -9,7 +9,7 @@ import pytest
 
 from archive.demo.github import Notifications
 from archive.demo.letters import digest
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.operations import uploads
 from tests.helpers import PULL, REPO, command, found_in, human, load, mbox_of
 
@@ -80,8 +80,8 @@ def test_a_held_copy_of_the_item_is_erased_too(db):
         "2024-01-02", "tom", SECRET, "/c6", "#issuecomment-6", List_Post="<mailto:team@people.example>"
     )
     load(COMMENT, held, public=False)
-    assert (Source.objects.held().count(), purge(TARGET)) == (1, [])
-    assert not any(b"quince" in source.original().data for source in Source.objects.all())
+    assert (StoredOriginal.objects.held().count(), purge(TARGET)) == (1, [])
+    assert not any(b"quince" in source.original().data for source in StoredOriginal.objects.all())
 
 
 @pytest.mark.parametrize("call", [("redact", TARGET), ("withdraw", "standard input")], ids=lambda call: call[0])

@@ -8,15 +8,15 @@ from django.db.models import F
 from archive.models import (
     Comment,
     Event,
+    ItemSource,
     Link,
     Mail,
     MailThread,
     Outbox,
     RebuildProgress,
     Repository,
-    Sighting,
-    Source,
-    Tally,
+    StoredCount,
+    StoredOriginal,
     Thread,
 )
 from archive.operations import rebuild as rebuilding
@@ -59,7 +59,7 @@ def test_readers_see_the_whole_archive_after_every_batch_and_nothing_is_indexed_
     load(*EVERYTHING)
     before, seen = state(), []
     rebuild(after_batch=lambda: seen.append(state() == before))
-    assert seen == [True] * -(-Source.objects.count() // 9)
+    assert seen == [True] * -(-StoredOriginal.objects.count() // 9)
     assert (state(), Outbox.objects.count()) == (before, 0)
 
 
@@ -70,7 +70,7 @@ def test_a_stopped_rebuild_goes_on_where_it_was():
         rebuild(after_batch=stop_after(3))
     assert "rebuild is unfinished" in command("status").out
     rebuild(done.append)
-    assert (done[0], sum(done)) == (27, Source.objects.count())
+    assert (done[0], sum(done)) == (27, StoredOriginal.objects.count())
     assert (state(), RebuildProgress.objects.count()) == (before, 0)
 
 
@@ -78,7 +78,7 @@ def test_a_rebuild_that_another_version_began_starts_again():
     load(*EVERYTHING, index=False)
     RebuildProgress.objects.create(parser_version=1, done=20, last=30)
     rebuild((done := []).append)
-    assert (done[0], sum(done)) == (0, Source.objects.count())
+    assert (done[0], sum(done)) == (0, StoredOriginal.objects.count())
 
 
 def wrong_titles(seen):
@@ -130,9 +130,9 @@ def test_it_mends_whatever_a_faulty_parser_made(monkeypatch, fault):
 DAMAGE = {
     "comments lost": lambda: Comment.objects.all().delete(),
     "threads lost": lambda: (Thread.objects.all().delete(), MailThread.objects.all().delete()),
-    "sightings lost": lambda: Sighting.objects.all().delete(),
-    "counts lost": lambda: Tally.objects.all().delete(),
-    "counts wrong": lambda: (Tally.objects.update(count=F("count") + 3), Thread.objects.update(comment_count=99)),
+    "item sources lost": lambda: ItemSource.objects.all().delete(),
+    "counts lost": lambda: StoredCount.objects.all().delete(),
+    "counts wrong": lambda: (StoredCount.objects.update(count=F("count") + 3), Thread.objects.update(comment_count=99)),
     "texts changed": lambda: (Mail.objects.update(body="x"), Thread.objects.update(title="z", title_rank="9")),
     "rows added": lambda: (
         Repository.objects.create(id=1, name="apache/ghost"),
@@ -142,7 +142,7 @@ DAMAGE = {
     ),
     "an original deleted": lambda: (
         load(replace(PULL, repo="apache/ghost").tell("2024-01-01", "mira", "opened", "Boo"), index=False),
-        Source.objects.latest("id").delete(),
+        StoredOriginal.objects.latest("id").delete(),
     ),
 }
 

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError
 
 from archive.demo.letters import NOTICE, mail, push
-from archive.models import Comment, Mail, Redaction, Source
+from archive.models import Comment, Mail, Redaction, StoredOriginal
 from archive.operations.export import mbox_entries
 from archive.parsers import mime
 from tests.helpers import DEV, HUNK, PULL, REPO, command, found_in, hits, human, load, mbox_of, records
@@ -97,7 +97,7 @@ def test_a_purge_erases_the_originals_and_every_later_copy(client, case):
     load(OPENING, secret_mail)
     command("redact", target, "--purge", "--no-input")
     load(secret_mail, b"X-Another-Copy: 1\n" + secret_mail)
-    assert not any(SECRET.encode() in source.original().data for source in Source.objects.all())
+    assert not any(SECRET.encode() in source.original().data for source in StoredOriginal.objects.all())
     assert leaks(client) == []
     with pytest.raises(CommandError, match="cannot be brought back"):
         command("redact", target, "--undo")
@@ -113,7 +113,9 @@ def test_a_purge_reaches_pages_and_earlier_wordings_and_lists_quotations(client,
     command("import_mail", "--repo", REPO, tmp_path / "page.txt")
     command("rebuild")
     assert [c["author"] for c in records("comment")] == ["mira", "otto", "ada"]
-    assert [s.original().data for s in Source.objects.all() if SECRET.encode() in s.original().data] == [quoting]
+    assert [s.original().data for s in StoredOriginal.objects.all() if SECRET.encode() in s.original().data] == [
+        quoting
+    ]
 
 
 def test_redacting_one_vote_leaves_its_twin():
@@ -202,7 +204,7 @@ def test_a_redaction_holds_when_a_later_parser_reads_the_text_differently(
         command("restore", tmp_path / "backup")
     if then == "purge":
         command("redact", address, "--purge", "--no-input")
-        assert not any(SECRET.encode() in source.original().data for source in Source.objects.all())
+        assert not any(SECRET.encode() in source.original().data for source in StoredOriginal.objects.all())
     command("rebuild")
     assert leaks(client) == []
 

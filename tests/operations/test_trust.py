@@ -11,7 +11,7 @@ from django.db import OperationalError
 from archive import packing
 from archive.demo.letters import GitBox
 from archive.maintenance.upgrade import upgrade_archive
-from archive.models import Alias, Comment, Mail, Origin, Redaction, Source, SourceOrigin
+from archive.models import Alias, Comment, Mail, Origin, Redaction, SourceOrigin, StoredOriginal
 from archive.operations.export import mbox_entries
 from archive.operations.rebuild import rebuild
 from archive.operations.reporting import SILENT
@@ -150,7 +150,7 @@ def test_no_token_of_githubs_is_shown_or_exported(admin_client, stored_by_the_fi
     )
     assert records("mail")[0]["lists"] == []
     if stored_by_the_first_release:
-        Source.objects.update(packed=packing.pack(mail))
+        StoredOriginal.objects.update(packed=packing.pack(mail))
         Mail.objects.update(lists=[REPLY.lower()], body=REPLY)
         for model in (SourceOrigin, Origin):
             model.objects.all().delete()

@@ -4,7 +4,7 @@ import pytest
 
 from archive import packing
 from archive.demo.github import Notifications
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.originals import Form, Original
 from archive.parsers.notifications.cleaning import without_reader
 from archive.parsers.observations import CommentSeen, EventSeen, MailSeen, ThreadSeen
@@ -64,7 +64,7 @@ def test_cleaning_changes_nothing_that_is_read_and_leaves_nothing_of_the_reader(
 
 def test_the_reader_is_gone_before_the_mail_is_stored(db):
     load(*MAILS, GITHUB.tell("2024-01-07", "mira", "A run failed", Message_ID=f"<{REPO}/check-suites/1@github.com>"))
-    stored = b"".join(packing.unpack(bytes(source.packed)) for source in Source.objects.all()).lower()
+    stored = b"".join(packing.unpack(bytes(source.packed)) for source in StoredOriginal.objects.all()).lower()
     assert (b"secret" in stored, b"robin" in stored, fields("mail", "bot")) == (False, False, [(True,)])
 
 

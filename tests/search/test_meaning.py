@@ -13,7 +13,7 @@ from django.core.management import CommandError
 from huggingface_hub import try_to_load_from_cache
 
 from archive.indexing import embedding, live, meaning
-from archive.models import Comment, Embedding, Thread, Unembedded
+from archive.models import Comment, Embedding, PendingEmbedding, Thread
 from archive.operations.meaning import turn_on
 from archive.queries.related import related_threads
 from search.errors import UnavailableError
@@ -122,7 +122,7 @@ def test_a_model_in_a_folder_uses_the_same_vectors_and_turning_it_off_deletes_th
     assert hits(OVERHEATING, close=True) == [2]
     command("reindex", "--no-meaning")
     load(PULL.tell("2024-02-01", "ada", "opened"))
-    assert (hits(OVERHEATING, close=True), Embedding.objects.count(), Unembedded.objects.count()) == ([], 0, 0)
+    assert (hits(OVERHEATING, close=True), Embedding.objects.count(), PendingEmbedding.objects.count()) == ([], 0, 0)
 
 
 def test_a_running_site_embeds_what_another_machine_imports(model, install, new_postgres, opensearch_url):

@@ -7,7 +7,7 @@ import pytest
 
 from archive import limits
 from archive.demo.github import Backup
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.operations.export import mbox_entries
 from archive.originals import SetAside
 from tests.helpers import HUNK, REPO, command, found_in, human, load, records
@@ -65,7 +65,7 @@ def test_a_pull_request_gives_all_that_happened_to_it():
         (SHA, "Trim it", [], [7]),
         (MERGE, None, [7], []),
     ]
-    assert b"people.example" not in b"".join(source.original().data for source in Source.objects.all())
+    assert b"people.example" not in b"".join(source.original().data for source in StoredOriginal.objects.all())
 
 
 def test_the_other_tool_gives_the_same_threads_and_comments():
@@ -128,17 +128,17 @@ def test_what_holds_nothing_for_us_is_passed_over_and_not_stored(tmp_path, packe
         "import_mail", "--json", shutil.make_archive(tmp_path / "b", packed, folder) if packed else folder
     )
     assert (outcome.code, outcome.json["read"], outcome.json["new"]) == (0, 3, 3)
-    assert b"hunter2" not in b"".join(source.original().data for source in Source.objects.all())
+    assert b"hunter2" not in b"".join(source.original().data for source in StoredOriginal.objects.all())
 
 
 def test_tomorrows_backup_stores_only_what_changed():
     load(*found_in(pull().file()))
-    before, tomorrow = Source.objects.count(), pull()
+    before, tomorrow = StoredOriginal.objects.count(), pull()
     tomorrow.review_comments[0] |= {"line": 40, "position": 3, "reactions": {"+1": 2}}
     summary = load(*found_in(tomorrow.event("2024-01-06", "gwen", "subscribed").file()))
-    assert (summary.read, summary.new, summary.duplicate, Source.objects.count()) == (1, 0, 1, before)
+    assert (summary.read, summary.new, summary.duplicate, StoredOriginal.objects.count()) == (1, 0, 1, before)
     summary = load(*found_in(tomorrow.comment("2024-02-01", "gwen", "Thanks", 6).file()))
-    assert (summary.read, summary.new, summary.duplicate, Source.objects.count()) == (1, 1, 0, before + 2)
+    assert (summary.read, summary.new, summary.duplicate, StoredOriginal.objects.count()) == (1, 1, 0, before + 2)
     assert summary.new_items == {"comment": 1}
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from archive.models import Alias, BotRule, Redaction, Source
+from archive.models import Alias, BotRule, Redaction, StoredOriginal
 from tests.helpers import JITTER, REPO, hits, load, page, records, text_of
 
 pytestmark = pytest.mark.usefixtures("demo")
@@ -58,5 +58,5 @@ def test_a_redaction_records_who_and_why_and_a_purged_one_stays(admin_client):
     delete(admin_client, Redaction.objects.get())
     assert hits("thundering") == [408]
     add(admin_client, "redaction", target=target, purged="on")
-    assert not any(b"thundering" in source.original().data for source in Source.objects.all())
+    assert not any(b"thundering" in source.original().data for source in StoredOriginal.objects.all())
     assert delete(admin_client, Redaction.objects.get()).status_code == 403

@@ -4,16 +4,16 @@ import json
 
 import pytest
 
-from archive.checkout.question import Change, Line, Merge, Question
 from archive.demo.github import Backup
 from archive.demo.letters import push
 from archive.models import Comment, Mail
 from archive.queries import files, hits, long_threads, results, whole_texts
-from archive.queries.why import reviews
-from archive.queries.why.answer import answer
 from archive.rendering import bodies, budget, transcript
 from archive.text.allowance import Allowance
 from archive.web.views import commits
+from archive.why import reviews
+from archive.why.answer import answer
+from archive.why.question import Change, Line, Merge, Question
 from search.highlight import Highlighter
 from tests.helpers import HUNK, PULL, REPO, found_in, human, load, page, text_of
 
@@ -194,3 +194,10 @@ def test_why_makes_no_query_for_each_hash(django_assert_max_num_queries):
     change = Change(sha="a" * 40, merges=[Merge(sha=sha) for sha in hashes], picked_from=hashes)
     with django_assert_max_num_queries(20):
         assert answer(Question(repositories=[REPO], lines=[Line(text="new")], changes=[change])).repository.name == REPO
+
+
+def test_a_large_original_is_only_a_download(db, client, monkeypatch):
+    monkeypatch.setattr("archive.limits.ORIGINAL_ON_A_PAGE", 100)
+    load(human("2024-01-01", "Log", "Quince"))
+    address = f"/original/{Mail.objects.get().id:016x}"
+    assert ("Quince" in client.get(address).text, "Quince" in client.get(f"{address}.eml").text) == (False, True)

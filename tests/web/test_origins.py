@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 
 from archive.jobs import tasks, worker
-from archive.models import Origin, Source
+from archive.models import Origin, StoredOriginal
 from archive.moderation import publishing
 from archive.operations import uploads
 from tests.helpers import command, hits, human, load, mbox_of, page, records, text_of
@@ -35,7 +35,11 @@ def test_an_upload_is_held_until_its_origins_are_published_or_erased(admin_clien
     assert "1 original. It cannot be undone. Among them:<b>Your results</b>" in text_of(page(admin_client, erase))
     admin_client.post(erase)
     admin_client.post(button(admin_client, VAULT, "Publish"))
-    assert (hits("quince"), Source.objects.count(), page(admin_client, "/admin/").select("#held")) == ([7], 1, [])
+    assert (hits("quince"), StoredOriginal.objects.count(), page(admin_client, "/admin/").select("#held")) == (
+        [7],
+        1,
+        [],
+    )
     admin_client.post(button(admin_client, VAULT, "Withdraw", "/admin/archive/origin/"))
     assert hits("quince") == []
 

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django_tasks_db.models import DBTaskResult
 
 from archive.jobs import tasks, worker
-from archive.models import Alias, SetAsideInput, Source, SyncedList
+from archive.models import Alias, SetAsideInput, StoredOriginal, SyncedList
 from archive.moderation import aliases
 from tests.helpers import DEV, PULL, REPO, ROOT, command, hits, load, mbox_of, page, records, text_of, wait_until
 
@@ -71,7 +71,7 @@ def test_a_page_is_completed_in_the_admin_and_stays_so(admin_client, tmp_path):
     assert (command("import_mail", path).code, SetAsideInput.objects.count()) == (0, 0)
     link = page(admin_client, "/admin/archive/filedpage/").find("a", string="Move to another repository")["href"]
     admin_client.post(link, {"repository": "apache/beacon"})
-    assert ({row["repo"] for row in records("thread")}, Source.objects.count()) == ({"apache/beacon"}, 1)
+    assert ({row["repo"] for row in records("thread")}, StoredOriginal.objects.count()) == ({"apache/beacon"}, 1)
 
 
 def test_repo_on_a_folder_does_not_take_another_projects_page(tmp_path):

@@ -1,7 +1,7 @@
 from typing import Any
 
 from archive.management.base import ArchiveCommand
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.operations.rebuild import rebuild_archive
 from archive.text.display import count_of
 
@@ -12,5 +12,5 @@ class Command(ArchiveCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         problems = rebuild_archive(self)
-        self.say(f"Rebuilt the archive from {count_of(Source.objects.count(), 'original')}.")
+        self.say(f"Rebuilt the archive from {count_of(StoredOriginal.objects.count(), 'original')}.")
         self.fail_if_any(problems)

@@ -5,10 +5,10 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from archive.management.base import ArchiveCommand
-from archive.queries.reports.report import report_on
-from archive.queries.reports.scopes import Scope, period_of
-from archive.rendering import reports
 from archive.rendering.transcript import link_to
+from archive.reports import formats
+from archive.reports.report import report_on
+from archive.reports.scopes import Scope, period_of
 
 
 class Command(ArchiveCommand):
@@ -27,6 +27,6 @@ class Command(ArchiveCommand):
         period = period_of(scope, options["since"], options["until"])
         report = report_on(scope, period, partial(link_to, base_url=settings.ARCHIVE_BASE_URL))
         if options["json"]:
-            self.say_json(reports.as_json(report))
+            self.say_json(formats.as_json(report))
         else:
-            self.stdout.write(reports.as_markdown(report))
+            self.stdout.write(formats.as_markdown(report))

@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.maintenance.backup import restore
 from archive.management.base import ArchiveCommand
-from archive.models import Source
+from archive.models import StoredOriginal
 from archive.text.display import count_of
 
 
@@ -20,4 +20,4 @@ class Command(ArchiveCommand):
         if not path.is_file():
             raise CommandError(f"{path} is not a file.")
         restore(path, self)
-        self.say(f"Restored {count_of(Source.objects.count(), 'original')}.")
+        self.say(f"Restored {count_of(StoredOriginal.objects.count(), 'original')}.")

@@ -4,11 +4,11 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
+from archive.jumps.searching import search_or_jump
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
 from archive.models.items import UNDATED
 from archive.operations.indexes import upgrade_index
 from archive.parsers.charsets import decode
-from archive.queries import results
 from archive.queries.records import search_record
 from archive.queries.results import Result, Results
 from archive.text.display import count_of, inert_line
@@ -48,7 +48,7 @@ class Command(ArchiveCommand):
         upgrade_index(self)
         try:
             limit = min(int(options["limit"]), DEEPEST_RESULT)
-            found = results.search_or_jump(_query(options["query"]), limit=limit, count_all=True, close=match == "best")
+            found = search_or_jump(_query(options["query"]), limit=limit, count_all=True, close=match == "best")
         except SearchError as error:
             code = WRONG_CALL if isinstance(error, QueryError) else FAILED
             raise CommandError(inert_line(str(error)), returncode=code) from error

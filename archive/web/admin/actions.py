@@ -15,7 +15,7 @@ from django.views.generic import FormView
 
 from archive import limits
 from archive.jobs import tasks
-from archive.models import Source, SyncedList
+from archive.models import StoredOriginal, SyncedList
 from archive.models.operations import LISTS, PONY_MAIL_URL
 from archive.moderation import people
 from archive.operations import importing, sync
@@ -128,8 +128,8 @@ class RepositoryForm(forms.Form):
 class FilePage(Action):
     title, form_class, permission_required = "File this page", RepositoryForm, "archive.add_importrun"
 
-    def page(self) -> Source:
-        return get_object_or_404(Source, id=self.kwargs["source_id"], form=Form.PAGE)
+    def page(self) -> StoredOriginal:
+        return get_object_or_404(StoredOriginal, id=self.kwargs["source_id"], form=Form.PAGE)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(about=f"Which repository is {inert_line(self.page().name)} from?", **context)

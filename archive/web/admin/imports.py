@@ -9,7 +9,7 @@ from archive.models import (
     FiledPage,
     ImportRun,
     SetAsideInput,
-    Source,
+    StoredOriginal,
 )
 from archive.moderation import purging
 from archive.text.display import inert
@@ -61,7 +61,7 @@ class FiledPageAdmin(Log):
     list_display_links = None
     search_fields = ["name", "repo_hint"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[StoredOriginal]:
         return FiledPage.objects.exclude(completes=None).defer("packed")
 
     def has_delete_permission(self, request: HttpRequest, obj: FiledPage | None = None) -> bool:

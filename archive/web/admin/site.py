@@ -9,7 +9,7 @@ from django.urls import URLPattern, URLResolver, path
 
 from archive.jobs import overview
 from archive.jobs.tasks import has_worker
-from archive.models import DisownedMail, HiddenMail, Origin, Redaction, SetAsideInput, Source, SyncedList
+from archive.models import DisownedMail, HiddenMail, Origin, Redaction, SetAsideInput, StoredOriginal, SyncedList
 from archive.queries import status
 
 _FAILING_SHOWN = 10
@@ -47,7 +47,7 @@ class ArchiveAdminSite(admin.AdminSite):
             "held": origins.holding().with_held_count()[:_ORIGINS_READ],
             "private": origins.private().with_counts()[:_ORIGINS_READ],
             "to_review": origins.to_review().with_counts()[:_ORIGINS_READ],
-            "is_empty": not Source.objects.exists(),
+            "is_empty": not StoredOriginal.objects.exists(),
             "has_worker": has_worker(),
             "index": index,
             "meaning": status.meaning_status(),

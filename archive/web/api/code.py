@@ -3,15 +3,15 @@
 from django.http import HttpRequest
 from ninja import Body, Router
 
-from archive.checkout.question import Question
 from archive.queries import activity, paging
-from archive.queries.why.answer import answer, as_record
 from archive.web import throttle
 from archive.web.api import schemas
 from archive.web.api.answers import Json, Limit, Since, answers, page, start_of
 from archive.web.context import base_url
 from archive.web.lookups import repository_named
 from archive.web.views.paths import history_at
+from archive.why.answer import answer, as_record
+from archive.why.question import Question
 
 router = Router()
 

@@ -10,6 +10,7 @@ from django.urls import path
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
+from archive.jumps.searching import search_or_jump
 from archive.models import Repository
 from archive.parsers.charsets import decode
 from archive.queries import activity, addresses, matches, paging, records, results, thread_lists
@@ -43,7 +44,7 @@ def search(
 ) -> Json:
     throttle.count_search(request)
     offset = page_number(cursor) if cursor else 0
-    found = results.search_or_jump(q, offset, min(limit, max(DEEPEST_RESULT - offset, 1)), close=match == "best")
+    found = search_or_jump(q, offset, min(limit, max(DEEPEST_RESULT - offset, 1)), close=match == "best")
     more = found.has_more and offset + limit < DEEPEST_RESULT
     return records.search_record(found, base_url(request)) | {"next_cursor": str(offset + limit) if more else None}
 

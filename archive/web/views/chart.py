@@ -1,10 +1,8 @@
-"""The geometry of bar charts: a repository's months, and the steps of a report."""
+"""The geometry of bar charts, and the chart of a repository's months."""
 
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
-
-from archive.queries.reports.parts import Count
 
 STEP, HEIGHT = 10, 100
 _FEWEST_MONTHS = 24
@@ -38,25 +36,12 @@ def chart_of(counts: dict[str, int], url: str = "") -> Chart | None:
     bars = []
     for index, count in sorted(by_index.items()):
         month = _month(index)
-        paths = _paths(index - first, count / peak)
+        paths = paths_of(index - first, count / peak)
         bars.append(Bar(f"{month:%Y-%m}", f"{month:%B %Y}: {count:,}", *paths, f"{url}{month:%Y-%m}"))
     return Chart(bars, (last - first + 1) * STEP, _month(first), _month(last), peak)
 
 
-def chart_of_counts(counts: list[Count]) -> Chart | None:
-    """The label of each is its first day."""
-    if not (peak := max(one.count for one in counts)):
-        return None
-    bars = [
-        Bar(one.label[:7], f"From {one.label}: {one.count:,}", *_paths(place, one.count / peak), one.url)
-        for place, one in enumerate(counts)
-        if one.count
-    ]
-    first, last = (date.fromisoformat(one.label) for one in (counts[0], counts[-1]))
-    return Chart(bars, len(counts) * STEP, first, last, peak)
-
-
-def _paths(place: int, share: float) -> tuple[str, str]:
+def paths_of(place: int, share: float) -> tuple[str, str]:
     x, height = place * STEP, max(round(HEIGHT * share), 2)
     return f"M{x} 0h{STEP}v{HEIGHT}H{x}z", f"M{x + 1} {HEIGHT}h{STEP - 2}v-{height}H{x + 1}z"
 

@@ -17,7 +17,7 @@ from search import syntax
 from search.errors import QueryError, SearchError
 
 
-def _feed(request: HttpRequest, dialect: str, channel: Channel, sources: activity.Sources) -> HttpResponse:
+def _feed(request: HttpRequest, dialect: str, channel: Channel, sources: activity.QuerySets) -> HttpResponse:
     """Newest by when it happened, so importing old mail does not flood readers."""
     sources = activity.until_now(activity.without_bots(sources) if hides_bots(request) else sources)
     if _is_digest(request):

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
+from archive import limits
 from archive.models import Item, Repository
 from archive.operations import downloads
 from archive.originals import Original
@@ -32,11 +33,13 @@ def original(request: HttpRequest, hex_id: str, download: str | None = None) -> 
         if reason:
             raise Http404
         return _download(originals.for_reader(_charged(request, item)).data, f"{hex_id}.eml", "message/rfc822")
-    text = "" if reason else originals.readable(_charged(request, item).data).decode()
+    data = b"" if reason else _charged(request, item).data
+    is_too_large = len(data) > limits.ORIGINAL_ON_A_PAGE
+    text = "" if reason or is_too_large else originals.readable(data).decode()
     return render(
         request,
         "archive/original.html",
-        {"item": item, "reason": reason, "text": text, "masked": is_masking()},
+        {"item": item, "reason": reason, "is_too_large": is_too_large, "text": text, "masked": is_masking()},
     )
 
 

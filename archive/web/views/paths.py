@@ -5,19 +5,19 @@ from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from archive.jumps.lines import BlamedLine
 from archive.models import Repository
 from archive.parsers.github import SHA
 from archive.queries import files, paging
 from archive.queries.counts import Counts
 from archive.queries.files import FileHistory
-from archive.queries.lines import BlamedLine
-from archive.queries.why.answer import LONGEST_COMMENT, answer
 from archive.rendering.bodies import Bodies
 from archive.rendering.filters import history_url
 from archive.web import throttle
 from archive.web.lookups import in_repository
 from archive.web.parameters import hides_bots
 from archive.web.views.streams import stream
+from archive.why.answer import LONGEST_COMMENT, answer
 
 
 def history_at(request: HttpRequest, repository: Repository, path: str) -> FileHistory:

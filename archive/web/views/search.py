@@ -8,7 +8,9 @@ from django.utils.http import urlencode
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from archive.queries import jumps, lines, results
+from archive.jumps import destinations, lines
+from archive.jumps.searching import search_after_jumps
+from archive.queries import results
 from archive.web import throttle
 from archive.web.parameters import page_number
 from archive.web.search_links import SearchLinks, as_filter
@@ -45,7 +47,7 @@ def status_for(error: SearchError) -> int:
     return 400 if isinstance(error, QueryError) else 200
 
 
-def jump(request: HttpRequest, typed: str, targets: Sequence[jumps.Destination]) -> HttpResponse:
+def jump(request: HttpRequest, typed: str, targets: Sequence[destinations.Destination]) -> HttpResponse:
     if len(targets) > 1:
         choices = [(target, getattr(target, "thread", target)) for target in targets]
         return render(request, "archive/choice.html", {"query": typed, "choices": choices})
@@ -63,9 +65,9 @@ def _results_page(request: HttpRequest, query: str, context: dict[str, Any]) -> 
     page = page_number(request.GET.get("page"))
     throttle.count_search(request)
     as_text = "text" in request.GET or "paste" in request.GET
-    if not as_text and (targets := jumps.targets_of(query)):
+    if not as_text and (targets := destinations.targets_of(query)):
         return jump(request, query, targets)
-    run = results.search if as_text else results.search_after_jumps
+    run = results.search if as_text else search_after_jumps
     found = run(query, (page - 1) * PAGE_SIZE, close=context["match"] == "best")
     links = SearchLinks(found.query)
     context |= {

@@ -18,11 +18,11 @@ class Entry:
     excerpt: list[Fragment]
 
 
-def page_of(request: HttpRequest, sources: activity.Sources) -> paging.Page:
+def page_of(request: HttpRequest, sources: activity.QuerySets) -> paging.Page:
     return paging.newest_first(sources, request.GET.get("before"), after=request.GET.get("after"))
 
 
-def stream(request: HttpRequest, sources: activity.Sources) -> dict[str, Any]:
+def stream(request: HttpRequest, sources: activity.QuerySets) -> dict[str, Any]:
     """The context of `parts/stream.html`."""
     hide = hides_bots(request)
     sources = list(map(texts.without_texts, sources))

@@ -5,13 +5,14 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from archive.jumps import lines
+from archive.jumps.lines import BlamedLine
 from archive.models import Commit, MailThread, Push, Repository, Thread
 from archive.parsers.github import NUMBER, REPO, REPO_NAME, SHA, place_of
-from archive.queries import addresses, lines, lookups, paging
+from archive.queries import addresses, lookups, paging
 from archive.queries.addresses import Target
 from archive.queries.files import FileHistory
-from archive.queries.lines import BlamedLine
-from archive.queries.why.pulls import pulls_of
+from archive.why.pulls import pulls_of
 
 Destination = Target | Repository | FileHistory | BlamedLine
 

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
-from archive.checkout.git import Git
-from archive.checkout.question import LONGEST_TEXT, MOST_NAMES, Change, Merge, bare, patch_id
 from archive.fold.references import references_in
 from archive.parsers.diffs import files_in, unquoted
 from archive.parsers.github import NUMBER, REPO
+from archive.why.git import Git
+from archive.why.question import LONGEST_TEXT, MOST_NAMES, Change, Merge, bare, patch_id
 
 UNCOMMITTED = "0" * 40
 

@@ -1,59 +1,13 @@
-"""What cannot be derived: the originals, and the admin's decisions about them."""
+"""The admin's decisions, which cannot be derived."""
 
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from archive import packing
-from archive.models.fields import unchecked
-from archive.originals import Form, Hints, Original
 from archive.parsers.github import REPO
 from archive.parsers.headers import LIST_ADDRESS
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
-
-
-class SourceQuerySet(models.QuerySet["Source"]):
-    def held(self) -> "SourceQuerySet":
-        return self.filter(held_by__isnull=False)
-
-
-class Source(models.Model):
-    """One original mail, page or piece of a backup, compressed. Ids are in order of arrival."""
-
-    digest = models.UUIDField(unique=True)
-    form = models.CharField(max_length=10, choices=[(form.value, form.value) for form in Form])
-    name = models.TextField()
-    repo_hint = models.TextField(blank=True)
-    list_hint = models.TextField(blank=True)
-    arrived = models.DateTimeField(null=True)
-    packed = models.BinaryField()
-    # For a page that was given a repository: the digest that it has without one.
-    completes = models.UUIDField(null=True)
-    # The origin that keeps it from being shown. Nothing is derived from a held original.
-    held_by = models.ForeignKey("Origin", null=True, related_name="held", **unchecked())
-
-    objects = SourceQuerySet.as_manager()
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["completes"], name="source_by_page", condition=models.Q(completes__isnull=False)),
-            models.Index(fields=["held_by"], name="source_held", condition=models.Q(held_by__isnull=False)),
-        ]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def original(self) -> Original:
-        hints = Hints(self.repo_hint, self.list_hint, self.arrived)
-        return Original(self.name, Form(self.form), packing.unpack(bytes(self.packed)), hints)
-
-
-class FiledPage(Source):
-    """A copied page that was given its repository by whoever imported it."""
-
-    class Meta:
-        proxy = True
 
 
 class Alias(models.Model):
@@ -99,7 +53,7 @@ class Redaction(models.Model):
     # None only in what the first release stored, until it is upgraded.
     other_names = models.JSONField(null=True, editable=False)
     number = models.PositiveIntegerField(null=True, editable=False)
-    # See `archive.fold.hiding.Ban`.
+    # See `archive.fold.redactions.RedactionRule`.
     keys = models.JSONField(default=list, editable=False)
     fingerprints = models.JSONField(default=list, editable=False)
     proofs = models.JSONField(default=list, editable=False)

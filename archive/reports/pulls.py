@@ -10,8 +10,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from archive.models import Comment, Event, Identity, Thread
 from archive.queries.activity import REVIEW_KINDS
-from archive.queries.reports.parts import Count, Figure, Links, Listed
-from archive.queries.reports.scopes import Period
+from archive.reports.parts import Count, Figure, Links, Listed
+from archive.reports.scopes import Period
 from archive.text.display import shown
 
 _COLUMNS = ("id", "repository_id", "number", "kind", "title", "author", "bot", "created", "only_day", "ended")

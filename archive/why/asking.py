@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from archive import limits
-from archive.checkout import history
-from archive.checkout.git import CheckoutError, Git
-from archive.checkout.history import Origin
-from archive.checkout.question import (
+from archive.parsers.charsets import decode
+from archive.parsers.github import NUMBER
+from archive.why import history
+from archive.why.git import CheckoutError, Git
+from archive.why.history import Origin
+from archive.why.question import (
     LONGEST_TEXT,
     MOST_CHANGES,
     MOST_LINES,
@@ -22,8 +24,6 @@ from archive.checkout.question import (
     bare,
     digests_above,
 )
-from archive.parsers.charsets import decode
-from archive.parsers.github import NUMBER
 
 # As an editor, a compiler or GitHub writes it.
 _PLACE = re.compile(rf"(?P<file>.+?)(?::|#L)(?P<first>{NUMBER})(?:[-,]L?(?P<last>{NUMBER})|:[0-9]+)?:?")

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlencode
 
-from archive.checkout.question import LONGEST_TEXT, Change, Line, Question
 from archive.models import Commit, Repository
 from archive.parsers.github import REPO, SHA
 from archive.queries import addresses, files, lookups
 from archive.queries.files import FileHistory
+from archive.why.question import LONGEST_TEXT, Change, Line, Question
 
 _FILE_URL = re.compile(rf"/({REPO})/(?:blob|blame|tree|commits)/([^#]+)(?:#(.*))?")
 _FILE_AND_LINE = re.compile(

@@ -1,19 +1,20 @@
 """The pull requests that a commit came from, and the evidence for each."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum
 
 from django.db.models import Q, QuerySet
 
-from archive.checkout.question import Change, Line, bare, is_plausible, patch_id
+from archive.fold.keys import SHORT_SHA
 from archive.models import Comment, Commit, FileActivity, Repository, Thread
+from archive.models.fields import starting_with
 from archive.models.items import UNDATED
-from archive.queries.why.hashes import commits_by_hash
 from archive.text.allowance import Allowance
 from archive.text.display import masked
+from archive.why.question import Change, Line, bare, is_plausible, patch_id
 
 _SQUASHED = re.compile(r"\s*\(#([0-9]{1,9})\)")
 # A backport may have two. One in the middle, as in the subject of a revert, is another pull request's.
@@ -148,3 +149,14 @@ def _around(change: Change, column: str) -> Q:
     if not change.authored or not is_plausible(change.authored):
         return Q(**{f"{column}__isnull": False})
     return Q(**{f"{column}__range": (change.authored - _AROUND, change.authored + _AROUND)}) | Q(**{column: UNDATED})
+
+
+def commits_by_hash(hashes: Collection[str], repository: Repository | None = None) -> dict[str, list[Commit]]:
+    """As `addresses.commits_in` finds them for each hash, in any repository unless one is given."""
+    starts = Q(*(starting_with("sha", start) for start in {sha[:SHORT_SHA] for sha in hashes}), _connector=Q.OR)
+    rows = Commit.objects.filter(starts).select_related("repository").defer("files", "message", "paths")
+    commits = [row for row in rows if row.repository and repository in (None, row.repository)] if hashes else []
+    found = {sha: [row for row in commits if row.sha.startswith(sha) or sha.startswith(row.sha)] for sha in hashes}
+    if repository:
+        return {sha: [row for row in own if row.sha == sha] or own for sha, own in found.items()}
+    return found

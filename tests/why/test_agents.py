@@ -4,8 +4,8 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 from archive.management.mcp_server import LONGEST_REPLY
-from tests.checkout.conftest import ADDED, AFTER, FILE
 from tests.helpers import PULL, REPO, mbox_of
+from tests.why.conftest import ADDED, AFTER, FILE
 
 
 def test_an_agent_searches_reads_and_asks_why_and_sees_no_address(checkout, install):

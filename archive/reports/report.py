@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from archive.models import Tally
-from archive.queries.reports import talk
-from archive.queries.reports.parts import Ballot, Count, Discussed, Figure, Links, Listed
-from archive.queries.reports.pulls import Pulls
-from archive.queries.reports.scopes import Period, Scope
-from archive.queries.sources import Sources
-from archive.store.tallies import scope_id
+from archive.models import StoredCount
+from archive.queries.provenance import Provenance
+from archive.reports import talk
+from archive.reports.parts import Ballot, Count, Discussed, Figure, Links, Listed
+from archive.reports.pulls import Pulls
+from archive.reports.scopes import Period, Scope
+from archive.store.counts import scope_id
 from archive.text.display import count_of
 
 
@@ -74,8 +74,8 @@ def report_on(scope: Scope, period: Period, link_to: Callable[[str], str] = str)
 
 
 def _caveats(scope: Scope, period: Period, pulls: Pulls, has_votes: bool) -> Iterator[str]:
-    named = Tally.objects.filter(scope__any=[scope_id("sources", row.id) for row in scope.repositories])
-    sources = Sources.named(named.values_list("label", flat=True))
+    named = StoredCount.objects.filter(scope__any=[scope_id("sources", row.id) for row in scope.repositories])
+    sources = Provenance.named(named.values_list("label", flat=True))
     if sources.caveat:
         yield sources.caveat
     if "backup" not in sources.kinds:

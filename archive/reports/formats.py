@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from django.template.defaultfilters import pluralize
 
-from archive.queries.reports.parts import Cast, Count, Listed
-from archive.queries.reports.report import Report
 from archive.rendering.transcript import label
+from archive.reports.parts import Cast, Count, Listed
+from archive.reports.report import Report
 from archive.text.display import count_of
 
 

@@ -12,7 +12,7 @@ from archive.parsers.wording import opening_of, short_digest
 
 
 @dataclass(frozen=True, slots=True)
-class Ban:
+class RedactionRule:
     kind: str
     repo: str
     number: int | None
@@ -63,25 +63,25 @@ class Ban:
         return any(map(self.names, copies)) or all(map(self.resembles, copies))
 
 
-class Bans:
-    """Finds the bans that could concern a copy without trying them all."""
+class RedactionRules:
+    """Finds the rules that could concern a copy without trying them all."""
 
-    def __init__(self, bans: Iterable[Ban]) -> None:
-        self._by_place: dict[tuple[str, int | None], list[Ban]] = {}
-        self._by_source: dict[int, list[Ban]] = {}
-        for ban in bans:
-            for source in ban.sources:
-                self._by_source.setdefault(source, []).append(ban)
-            self._by_place.setdefault((ban.repo, ban.number), []).append(ban)
+    def __init__(self, redactions: Iterable[RedactionRule]) -> None:
+        self._by_place: dict[tuple[str, int | None], list[RedactionRule]] = {}
+        self._by_source: dict[int, list[RedactionRule]] = {}
+        for rule in redactions:
+            for source in rule.sources:
+                self._by_source.setdefault(source, []).append(rule)
+            self._by_place.setdefault((rule.repo, rule.number), []).append(rule)
 
     def __bool__(self) -> bool:
         return bool(self._by_place)
 
-    def covering(self, copies: Sequence[Copy[Any]]) -> list[Ban]:
+    def covering(self, copies: Sequence[Copy[Any]]) -> list[RedactionRule]:
         seen = copies[0].seen
         place = ("", None) if isinstance(seen, MailSeen) else (copies[0].repo.lower(), getattr(seen, "number", None))
-        by_source = (ban for copy in copies for ban in self._by_source.get(copy.source, ()))
-        return [ban for ban in dict.fromkeys((*self._by_place.get(place, ()), *by_source)) if ban.covers(copies)]
+        by_source = (rule for copy in copies for rule in self._by_source.get(copy.source, ()))
+        return [rule for rule in dict.fromkeys((*self._by_place.get(place, ()), *by_source)) if rule.covers(copies)]
 
 
 def sole_sources(copies: Iterable[Copy[Any]]) -> set[int]:

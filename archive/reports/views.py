@@ -8,13 +8,13 @@ from django.views.decorators.http import require_safe
 from archive.models import Repository
 from archive.queries import projects
 from archive.queries.counts import Counts
-from archive.queries.reports.report import report_on
-from archive.queries.reports.scopes import Scope, period_of
-from archive.rendering import reports
 from archive.rendering.transcript import link_to
+from archive.reports import formats
+from archive.reports.charts import chart_of_counts
+from archive.reports.report import report_on
+from archive.reports.scopes import Scope, period_of
 from archive.web.context import base_url
 from archive.web.lookups import in_repository, or_404
-from archive.web.views.chart import chart_of_counts
 
 _TAGS_OFFERED = 200
 
@@ -38,6 +38,8 @@ def _typed(request: HttpRequest) -> dict[str, str]:
 def _page(request: HttpRequest, scope: Scope, repository: Repository | None) -> HttpResponse:
     context = {
         "scope": scope,
+        "duration": formats.duration,
+        "vote": formats.vote,
         "typed": _typed(request),
         "tags": scope.tags().values_list("ref", flat=True)[:_TAGS_OFFERED],
         "repository": repository,
@@ -57,7 +59,7 @@ def _data(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
     except ValidationError as error:
         raise BadRequest(error.messages[0]) from error
     if format == "json":
-        return JsonResponse(reports.as_json(report), headers={"X-Robots-Tag": "noindex"})
+        return JsonResponse(formats.as_json(report), headers={"X-Robots-Tag": "noindex"})
     return HttpResponse(
-        reports.as_markdown(report), "text/markdown; charset=utf-8", headers={"X-Robots-Tag": "noindex"}
+        formats.as_markdown(report), "text/markdown; charset=utf-8", headers={"X-Robots-Tag": "noindex"}
     )

@@ -6,17 +6,16 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from archive.checkout.question import Change, Question
 from archive.fold import keys
 from archive.fold.references import references_in
 from archive.models import Commit, Mail, MailThread, Repository, Thread
 from archive.queries import activity, addresses, conversation, lookups, renames, texts
-from archive.queries.why.hashes import commits_by_hash
-from archive.queries.why.pulls import MOST_READ_FOR_GUESSES, Pull, pulls_of
-from archive.queries.why.reviews import Review, reviews_of
 from archive.text.allowance import fair_share
 from archive.text.cutting import start_of
 from archive.text.display import masked
+from archive.why.pulls import MOST_READ_FOR_GUESSES, Pull, commits_by_hash, pulls_of
+from archive.why.question import Change, Question
+from archive.why.reviews import Review, reviews_of
 
 Record = dict[str, Any]
 

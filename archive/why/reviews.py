@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Right
 
-from archive.checkout.question import LINES_READ_ABOVE, Line, bare, digests_above
 from archive.db import bulk
 from archive.models import Comment, FileActivity, Repository
 from archive.queries import blocks
 from archive.text.allowance import Allowance
 from archive.text.comparing import SimilarLines
 from archive.text.display import masked
+from archive.why.question import LINES_READ_ABOVE, Line, bare, digests_above
 
 _MOST_READ, _MOST_THREADS = 10_000, 20
 _END_OF_A_HUNK, _LONGEST_RANGE = 3000, 30

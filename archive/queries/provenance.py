@@ -7,19 +7,19 @@ from archive.models import Item
 
 
 @dataclass(frozen=True, slots=True)
-class Sources:
+class Provenance:
     # Values of `Item.via`.
     kinds: frozenset[str]
     lists: list[str]
 
     @classmethod
-    def named(cls, names: Iterable[str]) -> "Sources":
+    def named(cls, names: Iterable[str]) -> "Provenance":
         """From kinds of source and addresses of lists."""
         names = set(names)
         return cls(frozenset(name for name in names if "@" not in name), sorted(name for name in names if "@" in name))
 
     @classmethod
-    def of(cls, items: Iterable[Item]) -> "Sources":
+    def of(cls, items: Iterable[Item]) -> "Provenance":
         return cls.named(name for item in items for name in (*item.via.split(), *item.lists))
 
     @property

@@ -3,8 +3,8 @@ from django.core.management import CommandError
 
 from archive.demo.github import Backup
 from archive.demo.letters import GitBox, digest, push
-from tests.checkout.conftest import ADDED, AFTER, BEFORE, FILE, LINE
 from tests.helpers import PULL, REPO, command, found_in, load, mbox_of, page, text_of
+from tests.why.conftest import ADDED, AFTER, BEFORE, FILE, LINE
 
 pytestmark = pytest.mark.django_db
 

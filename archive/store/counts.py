@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from archive.db import bulk
 from archive.fold.keys import id_near, id_of
-from archive.models import Comment, Commit, Event, Item, Mail, Push, Tally, Thread
+from archive.models import Comment, Commit, Event, Item, Mail, Push, StoredCount, Thread
 from archive.models.bookkeeping import NO_MONTH
 from archive.models.items import UNDATED
 
@@ -30,21 +30,21 @@ def scope_id(*scope: object) -> int:
     return id_of("tally", *scope)
 
 
-def _tally_id(place: tuple[Scope, str]) -> int:
+def _count_id(place: tuple[Scope, str]) -> int:
     scope, label = place
     return id_near(scope_id(*scope), *scope, label)
 
 
 class Correction(NamedTuple):
-    """A tally as it was stored at one moment, and what it should have been then."""
+    """A stored count as it was stored at one moment, and what it should have been then."""
 
-    stored: Tally
+    stored: StoredCount
     true_count: int
     true_latest: datetime
 
     def apply(self) -> None:
         """Keeps what other writers have added or taken away since that moment."""
-        tally = Tally.objects.filter(id=self.stored.id).first() or Tally(
+        tally = StoredCount.objects.filter(id=self.stored.id).first() or StoredCount(
             self.stored.id, self.stored.scope, self.stored.label, 0
         )
         tally.count += self.true_count - self.stored.count
@@ -55,7 +55,7 @@ class Correction(NamedTuple):
             tally.delete()
 
 
-class Tallies:
+class CountChanges:
     def __init__(self) -> None:
         self._changes: Counter[tuple[Scope, str]] = Counter()
         self._latest: dict[tuple[Scope, str], datetime] = {}
@@ -69,25 +69,25 @@ class Tallies:
             elif step < 0 and place[0] == _REPOSITORIES:
                 self._latest_removed[place] = max(row.at, self._latest_removed.get(place, UNDATED))
 
-    def correct(self, stored: Iterable[Tally]) -> Iterator[Correction]:
-        """Having counted every row: how each tally that is stored, or should be, has to change."""
-        true = {_tally_id(place): place for place in self._changes}
+    def correct(self, stored: Iterable[StoredCount]) -> Iterator[Correction]:
+        """Having counted every row: how each stored count that is stored, or should be, has to change."""
+        true = {_count_id(place): place for place in self._changes}
         for tally in stored:
             place = true.pop(tally.id, None)
             count, latest = (self._changes[place], self._latest.get(place, UNDATED)) if place else (0, UNDATED)
             if (count, latest) != (tally.count, tally.latest):
                 yield Correction(tally, count, latest)
         for key, place in true.items():
-            missing = Tally(key, scope_id(*place[0]), place[1], 0)
+            missing = StoredCount(key, scope_id(*place[0]), place[1], 0)
             yield Correction(missing, self._changes[place], self._latest.get(place, UNDATED))
 
     def save(self) -> None:
         changed = {
-            _tally_id((scope, label)): (scope, label)
+            _count_id((scope, label)): (scope, label)
             for (scope, label), step in self._changes.items()
             if step or (scope, label) in self._latest
         }
-        stored = Tally.objects.filter(id__any=changed).values_list("id", "count", "latest")
+        stored = StoredCount.objects.filter(id__any=changed).values_list("id", "count", "latest")
         before = {tally: (count, latest) for tally, count, latest in stored}
         rows = []
         for tally, place in changed.items():
@@ -104,8 +104,8 @@ class Tallies:
                         max(latest, self._latest.get(place, latest)),
                     )
                 )
-        bulk.delete(Tally, "id", before)
-        bulk.insert_values(Tally, ("id", "scope", "label", "count", "latest"), rows)
+        bulk.delete(StoredCount, "id", before)
+        bulk.insert_values(StoredCount, ("id", "scope", "label", "count", "latest"), rows)
 
 
 def _latest_in_repository(repository: int) -> datetime:

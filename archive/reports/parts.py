@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from archive.queries.reports.scopes import Scope
+from archive.reports.scopes import Scope
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from django.db.models import Q, QuerySet
 from archive.db import bulk
 from archive.models import Comment, Mail, MailThread, Thread
 from archive.queries import activity, people
-from archive.queries.reports.parts import Ballot, Cast, Count, Discussed, Links, Listed
-from archive.queries.reports.scopes import Period
+from archive.reports.parts import Ballot, Cast, Count, Discussed, Links, Listed
+from archive.reports.scopes import Period
 from archive.text.display import shown
 from archive.text.votes import vote_in
 

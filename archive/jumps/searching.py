@@ -1,0 +1,41 @@
+"""A search that first tries its query as a name."""
+
+from archive.jumps import destinations, lines
+from archive.models import Comment, Event, Mail
+from archive.queries.hits import Hit, excerpt_of
+from archive.queries.keys import conversation_of
+from archive.queries.notices import Notice
+from archive.queries.results import Conversation, Result, Results, heading_of, search
+from search.finder import PAGE_SIZE
+from search.highlight import Highlighter
+
+
+def search_or_jump(
+    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
+) -> Results:
+    """For callers that cannot redirect: a number, URL, hash or Message-ID gives what it names."""
+    targets = [
+        target for destination in destinations.targets_of(query) for target in destinations.items_behind(destination)
+    ]
+    if not targets:
+        return search_after_jumps(query, offset, limit, count_all, close)
+    plain = Highlighter(())
+    results: dict[Conversation, Result] = {}
+    for target in targets:
+        conversation = target.thread if isinstance(target, Event) else conversation_of(target)
+        result = results.setdefault(conversation, Result(conversation, plain.whole(heading_of(conversation)), []))
+        if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
+            result.hits.append(Hit(target, excerpt_of(target)))
+    page = list(results.values())[offset : offset + limit]
+    return Results(total=len(results), results=page, query=query, has_more=len(results) > offset + limit)
+
+
+def search_after_jumps(
+    query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
+) -> Results:
+    """For a query that leads to no thread. If it looks as if it should, the results say so."""
+    missing = destinations.missing_target(query)
+    found = search(lines.code_in_blame(query), offset, limit, count_all, close and not missing)
+    if missing:
+        found.notices.insert(0, Notice(f"The archive has no {missing}."))
+    return found

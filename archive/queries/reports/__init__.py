@@ -1,1 +1,0 @@
-"""What happened in a repository or a project during a period."""

@@ -1,0 +1,11 @@
+from django.urls import re_path
+
+from archive.parsers.github import REPO
+from archive.reports import views
+
+REPORT = r"report(?:\.(?P<format>md|json))?$"
+
+urlpatterns = [
+    re_path(rf"^projects/(?P<name>[^/]+)/{REPORT}", views.of_project),
+    re_path(rf"^(?P<repo>{REPO})/{REPORT}", views.of_repository),
+]
