@@ -50,6 +50,8 @@ class Copy(Generic[S]):
     _wording: str | None = field(default=None, repr=False)
     # The same for a comment whose words may have been edited: it is on the same line of code, or of the same day.
     context_hashes: tuple[int, ...] = ()
+    # See `MailSeen.claims`.
+    claims: "tuple[Copy[Any], ...]" = ()
 
     @property
     def hashes(self) -> tuple[int, ...]:
@@ -89,6 +91,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             copy.item = keys.mail_id(copy.key)
             copy.text_hash = keys.id_of(topic, (seen.author or "")[:2].lower(), opening_of(seen.body))
             copy.loose = seen.message_id is None
+            copy.claims = tuple(file_copy(claim, source, aliases) for claim in seen.claims)
     return copy
 
 

@@ -81,7 +81,8 @@ class RedactionRules:
         seen = copies[0].seen
         place = ("", None) if isinstance(seen, MailSeen) else (copies[0].repo.lower(), getattr(seen, "number", None))
         by_source = (rule for copy in copies for rule in self._by_source.get(copy.source, ()))
-        return [rule for rule in dict.fromkeys((*self._by_place.get(place, ()), *by_source)) if rule.covers(copies)]
+        own = [rule for rule in dict.fromkeys((*self._by_place.get(place, ()), *by_source)) if rule.covers(copies)]
+        return own + [rule for copy in copies for claim in copy.claims for rule in self.covering([claim])]
 
 
 def sole_sources(copies: Iterable[Copy[Any]]) -> set[int]:

@@ -196,7 +196,7 @@ class ArchiveCommand(BaseCommand, Reporter):
             self.tell(f"{verb}: {count_of(held.count, 'original')} from {origin}: {origin.reason_for_holding}.")
             if origin.state == Origin.State.HELD and not dry_run:
                 self.tell(f"  If anyone may read it: {command_line('publish', origin.name)}")
-        if any(held.origin.is_known_private for held in summary.held):
+        if any(held.origin.doubt for held in summary.held):
             self.tell("To show private mail, with the whole site behind a login, add --private to that command.")
         self.fail_if_any(summary.set_aside)
         if summary.held:

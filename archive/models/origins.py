@@ -112,6 +112,14 @@ class Origin(models.Model):
         return bool(self.private_sign) and not self.sign_overruled
 
     @property
+    def doubt(self) -> str:
+        """Why the admin should think twice before publishing it. Empty if there is no reason to."""
+        if self.is_known_private:
+            return self.get_private_sign_display()
+        was_admitted = self.imported_as == self.State.PRIVATE and not self.evidence and self.state != self.State.PUBLIC
+        return "it was admitted as private" if was_admitted or self.state == self.State.PRIVATE else ""
+
+    @property
     def is_to_review(self) -> bool:
         return self.state == self.State.PUBLIC and self.shown_before and not (self.evidence or self.decision)
 

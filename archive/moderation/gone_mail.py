@@ -7,7 +7,18 @@ from django.db.models import Q
 from archive.fold.comments import fold_comments
 from archive.fold.copies import file_copy
 from archive.fold.mails import fold_mails
-from archive.models import Alias, Comment, Commit, HiddenMail, ItemSource, Mail, StoredOriginal, Thread, Withheld
+from archive.models import (
+    Alias,
+    Comment,
+    Commit,
+    DisownedMail,
+    HiddenMail,
+    ItemSource,
+    Mail,
+    StoredOriginal,
+    Thread,
+    Withheld,
+)
 from archive.moderation import disowning, redaction
 from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, CommitSeen, MailSeen
@@ -23,7 +34,7 @@ def hide(sources: Collection[int], reason: str) -> int:
         for source in StoredOriginal.objects.filter(id__any=sources).order_by("id"):
             fingerprint = fingerprint_of(parsed := parse(source.original()))
             if not HiddenMail.objects.filter(Q(digest=source.digest) | Q(fingerprint=fingerprint)).exists():
-                hidden += _hide(source.id, parsed, reason)
+                hidden += _disown_held(parsed, reason) if source.held_by_id else _hide(source.id, parsed, reason)
             HiddenMail.objects.get_or_create(digest=source.digest, defaults={"fingerprint": fingerprint})
     return hidden
 
@@ -54,9 +65,7 @@ def _hide(source: int, parsed: Parsed, reason: str) -> bool:
         # No redaction can name an event or a push.
         if not parsed.message_id or not parsed.observations or disowning.is_disowned(parsed.message_id):
             return False
-        if not (copies := disowning.different_mails(parsed.message_id)):
-            return False  # It is held.
-        is_shared = len(copies) > 1
+        is_shared = len(disowning.different_mails(parsed.message_id)) > 1
         disowning.disown(parsed.exact_id if is_shared else parsed.message_id, HiddenMail.WHO, reason)
         return True
     items = list(items_in(source, parsed))
@@ -66,6 +75,15 @@ def _hide(source: int, parsed: Parsed, reason: str) -> bool:
         if _is_known_only_from_hidden_mail(thread):
             redaction.hide(thread, parsed.message_id or thread.get_absolute_url(), HiddenMail.WHO, reason)
     return bool(items)
+
+
+def _disown_held(parsed: Parsed, reason: str) -> bool:
+    """It has no item to redact, and must not appear when its origin is published."""
+    defaults = {"who": HiddenMail.WHO, "reason": reason}
+    return (
+        bool(parsed.message_id)
+        and DisownedMail.objects.get_or_create(message_id=parsed.message_id, defaults=defaults)[1]
+    )
 
 
 def _is_known_only_from_hidden_mail(thread: Thread) -> bool:

@@ -1,12 +1,13 @@
 """The admin's word on an origin: to publish it, withdraw it, or erase what it holds."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
-from archive.models import Origin, SourceOrigin, StoredOriginal, SyncedList
+from archive.models import Origin, SetAsideInput, SourceOrigin, StoredOriginal, SyncedList
 from archive.moderation import purging
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
@@ -14,15 +15,19 @@ from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.origins import Kind
 from archive.queries import lookups
 from archive.store import holding, item_sources
+from archive.text.display import count_of
 
 # This many originals are held or shown in a few seconds.
 QUICK_ORIGINALS = 3000
+# After the name of an input, this says that its first import is meant.
+FIRST_IMPORT = " (1)"
 _READ_FOR_A_SAMPLE, _SAMPLE_SIZE = 200, 8
 
 
 def spellings_of(name: str) -> list[str]:
     """A list or repository in any case, a repository under any of its names, or a file by any path to it."""
     name = storable(name)
+    name = name.removesuffix(FIRST_IMPORT)
     return [name, name.lower(), *_names_of(name), os.path.abspath(name)]  # noqa: PTH100
 
 
@@ -90,6 +95,24 @@ def erased_by_erasing(origin: Origin) -> Collection[int]:
     return withdrawn.union(StoredOriginal.objects.filter(held_by__in=own).values_list("id", flat=True))
 
 
+def later_imports_of(origin: Origin) -> list[Origin]:
+    """The other inputs of the same name."""
+    return list(
+        Origin.objects.filter(kind=Kind.INPUT, name__regex=rf"^{re.escape(origin.name)} \([0-9]+\)$").order_by("id")
+    )
+
+
+def set_aside_texts() -> str:
+    """What to tell after erasing an origin, as no parser could find the origin of these. Empty if there are none."""
+    kept = SetAsideInput.objects.exclude(source=None).order_by("id")
+    if not (names := list(kept.values_list("name", flat=True)[:_SAMPLE_SIZE])):
+        return ""
+    return (
+        f"The text of {count_of(kept.count(), 'input')} that could not be read is still stored. "
+        f"The admin lists and erases them: {'; '.join(names)}"
+    )
+
+
 def originals_of(origin: Origin) -> Collection[int]:
     return holding.sources_of(with_other_names(origin))
 
@@ -127,6 +150,8 @@ def _decide(origin: Origin, state: str, who: str) -> None:
         own = with_other_names(origin)
         for one in own:
             one.decision, one.decided_by = state, who
+            if state == Origin.State.PRIVATE:  # To be remembered after a withdrawal.
+                one.imported_as = state
             one.sign_overruled = state == Origin.State.PUBLIC and bool(one.private_sign)
             one.save()
         holding.reconsider(holding.sources_of(own))

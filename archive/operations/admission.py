@@ -93,7 +93,7 @@ class Admission:
         return holders
 
     def admit_again(self, arrivals: Sequence[Arrival]) -> None:
-        """For held originals that were imported once more, perhaps with other options."""
+        """For originals that were imported once more, perhaps with other options."""
         self._origins, left = {}, set()
         stored = holding.origins_of(arrival.source for arrival in arrivals)
         for arrival in arrivals:
@@ -101,7 +101,7 @@ class Admission:
             for origin, suffices in stored.get(arrival.source, ()):
                 if origin.kind != Kind.INPUT:
                     origins.append(From(self._origins.setdefault((Kind(origin.kind), origin.name), origin), suffices))
-                elif self._has_word_on(arrival.input) and not origin.is_withdrawn:
+                elif self._has_word_on(arrival.input) and not origin.decision:
                     # The word is about this input. The earlier one may have held other mail too.
                     origins.append(From(own := self._origin(Kind.INPUT, arrival.input.name), suffices))
                     SourceOrigin.objects.filter(source=arrival.source, origin=origin).update(origin=own)
@@ -126,7 +126,9 @@ class Admission:
 
     def warn_of_login(self) -> None:
         if not self._has_warned and not Origin.objects.private().exists():
-            self._reporter.tell(f"What is not known to be public is admitted as private. {LOGIN_WARNING}")
+            self._reporter.tell(
+                f"What is not known to be public is admitted as private, unless it was withdrawn. {LOGIN_WARNING}"
+            )
         self._has_warned = True
 
     def _origins_of(self, arrival: Arrival) -> list[From]:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from django.db.models import Max, TextField
+from django.db.models import Max, Q, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
 from archive import limits, workers
 from archive.db import bulk
 from archive.db.locks import writing
-from archive.models import ImportRun, SetAsideInput, StoredOriginal
+from archive.models import ImportRun, Origin, SetAsideInput, StoredOriginal
 from archive.operations import assign_repository, prepare
 from archive.operations.admission import Admission, Arrival, Held, Permission
 from archive.operations.prepare import Prepared
@@ -175,10 +175,14 @@ class Importer:
             self._record()
 
     def _admit_again(self, known: dict[str, Original]) -> None:
-        held = StoredOriginal.objects.held().filter(digest__any=known).values_list("id", "digest")
-        if known and held.exists():
+        """This import's options may say more of a stored original than the last one's did."""
+        undecided = Q(held_by__isnull=False)
+        if self.admission.permission.private:
+            undecided |= Q(origins__origin__imported_as=Origin.State.PUBLIC)
+        rows = StoredOriginal.objects.filter(undecided, digest__any=known).values_list("id", "digest").distinct()
+        if known and rows.exists():
             with writing():
-                originals = ((source, known[digest.hex]) for source, digest in held)
+                originals = ((source, known[digest.hex]) for source, digest in rows)
                 self.admission.admit_again(
                     [Arrival(key, (), o.input or Input(o.name), o.form, o.hints.mailing_list) for key, o in originals]
                 )

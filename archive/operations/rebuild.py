@@ -38,7 +38,7 @@ from archive.parsers.charsets import storable
 from archive.parsers.parse import PARSER_VERSION, Parsed, parse
 from archive.store import item_sources, repair
 from archive.store.changes import ITEM_MODELS
-from archive.store.holding import origins_of
+from archive.store.holding import holder_among, origins_of
 from archive.store.rederive import rederive
 from archive.store.rules import Rules
 from archive.store.threads import respell_repositories
@@ -118,7 +118,7 @@ def _store(batch: list[_Read], progress: RebuildProgress) -> None:
             for then, parsed in batch
             if (now := stored.get(then.id))
         ]
-        _admit_what_was_set_aside([(stored[source], parsed) for source, parsed in current])
+        _add_origins([(stored[source], parsed) for source, parsed in current])
         repositories = rederive(current, Rules.load(), waiting=range(ids[-1] + 1, progress.last + 1))
         SetAsideInput.objects.filter(source_id__any=ids).delete()
         SetAsideInput.objects.bulk_create(
@@ -130,9 +130,15 @@ def _store(batch: list[_Read], progress: RebuildProgress) -> None:
         progress.save()
 
 
-def _admit_what_was_set_aside(batch: list[_Read]) -> None:
-    """What no parser understood had no origin. Whatever was said at its import is not known any more."""
+def _add_origins(batch: list[_Read]) -> None:
+    """Today's parsers may find an origin that the import did not. Whatever was said then is not known any more."""
     known = origins_of(source.id for source, _ in batch)
-    arrivals = (arrival_of(source, parsed) for source, parsed in batch if source.id not in known)
-    for source, holder in Admission(Permission()).admit(arrivals).items():
-        StoredOriginal.objects.filter(id=source).update(held_by=holder)
+    arrivals = []
+    for source, parsed in batch:
+        names = {origin.name for origin, _ in known.get(source.id, ())}
+        # The input stands in only for an original that has no other origin.
+        if new := [one for one in parsed.origins if one.name not in names and (one.name or not names)]:
+            arrivals.append(arrival_of(source, parsed)._replace(origins=new))
+    Admission(Permission()).admit(arrivals)
+    for key, origins in origins_of(arrival.source for arrival in arrivals).items():
+        StoredOriginal.objects.filter(id=key).update(held_by=holder_among(origins))

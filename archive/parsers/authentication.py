@@ -10,7 +10,7 @@ _LONGEST_VALUE = 8000
 _COMMENT = re.compile(r"\([^()]*\)")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _RESULT = re.compile(r"(?:^|\s)(spf|dkim|dmarc) ?= ?(\w+)")
-_DOMAIN = re.compile(r"\b(?:header\.(?:from|d|i)|smtp\.mailfrom) ?= ?(?:[^\s@]{0,300}@)?([\w.-]{1,250})")
+_DOMAIN = re.compile(r"\b(?:header\.(?:from|d|i)|smtp\.(?:mailfrom|helo)) ?= ?(?:[^\s@]{0,300}@)?([\w.-]{1,250})")
 _ADDRESS = re.compile(r"[^\s<>(),;:@]{0,64}@[\w.-]{1,250}")
 _PROPERTIES = {"spf": "smtp.mailfrom", "dkim": "header.d", "dmarc": "header.from"}
 
@@ -35,7 +35,7 @@ class Result(NamedTuple):
 
 
 def results_in(name: str, value: str) -> list[Result]:
-    value = _QUOTED.sub("", _COMMENT.sub("", value[:_LONGEST_VALUE].lower()))
+    value = _QUOTED.sub(_unquoted_domain, _COMMENT.sub("", value[:_LONGEST_VALUE].lower()))
     if name.lower() == "received-spf":
         return [Result("spf", verdict) for verdict in re.findall(r"\A\s*(\w+)", value)]
     return [
@@ -45,13 +45,22 @@ def results_in(name: str, value: str) -> list[Result]:
     ]
 
 
+def _unquoted_domain(quoted: re.Match[str]) -> str:
+    """The sender chose what is in the quotation marks, so nothing else in them may be read as a result."""
+    found = re.search(r"[\w.-]{1,250}\Z", quoted[0][-251:-1])
+    return found[0] if found else "unknown"
+
+
 def has_failed(headers: Sequence[tuple[str, str]], sender: str) -> bool:
-    """Whether any server marked the mail. A forger can add a pass, so one header never outweighs another."""
-    reports = [results_in(name, value) for name, value in headers if name != "received-spf"]
-    # `Received-SPF` knows nothing of signatures, so it counts only where no fuller header has weighed its failure.
-    if not any(result.method == "spf" and result.is_failure for results in reports for result in results):
-        reports += [results_in(name, value) for name, value in headers if name == "received-spf"]
-    return any(_is_failing(results, sender.lower().partition("@")[2]) for results in reports)
+    """Whether any server marked the mail. A forger can add a pass, but only below what the servers write."""
+    is_spf_weighed = False
+    for name, value in headers:
+        results = results_in(name, value)
+        # `Received-SPF` knows nothing of signatures, so it gives way to a fuller header above it.
+        if not (name == "received-spf" and is_spf_weighed) and _is_failing(results, sender.lower().partition("@")[2]):
+            return True
+        is_spf_weighed |= any(result.method == "spf" and result.is_failure for result in results)
+    return False
 
 
 def _is_failing(results: list[Result], domain: str) -> bool:

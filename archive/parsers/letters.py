@@ -7,7 +7,7 @@ from archive import limits
 from archive.parsers import discussions, gitbox, gitwip, jira, mirror, plain, push, senders, svn
 from archive.parsers.letter import Letter
 from archive.parsers.notifications import threads
-from archive.parsers.observations import Observation
+from archive.parsers.observations import Fidelity, Observation
 
 # Each parser returns None for a letter that is not its kind.
 _KINDS: tuple[tuple[Callable[[Letter], bool], Callable[[Letter], list[Observation] | None]], ...] = (
@@ -21,14 +21,19 @@ _KINDS: tuple[tuple[Callable[[Letter], bool], Callable[[Letter], list[Observatio
 )
 
 
-def notification_in(letter: Letter) -> list[Observation] | None:
+def notification_in(letter: Letter, from_anyone: bool = False) -> list[Observation] | None:
     if len(body := limits.first_lines(letter.body)) < len(letter.body):
         letter = replace(letter, body=body, snippet=True)
-    if senders.may_relay(letter) and (inner := jira.relayed(letter)):
+    if (from_anyone or senders.may_relay(letter)) and (inner := jira.relayed(letter)):
         # Jira is sent notifications of threads, never pushes.
         return gitbox.parse(inner) or mirror.parse(inner)
-    return next(filter(None, (parse(letter) for may_send, parse in _KINDS if may_send(letter))), None)
+    return next(filter(None, (parse(letter) for may_send, parse in _KINDS if from_anyone or may_send(letter))), None)
 
 
 def observe(letter: Letter) -> list[Observation]:
-    return notification_in(letter) or [plain.parse(letter)]
+    if observations := notification_in(letter):
+        return observations
+    mail = plain.parse(letter)
+    if letter.fidelity is Fidelity.MAIL:
+        mail.claims = tuple(notification_in(replace(letter), from_anyone=True) or ())
+    return [mail]

@@ -11,7 +11,8 @@ HEADERS = frozenset((*_OF_A_SERVER, "to", "cc"))
 
 _EZMLM = re.compile(r"contact ([\w.+-]{1,64})-help(@[\w.-]{1,200})", re.ASCII)
 _RECIPIENT = re.compile(rf"(?<![\w.+-]){LIST_ADDRESS.pattern}", re.ASCII)
-_APACHE_LIST = re.compile(r"[^@]+@(?!git\.|gitbox\.).+\.apache\.org|security@apache\.org")
+_NAME_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|\([^()]*\)')
+_APACHE_LIST = re.compile(r"[^@+]+@(?!git\.|gitbox\.|home\.|people\.).+\.apache\.org|security@apache\.org")
 _OF_GITHUB = re.compile(r"[.@]github\.com\b", re.IGNORECASE)
 _LONGEST_VALUE, _LONGEST_RECIPIENTS = 500, 8000
 
@@ -22,9 +23,9 @@ _CUSTOMARY = {
 }
 # The Foundation's infrastructure team is no project, and its users@ is for committers.
 _PROJECT_DOMAIN = re.compile(r"(?!infra\.).+\.apache\.org")
-_PRIVATE_WORDS = {"pmc", "ppmc", "private"}
+_PRIVATE_WORDS = {"committers", "pmc", "ppmc", "private"}
 _OPEN_SECURITY_WORDS = {"announce", "dev", "discuss", "oss"}
-_FOUNDATIONS_OWN = {"board", "committers", "members", "operations", "president", "root", "secretary", "trademarks"}
+_FOUNDATIONS_OWN = {"board", "members", "operations", "president", "root", "secretary", "trademarks"}
 
 
 @lru_cache(maxsize=1000)
@@ -55,14 +56,20 @@ def lists_of(headers: Sequence[tuple[str, str]]) -> set[str]:
     """
     found = ((name, _list_in(name, value[:_LONGEST_VALUE])) for name, value in headers if name in _OF_A_SERVER)
     if not (named := [(name, address) for name, address in found if address]):
-        recipients = " ".join(value for name, value in headers if name in ("to", "cc"))[:_LONGEST_RECIPIENTS].lower()
-        return {one for one in _RECIPIENT.findall(recipients) if _APACHE_LIST.fullmatch(one) or is_private(one)}
+        return _lists_among(",".join(value for name, value in headers if name in ("to", "cc")))
     first = dict(reversed(named))
     own = next(first[name] for name in _OF_A_SERVER if name in first)
     # `List-Post` spells an address best, but may give another list's. Where that matters, `List-Id` decides.
     if has_public_name(first.get("list-id", own)) != has_public_name(own):
         own = first["list-id"]
     return {own, *(address for _, address in named if is_private(address))}
+
+
+def _lists_among(recipients: str) -> set[str]:
+    """A list's address in a name or a comment sends nothing there. `getaddresses` gives up on old, malformed lines."""
+    recipients = _NAME_OR_COMMENT.sub(" ", recipients[:_LONGEST_RECIPIENTS].lower())
+    addresses = (one for part in re.split("[,;]", recipients) for one in _RECIPIENT.findall(part.rpartition("<")[2]))
+    return {one for one in addresses if _APACHE_LIST.fullmatch(one) or is_private(one)}
 
 
 @lru_cache(maxsize=1000)

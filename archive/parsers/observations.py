@@ -3,10 +3,10 @@
 They cross between processes, so they have no `slots`, with which pickling takes half as long again.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Precision(IntEnum):
@@ -210,6 +210,8 @@ class MailSeen(Seen):
     number: int | None = None
     occurrence: int = 0
     address: str | None = None
+    # The observations that it would give if its sender were believed. Their removal has to take it too.
+    claims: tuple[Any, ...] = field(default=(), repr=False, compare=False)
 
 
 Observation = ThreadSeen | CommentSeen | EventSeen | CommitSeen | PushSeen | MailSeen

@@ -66,6 +66,14 @@ def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
 
 
 def origins_of_mail(letter: Letter, observations: list[Observation]) -> tuple[OriginSeen, ...]:
+    """A notification that is not believed still goes when its repository is withdrawn."""
+    origins = _origins_of_mail(letter, observations)
+    claimed = {claim.repo.lower() for claim in getattr(observations[0], "claims", ()) if claim.repo}
+    claimed -= {one.name for one in origins}
+    return (*origins, *(OriginSeen(Kind.REPOSITORY, name, suffices=False) for name in sorted(claimed)))
+
+
+def _origins_of_mail(letter: Letter, observations: list[Observation]) -> tuple[OriginSeen, ...]:
     """GitHub also writes to one reader alone, of an advisory or their account. No origin makes such a mail public."""
     origins = origins_in(observations)
     is_from_github = senders.claims_github(letter) or letter.sender_address.lower().endswith("@github.com")

@@ -80,6 +80,9 @@ def test_a_personal_mailbox_is_stored_and_shown_nowhere(take, client, tmp_path):
         ({"to": "Dev@Lantern.Apache.Org", "Bcc": PRIVATE}, "public"),
         ({"to": DEV, "Cc": PRIVATE, "List_Post": f"<mailto:{DEV}>"}, "public"),
         ({"List_Id": "<dev.lantern.example>"}, "unknown"),
+        ({"to": f'"{DEV} via Bob" <bob@people.example>'}, "unknown"),
+        ({"to": f"bob@people.example (was {DEV})"}, "unknown"),
+        ({"to": "ines+github@people.apache.org"}, "unknown"),
         ({"List_Id": "<dev.lantern.apache.org.evil.example>"}, "unknown"),
         ({"List_Id": "<users.infra.apache.org>"}, "unknown"),
         ({"List_Id": "<conduct.lantern.apache.org>", "List_Post": f"<mailto:{DEV}>"}, "unknown"),
@@ -284,3 +287,47 @@ def test_text_that_is_understood_only_later_is_held(tmp_path, monkeypatch):
         assert command("import_mail", tmp_path / "page").code == 1
     assert list(mbox_entries()) == []
     assert (rebuild(), records(), StoredOriginal.objects.held().count()) == ([], [], 1)
+
+
+def test_private_outweighs_public_in_either_order(take):
+    for options in (["--public"], ["--allow-private"]):
+        take(letter(List_Id="<team.acme.example>"), letter("Mine"), options=options)
+    assert set(states().values()) == {"private"}
+    command("withdraw", "team@acme.example")
+    assert "is taken to be private" in command("publish", "team@acme.example").err
+
+
+def test_a_purge_does_not_guess_which_import_of_a_file_is_meant(take, tmp_path):
+    for subject in ("First", "Second"):
+        take(letter(subject), options=["--public"])
+    load(*found_in(b"Some notes", "notes"))
+    with pytest.raises(CommandError, match=r"inbox \(2\)"):
+        command("withdraw", tmp_path / "inbox", "--purge", "--no-input")
+    assert "still stored" in command("withdraw", tmp_path / "inbox (1)", "--purge", "--no-input").err
+    assert subjects() == ["Second"]
+
+
+@pytest.mark.parametrize(
+    "removal",
+    [
+        ("redact", f"/{REPO}/pull/7"),
+        ("redact", f"/{REPO}/pull/7#issuecomment-5"),
+        ("redact", f"/{REPO}/pull/7#issuecomment-5", "--purge", "--no-input"),
+        ("withdraw", REPO),
+    ],
+)
+def test_a_removal_takes_a_copy_that_is_not_believed_too(take, removal):
+    take(PULL.tell("2024-01-02", "otto", "commented", "Quince", 5))
+    command(*removal)
+    take(PULL.tell("2024-01-02", "otto", "commented", "Quince", 5, Received_SPF="softfail"))
+    rebuild()
+    assert (hits("quince"), b"Quince" in b"".join(mbox_entries())) == ([], False)
+    assert any(b"Quince" in one.original().data for one in StoredOriginal.objects.all()) != ("--purge" in removal)
+
+
+def test_a_rebuild_adds_the_origins_that_the_import_did_not_find(take):
+    take(PULL.tell("2024-01-01", "mira", "opened"))
+    Origin.objects.get(name=REPO).sources.all().delete()
+    command("withdraw", REPO)
+    rebuild()
+    assert records() == []

@@ -103,6 +103,17 @@ def test_an_unchanged_count_saves_the_download_until_an_edit_is_looked_for(pony,
     assert (recheck(pony).hidden, pony.downloads) == (0, [])
 
 
+def test_what_is_hidden_while_it_is_held_does_not_appear_when_published(pony):
+    pony.add("2024-01-08", PULL.tell("2024-01-08", "gwen", "opened", "Soot"))
+    mail = pony.add("2024-01-09", GONE["comment"])
+    sync(pony, DEV)
+    command("withdraw", REPO)
+    pony.hidden.append(mail)
+    assert recheck(pony).hidden == 1
+    command("publish", REPO)
+    assert (hits("soot"), hits("xylophone")) == ([7], [])
+
+
 def test_new_mail_does_not_cover_for_hidden_mail(pony, secret):
     pony.hidden.append(secret)
     pony.add("2024-01-25", human("2024-01-25", "Moderated late", "Text"))

@@ -63,7 +63,7 @@ def test_cleaning_changes_nothing_that_is_read_and_leaves_nothing_of_the_reader(
 
 
 def test_the_reader_is_gone_before_the_mail_is_stored(db):
-    load(*MAILS, GITHUB.tell("2024-01-07", "mira", "A run failed", Message_ID=f"<{REPO}/check-suites/1@github.com>"))
+    load(*MAILS, GITHUB.tell("2024-01-07", "mira", "A release", Message_ID=f"<{REPO}/releases/1@github.com>"))
     stored = b"".join(packing.unpack(bytes(source.packed)) for source in StoredOriginal.objects.all()).lower()
     assert (b"secret" in stored, b"robin" in stored, fields("mail", "bot")) == (False, False, [(True,)])
 

@@ -37,7 +37,7 @@ class Command(ArchiveCommand):
             self.tell(f"This exposes {count_of(len(sources), 'original')} from {origin} to everyone, such as:")
             for title in publishing.sample_of(sources):
                 self.tell(f"  {title}")
-        if origin.is_known_private or origin.state == Origin.State.PRIVATE:
-            self.tell(f"{origin} is taken to be private: {origin.get_private_sign_display() or origin.reason}.")
+        if origin.doubt:
+            self.tell(f"{origin} is taken to be private: {origin.doubt}.")
             if may_ask and not self.asks("Publish it all the same?"):
                 raise CommandError(f"{origin} stays {origin.state}.")

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management.base import CommandParser
 
 from archive.management.base import ArchiveCommand, command_line, user_name
@@ -26,6 +27,12 @@ class Command(ArchiveCommand):
             self.say(f"Purged {options['origin']}.")
             return
         origin = publishing.find(options["origin"])
+        if (later := publishing.later_imports_of(origin)) and not options["origin"].endswith(publishing.FIRST_IMPORT):
+            others = ", ".join(repr(other.name) for other in later)
+            if options["purge"]:
+                first = origin.name + publishing.FIRST_IMPORT
+                raise ValidationError(f"It was imported more than once. Name the first as {first!r}, or else {others}.")
+            self.tell(f"This is its first import. Not withdrawn: {others}.")
         originals = count_of(len(publishing.originals_of(origin)), "original")
         if options["purge"] and not options["no_input"]:
             self.confirm(f"This erases {originals} from {origin} and cannot be undone.")
@@ -35,6 +42,8 @@ class Command(ArchiveCommand):
                 publishing.erase(origin)
         if options["purge"]:
             self.say(f"Purged {originals} from {origin}.")
+            if unread := publishing.set_aside_texts():
+                self.tell(unread)
         else:
             self.say(f"Withdrew {originals} from {origin}.")
             if origin.state != Origin.State.HELD:

@@ -62,8 +62,7 @@ class Publish(OriginAction):
 
     def get_form(self, form_class: Any = None) -> forms.Form:
         form: forms.Form = super().get_form(form_class)
-        if self.origin.is_known_private or self.origin.state == Origin.State.PRIVATE:
-            reason = self.origin.get_private_sign_display() or self.origin.reason
+        if reason := self.origin.doubt:
             form.fields["anyway"] = forms.BooleanField(
                 label="Publish it all the same", help_text=f"It is taken to be private: {reason}."
             )
@@ -85,6 +84,11 @@ class Erase(OriginAction):
     title, action, permission_required = "Erase", "erase", "archive.delete_origin"
     about, done = "This erases what is held of it: {originals}. It cannot be undone.", "What {} held is erased."
     affected = staticmethod(publishing.erased_by_erasing)
+
+    def act(self, values: dict[str, Any]) -> None:
+        super().act(values)
+        if unread := publishing.set_aside_texts():
+            messages.warning(self.request, inert_line(unread))
 
 
 @admin.register(Origin)
