@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from django.db import connection
 
 from archive.db import bulk
-from archive.fold.keys import id_of
+from archive.fold.keys import hash_in, id_of
 from archive.models import CacheVersion
 
 # A removal, an alias or a rebuild may change any page.
@@ -20,8 +20,7 @@ ANYTHING = 1
 
 
 def of_thread(thread_id: int) -> int:
-    """Two threads whose keys have the same hash differ only in the last bits of their ids."""
-    return thread_id >> 8 << 8
+    return hash_in(thread_id)
 
 
 def of_repository(repository_id: int) -> int:

@@ -29,6 +29,11 @@ def id_near(neighbour: int, *parts: object) -> int:
     return neighbour >> _OWN_BITS << _OWN_BITS | id_of(*parts) >> (63 - _OWN_BITS)
 
 
+def hash_in(row_id: int) -> int:
+    """The same for all the rows whose keys have one hash: `store.ids` changes only the last bits to part them."""
+    return row_id & ~0xFF
+
+
 @lru_cache(maxsize=1000)
 def repository_id(repo: str) -> int:
     return id_of("repository", repo.lower())

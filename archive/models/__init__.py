@@ -10,11 +10,12 @@ from archive.models.bookkeeping import (
     MailName,
     Outbox,
     ParseRecord,
-    StoredCount,
     Withheld,
 )
 from archive.models.commits import Commit, Push
+from archive.models.counts import StoredCount
 from archive.models.items import Item, Repository
+from archive.models.lists import ListEntry, MailingList
 from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, PendingEmbedding
 from archive.models.moderation import (
@@ -64,9 +65,11 @@ __all__ = [
     "JobProgress",
     "Label",
     "Link",
+    "ListEntry",
     "Mail",
     "MailName",
     "MailThread",
+    "MailingList",
     "MeaningState",
     "Origin",
     "Outbox",

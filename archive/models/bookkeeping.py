@@ -1,16 +1,13 @@
-"""Derived rows that are not items: what came from where, links, counts, and the index's to-do list."""
+"""Derived rows that are not items: what came from where, links, and the index's to-do list."""
 
 from django.db import models
 
 from archive.models.commits import Commit
 from archive.models.fields import BytewiseField, unchecked
-from archive.models.items import UNDATED, Repository
+from archive.models.items import Repository
 from archive.models.mail import Mail
 from archive.models.originals import StoredOriginal
 from archive.models.threads import Comment
-
-# The label under which a list's undated items are counted.
-NO_MONTH = "undated"
 
 
 class Bookkeeping(models.Model):
@@ -115,20 +112,6 @@ class CommentListing(Bookkeeping):
     anchor_start = models.TextField()
     at = models.DateTimeField()
     ids = models.JSONField()
-
-
-class StoredCount(Bookkeeping):
-    """A stored count, so that no page has to count rows. See `archive.store.counts`."""
-
-    id = models.BigIntegerField(primary_key=True)
-    scope = models.BigIntegerField()
-    label = models.TextField()
-    count = models.IntegerField()
-    latest = models.DateTimeField(default=UNDATED)
-
-    class Meta:
-        db_table = "archive_tally"
-        indexes = [models.Index(fields=["scope", "count"], name="tally_by_scope")]
 
 
 class CacheVersion(Bookkeeping):

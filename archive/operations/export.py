@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from archive.db import bulk
 from archive.db.locks import snapshot
 from archive.fold.copies import file_copy
+from archive.fold.keys import hash_in
 from archive.models import (
     Comment,
     Commit,
@@ -37,7 +38,7 @@ from archive.queries.records import (
 from archive.queries.timeline import in_order
 from archive.rendering.originals import without_encoded_tokens
 from archive.sources import mbox
-from archive.store import ids, item_sources
+from archive.store import item_sources
 from archive.store.rules import Rules
 from archive.text.display import addresses_shown
 
@@ -105,7 +106,7 @@ def _threads(wanted: list[int]) -> Iterator[Record]:
 
 
 def _in_time_order(rows: QuerySet[Any]) -> Iterator[Any]:
-    listed = sorted(rows.values_list("at", "id", "key"), key=lambda row: (row[0], ids.for_sorting(row[1]), row[2]))
+    listed = sorted(rows.values_list("at", "id", "key"), key=lambda row: (row[0], hash_in(row[1]), row[2]))
     for batch in bulk.batched((row[1] for row in listed), _BATCH):
         found = {row.id: row for row in rows.filter(id__any=batch)}
         yield from (found[key] for key in batch if key in found)

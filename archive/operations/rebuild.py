@@ -25,7 +25,6 @@ from archive.models import (
     RebuildProgress,
     Repository,
     SetAsideInput,
-    StoredCount,
     StoredOriginal,
     Thread,
     Withheld,
@@ -38,6 +37,7 @@ from archive.parsers.charsets import storable
 from archive.parsers.parse import PARSER_VERSION, Parsed, parse
 from archive.store import item_sources, repair
 from archive.store.changes import ITEM_MODELS
+from archive.store.counts import COUNTED_MODELS
 from archive.store.holding import holder_among, origins_of
 from archive.store.rederive import rederive
 from archive.store.rules import Rules
@@ -52,7 +52,7 @@ DERIVED: tuple[type[Model], ...] = (
     CommentListing,
     ItemSource,
     ParseRecord,
-    StoredCount,
+    *COUNTED_MODELS,
     Label,
     Thread,
     MailThread,

@@ -68,7 +68,7 @@ def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
 def origins_of_mail(letter: Letter, observations: list[Observation]) -> tuple[OriginSeen, ...]:
     """A notification that is not believed still goes when its repository is withdrawn."""
     origins = _origins_of_mail(letter, observations)
-    claimed = {claim.repo.lower() for claim in getattr(observations[0], "claims", ()) if claim.repo}
+    claimed = {claim.repo.lower() for seen in observations for claim in getattr(seen, "claims", ()) if claim.repo}
     claimed -= {one.name for one in origins}
     return (*origins, *(OriginSeen(Kind.REPOSITORY, name, suffices=False) for name in sorted(claimed)))
 

@@ -7,11 +7,21 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from archive.fold.keys import DESCRIPTION, comment_id
-from archive.models import Comment, Commit, Event, FileActivity, Mail, MailThread, Push, Repository, StoredCount, Thread
+from archive.models import (
+    Comment,
+    Commit,
+    Event,
+    FileActivity,
+    Mail,
+    MailingList,
+    MailThread,
+    Push,
+    Repository,
+    Thread,
+)
 from archive.models.fields import starting_with
 from archive.models.items import UNDATED
 from archive.queries import counts, people
-from archive.store.counts import scope_id
 
 R = TypeVar("R")
 QuerySets = list[QuerySet[Any]]
@@ -91,24 +101,24 @@ def in_thread(thread: Thread) -> QuerySets:
     return [_said().filter(thread=thread), _happened().filter(thread=thread), replies]
 
 
-def in_project(repositories: list[Repository], addresses: list[str], limit: int) -> QuerySets:
+def in_project(repositories: list[Repository], lists: list[MailingList], limit: int) -> QuerySets:
     """The latest `limit` items are in the threads that were active last."""
     own = Q(repository_id__in=[row.id for row in repositories])
     threads = Thread.objects.filter(own, at__lte=timezone.now()).order_by("-at").values_list("id", flat=True)[:limit]
     in_threads = Q(thread_id__any=list(threads))
-    mails = Mail.objects.filter(thread_id__any=latest_on_lists(addresses, limit))
+    mails = Mail.objects.filter(thread_id__any=latest_on_lists(lists, limit))
     return [_happened().filter(in_threads), _said().filter(in_threads), commits().filter(Commit.ACTIVITY, own), mails]
 
 
-def conversations_in(repositories: list[Repository], addresses: list[str], limit: int) -> QuerySets:
+def conversations_in(repositories: list[Repository], lists: list[MailingList], limit: int) -> QuerySets:
     """As `everywhere`, for a project. Busy lists are mostly notifications, so more of each is looked at."""
     threads = Thread.objects.filter(repository_id__in=[row.id for row in repositories]).select_related("repository")
-    return [threads, MailThread.objects.filter(id__any=latest_on_lists(addresses, 5 * limit), bot=False)]
+    return [threads, MailThread.objects.filter(id__any=latest_on_lists(lists, 5 * limit), bot=False)]
 
 
-def latest_on_lists(addresses: list[str], limit: int) -> list[int]:
+def latest_on_lists(lists: list[MailingList], limit: int) -> list[int]:
     """The ids of the latest conversations of each list."""
-    return [key for address in addresses for key in latest_on_list(address, UNDATED, limit)]
+    return [key for mailing_list in lists for key in mailing_list.latest_conversation_ids(limit)]
 
 
 def by_person(login: str, only: str | None = None) -> QuerySets:
@@ -143,13 +153,10 @@ def touches_of(repository: Repository, path: str) -> QuerySet[FileActivity]:
     )
 
 
-def on_list(address: str, limit: int) -> QuerySets:
+def on_list(mailing_list: MailingList, limit: int) -> QuerySets:
     """The items of the list's latest conversations."""
-    months = list(counts.months_of_list(address))
-    scopes = [scope_id("list", address, month) for month in months[:3]]
-    latest = StoredCount.objects.filter(scope__any=scopes).order_by("-latest", "id")[:limit]
-    ids = [int(label) for label in latest.values_list("label", flat=True)]
-    sent = Q(lists__icontains=f'"{address}"')
+    ids = mailing_list.latest_conversation_ids(limit)
+    sent = Q(lists__icontains=f'"{mailing_list.address}"')
     return [
         _said().filter(sent, thread_id__any=ids),
         _happened().filter(sent, thread_id__any=ids),
@@ -162,22 +169,6 @@ def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
     tables: QuerySets = [Thread.objects.select_related("repository"), commits(), MailThread.objects.all()]
     found = {row.id: row for table in tables for row in table.filter(id__any=ids)}
     return [found[key] for key in ids if key in found]
-
-
-def in_list_month(address: str, month: str) -> QuerySet[StoredCount, str]:
-    """The ids of the month's conversations, as text, with the latest first."""
-    return counts.read("list", address, month).order_by("-latest", "id").values_list("label", flat=True)
-
-
-def latest_on_list(address: str, start: datetime, limit: int) -> list[int]:
-    """The ids of its conversations, the last active first."""
-    found: dict[int, None] = {}
-    for month in counts.months_of_list(address):
-        if len(found) < limit and (start == UNDATED or counts.month_order(month) >= f"{start:%Y-%m}"):
-            found |= dict.fromkeys(
-                map(int, in_list_month(address, month).filter(latest__gte=start)[: limit + len(found)])
-            )
-    return list(found)[:limit]
 
 
 def descriptions(rows: list[Any]) -> dict[int, Comment]:

@@ -1,13 +1,12 @@
-"""How many there are. These read the stored stored counts, so they cost the same in an archive of any size."""
+"""How many there are. These read the stored counts, so they cost the same in an archive of any size."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
 from archive.models import Repository, StoredCount, Thread
-from archive.models.bookkeeping import NO_MONTH
 from archive.models.fields import written_by
 from archive.queries import people
 from archive.store.counts import scope_id
@@ -44,28 +43,6 @@ class Counts:
 def by_month(repository: Repository) -> dict[str, int]:
     """For each `YYYY-MM`, how many rows `activity.in_month` lists."""
     return dict(read("month", repository.id).values_list("label", "count"))
-
-
-def of_lists() -> list[StoredCount]:
-    """Each list's address as `label`, and its `count`, project by project."""
-    return sorted(read("lists"), key=lambda tally: tally.label.partition("@")[::-1])
-
-
-def months_of_list(address: str) -> dict[str, int]:
-    """Newest first. Empty for a list that the archive does not know."""
-    counts = dict(read("list", address).values_list("label", "count"))
-    return {month: counts[month] for month in sorted(counts, key=month_order, reverse=True)}
-
-
-def conversations_by_month(address: str) -> dict[str, int]:
-    """How many rows `activity.in_list_month` lists. This one counts, but reads only an index."""
-    months = {scope_id("list", address, month): month for month in months_of_list(address)}
-    counted = StoredCount.objects.filter(scope__any=months).values_list("scope").annotate(Count("scope"))
-    return {months[scope]: count for scope, count in counted}
-
-
-def month_order(label: str) -> str:
-    return "" if label == NO_MONTH else label
 
 
 def of_person(login: str) -> dict[str, int] | None:

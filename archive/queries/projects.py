@@ -3,8 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from archive.models import ProjectMember, Repository, StoredCount
-from archive.queries import counts
+from archive.models import MailingList, ProjectMember, Repository, StoredCount
 from archive.store.counts import scope_id
 
 _HOSTS = ("lists", "list", "mail", "mailman", "groups")
@@ -15,8 +14,7 @@ _SHARED_DOMAINS = ("googlegroups.com", "groups.io", "lists.sourceforge.net")
 class Project:
     name: str
     repositories: list[Repository] = field(default_factory=list)
-    # Each list's address as `label`, and its items as `count`.
-    lists: list[StoredCount] = field(default_factory=list)
+    lists: list[MailingList] = field(default_factory=list)
     # The repositories of other projects that mail to its lists.
     guests: list[Repository] = field(default_factory=list)
 
@@ -28,7 +26,7 @@ class Project:
 
     @property
     def addresses(self) -> list[str]:
-        return [tally.label for tally in self.lists]
+        return [row.address for row in self.lists]
 
 
 def every_project() -> dict[str, Project]:
@@ -36,9 +34,10 @@ def every_project() -> dict[str, Project]:
     corrected = dict(ProjectMember.objects.values_list("member", "project"))
     projects: dict[str, Project] = {}
     of_list = {}
-    for tally in counts.of_lists():
-        name = of_list[tally.label] = corrected.get(tally.label) or _name_of_list(tally.label)
-        projects.setdefault(name, Project(name)).lists.append(tally)
+    for mailing_list in sorted(MailingList.objects.all(), key=lambda row: row.address.split("@")[::-1]):
+        address = mailing_list.address
+        name = of_list[address] = corrected.get(address) or _name_of_list(address)
+        projects.setdefault(name, Project(name)).lists.append(mailing_list)
     repositories = sorted(Repository.objects.all(), key=lambda row: row.name.lower())
     mailed_to = {scope_id("sources", row.id): Counter[str]() for row in repositories}
     for scope, source, count in StoredCount.objects.filter(scope__any=mailed_to).values_list("scope", "label", "count"):

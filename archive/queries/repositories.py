@@ -31,7 +31,7 @@ def by_name() -> list[Repository]:
 
 def latest_activity() -> dict[int, datetime]:
     """By the repository's id."""
-    return {int(tally.label): tally.latest for tally in counts.read("repositories").exclude(latest=UNDATED)}
+    return {int(row.label): row.latest for row in counts.read("repositories").exclude(latest=UNDATED)}
 
 
 def overview_of(repository: Repository) -> Overview:
@@ -43,7 +43,7 @@ def overview_of(repository: Repository) -> Overview:
         recent=recent,
         most_discussed=most_discussed,
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
-        reviewers=[tally for tally in reviewers if not rules.is_bot(tally.label)][:_TOP],
+        reviewers=[row for row in reviewers if not rules.is_bot(row.label)][:_TOP],
         earlier_names=lookups.all_names(repository)[1:],
         sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )

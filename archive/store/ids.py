@@ -35,11 +35,6 @@ def stored_threads(wanted: Iterable[ThreadKey]) -> dict[ThreadKey, int]:
     return {(repository, number): key for found in rows for repository, number, key in found}
 
 
-def for_sorting(row_id: int) -> int:
-    """The same for the rows that shared a hash, whichever of them came first."""
-    return row_id >> 8
-
-
 class Ids:
     """For one batch. It remembers the ids that it gave, as their rows are not written yet."""
 

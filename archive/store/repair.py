@@ -15,7 +15,6 @@ from archive.models import (
     MailThread,
     ParseRecord,
     Repository,
-    StoredCount,
     StoredOriginal,
     Thread,
 )
@@ -51,7 +50,7 @@ def recount() -> None:
             rows: QuerySet[Any] = model._default_manager.defer(*large)
             for row in rows.iterator():
                 true.count(row, +1)
-        corrections = list(true.correct(StoredCount.objects.iterator()))
+        corrections = list(true.corrections())
     for batch in bulk.batched(corrections, _BATCH_SIZE):
         with writing():
             for correction in batch:

@@ -5,9 +5,10 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from archive.models import MailThread, Repository, Thread
+from archive.models import MailingList, MailThread, Repository, Thread
 from archive.queries import counts, lookups
 
 T = TypeVar("T")
@@ -46,8 +47,8 @@ def mail_thread_at(hex_id: str) -> MailThread:
     return or_404(lookups.mail_thread(int(hex_id, 16)))
 
 
-def months_of(address: str) -> dict[str, int]:
-    return or_404(counts.months_of_list(address) or None)
+def list_at(address: str) -> MailingList:
+    return get_object_or_404(MailingList, address=address.lower())
 
 
 def counts_of(login: str) -> dict[str, int]:

@@ -61,7 +61,11 @@ def test_an_upgrade_survives_kills_and_is_applied_once(install):
     for words in ('CREATE INDEX "sighting_by_thread"', f"{RECORD}...0002", f"{RECORD}...0003"):
         kill(killed, words)
     # Only a rebuild can tell every kind of source that an item came from.
-    tables, counts = [], "SELECT id, count FROM archive_tally WHERE label NOT IN ('mail', 'page') ORDER BY id"
+    tables = []
+    counts = """
+        SELECT id, count FROM archive_tally WHERE label NOT IN ('mail', 'page')
+        UNION SELECT id, count FROM archive_mailinglist UNION SELECT id, count FROM archive_listentry ORDER BY id
+    """
     for archive in (killed, unbroken):
         archive.run("status")
         with sqlite3.connect(archive.folder / "archive.sqlite3") as database:

@@ -6,13 +6,13 @@ from typing import Annotated
 from django.http import HttpRequest
 from ninja import Path, Query, Router
 
-from archive.models import Item
-from archive.queries import activity, conversation, counts, texts
+from archive.models import Item, MailingList
+from archive.queries import activity, conversation, texts
 from archive.rendering.transcript import shown_by_name
 from archive.web.api import schemas
 from archive.web.api.answers import Json, Limit, Since, answers, record, start_of
 from archive.web.context import base_url
-from archive.web.lookups import mail_thread_at, months_of, repository_named, thread_in
+from archive.web.lookups import list_at, mail_thread_at, repository_named, thread_in
 from archive.web.parameters import page_number
 
 router = Router()
@@ -32,7 +32,7 @@ def timeline(
 
 @router.get("/lists", response=answers(schemas.ListPage), summary="Mailing lists")
 def lists(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
-    rows = sorted((tally.label, tally.count) for tally in counts.of_lists() if tally.label > cursor)
+    rows = sorted(row for row in MailingList.objects.values_list("address", "count") if row[0] > cursor)
     return {
         "results": [
             {"address": address, "url": f"{base_url(request)}/lists/{address}", "items": count}
@@ -48,9 +48,8 @@ def lists(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
     summary="The conversations on a list, the last active first",
 )
 def list_threads(request: HttpRequest, address: str, cursor: str = "", limit: Limit = 30, since: Since = None) -> Json:
-    months_of(address := address.lower())
     offset = page_number(cursor) if cursor else 0
-    ids = activity.latest_on_list(address, start_of(since), offset + limit + 1)
+    ids = list_at(address).latest_conversation_ids(offset + limit + 1, start_of(since))
     rows = activity.conversations(ids[offset : offset + limit])
     following = str(offset + limit) if len(ids) > offset + limit else None
     return {"results": [record(request, row) for row in rows], "next_cursor": following}

@@ -7,8 +7,8 @@ from django.shortcuts import redirect, render
 from django.templatetags.static import static
 from django.views.decorators.http import require_safe
 
-from archive.models import Repository, Thread
-from archive.queries import counts, repositories, status
+from archive.models import MailingList, Repository, Thread
+from archive.queries import repositories, status
 from archive.web.lookups import in_repository
 from archive.web.parameters import page_number
 
@@ -37,7 +37,7 @@ def sitemap(request: HttpRequest) -> HttpResponse:
         runs = repositories.runs_of_numbers(SITEMAP_SIZE)
         return render(request, "archive/sitemap_index.xml", {"runs": runs}, "application/xml")
     pages = ["/", *(row.get_absolute_url() for row in repositories.by_name())]
-    pages += [f"/lists/{tally.label}" for tally in counts.of_lists()]
+    pages += [row.get_absolute_url() for row in MailingList.objects.order_by("address")]
     return _urlset(request, pages, repositories.all_threads())
 
 

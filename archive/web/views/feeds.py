@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from archive.models import Repository
 from archive.queries import activity, digests, news, paging, projects, texts
 from archive.web import errors, throttle
-from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, or_404, thread_in
+from archive.web.lookups import counts_of, in_repository, list_at, mail_thread_at, or_404, thread_in
 from archive.web.parameters import choice_of, hides_bots
 from archive.web.syndication import FEED_LENGTH, Channel, write, write_digest
 from archive.web.views.paths import history_at
@@ -39,7 +39,7 @@ def _length(request: HttpRequest) -> int:
 @require_safe
 def project(request: HttpRequest, name: str, dialect: str) -> HttpResponse:
     found = or_404(projects.named(name))
-    sources = activity.in_project(found.repositories, found.addresses, _length(request))
+    sources = activity.in_project(found.repositories, found.lists, _length(request))
     return _feed(request, dialect, Channel(f"{found}: activity", found.get_absolute_url()), sources)
 
 
@@ -82,8 +82,8 @@ def person(request: HttpRequest, login: str, dialect: str) -> HttpResponse:
 
 @require_safe
 def mailing_list(request: HttpRequest, address: str, dialect: str) -> HttpResponse:
-    months_of(address := address.lower())
-    return _feed(request, dialect, _channel_of_page(request, address), activity.on_list(address, _length(request)))
+    found = list_at(address)
+    return _feed(request, dialect, _channel_of_page(request, found.address), activity.on_list(found, _length(request)))
 
 
 @require_safe

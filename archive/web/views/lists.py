@@ -5,29 +5,29 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from archive.models.bookkeeping import NO_MONTH
-from archive.queries import activity, addresses, conversation, counts, long_threads
+from archive.queries import activity, addresses, conversation, long_threads
 from archive.rendering.bodies import Bodies
-from archive.web.lookups import mail_thread_at, months_of
+from archive.web.lookups import list_at, mail_thread_at
 from archive.web.parameters import page_number
 from archive.web.views.search import jump
 
 
 @require_safe
 def mailing_list(request: HttpRequest, address: str, month: str | None = None) -> HttpResponse:
-    address = address.lower()
-    months = months_of(address)
-    month = month or next(iter(months))
+    found = list_at(address)
+    months = found.months()
+    month = month.removeprefix("undated") if month else next(iter(months), "")
     if month not in months:
         raise Http404
-    months = counts.conversations_by_month(address)
-    page = Paginator(activity.in_list_month(address, month), 50).get_page(page_number(request.GET.get("page")))
-    years = sorted({known[:4] for known in months if known != NO_MONTH}, reverse=True)
+    page = Paginator(found.entries.filter(month=month).latest_first().conversation_ids(), 50).get_page(
+        page_number(request.GET.get("page"))
+    )
+    years = sorted({known[:4] for known in months if known}, reverse=True)
     context = {
-        "address": address,
+        "address": found.address,
         "month": month,
-        "month_name": "Undated" if month == NO_MONTH else f"{calendar.month_name[int(month[5:])]} {month[:4]}",
-        "undated": months.get(NO_MONTH),
+        "month_name": f"{calendar.month_name[int(month[5:])]} {month[:4]}" if month else "Undated",
+        "undated": months.get(""),
         "years": [
             (
                 year,
@@ -36,7 +36,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
             for year in years
         ],
         "page": page,
-        "conversations": activity.conversations([int(label) for label in page]),
+        "conversations": activity.conversations(list(page)),
     }
     return render(request, "archive/list.html", context)
 

@@ -12,7 +12,7 @@ _RECENT = 20
 def project(request: HttpRequest, name: str) -> HttpResponse:
     found = or_404(projects.named(name))
     sizes, latest = counts.Counts.of_each(found.repositories), repositories.latest_activity()
-    conversations = activity.conversations_in(found.repositories, found.addresses, _RECENT)
+    conversations = activity.conversations_in(found.repositories, found.lists, _RECENT)
     context = {
         "project": found,
         "repositories": [(row, sizes[row.id], latest.get(row.id)) for row in found.repositories],
