@@ -30,6 +30,14 @@ def ensure_schema() -> None:
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
+def adopt_unrecorded_tables() -> None:
+    """What `--fake-initial` does for other apps. It would look for the tables of the squashed migration instead."""
+    recorder = MigrationRecorder(connection)
+    is_recorded = any(app == "archive" for app, _ in recorder.applied_migrations())
+    if not is_recorded and "archive_source" in connection.introspection.table_names():
+        recorder.record_applied("archive", "0001_initial")
+
+
 def is_current() -> bool:
     executor = MigrationExecutor(connection)
     return not executor.migration_plan([node for node in executor.loader.graph.leaf_nodes() if node[0] == "archive"])

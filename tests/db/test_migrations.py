@@ -40,7 +40,7 @@ def test_the_first_migration_survives_kills_all_along_the_way(install):
     archive = install()
     for words in (
         f"{RECORD}...'admin', '0001",
-        'CREATE INDEX "comment_by_thread"',
+        'CREATE INDEX "comment_in_thread"',
         f"{RECORD}...'archive', '0001",
         f"{RECORD}...'auth', '0008",
         f"{RECORD}...'sessions'",
@@ -83,7 +83,6 @@ def test_an_upgrade_survives_kills_and_is_applied_once(install):
         ("auth", "0001"),
         ("admin", "0001"),
         ("admin", "0002"),
-        ("archive", "0001"),
         ("auth", "0008"),
         ("sessions", "0001"),
     ],
@@ -96,6 +95,14 @@ def test_tables_that_an_earlier_version_left_without_their_record_are_adopted(in
     )
     archive.run("shell", "--command", forget)
     archive.run("import_mail", "-", input=PULL.tell("2024-01-01", "mira", "opened", "Hello"))
+    archive.run("migrate", "--check")
+
+
+def test_so_are_the_tables_of_the_archive_itself(install):
+    archive = unpacked(install(DATABASE_URL="", **AS_RECORDED), RECORDINGS / "e278189", "tantivy")
+    with sqlite3.connect(archive.folder / "archive.sqlite3") as database:
+        database.execute("DELETE FROM django_migrations WHERE app = 'archive'")
+    assert archive.run("export").out
     archive.run("migrate", "--check")
 
 

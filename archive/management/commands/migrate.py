@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from archive.db.schema import is_current, migrating
+from archive.db.schema import adopt_unrecorded_tables, is_current, migrating
 from archive.maintenance.upgrade import upgrade_archive
 from archive.management.base import ArchiveCommand
 
@@ -15,7 +15,8 @@ class Command(migrate.Command):
             super().handle(*args, **options)
             return
         with migrating():
-            # An earlier version, when killed, may have left tables whose migration is not recorded.
+            # The first release, when killed, may have left tables whose migration is not recorded.
+            adopt_unrecorded_tables()
             super().handle(*args, **options | {"fake_initial": True})
             if is_current():
                 upgrade_archive(ArchiveCommand(stderr=options.get("stderr")))
