@@ -1,1 +1,1 @@
-"""Measurements of speed, memory, relevance and robustness. docs/performance.md has the results."""
+"""Measurements of speed, memory, relevance and robustness. README.md says how to run them."""

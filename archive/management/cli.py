@@ -10,27 +10,34 @@ GitBox Archive turns Apache GitBox mail back into pull requests.
 
 Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
 
+Host a project:
   import_mail       Import mail, backups of GitHub and saved pages
   sync              Download lists from Pony Mail and import what is new
   serve             Serve the site; with --worker, run the background jobs too
   worker            Run the background jobs alone
+  createsuperuser   Make an account for /admin/
+
+Ask it:
   search            Search from the terminal
   why               In a git checkout: the pull request and reviews behind a line
   show              Print a conversation as Markdown
   mcp               Let a coding agent search and read the archive
   report            Say what happened in a repository or project
   export            Write the records, or the original mail
-  status            Show counts, inputs set aside, index lag and advice
-  rebuild           Derive everything again from the stored originals
-  reindex           Build a new search index and swap it in
+
+Decide what it shows:
   alias             Join a renamed repository to its new name
   people            Join one person's logins, names and addresses
   origins           List where things came from, and what is public, held or private
   publish           Say that a list, repository or input is public
   withdraw          Take one off the site, or erase it
   redact            Hide or erase an item
-  backup, restore   Keep everything that cannot be derived in one file
-  createsuperuser   Make an account for /admin/
+
+Look after it:
+  status            Show what it holds, and what needs an admin
+  backup, restore   Save the archive to one file, or load it from one
+  rebuild           Parse the stored originals again, after an upgrade
+  reindex           Build a new search index and swap it in
   migrate           Upgrade the database now; any other command does so first
 
 Examples:
