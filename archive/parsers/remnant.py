@@ -1,20 +1,29 @@
 """Observations as JSON: what is kept of an original once part of it has been purged."""
 
 import json
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from archive.originals import UnreadableError
-from archive.parsers.observations import Observation
+from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, Observation, PushSeen, ThreadSeen
 
-_ADAPTERS: dict[str, TypeAdapter[Any]] = {kind.__name__: TypeAdapter(kind) for kind in get_args(Observation)}
+# These names are stored in archives and backups, as are the names of the classes' fields. When a class is renamed,
+# its stored name has to stay.
+_STORED_NAMES: dict[type[Observation], str] = {
+    ThreadSeen: "ThreadSeen",
+    CommentSeen: "CommentSeen",
+    EventSeen: "EventSeen",
+    CommitSeen: "CommitSeen",
+    PushSeen: "PushSeen",
+    MailSeen: "MailSeen",
+}
+_ADAPTERS: dict[str, TypeAdapter[Any]] = {name: TypeAdapter(kind) for kind, name in _STORED_NAMES.items()}
 
 
 def dump(observations: list[Observation]) -> bytes:
-    names = [type(seen).__name__ for seen in observations]
-    pairs = zip(names, observations, strict=True)
-    return json.dumps([[name, _ADAPTERS[name].dump_python(seen, mode="json")] for name, seen in pairs]).encode()
+    named = ((_STORED_NAMES[type(seen)], seen) for seen in observations)
+    return json.dumps([[name, _ADAPTERS[name].dump_python(seen, mode="json")] for name, seen in named]).encode()
 
 
 def load(data: bytes) -> list[Observation]:
