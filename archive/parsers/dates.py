@@ -3,25 +3,18 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_tz
+from email.utils import parsedate_to_datetime
 
 # Parsers have no clock, so "the far future" is fixed. Outside these years a date is a broken
 # clock or a converter's placeholder.
 _YEARS = range(1980, 2050)
 # Converters also write made-up mbox separators, so one overrules `Date` only from this year on.
 _DOUBTED_FROM_YEAR = 2030
-_MONTHS = {
-    name: f"{number:02}"
-    for number, name in enumerate(
-        ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"), 1
-    )
-}
-_MONTH, _TIME = f"(?P<month>{'|'.join(_MONTHS)})", "(?P<time>[0-9]{2}:[0-9]{2}:[0-5][0-9])"
-_USUAL = re.compile(
-    rf"\w{{3}}, +(?P<day>\d\d?) {_MONTH} (?P<year>[12]\d{{3}}) {_TIME} (?P<zone>[+-][01]\d[0-5]\d)(?: \(\w+\))?",
-    re.ASCII,
-)
-_ASCTIME = re.compile(rf"\w{{3}} {_MONTH} +(?P<day>\d\d?) {_TIME} (?P<year>[12]\d{{3}})(?P<zone>)", re.ASCII)
+# git's `Sun Jul 31 15:57:20 2016 -0700`. The standard library drops a zone that follows the year.
+_GIT_DATE = re.compile(r"\S+ +(?P<month>[A-Za-z]+) +(?P<day>\d+) +(?P<time>\d+:\S+) +(?P<year>\d+) +(?P<zone>\S+)")
+# Nearly every date ends so, and needs no rewriting: `:20 -0700`, `:20 +0000 (UTC)` or `:20 2016`.
+_PLAIN_ENDING = re.compile(r":\d\d:[0-5]\d [+-]?\d{4}(?: \(\w+\))?\Z")
+_LEAP_SECOND = re.compile(r"(?<=:\d\d):6[01]")
 # What follows the time: `CEST`, `GMT+2`, `GMT +0200` or `+02:00`.
 _ZONE = re.compile(
     r"(?<=:\d\d) ?(?:(?:GMT|UTC?)? ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?"
@@ -59,19 +52,11 @@ def read_date(text: str) -> datetime | None:
     """RFC 5322, asctime, git's default or ISO 8601. Without a zone it is UTC."""
     text = text[:200].strip()
     try:
-        if usual := _USUAL.fullmatch(text) or _ASCTIME.fullmatch(text):  # Several times as fast as below.
-            iso = f"{usual['year']}-{_MONTHS[usual['month']]}-{usual['day']:0>2}T{usual['time']}{usual['zone'] or 'Z'}"
-            moment = datetime.fromisoformat(iso).astimezone(UTC)
-        elif text[:4].isdigit():
-            moment = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
-            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-            moment = moment.replace(microsecond=0)
-        elif parts := parsedate_tz(_year_before_zone(_ZONE.sub(_as_offset, text))):
-            year, month, day, hour, minute, second = parts[:6]
-            moment = datetime(year, month, day, hour, minute, min(second, 59), tzinfo=UTC)
-            moment -= timedelta(seconds=parts[9] or 0)
+        if text[:4].isdigit():
+            moment = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-")).replace(microsecond=0)
         else:
-            return None
+            moment = parsedate_to_datetime(_as_rfc_5322(text))
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError, IndexError):
         return None
     return moment if moment.year in _YEARS else None
@@ -106,6 +91,16 @@ def sending_time(date: str, stamps: Iterable[str], separator: datetime | None) -
     return claimed
 
 
+def _as_rfc_5322(text: str) -> str:
+    """Rewrites what `parsedate_to_datetime` would refuse or misread."""
+    if _PLAIN_ENDING.search(text):
+        return text
+    text = _LEAP_SECOND.sub(":59", _ZONE.sub(_as_offset, text))
+    if git := _GIT_DATE.match(text):
+        return git.expand(r"\g<day> \g<month> \g<year> \g<time> \g<zone>")
+    return text
+
+
 def _as_offset(zone: re.Match[str]) -> str:
     if zone["name"]:
         return f" {_OFFSETS.get(zone['name'].upper(), zone['name'])}"
@@ -117,11 +112,3 @@ def _has_unknown_zone(date: str) -> bool:
     return bool(
         zone and (name := (zone["name"] or "").upper()) and name not in _OFFSETS and not _KNOWN_ZONE.fullmatch(name)
     )
-
-
-def _year_before_zone(text: str) -> str:
-    """Rewrites `Sun Jul 31 15:57:20 2016 -0700`, whose zone `parsedate_tz` would drop."""
-    words = text.split()
-    if len(words) >= 6 and words[1].isalpha() and ":" in words[3] and words[4].isdigit():
-        return " ".join((words[2], words[1], words[4], words[3], words[5]))
-    return text

@@ -128,6 +128,22 @@ def test_a_zone_is_read_however_it_is_written(zone):
     assert read_date(f"Tue, 2 Jul 2024 12:00 {zone}").isoformat() == "2024-07-02T10:00:00+00:00"
 
 
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Sat, 31 Dec 2016 23:59:60 +0000",
+        "Sat, 31 Dec 2016 23:59:59 -0000",
+        "Sat Dec 31 23:59:59 2016",
+        "Sat Dec 31 16:59:59 2016 -0700",
+        "Sun Jan  1 00:59:59 CET 2017",
+        "2017-01-01T00:59:59.5+01:00",
+        "2016/12/31 23:59:59 UTC",
+    ],
+)
+def test_the_dates_of_mail_git_and_pages_are_read(date):
+    assert read_date(date).isoformat() == "2016-12-31T23:59:59+00:00"
+
+
 def test_a_zone_that_means_several_gives_way_to_the_servers_time():
     assert sending_time("2 Jul 2024 12:00:00 IST", ["2 Jul 2024 06:30:09 +0000"], None).hour == 6
 
