@@ -1,42 +1,53 @@
 """Bytes to text. A declared charset is believed, and a byte that does not fit it costs one character."""
 
 import re
+from contextlib import suppress
+from functools import lru_cache
 
-import chardet
 import webencodings
-from chardet.registry import lookup_encoding
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SURE_ENOUGH = 0.1
+_MIN_CONFIDENCE = 0.1
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """The text of `data`, safe to store.
-
-    A mailbox that was saved again as UTF-8 keeps its old labels, so chardet may choose UTF-8 over the declared one.
-    """
-    codec = codec_named(declared)
-    if codec != "utf-8" and not data.isascii():
-        found = chardet.detect(
-            data,
-            max_bytes=len(data),
-            include_encodings=(codec, "utf-8") if codec else None,
-            no_match_encoding=None,
-            empty_input_encoding=None,
-            prefer_superset=True,
-            compat_names=False,
-        )
-        # A few accented letters are too little to go by, and are nearly always Western.
-        codec = found["encoding"] if found["encoding"] and found["confidence"] > _SURE_ENOUGH else codec
-    return storable(data.decode(codec or "cp1252", "replace").removeprefix("\ufeff"))
+    """The text of `data`, safe to store."""
+    return storable(_decode(data, codec_named(declared)).removeprefix("\ufeff"))
 
 
+def _decode(data: bytes, codec: str | None) -> str:
+    if data.isascii():
+        return data.decode(codec or "ascii", "replace")  # UTF-7 and ISO-2022 write all their text in ASCII.
+    # A mailbox that was saved again as UTF-8 keeps its old labels. Other text is seldom valid UTF-8 by chance.
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8")
+    return data.decode(codec or _guess_codec(data), "replace")
+
+
+@lru_cache(maxsize=100)
 def codec_named(label: str | None) -> str | None:
-    """As browsers read the label: `gb2312` and `iso-8859-1` mean the larger charsets that are sent under them."""
-    if label in ("us-ascii", "ascii"):
-        return None  # Programs put this on anything, and it says nothing of the other bytes.
-    web = webencodings.lookup(label or "")
-    return (lookup_encoding(web.codec_info.name) if web else None) or lookup_encoding(label or "")
+    """Python's codec for a label. As in browsers, `gb2312` and `iso-8859-1` mean the larger charsets sent under them.
+
+    `webencodings.decode` is not enough for mail: it has no UTF-7, ISO-2022-KR or DOS charsets, and takes the smaller
+    codec for Chinese and Japanese. chardet's table of names fills those gaps.
+    """
+    if not label or label in ("us-ascii", "ascii"):
+        return None  # Programs put "us-ascii" on anything, and it says nothing of the other bytes.
+    if label in ("utf-8", "utf-16"):
+        return label
+    from chardet.registry import lookup_encoding  # chardet is slow to load, and most mail is UTF-8.
+
+    encoding = webencodings.lookup(label)
+    return lookup_encoding(encoding.codec_info.name if encoding else label) or lookup_encoding(label)
+
+
+def _guess_codec(data: bytes) -> str:
+    import chardet
+
+    guess = chardet.detect(data, max_bytes=len(data), no_match_encoding=None, prefer_superset=True, compat_names=False)
+    if guess["encoding"] and guess["confidence"] > _MIN_CONFIDENCE:
+        return guess["encoding"]
+    return "cp1252"  # A few accented letters are too little to go by, and are nearly always Western.
 
 
 def storable(text: str) -> str:

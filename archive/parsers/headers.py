@@ -1,15 +1,15 @@
 """The values of mail headers: encoded words, addresses, message IDs and list names."""
 
-import base64
-import binascii
 import re
 from collections.abc import Container, Mapping
+from email.errors import HeaderParseError
+from email.header import decode_header
 
 from archive.parsers.charsets import codec_named, decode
 
-_ENCODED_WORD = r"=\?([^?\s]{1,60})\?([qQbB])\?([^?]{0,2000})\?="
-_ONE_WORD = re.compile(_ENCODED_WORD)
-_RUN_OF_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_ENCODED_WORD = r"=\?[^?\s]{1,60}\?[qQbB]\?[^?]{0,2000}\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _BRACKETED = re.compile(r"<([^<>]{1,500})>")
 # Pipermail writes " at " in the list's own language.
 _OBSCURED = re.compile(r"(\S+) (?:at (\S+)|(?!via )\S{1,12}(?: \w{1,4})? ([\w-]+(?:\.[\w-]+)+))")
@@ -29,24 +29,19 @@ def text_of(value: str, charset: str | None = None) -> str:
     if not value.isascii() or "\0" in value:
         value = decode(value.encode("utf-8", "surrogateescape"), None if codec_named(charset) == "utf-8" else charset)
     if "=?" in value:
-        value = _RUN_OF_WORDS.sub(_decode_run, value)
+        value = _ENCODED_WORDS.sub(_decode_words, " ".join(value.split()))
     return " ".join(value.split())
 
 
-def _decode_run(run: re.Match[str]) -> str:
-    """Joins the words' bytes first, since encoders split characters between words."""
-    pieces: list[tuple[str, bytes]] = []
-    for charset, encoding, payload in _ONE_WORD.findall(run[0]):
-        raw = payload.encode()
-        try:
-            data = binascii.a2b_qp(raw, header=True) if encoding in "qQ" else base64.b64decode(raw + b"==")
-        except binascii.Error:
-            return run[0]
-        charset = charset.partition("*")[0].lower()
-        if pieces and pieces[-1][0] == charset:
-            data = pieces.pop()[1] + data
-        pieces.append((charset, data))
-    return "".join(decode(data, charset) for charset, data in pieces)
+def _decode_words(words: re.Match[str]) -> str:
+    """`decode_header` is given only the encoded words, and only ASCII, because it garbles any other character."""
+    escaped = _NOT_ASCII.sub(lambda raw: "=" + raw[0].encode().hex("="), words[0])
+    try:
+        pieces = decode_header(escaped)
+    except HeaderParseError:
+        return words[0]
+    # A language may follow the charset, as in `utf-8*en`.
+    return "".join(decode(data, (charset or "").partition("*")[0]) for data, charset in pieces)
 
 
 def split_sender(text: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from archive.originals import Form, Original
 from archive.parsers.charsets import decode
+from archive.parsers.headers import text_of
 from archive.parsers.observations import CommentSeen
 from tests.helpers import ROOT, observed
 
@@ -63,3 +64,22 @@ def test_a_page_is_read_in_the_charset_that_it_declares():
     page = b'<meta charset="koi8-r">' + saved.replace(word.encode(), "Фитиль".encode("koi8-r"))
     (after,) = observed(Original("page", Form.PAGE, page), CommentSeen)
     assert after.body.split()[0] == "Фитиль"
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_the_byte_order_mark_decides_between_the_kinds_of_utf_16(codec):
+    assert decode("\ufeffmèche".encode(codec), "utf-16") == "mèche"
+
+
+@pytest.mark.parametrize(
+    ("header", "text"),
+    [
+        ("Re: =?utf-8?q?m=C3?=\n =?UTF-8?b?qGNoZQ?= again", "Re: mèche again"),
+        ("灯 =?koi8-r*ru?q?=C4=C1?= =?latin1?q?_=E9?=", "灯 да é"),
+        ("=?utf-8?q?Åsa_灯?=", "Åsa 灯"),
+        ("=?utf-8?b?a?= stays", "=?utf-8?b?a?= stays"),
+        ("=?utf-8?q??=", ""),
+    ],
+)
+def test_encoded_words_are_decoded(header, text):
+    assert text_of(header) == text
