@@ -50,7 +50,10 @@ def text_of_mail(markup: str) -> str:
 
 
 def plain_text(root: Tag) -> str:
-    """Paragraphs, `>` for quotations, and the address after a link that hides it."""
+    """Paragraphs, `>` for quotations, and the address after a link that hides it.
+
+    markdownify does not suit mail, which is often laid out in a table: it puts a cell on one line, without its `>`.
+    """
     pieces: list[str] = []
     _write(root, pieces, preformatted=False)
     lines = (line.rstrip() for line in "".join(pieces).replace("\xa0", " ").split("\n"))

@@ -65,6 +65,8 @@ class Downloader:
         if self._started:
             self._sleep(self._pause)
         self._started = True
+        # The whole download is retried. A retrying transport would miss a body that breaks off, and would make httpx
+        # ignore the proxy in the environment.
         retrying = Retrying(
             retry=retry_if_exception_type(TransientError),
             stop=stop_after_attempt(ATTEMPTS),
