@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Mapping
 from email.errors import HeaderParseError
 from email.header import decode_header
+from functools import lru_cache
 
 from archive.parsers.charsets import codec_named, decode
 
@@ -44,6 +45,7 @@ def _decode_words(words: re.Match[str]) -> str:
     return "".join(decode(data, (charset or "").partition("*")[0]) for data, charset in pieces)
 
 
+@lru_cache(maxsize=1000)
 def split_sender(text: str) -> tuple[str, str]:
     """The name and address in `Name <a@b>`, `a@b (Name)` or pipermail's `a at b (Name)`.
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from archive.parsers.headers import parents_of, split_sender, text_of
 from archive.parsers.observations import Attachment, Fidelity, Moment
 
 
@@ -14,31 +15,61 @@ class Provenance(TypedDict):
 
 @dataclass(slots=True, kw_only=True)
 class Letter:
+    """What only some parsers need is a property, so that a notification does not pay for working it out."""
+
     body: str
+    # The first value of each header, undecoded, by its name in lower case. A page gives few or none.
+    headers: dict[str, str] = field(default_factory=dict)
     subject: str = ""
     sender_name: str = ""
     sender_address: str = ""
     when: Moment | None = None
     message_id: str | None = None
-    references: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
     # In its own headers, and not only by `--list`.
     names_a_list: bool = False
     attachments: tuple[Attachment, ...] = ()
-    automatic: bool = False
     fidelity: Fidelity = Fidelity.MAIL
     # Only the start of the body is here.
     snippet: bool = False
-    # What the headers tell of where it really came from.
-    has_git_headers: bool = False
-    mailer: str = ""
     failed_authentication: bool = False
-    # Who wrote it, where a list has put its own address in `From`. Any sender can write these.
+    # Who wrote it, where a list has put its own address in `From`. Any sender can write this.
     written_by: str = ""
-    written_from: str = ""
-    # For GitHub's own mail: its `X-GitHub-*` headers by the rest of their names, and its HTML part.
-    github: dict[str, str] = field(default_factory=dict)
+    # The HTML part, kept only for GitHub's own mail.
     html: str = ""
+
+    @property
+    def written_from(self) -> str:
+        """The address of `written_by`, if the list gives it."""
+        if not self.written_by:
+            return ""
+        sender = self.headers.get("x-original-from") or self.headers.get("x-original-sender", "")
+        return split_sender(text_of(sender))[1]
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return parents_of(self.headers)
+
+    @property
+    def automatic(self) -> bool:
+        return self.headers.get("auto-submitted", "no").strip().lower() != "no"
+
+    @property
+    def mailer(self) -> str:
+        return self.headers.get("x-mailer", "")
+
+    @property
+    def has_git_headers(self) -> bool:
+        return any(name.startswith("x-git-") for name in self.headers)
+
+    @property
+    def github(self) -> dict[str, str]:
+        """The `X-GitHub-*` headers, by the rest of their names."""
+        return {
+            name.removeprefix("x-github-"): text_of(value)
+            for name, value in self.headers.items()
+            if name.startswith("x-github-")
+        }
 
     @property
     def provenance(self) -> Provenance:

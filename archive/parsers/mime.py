@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email.errors import HeaderParseError
 from email.message import Message
 from email.parser import BytesParser
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from archive import limits
@@ -21,18 +23,40 @@ _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "appl
 _TEXT_FOR_PROGRAMS = {"calendar", "rfc822-headers", "rtf", "vcard", "watch-html", "x-amp-html", "x-vcard"}
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]{0,200}</param>|<(<)|</?[A-Za-z][\w-]{0,60}>")
 _BOUNDARY_LINE = re.compile(rb"^--(\S[^\n]{0,200})\nContent-", re.MULTILINE | re.IGNORECASE)
-_FIELD = re.compile(r"^([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
-_PLAIN_TEXT = re.compile(r'text/plain(?:; ?charset="?([A-Za-z0-9-]{1,30})"?)?', re.IGNORECASE)
-_SIMPLE_HEADER_BYTES = 50_000
+_HEADER = re.compile(r"^([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
+_LONGEST_CONTENT_HEADER = 4000
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
 
 
-class Contents(NamedTuple):
-    headers: list[tuple[str, str]]
+class ContentInfo(NamedTuple):
+    """What a part's `Content-Type` and `Content-Disposition` say."""
+
+    type: str
     charset: str | None
-    body: str
-    attachments: tuple[Attachment, ...]
-    is_cut: bool = False
+    filename: str
+    is_attachment: bool
+    # RFC 3676: `format=flowed` and `delsp=yes`.
+    is_flowed: bool
+    deletes_space: bool
+
+
+@lru_cache(maxsize=100)
+def _content_info(content_type: str, disposition: str) -> ContentInfo:
+    """The standard library is slow to split parameters, and a list's mails repeat the same few values."""
+    message = Message()
+    message["Content-Type"], message["Content-Disposition"] = content_type, disposition
+    charset = filename = None
+    # A damaged RFC 2231 parameter makes these raise.
+    with suppress(ValueError, TypeError):
+        charset = message.get_content_charset()
+    with suppress(ValueError, TypeError):
+        filename = message.get_filename()
+    is_flowed = deletes_space = False
+    if message.get_content_subtype() == "plain":
+        is_flowed = str(message.get_param("format", "")).lower() == "flowed"
+        deletes_space = is_flowed and str(message.get_param("delsp", "")).lower() == "yes"
+    is_attachment = message.get_content_disposition() == "attachment"
+    return ContentInfo(message.get_content_type(), charset, filename or "", is_attachment, is_flowed, deletes_space)
 
 
 class Part(Message):
@@ -41,14 +65,18 @@ class Part(Message):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.depth = 0
-        self.family = [self]
+        self.all_parts = [self]
+        # The first value of each header, by its name in lower case.
+        self.headers: dict[str, str] = {}
+        # Whether the mail had more lines than were read.
+        self.is_truncated = False
 
     def attach(self, payload: Any) -> None:
-        payload.depth, payload.family = self.depth + 1, self.family
-        self.family.append(payload)
+        payload.depth, payload.all_parts = self.depth + 1, self.all_parts
+        self.all_parts.append(payload)
         if payload.depth > limits.MIME_DEPTH:
             raise UnreadableError(f"MIME parts are nested deeper than the limit of {limits.MIME_DEPTH}")
-        if len(self.family) > limits.MIME_PARTS:
+        if len(self.all_parts) > limits.MIME_PARTS:
             raise UnreadableError(f"it has more MIME parts than the limit of {limits.MIME_PARTS}")
         super().attach(payload)
 
@@ -58,33 +86,74 @@ class Part(Message):
         return value.rstrip() if isinstance(value, str) else super().get_boundary(failobj)
 
     def set_raw(self, name: str, value: str) -> None:
-        # The standard library splits parameters in quadratic time, and does not know "base64 " for base64.
-        super().set_raw(name, value[:4000].rstrip() if name.lower().startswith("content-") else value)
+        key = name.lower()
+        if key.startswith("content-"):
+            # The standard library splits parameters in quadratic time, and does not know "base64 " for base64.
+            value = value[:_LONGEST_CONTENT_HEADER].rstrip()
+        self.headers.setdefault(key, value)
+        super().set_raw(name, value)
+
+    @cached_property
+    def info(self) -> ContentInfo:
+        content_type = self.headers.get("content-type", self.get_default_type())
+        return _content_info(content_type, self.headers.get("content-disposition", ""))
 
 
-def parse_message(data: bytes) -> Message:
-    data = limits.first_lines(with_unix_newlines(data).lstrip(b"\n"))
+_PARSER = BytesParser(Part)
+
+
+def parse_message(data: bytes) -> Part:
+    data = with_unix_newlines(data).lstrip(b"\n")
     if len(data) > limits.HEADER_BYTES and data.find(b"\n\n", 0, limits.HEADER_BYTES) < 0:
         raise UnreadableError(f"its headers are larger than the limit of {limits.in_mib(limits.HEADER_BYTES)}")
-    parser = BytesParser(Part)
-    message: Message = parser.parsebytes(data)
+    if (message := _split_plain_text(data)) is not None:
+        return message
+    first_lines = limits.first_lines(data)
+    message = _parse_parts(first_lines)
+    message.is_truncated = len(first_lines) < len(data)
+    return message
+
+
+def _split_plain_text(data: bytes) -> Part | None:
+    """The `Part` that the parser would give for unencoded plain text under well-formed headers, as in a notification.
+
+    The parser goes through a mail a line at a time, which takes as long as all the rest of reading a notification.
+    """
+    head, blank_line, body = data.partition(b"\n\n")
+    if not blank_line or b"\r" in head:
+        return None
+    fields = _HEADER.findall(head.decode("ascii", "surrogateescape"))
+    unindented_lines = 1 + head.count(b"\n") - head.count(b"\n ") - head.count(b"\n\t")
+    if len(fields) < unindented_lines:
+        return None
+    message = Part()
+    for name, value in fields:
+        message.set_raw(name, value)
+    encoding = message.headers.get("content-transfer-encoding", "7bit").lower()
+    if message.info.type != "text/plain" or encoding not in ("7bit", "8bit"):
+        return None
+    message.set_payload(body)
+    return message
+
+
+def _parse_parts(data: bytes) -> Part:
+    message = _PARSER.parsebytes(data)
     # A multipart whose declared boundary never occurs is split at the one that does.
     unsplit = message.get_content_maintype() == "multipart" and not message.is_multipart()
     if unsplit and (found := _BOUNDARY_LINE.search(data)):
         subtype = message.get_content_subtype().encode("ascii", "ignore")
         head = b'Content-Type: multipart/%s; boundary="%s"\n' % (subtype, found[1].strip())
-        mended: Message = parser.parsebytes(head + data)
-        return mended if mended.is_multipart() else message
+        repaired = _PARSER.parsebytes(head + data)
+        return repaired if repaired.is_multipart() else message
     return message
 
 
 def read_letter(data: bytes, hints: Hints) -> Letter:
-    pairs, charset, body, attachments, is_cut = read_simply(data) or read_fully(data)
-    fields: dict[str, str] = {}
+    message = parse_message(data)
+    fields, charset = message.headers, charset_of(message)
     stamps, froms, reports, addressing = [], [], [], []
-    for name, value in pairs:
+    for name, value in message.raw_items():
         name = name.lower()
-        fields.setdefault(name, value)
         if name == "received":
             stamps.append(value.rpartition(";")[2])
         elif name in lists.HEADERS:
@@ -99,113 +168,79 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
     own_lists = lists.lists_of(addressing)
     letter = Letter(
-        body=without_tokens(body.encode(), data).decode(),
+        body=without_tokens(body_of(message).encode(), data).decode(),
+        headers=fields,
         subject=headers.text_of(fields.get("subject", ""), charset),
         sender_name=sender_name,
         sender_address=sender_address,
         when=Moment(sent) if sent else None,
         message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
-        references=headers.parents_of(fields),
         lists=tuple(sorted(own_lists | {hints.mailing_list} - {""})),
         names_a_list=bool(own_lists),
-        attachments=attachments,
-        automatic=fields.get("auto-submitted", "no").strip().lower() != "no",
-        snippet=is_cut,
-        has_git_headers=any(name.startswith("x-git-") for name in fields),
-        mailer=fields.get("x-mailer", ""),
+        attachments=tuple(describe(part, position) for position, part in enumerate(split_parts(message)[1], 1)),
+        snippet=message.is_truncated,
         failed_authentication=authentication.names_another(froms, sender_address)
         or authentication.has_failed(reports, sender_address),
         written_by=headers.writer_behind_list(sender_name, sender_address, own_lists, fields),
     )
-    if letter.written_by:
-        original_sender = fields.get("x-original-from") or fields.get("x-original-sender", "")
-        letter.written_from = headers.split_sender(headers.text_of(original_sender))[1]
-    if senders.claims_github(letter) or senders.may_speak_for_github(letter):
-        named = ((name.partition("x-github-")[2], value) for name, value in fields.items())
-        letter.github = {name: headers.text_of(value) for name, value in named if name}
-        letter.html = _html_of(parse_message(data))
+    if message.info.type != "text/plain" and (senders.claims_github(letter) or senders.may_speak_for_github(letter)):
+        letter.html = _html_of(message)
     return letter
 
 
-def _html_of(message: Message) -> str:
-    part = next((part for part in message.walk() if part.get_content_type() == "text/html"), None)
+def _html_of(message: Part) -> str:
+    part = next((part for part in message.walk() if part.info.type == "text/html"), None)
     return decode(with_unix_newlines(content_of(part)), charset_of(part)) if part else ""
 
 
-def read_fully(data: bytes) -> Contents:
-    message = parse_message(data)
-    attachments = tuple(describe(part, position) for position, part in enumerate(split_parts(message)[1], 1))
-    is_cut = data.count(b"\n") > limits.LINES
-    return Contents(list(message.raw_items()), charset_of(message), body_of(message), attachments, is_cut)
-
-
-def body_of(message: Message) -> str:
+def body_of(message: Part) -> str:
     """Its text parts, and the mail and other text in it that is meant to be read in place, as in a digest."""
+    if _is_text(message):
+        return text_of(message)
     texts, files = split_parts(message)
     own = {id(part): text_of(part) for part in texts}
     has_text = any(without_footers(f"\n{one}").strip() for one in own.values())
     is_wrapped = len(files) == 1 and not has_text and _is_rewritten_by_list(message)
-    choices = (part for part in message.walk() if part.get_content_type() == "multipart/alternative")
+    choices = (part for part in message.walk() if part.info.type == "multipart/alternative")
     alternatives = {id(child) for part in choices for child in _children(part)}
     for part in files:
-        in_place = part.get_content_disposition() != "attachment" and not _filename(part)
-        if part.get_content_type() == "message/rfc822" and (in_place or not has_text):
+        in_place = not part.info.is_attachment and not part.info.filename
+        if part.info.type == "message/rfc822" and (in_place or not has_text):
             own[id(part)] = "\n\n".join(_enclosed(inner, is_wrapped) for inner in _children(part))
         elif _is_other_text(part) and ((in_place and id(part) not in alternatives) or not has_text):
             own[id(part)] = text_of(part)
     return "\n\n".join(own[id(part)] for part in _leaves(message) if id(part) in own)
 
 
-def _is_rewritten_by_list(message: Message) -> bool:
-    pairs = [(name.lower(), value) for name, value in message.raw_items()]
-    name, address = headers.split_sender(headers.text_of((fields := dict(pairs)).get("from", "")))
-    return bool(headers.writer_behind_list(name, address, lists.lists_of(pairs), fields))
+def _is_rewritten_by_list(message: Part) -> bool:
+    own_lists = lists.lists_of([(name.lower(), value) for name, value in message.raw_items()])
+    name, address = headers.split_sender(headers.text_of(message.headers.get("from", "")))
+    return bool(headers.writer_behind_list(name, address, own_lists, message.headers))
 
 
-def _enclosed(inner: Message, is_wrapped: bool) -> str:
+def _enclosed(inner: Part, is_wrapped: bool) -> str:
     """It says whose words these are, unless a list has only wrapped the sender's own mail."""
     fields = {name.title(): headers.text_of(value) for name, value in inner.raw_items()}
     heading = "".join(f"{name}: {fields[name]}\n" for name in ("From", "Date", "Subject") if name in fields)
     return body_of(inner) if is_wrapped else f"{heading}\n{body_of(inner)}"
 
 
-def read_simply(data: bytes) -> Contents | None:
-    """What `read_fully` gives, seven times as fast, for unencoded plain text: that is, any notification.
-
-    With `read_fully` alone, an import takes a quarter longer. fast-mail-parser is as quick as this, but it decodes
-    headers itself and damages some: raw KOI8-R, or a character that is split between two encoded words.
-    """
-    head, blank, body = with_unix_newlines(data).partition(b"\n\n")
-    if not blank or len(head) > _SIMPLE_HEADER_BYTES or b"\r" in head or b"\r" in body:
-        return None
-    fields = _FIELD.findall(head.decode("ascii", "surrogateescape"))
-    unfolded_lines = 1 + head.count(b"\n") - head.count(b"\n ") - head.count(b"\n\t")
-    content = {name.lower(): value for name, value in reversed(fields) if name[:8].lower() == "content-"}
-    plain = _PLAIN_TEXT.fullmatch(content.pop("content-type", "text/plain"))
-    encoding = content.pop("content-transfer-encoding", "8bit").lower()
-    if len(fields) < unfolded_lines or content or not plain or encoding not in ("7bit", "8bit"):
-        return None
-    charset = plain[1].lower() if plain[1] else None
-    written = decode(body, charset)
-    return None if "\r" in written else Contents(fields, charset, written, ())
-
-
-def split_parts(message: Message) -> tuple[list[Message], list[Message]]:
+def split_parts(message: Part) -> tuple[list[Part], list[Part]]:
     """The parts that make the text, and the attachments."""
-    texts: list[Message] = []
-    files: list[Message] = []
+    texts: list[Part] = []
+    files: list[Part] = []
     for part in _leaves(message):
         if _is_text(part) or (part is message and part.get_content_maintype() == "multipart"):
             texts.append(part)
-        elif part.get_content_type() not in _SIGNATURES:
+        elif part.info.type not in _SIGNATURES:
             files.append(part)
     return texts, files
 
 
-def describe(part: Message, position: int) -> Attachment:
-    kind = part.get_content_type()
+def describe(part: Part, position: int) -> Attachment:
+    kind = part.info.type
     fallback = f"attachment-{position}{'.eml' if kind == 'message/rfc822' else ''}"
-    name = headers.text_of(_filename(part)).replace("\\", "/").rpartition("/")[2][:200]
+    name = headers.text_of(part.info.filename).replace("\\", "/").rpartition("/")[2][:200]
     return Attachment(
         name or fallback,
         kind if _MEDIA_TYPE.fullmatch(kind) else "application/octet-stream",
@@ -213,54 +248,47 @@ def describe(part: Message, position: int) -> Attachment:
     )
 
 
-def content_of(part: Message) -> bytes:
+def content_of(part: Part) -> bytes:
     if part.is_multipart():
         return b"\n".join(map(_flattened, _children(part)))
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 
 
-def charset_of(part: Message) -> str | None:
-    try:
-        return part.get_content_charset()
-    except (ValueError, TypeError):
-        return None
+def charset_of(part: Part) -> str | None:
+    return part.info.charset
 
 
-def text_of(part: Message) -> str:
+def text_of(part: Part) -> str:
     written = decode(content_of(part), charset_of(part))
     if "\r" in written:
         written = with_unix_newlines(written.encode()).decode()
-    match part.get_content_subtype():
+    match part.info.type.partition("/")[2]:
         case "html":
             from archive.parsers import html  # BeautifulSoup is slow to load, and seldom needed.
 
             return html.text_of_mail(written)
         case "enriched":
             return _ENRICHED_MARKUP.sub(r"\1", written)
-        case "plain" if _parameter(part, "format") == "flowed" and written.count("\n") <= limits.LINES:
-            return text.unflowed(written, delete_space=_parameter(part, "delsp") == "yes")
+        case "plain" if part.info.is_flowed and written.count("\n") <= limits.LINES:
+            return text.unflowed(written, delete_space=part.info.deletes_space)
     return written
 
 
-def _parameter(part: Message, name: str) -> str:
-    return str(part.get_param(name, "")).lower()
-
-
-def _flattened(message: Message) -> bytes:
+def _flattened(message: Part) -> bytes:
     try:
         return message.as_bytes()
     except (UnicodeError, HeaderParseError, ValueError, TypeError):
         return "\n\n".join(map(text_of, split_parts(message)[0])).encode()
 
 
-def _children(part: Message) -> list[Message]:
+def _children(part: Part) -> list[Part]:
     payload = part.get_payload()
-    return [child for child in payload if isinstance(child, Message)] if isinstance(payload, list) else []
+    return [child for child in payload if isinstance(child, Part)] if isinstance(payload, list) else []
 
 
-def _leaves(part: Message) -> Iterator[Message]:
-    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+def _leaves(part: Part) -> Iterator[Part]:
+    if not part.is_multipart() or part.get_content_maintype() != "multipart":
         yield part
     elif part.get_content_subtype() == "alternative" and (children := _children(part)):
         choices = [list(_leaves(child)) for child in children]
@@ -273,24 +301,17 @@ def _leaves(part: Message) -> Iterator[Message]:
             yield from _leaves(child)
 
 
-def _readability(leaves: list[Message]) -> tuple[bool, bool]:
+def _readability(leaves: list[Part]) -> tuple[bool, bool]:
     filled = [leaf for leaf in leaves if _is_text(leaf) and content_of(leaf).strip()]
     return any(leaf.get_content_subtype() == "plain" for leaf in filled), bool(filled)
 
 
-def _is_text(part: Message) -> bool:
-    if part.get_content_type() not in ("text/plain", "text/html", "text/enriched"):
+def _is_text(part: Part) -> bool:
+    if part.info.type not in ("text/plain", "text/html", "text/enriched"):
         return False
-    return part.get_content_disposition() != "attachment" and not _filename(part)
+    return not part.info.is_attachment and not part.info.filename
 
 
-def _is_other_text(part: Message) -> bool:
+def _is_other_text(part: Part) -> bool:
     is_for_people = part.get_content_maintype() == "text" and part.get_content_subtype() not in _TEXT_FOR_PROGRAMS
-    return is_for_people and part.get_content_disposition() != "attachment"
-
-
-def _filename(part: Message) -> str:
-    try:
-        return part.get_filename() or ""
-    except (ValueError, TypeError):
-        return ""
+    return is_for_people and not part.info.is_attachment

@@ -24,7 +24,8 @@ def parse(letter: Letter) -> MailSeen:
     author = _author(letter)
     # Jira marks its mail as automatic, but a person wrote it.
     automatic = letter.automatic and "jira" not in f"{letter.sender_name} {letter.sender_address}".lower()
-    repo, number = _thread_replied_to(letter)
+    references = letter.references
+    repo, number = _thread_replied_to(letter, references)
     return MailSeen(
         repo=repo,
         number=number,
@@ -33,7 +34,7 @@ def parse(letter: Letter) -> MailSeen:
         address=whole_address(letter.written_from if letter.written_by else letter.sender_address),
         body=text.trimmed(footers.without_footers(letter.body)),
         message_id=letter.message_id,
-        references=tuple(ref for ref in letter.references if ref != letter.message_id),
+        references=tuple(ref for ref in references if ref != letter.message_id),
         attachments=letter.attachments,
         bot=automatic
         or author == "GitBox"
@@ -60,11 +61,11 @@ def _is_tracker(letter: Letter) -> bool:
     return letter.sender_address.lower().startswith(("bugzilla@", "bugzilla-daemon@"))
 
 
-def _thread_replied_to(letter: Letter) -> tuple[str | None, int | None]:
+def _thread_replied_to(letter: Letter, references: tuple[str, ...]) -> tuple[str | None, int | None]:
     about_github = any(tag in letter.subject for tag in ("[GitHub]", "[PR]", "[I]", "[D]", "[GH]"))
     if about_github and (found := _QUOTED_URL.search(letter.body)):
         return found[1], int(found[3])
-    for reference in letter.references:
+    for reference in references:
         for pattern in _ROOT_IDS:
             if found := pattern.fullmatch(reference):
                 return f"apache/{found['name']}", int(found["number"])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from email.parser import BytesParser
 
 import pytest
 from hypothesis import example, given, settings
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from archive import limits
 from archive.demo.letters import NOTICE, push
 from archive.fold.references import PATTERN, matches_in
-from archive.originals import Form, Hints, Original, UnreadableError
+from archive.originals import Form, Hints, Original, UnreadableError, with_unix_newlines
 from archive.parsers import mime
 from archive.parsers.bots import is_bot
 from archive.parsers.observations import CommentSeen
@@ -79,29 +80,34 @@ def test_no_bytes_make_a_parser_raise(data, form):
 
 @settings(max_examples=300)
 @given(damaged())
-@example(b"From: mira@example.org\n\nWrite to reply+SECRET@reply.github.com\n")
-def test_the_quick_reading_of_plain_mail_agrees_with_the_full_one(data):
-    quick = mime.read_simply(data)
-    assert quick is None or quick == mime.read_fully(data)
-
-
-@pytest.mark.parametrize("encoding", [b"8bit", b"quoted-printable"])
-def test_a_reply_token_is_removed_after_either_reading(encoding):
-    data = b"Content-Transfer-Encoding: %b\n\nWrite to reply+SECRET@reply.github.com\n" % encoding
-    assert mime.read_letter(data, Hints()).body == "Write to reply+removed@reply.github.com\n"
+@example(b"From: mira@example.org\nNo header\n\nText\n")
+@example(b"Subject: Wicks\nFrom here\n\nText\n")
+@example(b"Subject: Wicks\r\rText\n\nMore\n")
+def test_plain_text_is_the_same_as_if_the_parser_had_read_it(data):
+    whole = BytesParser(mime.Part).parsebytes(with_unix_newlines(data).lstrip(b"\n"))
+    if whole.get_content_type() == "text/plain":
+        message = mime.parse_message(data)
+        assert list(message.raw_items()) == list(whole.raw_items())
+        assert mime.content_of(message) == mime.content_of(whole)
 
 
 @pytest.mark.parametrize("generation", [1, 2, 3])
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
-def test_notifications_take_the_quick_reading(monkeypatch, generation, line_end):
+def test_notifications_are_not_parsed_line_by_line(monkeypatch, generation, line_end):
     """An import's speed depends on it, and the results would not show that it was lost."""
-    monkeypatch.setattr(mime, "read_fully", pytest.fail)
+    monkeypatch.setattr(BytesParser, "parsebytes", pytest.fail)
     delivered = b"Received: by hermes.example;\n\tMon, 01 Jan 2024 00:00:05 +0000\nContent-Transfer-Encoding: 8bit\n"
     for mail in (
         replace(PULL, generation=generation).tell("2024-01-01", "mira", "commented", "Très bien", 5),
         push("2024-01-01", REPO, "a" * 40, "Mira Voss", "Trim", {"a.c": HUNK}),
     ):
         assert mime.read_letter((delivered + mail).replace(b"\n", line_end), Hints()).body
+
+
+@pytest.mark.parametrize("encoding", [b"8bit", b"quoted-printable"])
+def test_a_reply_token_is_removed_in_any_encoding(encoding):
+    data = b"Content-Transfer-Encoding: %b\n\nWrite to reply+SECRET@reply.github.com\n" % encoding
+    assert mime.read_letter(data, Hints()).body == "Write to reply+removed@reply.github.com\n"
 
 
 PHRASES = [

@@ -85,7 +85,7 @@ def _thread(first: re.Match[str], posts: list[Post], fidelity: Fidelity) -> list
                 subject=" ".join(subject.split()),
                 sender_name=name,
                 sender_address=address,
-                references=(together,),
+                headers={"references": f"<{together}>"},
                 lists=lists,
                 fidelity=fidelity,
             )
@@ -134,7 +134,7 @@ def _letter(mail: dict[str, Any]) -> Letter:
         sender_address=address,
         when=Moment(sent) if sent else None,
         message_id=next(iter(headers.message_ids(field("message-id"))), None),
-        references=headers.message_ids(f"{field('references')} {field('in-reply-to')}"),
+        headers={name: field(name) for name in ("references", "in-reply-to")},
         lists=(mailing_list,) if mailing_list else (),
         fidelity=Fidelity.PAGE,
         snippet=snippet,
