@@ -67,7 +67,9 @@ def _mail(original: Original) -> Parsed:
 
 
 def _with_origins(observations: list[Observation]) -> Parsed:
-    return Parsed(observations, origins=origins_in(observations) if observations else ())
+    if not observations:
+        return Parsed()
+    return Parsed(observations, origins=origins_in(observations))
 
 
 def _number_repeats(observations: list[Observation]) -> list[Observation]:

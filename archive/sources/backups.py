@@ -34,10 +34,12 @@ class Layout:
 
     def holds_nothing(self, path: str) -> bool:
         """A folder's path ends in a slash."""
-        starts = (0, *(slash.end() for slash in re.finditer("/", path))) if self._repositories else ()
-        return bool(_ALWAYS_OTHER.search(path)) or any(
-            path[:start] in self._repositories and _BESIDE_THREADS.match(path, start) for start in starts
-        )
+        if _ALWAYS_OTHER.search(path):
+            return True
+        if not self._repositories:
+            return False
+        starts = (0, *(slash.end() for slash in re.finditer("/", path)))
+        return any(path[:start] in self._repositories and _BESIDE_THREADS.match(path, start) for start in starts)
 
 
 def is_json(head: bytes) -> bool:

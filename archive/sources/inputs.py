@@ -4,14 +4,17 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from urllib.parse import urljoin
 
-from archive.originals import Hints, Input, SetAside, within
+from archive.originals import Hints, Input, SetAside, UnreadableError, within
 from archive.sources import backups, content, streams
 from archive.sources.content import Found
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_PIPERMAIL_MONTH = re.compile(rb'href="([0-9]{4}(?:-[A-Za-z]+|q[1-4])?\.txt(?:\.gz)?)"', re.IGNORECASE)
 _PONY_MAIL_KEYS = {"list", "domain", "d", "date", "s", "e"}
 _THREAD_FOLDERS = ("issues", "pulls", "discussions")
 
@@ -34,15 +37,47 @@ def _read(argument: str, hints: Hints, advance: Callable[[int], None]) -> Found:
     if argument == "-":
         yield from content.read("standard input", streams.counted(streams.chunks_of(sys.stdin.buffer), advance), hints)
     elif _URL.match(argument):
-        from archive.sources import urls  # Loading httpx would slow every other import's start.
-
-        yield from urls.read(argument, public_name(argument), hints, advance)
+        yield from _read_url(argument, hints, advance)
     else:
         for file in _files(Path(argument)):
             if isinstance(file, SetAside):
                 yield file
             else:
                 yield from content.read(str(file), streams.counted(_chunks(file), advance), hints)
+
+
+def _read_url(url: str, hints: Hints, advance: Callable[[int], None]) -> Found:
+    """What the URL serves. A pipermail index stands for the monthly files that it links."""
+    from archive.sources.http import Downloader  # Loading httpx would slow every other import's start.
+
+    def download(url: str, name: str, may_be_index: bool) -> Found:
+        try:
+            file = downloader.fetch(url)
+        except UnreadableError as error:
+            yield SetAside(name, str(error))
+            return
+        with file:
+            months = _pipermail_months(file.read(streams.CHUNK))
+            if not (may_be_index and months):
+                file.seek(0)
+                yield from content.read(name, streams.counted(streams.chunks_of(file), advance), hints)
+                return
+        for month in months:
+            yield from download(_beside(url, month), _beside(name, month), may_be_index=False)
+
+    with closing(Downloader()) as downloader:
+        yield from download(url, public_name(url), may_be_index=True)
+
+
+def _pipermail_months(page: bytes) -> list[str]:
+    """The monthly files that an index page links, the oldest first."""
+    if not page.lstrip().startswith(b"<"):
+        return []
+    return [name.decode() for name in reversed(dict.fromkeys(_PIPERMAIL_MONTH.findall(page)))]
+
+
+def _beside(index: str, file: str) -> str:
+    return urljoin(index if index.endswith(("/", ".html")) else f"{index}/", file)
 
 
 def public_name(argument: str) -> str:

@@ -8,7 +8,7 @@ from email.utils import format_datetime
 
 from archive.originals import Hints, UnreadableError
 from archive.parsers import authentication, headers, mime, senders
-from archive.parsers.notifications import parts
+from archive.parsers.notifications.threads import places_as_html, places_in, with_bare_footer
 from archive.text.tokens import mail_without_tokens
 
 _SIGNS = (b"@github.com", b"X-GitHub-Recipient")
@@ -30,9 +30,10 @@ def without_reader(data: bytes) -> bytes:
     # A list may have rewritten the sender beyond belief, and left the reader in.
     if not (senders.claims_github(letter) or ("X-GitHub-Recipient" in message and letter.written_by)):
         return mail_without_tokens(data)
-    # That a review's HTML names no file is worth knowing too.
-    places, is_review = parts.places_in(letter.html), "/review/" in (letter.message_id or "")
-    html = parts.as_html(places) or "<p></p>" * bool(is_review and letter.html)
+    places, is_review = places_in(letter.html), "/review/" in (letter.message_id or "")
+    html = places_as_html(places)
+    if not html and is_review and letter.html:
+        html = "<p></p>"  # That a review's HTML names no file is worth knowing too.
     # As it came: once decoded, a name could read as an address.
     lines = [f"From: {' '.join(value.split())}" for name, value in message.raw_items() if name.lower() == "from"]
     lines += [
@@ -40,10 +41,11 @@ def without_reader(data: bytes) -> bytes:
         for name, value in message.raw_items()
         if name.lower() in _KEPT_HEADERS
     ]
-    lines += [f"Date: {format_datetime(letter.when.at)}"] if letter.when else []
+    if letter.when:
+        lines.append(f"Date: {format_datetime(letter.when.at)}")
     lines += [f"List-Post: <mailto:{address}>" for address in letter.lists]
     lines += [_verdicts(name, value) for name, value in message.raw_items() if name.lower() in authentication.HEADERS]
-    lines += ["MIME-Version: 1.0", _content(parts.with_bare_footer(letter.body), html)]
+    lines += ["MIME-Version: 1.0", _content(with_bare_footer(letter.body), html)]
     return mail_without_tokens("\n".join(lines).encode("utf-8", "surrogateescape"))
 
 
