@@ -37,7 +37,9 @@ def parse(letter: Letter) -> list[Observation] | None:
         return None
     local = letter.sender_address.partition("@")[0]
     pusher = local if local and "..." not in local else None
-    seen: list[CommitSeen | PushSeen] = [*_pushes(refs), *([commit] if commit else [])]
+    seen: list[CommitSeen | PushSeen] = list(_pushes(refs))
+    if commit:
+        seen.append(commit)
     for item in seen:
         item.repo, item.pusher = repo, pusher
         item.when, item.lists, item.fidelity = letter.when, letter.lists, letter.fidelity

@@ -54,7 +54,9 @@ def parse(letter: Letter) -> list[Observation] | None:
     happened = EventSeen(
         repo=place.repo, number=place.number, kind=event, actor=user, opener=opener, **letter.provenance
     )
-    return [thread, happened, *(_opening(letter, thread, place, user, lines, cut) if opener else ())]
+    if not opener:
+        return [thread, happened]
+    return [thread, happened, *_opening(letter, thread, place, user, lines, cut)]
 
 
 def _opening(

@@ -204,9 +204,11 @@ def period_of(first: date, last: date) -> str:
 
 def _listed_in(stats: dict[str, Any]) -> dict[str, str]:
     mails = stats.get("emails")
+    if not isinstance(mails, list):
+        return {}
     return {
         str(mail["mid"]): str(mail["message-id"]).strip().strip("<>")
-        for mail in (mails if isinstance(mails, list) else ())
+        for mail in mails
         if isinstance(mail, dict) and mail.get("mid") and mail.get("message-id")
     }
 

@@ -62,8 +62,10 @@ def parse(data: bytes) -> list[Observation]:
         observed = max(filter(None, map(_moment, times)), default=None)
         for seen in found:
             seen.observed = observed and observed.at
-    found += [_comment(piece.comment, place)] if piece.comment else ()
-    found += _commit(piece.commit, place.number) if piece.commit else ()
+    if piece.comment:
+        found.append(_comment(piece.comment, place))
+    if piece.commit:
+        found += _commit(piece.commit, place.number)
     for seen in found:
         seen.repo, seen.fidelity = place.repo, Fidelity.BACKUP
     return found
