@@ -1,7 +1,7 @@
 """Bytes to text. A declared charset is believed, and a byte that does not fit it costs one character."""
 
+import codecs
 import re
-from contextlib import suppress
 from functools import lru_cache
 
 import webencodings
@@ -16,12 +16,20 @@ def decode(data: bytes, declared: str | None = None) -> str:
 
 
 def _decode(data: bytes, codec: str | None) -> str:
-    if data.isascii():
+    if codec == "utf-8" or data.isascii():
         return data.decode(codec or "ascii", "replace")  # UTF-7 and ISO-2022 write all their text in ASCII.
     # A mailbox that was saved again as UTF-8 keeps its old labels. Other text is seldom valid UTF-8 by chance.
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8")
+    if _is_utf_8(data):
+        return data.decode("utf-8", "replace")
     return data.decode(codec or _guess_codec(data), "replace")
+
+
+def _is_utf_8(data: bytes) -> bool:
+    """Whether it has UTF-8 characters and nothing else, though its last one may be cut short."""
+    try:
+        return not codecs.getincrementaldecoder("utf-8")().decode(data).isascii()
+    except UnicodeDecodeError:
+        return False
 
 
 @lru_cache(maxsize=100)

@@ -83,3 +83,8 @@ def test_the_byte_order_mark_decides_between_the_kinds_of_utf_16(codec):
 )
 def test_encoded_words_are_decoded(header, text):
     assert text_of(header) == text
+
+
+@pytest.mark.parametrize("label", [None, "iso-8859-1"])
+def test_utf_8_that_is_cut_inside_a_character_is_still_utf_8(label):
+    assert decode("mèche brûlé".encode()[:-1], label) == "mèche brûl\ufffd"
