@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.conf import settings
 
-from archive.parsers import senders
+from archive.parsers.mail import senders
 
 
 class ArchiveConfig(AppConfig):

@@ -10,7 +10,7 @@ from enum import StrEnum
 class Form(StrEnum):
     MAIL = "mail"
     PAGE = "page"
-    BACKUP = "backup"  # One piece of a file in a backup of GitHub: see `archive.parsers.backups`.
+    BACKUP = "backup"  # One piece of a file in a backup of GitHub: see `archive.parsers.github.backups`.
     REMNANT = "remnant"  # What is left of an original after part of it was purged.
 
 

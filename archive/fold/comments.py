@@ -10,7 +10,7 @@ from archive.fold import keys
 from archive.fold.copies import LONG_AGO, NEVER, Copy, earliest, grouped, near_in_time
 from archive.fold.deduplication import USUAL_DELAY, join_loose, same_comment, same_words
 from archive.parsers.diffs import last_line_number
-from archive.parsers.github import is_named
+from archive.parsers.github_names import is_named
 from archive.parsers.observations import Action, CommentKind, CommentSeen, Fidelity, Moment, Precision
 
 CommentCopy = Copy[CommentSeen]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from archive.fold.copies import NEVER, Copy, earliest, grouped
-from archive.parsers.github import NUMBER, REPO
+from archive.parsers.github_names import NUMBER, REPO
 from archive.parsers.observations import CommitSeen, Fidelity, FileChange, Moment
 
 CommitCopy = Copy[CommitSeen]

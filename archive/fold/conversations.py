@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from archive.fold.copies import NEVER
-from archive.parsers.subjects import topic_in, without_reply_prefix
+from archive.parsers.mail.subjects import topic_in, without_reply_prefix
 
 SUBJECT_WINDOW = timedelta(days=30)
 _SHORTEST_SAFE_SUBJECT = 12

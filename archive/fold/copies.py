@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from archive.fold import keys
 from archive.parsers.diffs import last_line
+from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,
@@ -21,7 +22,6 @@ from archive.parsers.observations import (
     Seen,
     ThreadSeen,
 )
-from archive.parsers.subjects import without_reply_prefix
 from archive.parsers.wording import essence, opening_of, short_digest
 
 S = TypeVar("S", bound=Seen)

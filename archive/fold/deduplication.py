@@ -8,7 +8,7 @@ from itertools import chain
 from archive.fold.candidates import Candidate, Candidates, hashes_of
 from archive.fold.copies import DELIVERY_SLACK, NEVER, Copy, S, gap, near_in_time, slack
 from archive.parsers.diffs import last_line
-from archive.parsers.github import is_named
+from archive.parsers.github_names import is_named
 from archive.parsers.observations import CommentKind, CommentSeen, Fidelity
 
 Group = list[Copy[S]]

@@ -7,7 +7,7 @@ from functools import partial
 
 from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, vagueness
 from archive.fold.deletions import Listings, latest_listings
-from archive.parsers.github import is_named
+from archive.parsers.github_names import is_named
 from archive.parsers.observations import EventKind, EventSeen, Fidelity, Moment
 from archive.parsers.wording import short_digest
 

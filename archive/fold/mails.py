@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from archive.fold.copies import NEVER, Copy, earliest, grouped, near_in_time
 from archive.fold.deduplication import join_loose, same_words
+from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import Fidelity, MailSeen, Moment
-from archive.parsers.subjects import without_reply_prefix
 from archive.parsers.wording import essence, short_digest
 
 MailCopy = Copy[MailSeen]

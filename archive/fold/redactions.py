@@ -6,8 +6,8 @@ from typing import Any
 
 from archive.fold.copies import DELIVERY_SLACK, Copy
 from archive.parsers.diffs import last_line
+from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
-from archive.parsers.subjects import without_reply_prefix
 from archive.parsers.wording import opening_of, short_digest
 
 

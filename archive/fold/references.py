@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archive.parsers.github import COMMIT_URL, NUMBER, REPO, place_of
+from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, place_of
 
 PATTERN = re.compile(
     r"(?<![a-z])(?:(?P<url>https?://(?:www\.|redirect\.)?github\.com/[^\s<>()\[\]\"']{1,500})"

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from archive.jumps import lines
 from archive.jumps.lines import BlamedLine
 from archive.models import Commit, MailThread, Push, Repository, Thread
-from archive.parsers.github import NUMBER, REPO, REPO_NAME, SHA, place_of
+from archive.parsers.github_names import NUMBER, REPO, REPO_NAME, SHA, place_of
 from archive.queries import addresses, lookups, paging
 from archive.queries.addresses import Target
 from archive.queries.files import FileHistory

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlencode
 
 from archive.models import Commit, Repository
-from archive.parsers.github import REPO, SHA
+from archive.parsers.github_names import REPO, SHA
 from archive.queries import addresses, files, lookups
 from archive.queries.files import FileHistory
 from archive.why.question import LONGEST_TEXT, Change, Line, Question

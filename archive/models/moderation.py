@@ -4,8 +4,8 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from archive.parsers.github import REPO
-from archive.parsers.headers import LIST_ADDRESS
+from archive.parsers.github_names import REPO
+from archive.parsers.mail.headers import LIST_ADDRESS
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from archive.models.originals import StoredOriginal
-from archive.parsers.headers import LIST_ADDRESS
+from archive.parsers.mail.headers import LIST_ADDRESS
 
 PONY_MAIL_URL = "https://lists.apache.org"
 # One list, or with `*` before the `@` all those of a domain.

@@ -9,7 +9,7 @@ from archive.models import Alias, Commit, ItemSource, Mail, Outbox, Redaction, T
 from archive.moderation import publishing
 from archive.moderation.redaction import sources_of
 from archive.operations.changing import changing
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 from archive.queries import lookups
 from archive.queries.lookups import current_name
 from archive.store import item_sources

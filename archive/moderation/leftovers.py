@@ -8,8 +8,8 @@ from archive.models import ItemSource, Origin, SetAsideInput, StoredOriginal
 from archive.moderation.quotations import Quotations, text_of
 from archive.operations import uploads
 from archive.originals import Form, Hints, Original, UnreadableError
-from archive.parsers import mime
 from archive.parsers.charsets import decode
+from archive.parsers.mail import mime
 from archive.parsers.parse import parse
 from archive.queries.addresses import Target
 from archive.sources import inputs

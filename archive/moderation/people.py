@@ -11,7 +11,7 @@ from archive.db import bulk
 from archive.models import Comment, Commit, Event, Identity, Mail, Outbox, Person, Push, Thread
 from archive.models.fields import written_by
 from archive.operations.changing import changing
-from archive.parsers.github import LOGIN
+from archive.parsers.github_names import LOGIN
 from archive.store.rederive import refold
 from archive.store.rules import Rules
 

@@ -83,11 +83,11 @@ def mbox_entries() -> Iterator[bytes]:
 
 
 def _without_redacted(source: StoredOriginal, rules: Rules) -> Original | None:
-    from archive.parsers import remnant  # Pydantic is slow to load.
+    from archive.parsers import purged_originals  # Pydantic is slow to load.
 
     observations = parse(original := source.original()).observations
     kept = [seen for seen in observations if not rules.redactions.covering([file_copy(seen, source.id, rules.aliases)])]
-    return replace(original, form=Form.REMNANT, data=remnant.dump(kept)) if kept else None
+    return replace(original, form=Form.REMNANT, data=purged_originals.dump(kept)) if kept else None
 
 
 def _threads(wanted: list[int]) -> Iterator[Record]:

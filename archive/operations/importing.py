@@ -19,8 +19,8 @@ from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Hints, Input, Original, within
-from archive.parsers.github import REPO
-from archive.parsers.headers import LIST_ADDRESS
+from archive.parsers.github_names import REPO
+from archive.parsers.mail.headers import LIST_ADDRESS
 from archive.parsers.parse import parse
 from archive.sources import content, inputs, streams
 

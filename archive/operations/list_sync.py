@@ -14,7 +14,7 @@ from archive.operations import synced_mail
 from archive.operations.admission import Permission
 from archive.operations.importer import Importer
 from archive.originals import Input, SetAside, UnreadableError, within
-from archive.parsers.lists import is_private
+from archive.parsers.mail.lists import is_private
 from archive.sources.http import Downloader, RefusedError, SlowDownError, TransientError
 from archive.sources.ponymail import LoginError, PonyMailList, UnknownListError
 from archive.sources.ponymail_month import MonthDownload, ShortMonthError

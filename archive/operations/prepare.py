@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from archive import packing
 from archive.originals import Form, Hints, Input, Original
 from archive.parsers.charsets import storable
-from archive.parsers.notifications.cleaning import without_reader
+from archive.parsers.github.cleaning import without_reader
 from archive.parsers.parse import Parsed, parse
 from archive.text.tokens import mail_without_tokens
 

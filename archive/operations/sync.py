@@ -10,7 +10,7 @@ from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.list_sync import ListSync, forget_failures
 from archive.operations.reporting import SILENT, Reporter
-from archive.parsers.lists import is_private
+from archive.parsers.mail.lists import is_private
 from archive.sources.http import Downloader, SlowDownError
 from search.errors import UnavailableError
 

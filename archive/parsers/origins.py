@@ -5,9 +5,9 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from archive.parsers import lists, senders
-from archive.parsers.github import REPO
-from archive.parsers.letter import Letter
+from archive.parsers.github_names import REPO
+from archive.parsers.mail import lists, senders
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, MailSeen, Observation, ThreadSeen
 
 _GITHUB_ID = re.compile(rf"({REPO})/([\w-]+)/[^@]*@github\.com")
@@ -65,28 +65,28 @@ def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
     return (*of_lists, *repositories.values()) or (OriginSeen(Kind.INPUT),)
 
 
-def origins_of_mail(letter: Letter, observations: list[Observation]) -> tuple[OriginSeen, ...]:
+def origins_of_mail(mail: ParsedMail, observations: list[Observation]) -> tuple[OriginSeen, ...]:
     """A notification that is not believed still goes when its repository is withdrawn."""
-    origins = _origins_of_mail(letter, observations)
+    origins = _origins_of_mail(mail, observations)
     claimed = {claim.repo.lower() for seen in observations for claim in getattr(seen, "claims", ()) if claim.repo}
     claimed -= {one.name for one in origins}
     return (*origins, *(OriginSeen(Kind.REPOSITORY, name, suffices=False) for name in sorted(claimed)))
 
 
-def _origins_of_mail(letter: Letter, observations: list[Observation]) -> tuple[OriginSeen, ...]:
+def _origins_of_mail(mail: ParsedMail, observations: list[Observation]) -> tuple[OriginSeen, ...]:
     """GitHub also writes to one reader alone, of an advisory or their account. No origin makes such a mail public."""
     origins = origins_in(observations)
-    is_from_github = senders.claims_github(letter) or letter.sender_address.lower().endswith("@github.com")
-    if not is_from_github or letter.names_a_list or not isinstance(observations[0], MailSeen):
+    is_from_github = senders.claims_github(mail) or mail.sender_address.lower().endswith("@github.com")
+    if not is_from_github or mail.names_a_list or not isinstance(observations[0], MailSeen):
         return origins
-    named = _GITHUB_ID.fullmatch(letter.message_id or "")
+    named = _GITHUB_ID.fullmatch(mail.message_id or "")
     if not named:
         return tuple(one._replace(suffices=False) for one in origins)
     repository = OriginSeen(Kind.REPOSITORY, named[1].lower(), suffices=False)
     of_lists = [one for one in origins if one.kind is Kind.LIST]
     if named[2] not in _OPEN_TO_READERS:
         return (repository, *(one._replace(suffices=False) for one in of_lists))
-    if senders.may_speak_for_github(letter):
+    if senders.may_speak_for_github(mail):
         return (*of_lists, repository._replace(suffices=True))
     return (*origins, repository)
 

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from archive.originals import Form, Original, UnreadableError
-from archive.parsers import letters, mime
+from archive.parsers import dispatch
+from archive.parsers.mail import mime
 from archive.parsers.observations import CommentSeen, MailSeen, Observation
 from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
 from archive.parsers.wording import essence, short_digest
@@ -41,13 +42,13 @@ def parse(original: Original) -> Parsed:
             return _mail(original)
         # The libraries for the other forms are slow to load, and most imports are only mail.
         if original.form is Form.BACKUP:
-            from archive.parsers.backups import pieces
+            from archive.parsers.github.backups import pieces
 
             return _with_origins(pieces.parse(original.data))
         if original.form is Form.REMNANT:
-            from archive.parsers import remnant
+            from archive.parsers import purged_originals
 
-            return _with_origins(remnant.load(original.data))
+            return _with_origins(purged_originals.load(original.data))
         from archive.parsers.pages import detect
 
         return _with_origins(_number_repeats(detect.parse(original.data, original.hints)))
@@ -59,11 +60,11 @@ def parse(original: Original) -> Parsed:
 
 
 def _mail(original: Original) -> Parsed:
-    letter = mime.read_letter(original.data, original.hints)
-    if not (letter.body.strip() or letter.subject or letter.sender_address or letter.attachments):
+    mail = mime.read_mail(original.data, original.hints)
+    if not (mail.body.strip() or mail.subject or mail.sender_address or mail.attachments):
         raise UnreadableError("the mail has no sender, subject or text")
-    observations = letters.observe(letter)
-    return Parsed(observations, letter.message_id, origins=origins_of_mail(letter, observations))
+    observations = dispatch.observe(mail)
+    return Parsed(observations, mail.message_id, origins=origins_of_mail(mail, observations))
 
 
 def _with_origins(observations: list[Observation]) -> Parsed:

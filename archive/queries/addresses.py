@@ -9,7 +9,7 @@ from archive.fold import keys
 from archive.fold.copies import file_copy
 from archive.models import Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
 from archive.models.fields import starting_with
-from archive.parsers.github import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
+from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
 from archive.queries import lookups
 from archive.queries.lookups import current_name
 from archive.store import item_sources

@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import replace
-from email.message import Message
 
 from archive.originals import Form, Original, UnreadableError
-from archive.parsers import headers, mime
 from archive.parsers.charsets import decode
+from archive.parsers.mail import headers, mime
 from archive.rendering.patches import masked_with_exact_patch
 from archive.text.display import is_masking, masked
 from archive.text.tokens import without_tokens
@@ -73,7 +72,7 @@ def attachment(data: bytes, position: int) -> bytes | None:
     return without_tokens(content, data)
 
 
-def _has_addresses(part: Message, content: bytes) -> bool:
+def _has_addresses(part: mime.Part, content: bytes) -> bool:
     """An enclosed mail has, and may have encoded them. A binary file cannot be looked into."""
     if part.get_content_maintype() == "message":
         return True
@@ -86,7 +85,7 @@ def _has_addresses(part: Message, content: bytes) -> bool:
     return masked(text) != text
 
 
-def _as_text(message: Message, body: str) -> bytes:
+def _as_text(message: mime.Part, body: str) -> bytes:
     files = mime.split_parts(message)[1]
     lines = []
     for name, raw in message.raw_items():

@@ -1,6 +1,6 @@
 from django.urls import re_path
 
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 from archive.reports import views
 
 REPORT = r"report(?:\.(?P<format>md|json))?$"

@@ -52,7 +52,7 @@ def is_from_github(data: bytes) -> bool:
 
 def read(name: str, data: bytes) -> Iterator[Original]:
     """All its pieces have the file's name. `--repo` and `--list` do not apply, as it says what it is."""
-    from archive.parsers.backups import files  # Most imports are only mail, and need not load msgspec.
+    from archive.parsers.github.backups import files  # Most imports are only mail, and need not load msgspec.
 
     if file := files.cut(data):
         hints = Hints(repo=file.repo)

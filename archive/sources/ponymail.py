@@ -17,7 +17,7 @@ from typing import Any
 
 from archive import limits
 from archive.originals import Form, Hints, Input, Original
-from archive.parsers.headers import LIST_ADDRESS
+from archive.parsers.mail.headers import LIST_ADDRESS
 from archive.sources import content, streams
 from archive.sources.http import Downloader, DownloadError, NotFoundError
 

@@ -17,6 +17,6 @@ def survivors(observations: list[Observation], source: int, rules: Rules) -> lis
 
 
 def packed(observations: list[Observation]) -> bytes:
-    from archive.parsers import remnant  # Pydantic is slow to load.
+    from archive.parsers import purged_originals  # Pydantic is slow to load.
 
-    return packing.pack(remnant.dump(observations))
+    return packing.pack(purged_originals.dump(observations))

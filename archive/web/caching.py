@@ -19,7 +19,7 @@ from django.utils.http import http_date, parse_http_date
 
 from archive.db import versions
 from archive.fold import keys
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 from archive.queries import lookups
 
 # Compressed.

@@ -11,7 +11,7 @@ from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
 from django.utils.http import urlencode
 
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 from archive.queries import lookups
 from archive.web.context import base_url
 from archive.web.throttle import ThrottledError

@@ -3,7 +3,7 @@
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView, TemplateView
 
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 from archive.web.views import (
     commits,
     crawlers,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from archive import limits
 from archive.parsers.charsets import decode
-from archive.parsers.github import NUMBER
+from archive.parsers.github_names import NUMBER
 from archive.why import history
 from archive.why.git import CheckoutError, Git
 from archive.why.history import Origin

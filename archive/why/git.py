@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archive.parsers.charsets import decode
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 
 # Whatever the user has configured, the output has to be as it is read here.
 _PLAIN = (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from archive.fold.references import references_in
 from archive.parsers.diffs import files_in, unquoted
-from archive.parsers.github import NUMBER, REPO
+from archive.parsers.github_names import NUMBER, REPO
 from archive.why.git import Git
 from archive.why.question import LONGEST_TEXT, MOST_NAMES, Change, Merge, bare, patch_id
 

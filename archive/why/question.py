@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
-from archive.parsers.github import SHA
+from archive.parsers.github_names import SHA
 from archive.parsers.wording import short_digest
 
 MOST_LINES, MOST_CHANGES, MOST_NAMES = 200, 12, 20

@@ -21,7 +21,7 @@ from archive.models import (
 )
 from archive.operations import rebuild as rebuilding
 from archive.operations.rebuild import rebuild
-from archive.parsers import letters
+from archive.parsers import dispatch
 from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
 from tests.commands.test_processes import many
 from tests.helpers import PULL, REPO, command, hits, load, mbox_of, records
@@ -119,8 +119,8 @@ def test_it_mends_whatever_a_faulty_parser_made(monkeypatch, fault):
     expected, found = state(), hits("sort:oldest", limit=100)
     emptied()
     with monkeypatch.context() as patch:
-        observe = letters.observe
-        patch.setattr(letters, "observe", lambda letter: [bad for seen in observe(letter) for bad in fault(seen)])
+        observe = dispatch.observe
+        patch.setattr(dispatch, "observe", lambda mail: [bad for seen in observe(mail) for bad in fault(seen)])
         load(*EVERYTHING)
     assert state() != expected
     command("rebuild")

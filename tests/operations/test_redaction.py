@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from archive.demo.letters import NOTICE, mail, push
 from archive.models import Comment, Mail, Redaction, StoredOriginal
 from archive.operations.export import mbox_entries
-from archive.parsers import mime
+from archive.parsers.mail import mime
 from tests.helpers import DEV, HUNK, PULL, REPO, command, found_in, hits, human, load, mbox_of, records
 from tests.support import emptied, stored_counts
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from archive.originals import Form, Original
 from archive.parsers.charsets import decode
-from archive.parsers.headers import text_of
+from archive.parsers.mail.headers import text_of
 from archive.parsers.observations import CommentSeen
 from tests.helpers import ROOT, observed
 

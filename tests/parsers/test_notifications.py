@@ -6,7 +6,7 @@ from archive import packing
 from archive.demo.github import Notifications
 from archive.models import StoredOriginal
 from archive.originals import Form, Original
-from archive.parsers.notifications.cleaning import without_reader
+from archive.parsers.github.cleaning import without_reader
 from archive.parsers.observations import CommentSeen, EventSeen, MailSeen, ThreadSeen
 from archive.parsers.parse import parse
 from tests.helpers import DEV, HUNK, REPO, load, observed, records

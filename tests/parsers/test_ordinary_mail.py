@@ -3,8 +3,8 @@ import pytest
 from archive import limits
 from archive.originals import Form, Hints, Original
 from archive.parsers.dates import read_date, sending_time
+from archive.parsers.mail.subjects import topic_in
 from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
-from archive.parsers.subjects import topic_in
 from tests.helpers import DEV, PULL, REPO, found_in, human, observed
 
 WHEN = "2024-01-02"

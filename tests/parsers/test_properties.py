@@ -9,8 +9,8 @@ from archive import limits
 from archive.demo.letters import NOTICE, push
 from archive.fold.references import PATTERN, matches_in
 from archive.originals import Form, Hints, Original, UnreadableError, with_unix_newlines
-from archive.parsers import mime
 from archive.parsers.bots import is_bot
+from archive.parsers.mail import mime
 from archive.parsers.observations import CommentSeen
 from archive.parsers.parse import PARSER_FAULT, parse
 from archive.parsers.wording import essence, opening_of
@@ -101,13 +101,13 @@ def test_notifications_are_not_parsed_line_by_line(monkeypatch, generation, line
         replace(PULL, generation=generation).tell("2024-01-01", "mira", "commented", "Très bien", 5),
         push("2024-01-01", REPO, "a" * 40, "Mira Voss", "Trim", {"a.c": HUNK}),
     ):
-        assert mime.read_letter((delivered + mail).replace(b"\n", line_end), Hints()).body
+        assert mime.read_mail((delivered + mail).replace(b"\n", line_end), Hints()).body
 
 
 @pytest.mark.parametrize("encoding", [b"8bit", b"quoted-printable"])
 def test_a_reply_token_is_removed_in_any_encoding(encoding):
     data = b"Content-Transfer-Encoding: %b\n\nWrite to reply+SECRET@reply.github.com\n" % encoding
-    assert mime.read_letter(data, Hints()).body == "Write to reply+removed@reply.github.com\n"
+    assert mime.read_mail(data, Hints()).body == "Write to reply+removed@reply.github.com\n"
 
 
 PHRASES = [
@@ -164,7 +164,7 @@ def test_long_runs_of_one_thing_are_parsed_to_the_end(path):
 def test_mime_nested_too_deep_is_refused_by_name():
     data = b"".join(b'Content-Type: multipart/mixed; boundary="b%d"\n\n--b%d\n' % (n, n) for n in range(5000))
     with pytest.raises(UnreadableError, match=f"deeper than the limit of {limits.MIME_DEPTH}"):
-        mime.read_letter(data, Hints())
+        mime.read_mail(data, Hints())
 
 
 def test_html_nested_too_deep_is_refused_by_name():

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from archive.originals import Form, Original
-from archive.parsers import remnant
+from archive.parsers import purged_originals
 from archive.parsers.observations import (
     Attachment,
     CommentKind,
@@ -70,7 +70,9 @@ def test_a_stored_purged_original_is_read():
 
 def test_every_kind_of_observation_is_written_under_its_stored_name():
     assert {type(seen) for seen in OBSERVATIONS} == set(get_args(Observation))
-    assert [name for name, _ in json.loads(remnant.dump(OBSERVATIONS))] == [name for name, _ in json.loads(STORED)]
+    assert [name for name, _ in json.loads(purged_originals.dump(OBSERVATIONS))] == [
+        name for name, _ in json.loads(STORED)
+    ]
 
 
 def test_no_stored_field_has_been_renamed():

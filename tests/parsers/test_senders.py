@@ -2,7 +2,7 @@
 
 import pytest
 
-from archive.parsers import senders
+from archive.parsers.mail import senders
 from archive.parsers.observations import CommentSeen, CommitSeen, MailSeen
 from tests.helpers import REPO, human, observed
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from archive.management.base import ArchiveCommand, matching
 from archive.moderation import aliases
 from archive.operations.changing import changing
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 
 
 class Command(ArchiveCommand):

@@ -7,8 +7,8 @@ from archive.management.base import ArchiveCommand, matching, user_name
 from archive.moderation import publishing
 from archive.operations.admission import Held
 from archive.operations.importing import import_mail
-from archive.parsers.github import REPO
-from archive.parsers.headers import LIST_ADDRESS
+from archive.parsers.github_names import REPO
+from archive.parsers.mail.headers import LIST_ADDRESS
 from archive.text.display import count_of
 
 

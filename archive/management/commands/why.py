@@ -4,7 +4,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from archive.management.archives import archive_at
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, add_server_option, matching
-from archive.parsers.github import REPO
+from archive.parsers.github_names import REPO
 from archive.rendering.answers import why_lines
 from archive.text.display import inert_line
 from archive.why.asking import WrongPlaceError, ask

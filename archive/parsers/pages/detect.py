@@ -5,9 +5,9 @@ import re
 from bs4.dammit import EncodingDetector
 
 from archive.originals import Hints, UnreadableError, with_unix_newlines
-from archive.parsers import html, letters
+from archive.parsers import dispatch, html
 from archive.parsers.charsets import decode
-from archive.parsers.letter import Letter
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, Observation
 from archive.parsers.pages import github_html, github_text, mail_archive, mod_mbox, ponymail
 
@@ -60,8 +60,8 @@ def _text(text: str, hints: Hints) -> list[Observation]:
     # Browsers copy a page's leading spaces as no-break spaces.
     text = re.sub(r"(?m)^[ \xa0]+", lambda margin: " " * len(margin[0]), text)
     if not mail_archive.is_search_page(text):
-        body = Letter(body=text, fidelity=Fidelity.RELAYED, lists=_lists((), hints))
-        if seen := letters.notification_in(body):
+        body = ParsedMail(body=text, fidelity=Fidelity.RELAYED, lists=_lists((), hints))
+        if seen := dispatch.notification_in(body):
             return seen
     if found := ponymail.from_text(text) or mod_mbox.from_text(text) or mail_archive.from_text(text):
         return _observe(found, hints)
@@ -70,10 +70,10 @@ def _text(text: str, hints: Hints) -> list[Observation]:
     raise UnreadableError(f"not mail, and not the text of a page from {_KNOWN}")
 
 
-def _observe(found: list[Letter], hints: Hints) -> list[Observation]:
-    for letter in found:
-        letter.lists = _lists(letter.lists, hints)
-    return [seen for letter in found for seen in letters.observe(letter)]
+def _observe(found: list[ParsedMail], hints: Hints) -> list[Observation]:
+    for mail in found:
+        mail.lists = _lists(mail.lists, hints)
+    return [seen for mail in found for seen in dispatch.observe(mail)]
 
 
 def _lists(named: tuple[str, ...], hints: Hints) -> tuple[str, ...]:

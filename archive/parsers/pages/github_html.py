@@ -10,7 +10,7 @@ from markdownify import MarkdownConverter
 from archive.originals import UnreadableError
 from archive.parsers import html
 from archive.parsers.dates import read_date
-from archive.parsers.github import COMMIT_URL, LOGIN, SHA, Place, place_of
+from archive.parsers.github_names import COMMIT_URL, LOGIN, SHA, Place, place_of
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,

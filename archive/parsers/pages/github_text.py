@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from archive.originals import UnreadableError
 from archive.parsers import text
 from archive.parsers.dates import read_date
-from archive.parsers.github import LOGIN, NUMBER, REPO, SHA
+from archive.parsers.github_names import LOGIN, NUMBER, REPO, SHA
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,

@@ -7,9 +7,11 @@ from itertools import accumulate, islice
 
 from bs4 import BeautifulSoup, Tag
 
-from archive.parsers import discussions, gitbox, gitwip, headers, html, mirror, plain, push, svn, text
+from archive.parsers import html, text
+from archive.parsers.apache import discussions, gitbox, gitwip, mirror, push, svn
 from archive.parsers.dates import read_date
-from archive.parsers.letter import Letter
+from archive.parsers.mail import headers, ordinary
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, Moment, Precision
 
 _FIRST_LINES = (
@@ -18,7 +20,7 @@ _FIRST_LINES = (
     mirror.FIRST_LINE,
     discussions.FIRST_LINE,
     gitwip.FIRST_LINE,
-    plain.ACTIONS_RUN,
+    ordinary.ACTIONS_RUN,
     svn.HEAD,
 )
 # A first line may itself be wrapped, at any of its spaces.
@@ -57,11 +59,11 @@ def is_search_page(page: str) -> bool:
     return len(list(islice(_RECORD_START.finditer(page), 2))) > 1 or bool(_HIT_HEADING.search(page))
 
 
-def from_text(page: str) -> list[Letter]:
+def from_text(page: str) -> list[ParsedMail]:
     return _message_text(page) or (_search_text(page) if is_search_page(page) else [])
 
 
-def _search_text(page: str) -> list[Letter]:
+def _search_text(page: str) -> list[ParsedMail]:
     """Most copies keep neither subjects nor dates: a record then starts at a first line that we know."""
     _, *headed = _HIT_HEADING.split(page)
     if headed:
@@ -75,7 +77,7 @@ def _search_text(page: str) -> list[Letter]:
         bodies.append(body.rstrip())
     are_snippets = 2 * sum(len(body) <= _SNIPPET_LENGTH for body in bodies) >= len(bodies)
     own = map(_first_snippet, bodies) if are_snippets else bodies
-    return [Letter(body=body, fidelity=Fidelity.REFLOWED, snippet=True) for body in own]
+    return [ParsedMail(body=body, fidelity=Fidelity.REFLOWED, snippet=True) for body in own]
 
 
 def _first_snippet(record: str) -> str:
@@ -95,7 +97,7 @@ def _first_snippet(record: str) -> str:
     return record
 
 
-def _message_text(page: str) -> list[Letter]:
+def _message_text(page: str) -> list[ParsedMail]:
     """The subject, a line with the sender and date, the body, then the site's navigation."""
     lines = _NAVIGATION.split(page)[0].split("\n")
     filled = [index for index, line in enumerate(lines[:40]) if line.strip()]
@@ -104,28 +106,28 @@ def _message_text(page: str) -> list[Letter]:
         if byline and not byline[1].startswith(("Date", "On", ">")):
             # Some browsers put the sender and the date on lines of their own.
             sender, title = (byline[1], lines[subject]) if byline[1] else (lines[subject], lines[before])
-            return [_letter(title, sender, read_date(byline[2]), text.joined(lines[index + 1 :]))]
+            return [_parsed_mail(title, sender, read_date(byline[2]), text.joined(lines[index + 1 :]))]
     return []
 
 
-def from_html(soup: BeautifulSoup) -> list[Letter]:
+def from_html(soup: BeautifulSoup) -> list[ParsedMail]:
     head, body = soup.select_one("div.msgHead"), soup.select_one("div.msgBody")
     if head and body:
         subject, sender, date = (html.line_of(head.select_one(f".{n}")) for n in ("subject", "sender", "date"))
-        found = [_letter(subject, sender, read_date(date), _body_text(body))]
+        found = [_parsed_mail(subject, sender, read_date(date), _body_text(body))]
         found[0].message_id = next(
             iter(headers.message_ids(html.attribute(soup.select_one("input[name=msgid]"), "value"))), None
         )
     else:
-        found = [letter for heading in soup.find_all("h3") if (letter := _search_hit(heading))]
+        found = [mail for heading in soup.find_all("h3") if (mail := _search_hit(heading))]
     addresses = (html.attribute(link, "href").replace("%40", "@") for link in soup.select("link[href], a[href]"))
     if named := next(filter(None, map(_LIST_IN_URL.search, addresses)), None):
-        for letter in found:
-            letter.lists = (named[1].lower(),)
+        for mail in found:
+            mail.lists = (named[1].lower(),)
     return found
 
 
-def _search_hit(heading: Tag) -> Letter | None:
+def _search_hit(heading: Tag) -> ParsedMail | None:
     byline = []
     for sibling in heading.next_siblings:
         if not isinstance(sibling, Tag):
@@ -142,10 +144,10 @@ def _search_hit(heading: Tag) -> Letter | None:
     return None
 
 
-def _hit(subject: str, sender: str, day: str, body: str) -> Letter:
+def _hit(subject: str, sender: str, day: str, body: str) -> ParsedMail:
     date = read_date(day)
     return replace(
-        _letter(subject, sender, None, body), when=Moment(date, Precision.DAY) if date else None, snippet=True
+        _parsed_mail(subject, sender, None, body), when=Moment(date, Precision.DAY) if date else None, snippet=True
     )
 
 
@@ -156,9 +158,9 @@ def _body_text(tag: Tag) -> str:
     return html.plain_text(tag) if tag.find(["br", "p", "div"]) else tag.get_text().strip()
 
 
-def _letter(subject: str, sender: str, sent: datetime | None, body: str) -> Letter:
+def _parsed_mail(subject: str, sender: str, sent: datetime | None, body: str) -> ParsedMail:
     name, address = headers.split_sender(sender)
-    return Letter(
+    return ParsedMail(
         body=body,
         subject=" ".join(subject.split()),
         sender_name=name,

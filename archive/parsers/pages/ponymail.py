@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import Any
 
 from archive.originals import UnreadableError, with_unix_newlines
-from archive.parsers import headers, html, text
+from archive.parsers import html, text
 from archive.parsers.charsets import storable
 from archive.parsers.dates import from_epoch, read_date
-from archive.parsers.letter import Letter
+from archive.parsers.mail import headers
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, Moment
 from archive.parsers.wording import essence, short_digest
 
@@ -25,12 +26,12 @@ _SNIPPET_LENGTH = 200
 Post = tuple[str, str, str]  # Sender, subject, body.
 
 
-def from_text(page: str) -> list[Letter]:
+def from_text(page: str) -> list[ParsedMail]:
     """People paste several threads into one file."""
-    return [letter for thread in _NEXT_THREAD.split(page) for letter in _one_text(thread)]
+    return [mail for thread in _NEXT_THREAD.split(page) for mail in _one_text(thread)]
 
 
-def _one_text(page: str) -> list[Letter]:
+def _one_text(page: str) -> list[ParsedMail]:
     lines = page.split("\n")
     start = next((n for n, line in enumerate(lines[:50]) if _FIRST.match(line)), None)
     first = _FIRST.match(lines[start]) if start is not None else None
@@ -52,7 +53,7 @@ def _one_text(page: str) -> list[Letter]:
     return _thread(first, posts, Fidelity.PAGE if "\n\n" in page.strip() else Fidelity.REFLOWED)
 
 
-def from_html(page: str) -> list[Letter]:
+def from_html(page: str) -> list[ParsedMail]:
     # The server does not escape subjects, so `List<T>` in one would be read as a tag.
     soup = html.soup_of(_HEADING.sub(lambda m: f"<{m[1]}>{escape(unescape(m[2]))}</{m[1]}>", page))
     first = _FIRST.search(" ".join(soup.get_text()[:5000].split()))
@@ -69,7 +70,7 @@ def from_html(page: str) -> list[Letter]:
     return _thread(first, posts, Fidelity.PAGE)
 
 
-def _thread(first: re.Match[str], posts: list[Post], fidelity: Fidelity) -> list[Letter]:
+def _thread(first: re.Match[str], posts: list[Post], fidelity: Fidelity) -> list[ParsedMail]:
     """Only the first mail has a date, and none has an ID: a made-up reference keeps them together."""
     if not posts:
         return []
@@ -80,7 +81,7 @@ def _thread(first: re.Match[str], posts: list[Post], fidelity: Fidelity) -> list
     for sender, subject, body in posts:
         name, address = headers.split_sender(sender)
         found.append(
-            Letter(
+            ParsedMail(
                 body=body,
                 subject=" ".join(subject.split()),
                 sender_name=name,
@@ -94,10 +95,10 @@ def _thread(first: re.Match[str], posts: list[Post], fidelity: Fidelity) -> list
     return found
 
 
-def from_json(page: str) -> list[Letter]:
+def from_json(page: str) -> list[ParsedMail]:
     """The reply of `email.lua`, `thread.lua` or `stats.lua`."""
     try:
-        found = [_letter(mail) for mail in _mails(json.loads(page))]
+        found = [_parsed_mail(mail) for mail in _mails(json.loads(page))]
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"the JSON is damaged: {error}") from error
     if not found:
@@ -113,7 +114,7 @@ def _mails(reply: Any) -> Iterator[dict[str, Any]]:
             yield from _mails(value)
 
 
-def _letter(mail: dict[str, Any]) -> Letter:
+def _parsed_mail(mail: dict[str, Any]) -> ParsedMail:
     def field(name: str) -> str:
         value = mail.get(name)
         return storable(value) if isinstance(value, str) else ""
@@ -127,7 +128,7 @@ def _letter(mail: dict[str, Any]) -> Letter:
     name, address = headers.split_sender(field("from"))
     sent = from_epoch(mail["epoch"]) if isinstance(mail.get("epoch"), int | float) else None
     mailing_list = headers.list_from_id(field("list_raw") or field("list"))
-    return Letter(
+    return ParsedMail(
         body=body,
         subject=headers.text_of(field("subject")),
         sender_name=name,

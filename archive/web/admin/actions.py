@@ -22,8 +22,8 @@ from archive.operations import importing, sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.originals import Form
 from archive.parsers.charsets import decode
-from archive.parsers.github import REPO
-from archive.parsers.lists import is_private
+from archive.parsers.github_names import REPO
+from archive.parsers.mail.lists import is_private
 from archive.text.display import count_of, inert_line
 from archive.web.admin.base import Messages, changing_in
 

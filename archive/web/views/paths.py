@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 
 from archive.jumps.lines import BlamedLine
 from archive.models import Repository
-from archive.parsers.github import SHA
+from archive.parsers.github_names import SHA
 from archive.queries import files, paging
 from archive.queries.counts import Counts
 from archive.queries.files import FileHistory

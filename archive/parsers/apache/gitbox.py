@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archive.parsers import text
-from archive.parsers.footers import without_footers
-from archive.parsers.github import LOGIN, NUMBER, Place, place_of
-from archive.parsers.letter import Letter
+from archive.parsers.github_names import LOGIN, NUMBER, Place, place_of
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.parsed_mail import ParsedMail
+from archive.parsers.mail.subjects import title_in_subject
 from archive.parsers.observations import (
     Action,
     CommentKind,
@@ -18,7 +19,6 @@ from archive.parsers.observations import (
     Observation,
     ThreadSeen,
 )
-from archive.parsers.subjects import title_in_subject
 
 FIRST_LINE = re.compile(
     rf"(?P<user>{LOGIN}) (?P<verb>opened a new|reopened(?: a)?|closed|merged|edited a comment on"
@@ -51,33 +51,35 @@ class ReviewBlock(NamedTuple):
     text: list[str]
 
 
-def parse(letter: Letter) -> list[Observation] | None:
-    head = _HEAD.match(letter.body)
+def parse(mail: ParsedMail) -> list[Observation] | None:
+    head = _HEAD.match(mail.body)
     place = place_of(head["url"]) if head else None
     if not head or not place:
         return None
-    if letter.snippet and head.end("url") == len(letter.body.rstrip()) and not _is_whole(place, head):
+    if mail.snippet and head.end("url") == len(mail.body.rstrip()) and not _is_whole(place, head):
         return None
-    rest = letter.body[head.end() :]
-    lines, ended = _without_footer(rest, letter.snippet)
-    if not letter.lists and ended and (found := _UNSUBSCRIBE.search(rest[-600:])):
-        letter.lists = ((found[1] + found[2]).lower(),)
-    cut = not ended and (letter.snippet or (letter.fidelity is Fidelity.RELAYED and _cut_by_relay(rest)))
+    rest = mail.body[head.end() :]
+    lines, ended = _without_footer(rest, mail.snippet)
+    if not mail.lists and ended and (found := _UNSUBSCRIBE.search(rest[-600:])):
+        mail.lists = ((found[1] + found[2]).lower(),)
+    cut = not ended and (mail.snippet or (mail.fidelity is Fidelity.RELAYED and _cut_by_relay(rest)))
     title, title_is_cut = " ".join(head["title"].split()), False
     if not title:
-        title, title_is_cut = title_in_subject(letter.subject, place, head["user"])
+        title, title_is_cut = title_in_subject(mail.subject, place, head["user"])
     thread = ThreadSeen(
         repo=place.repo,
         number=place.number,
         kind=place.kind,
         title=title or None,
         title_is_cut=title_is_cut,
-        **letter.provenance,
+        **mail.provenance,
     )
-    return [thread, *_contents(letter, head, place, lines, cut)]
+    return [thread, *_contents(mail, head, place, lines, cut)]
 
 
-def _contents(letter: Letter, head: re.Match[str], place: Place, lines: list[str], cut: bool) -> Iterator[Observation]:
+def _contents(
+    mail: ParsedMail, head: re.Match[str], place: Place, lines: list[str], cut: bool
+) -> Iterator[Observation]:
     user, verb = head["user"], head["verb"].partition(" ")[0]
 
     def comment(kind: CommentKind, lines: list[str], cut: bool) -> CommentSeen:
@@ -88,18 +90,16 @@ def _contents(letter: Letter, head: re.Match[str], place: Place, lines: list[str
             author=user,
             body="",
             action=_ACTIONS.get(verb, Action.WROTE),
-            **letter.provenance,
+            **mail.provenance,
         )
-        seen.body, seen.fidelity = text.indented_text(lines, _INDENT, letter.fidelity)
+        seen.body, seen.fidelity = text.indented_text(lines, _INDENT, mail.fidelity)
         # GitHub has no empty comments, so the text of an empty one was lost on the way.
         seen.truncated = cut or not seen.body
         return seen
 
     if event := _EVENTS.get(verb):
         opener = user if event is EventKind.OPENED else None
-        yield EventSeen(
-            repo=place.repo, number=place.number, kind=event, actor=user, opener=opener, **letter.provenance
-        )
+        yield EventSeen(repo=place.repo, number=place.number, kind=event, actor=user, opener=opener, **mail.provenance)
         if event in (EventKind.OPENED, EventKind.REOPENED):
             description = comment(CommentKind.DESCRIPTION, _without_foreign_diff(lines), cut)
             if description.body not in ("", "(no comment)"):
@@ -107,7 +107,7 @@ def _contents(letter: Letter, head: re.Match[str], place: Place, lines: list[str
         return
 
     is_review = bool(head["review"]) or (place.anchor or "").startswith("discussion_r")
-    blocks = _review_blocks(lines, reflowed=letter.fidelity is Fidelity.REFLOWED) if is_review else []
+    blocks = _review_blocks(lines, reflowed=mail.fidelity is Fidelity.REFLOWED) if is_review else []
     for position, block in enumerate(blocks):
         seen = comment(CommentKind.REVIEW, block.text, cut and position == len(blocks) - 1)
         seen.path, seen.hunk, seen.position = block.path, block.hunk, position

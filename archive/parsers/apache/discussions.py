@@ -3,8 +3,8 @@
 import re
 
 from archive.parsers import text
-from archive.parsers.github import LOGIN, REPO_NAME, place_of
-from archive.parsers.letter import Letter
+from archive.parsers.github_names import LOGIN, REPO_NAME, place_of
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import (
     Action,
     CommentKind,
@@ -27,21 +27,21 @@ _ACTIONS = {"edited": Action.EDITED, "deleted": Action.REMOVED}
 _EVENTS = {"created": EventKind.OPENED, "closed": EventKind.CLOSED, "reopened": EventKind.REOPENED}
 
 
-def parse(letter: Letter) -> list[Observation] | None:
+def parse(mail: ParsedMail) -> list[Observation] | None:
     # A copy from a web page may have no-break spaces for any of the spaces.
-    spaced = letter.body.replace("\xa0", " ")
+    spaced = mail.body.replace("\xa0", " ")
     head = _HEAD.match(spaced)
     if not head:
         return None
     before, link, url = spaced[head.end() :].rpartition(_LINK)
-    content = letter.body[head.end() :][: len(before)]
-    place = place_of(_in_its_repository(url, letter.subject)) if link else None
+    content = mail.body[head.end() :][: len(before)]
+    place = place_of(_in_its_repository(url, mail.subject)) if link else None
     if not place:
         return None
     user, verb, on_thread = head["user"], head["verb"], head["object"] == "a discussion"
     title = " ".join(head["title"].split()) or None
     seen: list[Observation] = [
-        ThreadSeen(repo=place.repo, number=place.number, kind=place.kind, title=title, **letter.provenance)
+        ThreadSeen(repo=place.repo, number=place.number, kind=place.kind, title=title, **mail.provenance)
     ]
     # "Closed the discussion with a comment" is sent for any comment on a closed one, so it is no event.
     if on_thread and (event := _EVENTS.get(verb)):
@@ -54,7 +54,7 @@ def parse(letter: Letter) -> list[Observation] | None:
                 kind=event,
                 actor=actor,
                 opener=user,
-                **letter.provenance,
+                **mail.provenance,
             )
         )
     body = text.joined(content.split("\n"))
@@ -69,7 +69,7 @@ def parse(letter: Letter) -> list[Observation] | None:
                 action=_ACTIONS.get(verb, Action.WROTE),
                 anchor=None if on_thread else place.anchor,
                 truncated=not body,
-                **letter.provenance,
+                **mail.provenance,
             )
         )
     return seen

@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Raw, Struct
 
-from archive.parsers.backups.objects import Comment, Commit, Event, Label, Thread, Time, User
+from archive.parsers.github.backups.objects import Comment, Commit, Event, Label, Thread, Time, User
 
 COMMENT, ON_CODE, REVIEW, IN_DISCUSSION = "issuecomment-", "discussion_r", "pullrequestreview-", "discussioncomment-"
 

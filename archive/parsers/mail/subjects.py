@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from archive.parsers.github import NUMBER, Place
+from archive.parsers.github_names import NUMBER, Place
 
 _REPLY_PREFIX = re.compile(r"(?:(?:re|aw|sv|fwd?|antw|回复|答复)(?:\[\d+\])? ?[:\uff1a] *)+", re.IGNORECASE)
 _REPLY_WORDS = (

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from archive.parsers import gitlog, text
-from archive.parsers.footers import without_footers
-from archive.parsers.github import LOGIN, Place, place_of
-from archive.parsers.letter import Letter
+from archive.parsers import text
+from archive.parsers.apache import gitlog
+from archive.parsers.github_names import LOGIN, Place, place_of
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.parsed_mail import ParsedMail
+from archive.parsers.mail.subjects import title_in_mirror_subject
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,
@@ -16,7 +18,6 @@ from archive.parsers.observations import (
     Observation,
     ThreadSeen,
 )
-from archive.parsers.subjects import title_in_mirror_subject
 
 FIRST_LINE = re.compile(
     rf"Git[Hh]ub user (?P<user>{LOGIN}) (?P<verb>opened a pull request|reopened a pull request"
@@ -31,40 +32,38 @@ _DIFF_END = "--- End diff --"
 _INDENT = 4
 
 
-def parse(letter: Letter) -> list[Observation] | None:
-    head = _HEAD.match(letter.body)
+def parse(mail: ParsedMail) -> list[Observation] | None:
+    head = _HEAD.match(mail.body)
     place = place_of(head["url"]) if head else None
     if not head or not place:
         return None
-    lines, ended = _without_footer(letter.body[head.end() :])
-    title, title_is_cut = title_in_mirror_subject(letter.subject)
+    lines, ended = _without_footer(mail.body[head.end() :])
+    title, title_is_cut = title_in_mirror_subject(mail.subject)
     thread = ThreadSeen(
         repo=place.repo,
         number=place.number,
         kind=place.kind,
         title=title or None,
         title_is_cut=title_is_cut,
-        **letter.provenance,
+        **mail.provenance,
     )
     user, event = head["user"], _EVENTS.get(head["verb"].partition(" ")[0])
-    cut = letter.snippet and not ended
+    cut = mail.snippet and not ended
     if event is None:
-        return [thread, _comment(letter, place, user, lines, cut, on_diff="a diff" in head["verb"])]
+        return [thread, _comment(mail, place, user, lines, cut, on_diff="a diff" in head["verb"])]
     opener = None if event is EventKind.CLOSED else user
-    happened = EventSeen(
-        repo=place.repo, number=place.number, kind=event, actor=user, opener=opener, **letter.provenance
-    )
+    happened = EventSeen(repo=place.repo, number=place.number, kind=event, actor=user, opener=opener, **mail.provenance)
     if not opener:
         return [thread, happened]
-    return [thread, happened, *_opening(letter, thread, place, user, lines, cut)]
+    return [thread, happened, *_opening(mail, thread, place, user, lines, cut)]
 
 
 def _opening(
-    letter: Letter, thread: ThreadSeen, place: Place, user: str, lines: list[str], cut: bool
+    mail: ParsedMail, thread: ThreadSeen, place: Place, user: str, lines: list[str], cut: bool
 ) -> Iterator[Observation]:
     end = next((n for n in reversed(range(len(lines))) if lines[n].rstrip() == _INSTRUCTIONS), len(lines))
     cut = cut and end == len(lines)
-    description = _comment(letter, place, user, lines[:end], cut, on_diff=False)
+    description = _comment(mail, place, user, lines[:end], cut, on_diff=False)
     title, _, body = description.body.partition("\n")
     if title.strip():
         # A copy that lost its layout may have wrapped the title.
@@ -75,11 +74,11 @@ def _opening(
     if description.body:
         yield description
     for commit in gitlog.commits(lines[end:]):
-        commit.repo, commit.proposed_in, commit.fidelity = place.repo, place.number, letter.fidelity
+        commit.repo, commit.proposed_in, commit.fidelity = place.repo, place.number, mail.fidelity
         yield commit
 
 
-def _comment(letter: Letter, place: Place, user: str, lines: list[str], cut: bool, on_diff: bool) -> CommentSeen:
+def _comment(mail: ParsedMail, place: Place, user: str, lines: list[str], cut: bool, on_diff: bool) -> CommentSeen:
     seen = CommentSeen(
         repo=place.repo,
         number=place.number,
@@ -87,9 +86,9 @@ def _comment(letter: Letter, place: Place, user: str, lines: list[str], cut: boo
         author=user,
         body="",
         anchor=place.anchor,
-        **letter.provenance,
+        **mail.provenance,
     )
-    written, seen.fidelity = text.indented_text(lines, _INDENT, letter.fidelity)
+    written, seen.fidelity = text.indented_text(lines, _INDENT, mail.fidelity)
     lines = written.split("\n")
     if on_diff and (found := _DIFF_HEAD.fullmatch(lines[0].strip())):
         end = next((index for index, line in enumerate(lines) if line.rstrip() == _DIFF_END), len(lines))

@@ -7,8 +7,8 @@ tracking image. So the mail is written anew, from only those parts that say what
 from email.utils import format_datetime
 
 from archive.originals import Hints, UnreadableError
-from archive.parsers import authentication, headers, mime, senders
-from archive.parsers.notifications.threads import places_as_html, places_in, with_bare_footer
+from archive.parsers.github.notifications import places_as_html, places_in, with_bare_footer
+from archive.parsers.mail import authentication, headers, mime, senders
 from archive.text.tokens import mail_without_tokens
 
 _SIGNS = (b"@github.com", b"X-GitHub-Recipient")
@@ -24,15 +24,15 @@ def without_reader(data: bytes) -> bytes:
     if not any(sign in data for sign in _SIGNS):
         return mail_without_tokens(data)
     try:
-        letter, message = mime.read_letter(data, Hints()), mime.parse_message(data)
+        mail, message = mime.read_mail(data, Hints()), mime.parse_message(data)
     except UnreadableError:
         return mail_without_tokens(data)
     # A list may have rewritten the sender beyond belief, and left the reader in.
-    if not (senders.claims_github(letter) or ("X-GitHub-Recipient" in message and letter.written_by)):
+    if not (senders.claims_github(mail) or ("X-GitHub-Recipient" in message and mail.written_by)):
         return mail_without_tokens(data)
-    places, is_review = places_in(letter.html), "/review/" in (letter.message_id or "")
+    places, is_review = places_in(mail.html), "/review/" in (mail.message_id or "")
     html = places_as_html(places)
-    if not html and is_review and letter.html:
+    if not html and is_review and mail.html:
         html = "<p></p>"  # That a review's HTML names no file is worth knowing too.
     # As it came: once decoded, a name could read as an address.
     lines = [f"From: {' '.join(value.split())}" for name, value in message.raw_items() if name.lower() == "from"]
@@ -41,11 +41,11 @@ def without_reader(data: bytes) -> bytes:
         for name, value in message.raw_items()
         if name.lower() in _KEPT_HEADERS
     ]
-    if letter.when:
-        lines.append(f"Date: {format_datetime(letter.when.at)}")
-    lines += [f"List-Post: <mailto:{address}>" for address in letter.lists]
+    if mail.when:
+        lines.append(f"Date: {format_datetime(mail.when.at)}")
+    lines += [f"List-Post: <mailto:{address}>" for address in mail.lists]
     lines += [_verdicts(name, value) for name, value in message.raw_items() if name.lower() in authentication.HEADERS]
-    lines += ["MIME-Version: 1.0", _content(with_bare_footer(letter.body), html)]
+    lines += ["MIME-Version: 1.0", _content(with_bare_footer(mail.body), html)]
     return mail_without_tokens("\n".join(lines).encode("utf-8", "surrogateescape"))
 
 

@@ -2,10 +2,11 @@
 
 import re
 
-from archive.parsers import diffs, gitlog
-from archive.parsers.footers import without_footers
-from archive.parsers.github import REPO_NAME, SHA
-from archive.parsers.letter import Letter
+from archive.parsers import diffs
+from archive.parsers.apache import gitlog
+from archive.parsers.github_names import REPO_NAME, SHA
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import CommitSeen, Observation, PushSeen
 
 FIRST_LINE = re.compile(r"This is an automated email from the ASF dual-hosted git repository\.")
@@ -23,11 +24,11 @@ _OLD_FOOTER = "\nTo stop receiving notification emails like this one"
 _STAND_INS = {"(unknown)", "unknown", "not-in-ldap"}
 
 
-def parse(letter: Letter) -> list[Observation] | None:
-    head = _HEAD.match(letter.body)
+def parse(mail: ParsedMail) -> list[Observation] | None:
+    head = _HEAD.match(mail.body)
     if not head:
         return None
-    rest = without_footers(letter.body[head.end() :])
+    rest = without_footers(mail.body[head.end() :])
     if (footer := rest.rfind(_OLD_FOOTER)) >= 0:
         rest = rest[:footer].rstrip().removesuffix("\n--")
     lines = rest.split("\n")
@@ -35,16 +36,16 @@ def parse(letter: Letter) -> list[Observation] | None:
     revisions = [found for line in lines[:start] if (found := _REVISION.fullmatch(line.rstrip()))]
     commits = _listed_commits(revisions)
     if start < len(lines):
-        commits.append(_described_commit(lines[start:], letter.snippet))
+        commits.append(_described_commit(lines[start:], mail.snippet))
     repo = f"apache/{head['name']}"
     pusher = None if head["pusher"] in _STAND_INS else head["pusher"]
     for commit in commits:
         commit.repo, commit.pusher = repo, pusher
-        commit.when, commit.lists, commit.fidelity = letter.when, letter.lists, letter.fidelity
+        commit.when, commit.lists, commit.fidelity = mail.when, mail.lists, mail.fidelity
         commit.branch = head["ref"] if head["type"] == "branch" else None
     if head["what"] == "commit":
         return list(commits) or None
-    summary = _summary(letter, head, revisions, rest)
+    summary = _summary(mail, head, revisions, rest)
     summary.repo, summary.pusher = repo, pusher
     return [summary, *commits]
 
@@ -67,17 +68,17 @@ def _described_commit(lines: list[str], snippet: bool) -> CommitSeen:
     return commit
 
 
-def _summary(letter: Letter, head: re.Match[str], revisions: list[re.Match[str]], rest: str) -> PushSeen:
+def _summary(mail: ParsedMail, head: re.Match[str], revisions: list[re.Match[str]], rest: str) -> PushSeen:
     def named(*words: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(found[2] for found in revisions if found[1] in words))
 
     added, dropped = named("new", "add", "adds"), named("omit", "omits", "discard", "discards")
     old, new = next(iter(named("from", "was") or dropped), None), next(iter(named("at", "to")), None)
     action = "created" if named("at") else "deleted" if named("was") else "updated"
-    if found := _RANGE.search(letter.subject):
+    if found := _RANGE.search(mail.subject):
         old, new = found[1] or found[4], found[2] or found[3]
         action = "updated" if found[1] else "created" if found[3] else "deleted"
-    elif action == "updated" and added and not letter.snippet:
+    elif action == "updated" and added and not mail.snippet:
         new = new or added[-1]
     tag_log = _TAG_LOG.search(rest[:20_000]) if head["type"] == "annotated tag" else None
     return PushSeen(
@@ -90,5 +91,5 @@ def _summary(letter: Letter, head: re.Match[str], revisions: list[re.Match[str]]
         added=added,
         dropped=dropped,
         note=tag_log[1].strip() if tag_log else "",
-        **letter.provenance,
+        **mail.provenance,
     )

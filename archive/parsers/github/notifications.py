@@ -6,9 +6,9 @@ from html import escape, unescape
 from typing import NamedTuple
 
 from archive.parsers import text
-from archive.parsers.footers import without_footers
-from archive.parsers.github import KINDS, LOGIN, NUMBER, REPO, SHA, THREAD_URL, Place, place_of
-from archive.parsers.letter import Letter
+from archive.parsers.github_names import KINDS, LOGIN, NUMBER, REPO, SHA, THREAD_URL, Place, place_of
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,
@@ -65,20 +65,20 @@ class ReviewComment(NamedTuple):
     body: str
 
 
-def parse(letter: Letter) -> list[Observation] | None:
+def parse(mail: ParsedMail) -> list[Observation] | None:
     """None for mail about anything else, such as a build or a release."""
-    if not (named := _MESSAGE_ID.fullmatch(letter.message_id or "")):
+    if not (named := _MESSAGE_ID.fullmatch(mail.message_id or "")):
         return None
-    content, footer = _split_footer(without_footers(letter.body))
+    content, footer = _split_footer(without_footers(mail.body))
     place = _place(named, _link_in(footer))
     byline = _BYLINE.match(content) or _REVIEW_LINE.match(content)
-    logins = (letter.github.get("sender", ""), byline[1] if byline else "", letter.sender_name)
+    logins = (mail.github.get("sender", ""), byline[1] if byline else "", mail.sender_name)
     actor = next((login for login in logins if re.fullmatch(LOGIN, login)), None)
-    labels = letter.github.get("labels")
+    labels = mail.github.get("labels")
     heading = ThreadSeen(
         number=place.number,
         kind=place.kind,
-        title=_title(letter.subject, place),
+        title=_title(mail.subject, place),
         labels=None if labels is None else tuple(sorted({label.strip() for label in labels.split(";")} - {""})),
     )
     rest, anchor = named["rest"], place.anchor or ""
@@ -90,12 +90,12 @@ def parse(letter: Letter) -> list[Observation] | None:
     elif rest.startswith(("push/", "before/")):
         found += _commits(place, content)
     elif rest.startswith("review/") or anchor.startswith("discussion_r"):
-        found += _review(place, actor, content, places_in(letter.html) if letter.html else None, rest)
+        found += _review(place, actor, content, places_in(mail.html) if mail.html else None, rest)
     elif anchor:
         found += _written(place, CommentKind.COMMENT, actor, _without_byline(content), anchor)
     for seen in found:
-        seen.when, seen.lists, seen.fidelity = letter.when, letter.lists, letter.fidelity
-    found += _undated_ending(place, letter, found)
+        seen.when, seen.lists, seen.fidelity = mail.when, mail.lists, mail.fidelity
+    found += _undated_ending(place, mail, found)
     for seen in found:
         seen.repo, seen.notification = place.repo, True
     return found
@@ -134,13 +134,13 @@ def _state_change(place: Place, actor: str | None, content: str) -> Iterator[Eve
         yield EventSeen(number=place.number, kind=kind, actor=actor, detail=found[2] or "", anchor=place.anchor)
 
 
-def _undated_ending(place: Place, letter: Letter, found: list[Observation]) -> list[EventSeen]:
+def _undated_ending(place: Place, mail: ParsedMail, found: list[Observation]) -> list[EventSeen]:
     """Nobody is mailed of their own merge. But a later mail says that the thread has ended."""
-    state = letter.github.get("pullrequeststatus") or letter.github.get("issuestate")
+    state = mail.github.get("pullrequeststatus") or mail.github.get("issuestate")
     if state not in ("merged", "closed") or any(getattr(seen, "kind", None) == state for seen in found):
         return []
-    ending = EventSeen(number=place.number, kind=EventKind(state), actor=None, lists=letter.lists, state="closed")
-    ending.observed = letter.when.at if letter.when else None
+    ending = EventSeen(number=place.number, kind=EventKind(state), actor=None, lists=mail.lists, state="closed")
+    ending.observed = mail.when.at if mail.when else None
     return [ending]
 
 

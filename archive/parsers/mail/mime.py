@@ -1,4 +1,4 @@
-"""From a mail's bytes to a `Letter`."""
+"""From a mail's bytes to a `ParsedMail`."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from archive import limits
 from archive.originals import Hints, UnreadableError, with_unix_newlines
-from archive.parsers import authentication, headers, lists, senders, text
+from archive.parsers import text
 from archive.parsers.charsets import decode
 from archive.parsers.dates import sending_time
-from archive.parsers.footers import without_footers
-from archive.parsers.letter import Letter
+from archive.parsers.mail import authentication, headers, lists, senders
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Attachment, Moment
 from archive.text.tokens import without_tokens
 
@@ -148,7 +149,7 @@ def _parse_parts(data: bytes) -> Part:
     return message
 
 
-def read_letter(data: bytes, hints: Hints) -> Letter:
+def read_mail(data: bytes, hints: Hints) -> ParsedMail:
     message = parse_message(data)
     fields, charset = message.headers, charset_of(message)
     stamps, froms, reports, addressing = [], [], [], []
@@ -167,7 +168,7 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
     own_lists = lists.lists_of(addressing)
-    letter = Letter(
+    mail = ParsedMail(
         body=without_tokens(body_of(message).encode(), data).decode(),
         headers=fields,
         subject=headers.text_of(fields.get("subject", ""), charset),
@@ -183,9 +184,9 @@ def read_letter(data: bytes, hints: Hints) -> Letter:
         or authentication.has_failed(reports, sender_address),
         written_by=headers.writer_behind_list(sender_name, sender_address, own_lists, fields),
     )
-    if message.info.type != "text/plain" and (senders.claims_github(letter) or senders.may_speak_for_github(letter)):
-        letter.html = _html_of(message)
-    return letter
+    if message.info.type != "text/plain" and (senders.claims_github(mail) or senders.may_speak_for_github(mail)):
+        mail.html = _html_of(message)
+    return mail
 
 
 def _html_of(message: Part) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from archive.parsers.letter import Letter
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, Moment, Precision
 
 # Only the ticket's link may come first. Further down is what somebody wrote on the ticket, and anyone may.
@@ -15,21 +15,21 @@ _TIME_TRACKING = "\nIssue Time Tracking\n"
 _FOOTER = "\nThis message was sent by Atlassian"
 
 
-def relayed(letter: Letter) -> Letter | None:
-    """The notification inside, as a letter of its own."""
-    if not (wrapper := _WRAPPER.match(letter.body, 0, 2000)):
+def relayed(mail: ParsedMail) -> ParsedMail | None:
+    """The notification inside, as a mail of its own."""
+    if not (wrapper := _WRAPPER.match(mail.body, 0, 2000)):
         return None
-    body = letter.body[wrapper.end() :]
+    body = mail.body[wrapper.end() :]
     if "logged work" in wrapper[0]:
         body = body.partition(_WORK_DESCRIPTION)[2]
     return replace(
-        letter,
+        mail,
         body=_without_ticket(body),
         subject="",
         sender_name="",
         sender_address="",
-        when=Moment(letter.when.at, Precision.ABOUT) if letter.when else None,
-        fidelity=min(letter.fidelity, Fidelity.RELAYED),
+        when=Moment(mail.when.at, Precision.ABOUT) if mail.when else None,
+        fidelity=min(mail.fidelity, Fidelity.RELAYED),
     )
 
 

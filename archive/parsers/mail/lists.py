@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from archive.parsers.headers import LIST_ADDRESS, list_from_id
+from archive.parsers.mail.headers import LIST_ADDRESS, list_from_id
 
 _OF_A_SERVER = ("list-post", "list-id", "mailing-list", "delivered-to")
 HEADERS = frozenset((*_OF_A_SERVER, "to", "cc"))

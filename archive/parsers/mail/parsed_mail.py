@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from archive.parsers.headers import parents_of, split_sender, text_of
+from archive.parsers.mail.headers import parents_of, split_sender, text_of
 from archive.parsers.observations import Attachment, Fidelity, Moment
 
 
@@ -14,7 +14,7 @@ class Provenance(TypedDict):
 
 
 @dataclass(slots=True, kw_only=True)
-class Letter:
+class ParsedMail:
     """What only some parsers need is a property, so that a notification does not pay for working it out."""
 
     body: str
@@ -73,5 +73,5 @@ class Letter:
 
     @property
     def provenance(self) -> Provenance:
-        """The fields that every observation takes from its letter."""
+        """The fields that every observation takes from its mail."""
         return {"when": self.when, "lists": self.lists, "fidelity": self.fidelity}

@@ -8,10 +8,10 @@ import msgspec
 
 from archive.originals import UnreadableError
 from archive.parsers import text
-from archive.parsers.backups.objects import Comment, Commit, Event, Piece, Thread, User
 from archive.parsers.charsets import storable
 from archive.parsers.dates import from_epoch
-from archive.parsers.github import LOGIN, SHA, Place, place_of
+from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread, User
+from archive.parsers.github_names import LOGIN, SHA, Place, place_of
 from archive.parsers.observations import (
     CommentKind,
     CommentSeen,

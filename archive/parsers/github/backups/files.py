@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from archive import limits
 from archive.originals import UnreadableError
-from archive.parsers.backups.layouts import COMMENT, ON_CODE, REVIEW, Contents, contents_of
-from archive.parsers.backups.objects import Comment, Commit, Event, Piece, Thread
-from archive.parsers.github import place_of
+from archive.parsers.github.backups.layouts import COMMENT, ON_CODE, REVIEW, Contents, contents_of
+from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread
+from archive.parsers.github_names import place_of
 
 _NAMES_A_THREAD = re.compile(rb'"html_url"\s*:\s*"[^"]{1,300}/(?:pull|issues)\\?/[0-9]')
 # These only say who is told of a thread, or where else it was named. They would make a new piece of a quiet thread.

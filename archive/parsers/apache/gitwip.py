@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from archive.parsers import diffs, gitlog, text
+from archive.parsers import diffs, text
+from archive.parsers.apache import gitlog
 from archive.parsers.dates import read_date
-from archive.parsers.footers import without_footers
-from archive.parsers.github import REPO_NAME, SHA
-from archive.parsers.headers import split_sender, whole_address
-from archive.parsers.letter import Letter
+from archive.parsers.github_names import REPO_NAME, SHA
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.headers import split_sender, whole_address
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import CommitSeen, Moment, Observation, PushSeen
 
 FIRST_LINE = re.compile(rf"Repository: ({REPO_NAME}) *$", re.MULTILINE)
@@ -22,35 +23,35 @@ _UPDATED = re.compile(r"Updated (?:Branches|Tags):")
 _RULE = "-" * 70
 
 
-def parse(letter: Letter) -> list[Observation] | None:
-    body = letter.body.lstrip()
-    subject, repository = _SUBJECT.match(letter.subject), FIRST_LINE.match(body)
+def parse(mail: ParsedMail) -> list[Observation] | None:
+    body = mail.body.lstrip()
+    subject, repository = _SUBJECT.match(mail.subject), FIRST_LINE.match(body)
     # A project may have chosen its own subject, so a sender with no name, as the hook had, counts too.
-    if not (subject or repository or _UPDATED.match(body) or _BLOB.match(body) or _is_hook(letter)):
+    if not (subject or repository or _UPDATED.match(body) or _BLOB.match(body) or _is_hook(mail)):
         return None
     lines = without_footers(body).split("\n")
     refs, start = _references(lines)
-    commit = _commit(lines[start:], letter.snippet)
+    commit = _commit(lines[start:], mail.snippet)
     name = repository[1] if repository else subject[1] if subject else None
     repo = commit.repo if commit else f"apache/{name}" if name else None
     if repo is None:
         return None
-    local = letter.sender_address.partition("@")[0]
+    local = mail.sender_address.partition("@")[0]
     pusher = local if local and "..." not in local else None
     seen: list[CommitSeen | PushSeen] = list(_pushes(refs))
     if commit:
         seen.append(commit)
     for item in seen:
         item.repo, item.pusher = repo, pusher
-        item.when, item.lists, item.fidelity = letter.when, letter.lists, letter.fidelity
+        item.when, item.lists, item.fidelity = mail.when, mail.lists, mail.fidelity
     return list(seen) or None
 
 
-def _is_hook(letter: Letter) -> bool:
+def _is_hook(mail: ParsedMail) -> bool:
     return (
-        not letter.sender_name
-        and letter.sender_address.endswith("@apache.org")
-        and not (letter.subject.lower().startswith(("re:", "fw", "svn ")))
+        not mail.sender_name
+        and mail.sender_address.endswith("@apache.org")
+        and not (mail.subject.lower().startswith(("re:", "fw", "svn ")))
     )
 
 

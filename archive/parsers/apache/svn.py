@@ -4,8 +4,8 @@ import re
 
 from archive.parsers import text
 from archive.parsers.dates import read_date
-from archive.parsers.footers import without_footers
-from archive.parsers.letter import Letter
+from archive.parsers.mail.footers import without_footers
+from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import CommitSeen, FileChange, Moment, Observation
 
 HEAD = re.compile(r"Author: (\S{1,64}) *\nDate: ([^\n]{0,80})\nNew Revision: ([0-9]{1,10})\b[^\n]*")
@@ -16,15 +16,15 @@ _PATH_NOTES = ("   (with props)", "   (props changed)", "   (contents, props cha
 _CUT = ("[... ", "[This commit notification would consist of")
 
 
-def parse(letter: Letter) -> list[Observation] | None:
-    body = letter.body.lstrip()
-    head, part = HEAD.match(body), _LATER_PART.match(letter.subject)
+def parse(mail: ParsedMail) -> list[Observation] | None:
+    body = mail.body.lstrip()
+    head, part = HEAD.match(body), _LATER_PART.match(mail.subject)
     if head:
         # The log's date has no zone and is UTC; newer mailers add both a zone and a spelt-out copy.
         authored = read_date(head[2].partition(" (")[0])
         commit = CommitSeen(sha=f"r{head[3]}", author=head[1], authored=Moment(authored) if authored else None)
     elif part:
-        account = letter.sender_address.partition("@")[0]
+        account = mail.sender_address.partition("@")[0]
         author = account[:64] if account and "..." not in account else None
         commit = CommitSeen(sha=f"r{part[1]}", author=author, partial=True)
     else:
@@ -40,8 +40,8 @@ def parse(letter: Letter) -> list[Observation] | None:
         path = lines[start].partition(": ")[2].partition(" (from r")[0].strip().rstrip("/")
         diffs.setdefault(path, []).append(text.joined(lines[start:end]))
     commit.files = tuple(FileChange(path, diff="\n\n".join(found)) for path, found in diffs.items() if path)
-    commit.truncated = letter.snippet or any(line.startswith(_CUT) for line in lines)
-    commit.when, commit.lists, commit.fidelity = letter.when, letter.lists, letter.fidelity
+    commit.truncated = mail.snippet or any(line.startswith(_CUT) for line in lines)
+    commit.when, commit.lists, commit.fidelity = mail.when, mail.lists, mail.fidelity
     return [commit]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archive.parsers import text
 from archive.parsers.dates import read_date
-from archive.parsers.headers import split_sender, whole_address
+from archive.parsers.mail.headers import split_sender, whole_address
 from archive.parsers.observations import CommitSeen, Moment
 
 ENTRY = re.compile(r"commit ([0-9a-f]{40})\b")

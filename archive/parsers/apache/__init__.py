@@ -1,0 +1,1 @@
+"""What Apache's own services send: notifications of pull requests, issues, discussions and commits."""

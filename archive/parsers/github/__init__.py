@@ -1,0 +1,1 @@
+"""What comes from GitHub itself: its notification mail, and backups made through its API."""

@@ -1,1 +1,0 @@
-"""Mail from notifications@github.com, as a list or a person received it."""
