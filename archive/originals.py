@@ -11,7 +11,7 @@ class Form(StrEnum):
     MAIL = "mail"
     PAGE = "page"
     BACKUP = "backup"  # One piece of a file in a backup of GitHub: see `archive.parsers.github.backups`.
-    REMNANT = "remnant"  # What is left of an original after part of it was purged.
+    PURGED = "remnant"  # What is left of an original after part of it was purged.
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def purge(redaction: Redaction) -> list[Observation]:
             observations = rules.believed(parsed).observations
             own = [seen for seen in observations if redactions.covering([file_copy(seen, source, rules.aliases)])]
             if own and (kept := purged.survivors(observations, source, rules)) is not None:
-                StoredOriginal.objects.filter(id=source).update(form=Form.REMNANT, packed=purged.packed(kept))
+                StoredOriginal.objects.filter(id=source).update(form=Form.PURGED, packed=purged.packed(kept))
             erased += own
         _note_unfinished(redaction.address)
     return erased

@@ -87,7 +87,7 @@ def _without_redacted(source: StoredOriginal, rules: Rules) -> Original | None:
 
     observations = parse(original := source.original()).observations
     kept = [seen for seen in observations if not rules.redactions.covering([file_copy(seen, source.id, rules.aliases)])]
-    return replace(original, form=Form.REMNANT, data=purged_originals.dump(kept)) if kept else None
+    return replace(original, form=Form.PURGED, data=purged_originals.dump(kept)) if kept else None
 
 
 def _threads(wanted: list[int]) -> Iterator[Record]:

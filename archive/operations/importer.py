@@ -220,7 +220,7 @@ def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:
     if kept is None:
         return prepared
     parsed = Parsed(kept, origins=prepared.parsed.origins)
-    return replace(prepared, form=Form.REMNANT, packed=purged.packed(kept), parsed=parsed)
+    return replace(prepared, form=Form.PURGED, packed=purged.packed(kept), parsed=parsed)
 
 
 def _stored(digests: Iterable[str]) -> set[str]:

@@ -45,7 +45,7 @@ def parse(original: Original) -> Parsed:
             from archive.parsers.github.backups import pieces
 
             return _with_origins(pieces.parse(original.data))
-        if original.form is Form.REMNANT:
+        if original.form is Form.PURGED:
             from archive.parsers import purged_originals
 
             return _with_origins(purged_originals.load(original.data))

@@ -30,4 +30,4 @@ def load(data: bytes) -> list[Observation]:
     try:
         return [_ADAPTERS[name].validate_python(fields) for name, fields in json.loads(data)]
     except (ValueError, KeyError, TypeError) as error:
-        raise UnreadableError("the remnant of a purged original is damaged") from error
+        raise UnreadableError("what was kept of a purged original is damaged") from error

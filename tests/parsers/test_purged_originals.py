@@ -65,7 +65,7 @@ OBSERVATIONS = [
 
 
 def test_a_stored_purged_original_is_read():
-    assert parse(Original("x", Form.REMNANT, STORED)).observations == OBSERVATIONS
+    assert parse(Original("x", Form.PURGED, STORED)).observations == OBSERVATIONS
 
 
 def test_every_kind_of_observation_is_written_under_its_stored_name():
@@ -83,4 +83,4 @@ def test_no_stored_field_has_been_renamed():
 
 @pytest.mark.parametrize("data", [b'[["Unknown", {}]]', b'[["CommentSeen", {}]]', b"[["])
 def test_a_damaged_purged_original_is_reported(data):
-    assert "damaged" in parse(Original("x", Form.REMNANT, data)).problem
+    assert "damaged" in parse(Original("x", Form.PURGED, data)).problem
