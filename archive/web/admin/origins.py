@@ -93,7 +93,7 @@ class Erase(OriginAction):
 
 @admin.register(Origin)
 class OriginAdmin(Log):
-    list_display = ["origin", "kind", "state", "why", "originals", "held", "change"]
+    list_display = ["origin", "state_and_reason", "originals", "change"]
     list_display_links = None
     list_filter = ["state", "kind"]
     search_fields = ["name"]
@@ -122,16 +122,13 @@ class OriginAdmin(Log):
     def origin(self, origin: Origin) -> str:
         return inert_line(origin.name)
 
-    def why(self, origin: Origin) -> str:
-        return origin.reason
+    @admin.display(description="state", ordering="state")
+    def state_and_reason(self, origin: Origin) -> str:
+        return f"{origin.get_state_display()}: {origin.reason}"
 
     @admin.display(ordering="count")
     def originals(self, origin: Origin) -> str:
-        return f"{origin.count:,}"
-
-    @admin.display(ordering="held_count")
-    def held(self, origin: Origin) -> str:
-        return f"{origin.held_count:,}"
+        return f"{origin.count:,}" + (f" ({origin.held_count:,} held)" if 0 < origin.held_count < origin.count else "")
 
     @admin.display(description="")
     def change(self, origin: Origin) -> str:
