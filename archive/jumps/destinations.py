@@ -1,4 +1,4 @@
-"""Where the search box leads without searching. It is more forgiving than `addresses`, which removals go by."""
+"""Where the search box leads without searching. It is more forgiving than `identifiers`, which removals go by."""
 
 import re
 from typing import Any
@@ -9,9 +9,9 @@ from archive.jumps import lines
 from archive.jumps.lines import BlamedLine
 from archive.models import Commit, MailThread, Push, Repository, Thread
 from archive.parsers.github import NUMBER, REPO, REPO_NAME, SHA, place_of
-from archive.queries import addresses, lookups, paging
-from archive.queries.addresses import Target
+from archive.queries import identifiers, paging
 from archive.queries.files import FileHistory
+from archive.queries.identifiers import Target
 from archive.why.pulls import pulls_of
 
 Destination = Target | Repository | FileHistory | BlamedLine
@@ -34,8 +34,8 @@ def targets_of(typed: str) -> list[Destination]:
     if len(typed) > _LONGEST_NAME or "\0" in typed:
         return []
     text = _usual_form(" ".join(typed.split()))
-    for name in (text, _with_other_name(addresses.local_part(text) or text)):
-        if found := addresses.resolve(name) or _repository(addresses.local_part(name) or name):
+    for name in (text, _with_other_name(identifiers.local_part(text) or text)):
+        if found := identifiers.resolve(name) or _repository(identifiers.local_part(name) or name):
             return list(found)
     return list(lines.named_by(text))
 
@@ -43,7 +43,7 @@ def targets_of(typed: str) -> list[Destination]:
 def missing_target(typed: str) -> str | None:
     """What was meant, if that was a thread, commit or repository. Ask this of a text that has no targets."""
     text = " ".join(typed[:_LONGEST_NAME].split())
-    if place := place_of(f"https://github.com{addresses.local_part(text)}"):
+    if place := place_of(f"https://github.com{identifiers.local_part(text)}"):
         return f"{place.repo}#{place.number}"
     if (commit := _COMMIT.fullmatch(text)) and re.fullmatch(SHA, commit[1]):
         return f"commit {commit[1]}"
@@ -55,7 +55,7 @@ def missing_target(typed: str) -> str | None:
     if found and not found["repo"]:
         return f"pull request or issue #{found['number']}"
     # In "fixes #12" and "C#7", the first word is no repository.
-    if found and ((" " not in text and not found["repo"].isupper()) or addresses.repositories_named(found["repo"])):
+    if found and ((" " not in text and not found["repo"].isupper()) or Repository.objects.ids_matching(found["repo"])):
         return f"{found['repo']}#{found['number']}"
     return None
 
@@ -77,7 +77,7 @@ def _with_other_name(text: str) -> str:
 
 def _repository(name: str) -> list[Repository]:
     found = _REPOSITORY.fullmatch(name.partition("#")[0] if name.startswith("/") else name)
-    repository = lookups.repository(found[1].removesuffix(".git")) if found else None
+    repository = Repository.objects.named(found[1].removesuffix(".git")) if found else None
     return [repository] if repository else []
 
 
@@ -88,7 +88,7 @@ def items_behind(destination: Destination) -> list[Any]:
     if isinstance(destination, BlamedLine):
         question = destination.question()
         pulls = pulls_of(destination.repository, question.changes[0], question.lines)[0]
-        return [*(pull.thread for pull in pulls), *addresses.commits_in(destination.repository, destination.sha)]
+        return [*(pull.thread for pull in pulls), *destination.repository.commits.named(destination.sha)]
     return [] if isinstance(destination, Push | Repository) else [destination]
 
 

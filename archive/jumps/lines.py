@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlencode
 
 from archive.models import Commit, Repository
 from archive.parsers.github import REPO, SHA
-from archive.queries import addresses, files, lookups
+from archive.queries import files, identifiers
 from archive.queries.files import FileHistory
 from archive.why.question import LONGEST_TEXT, Change, Line, Question
 
@@ -38,7 +38,7 @@ class BlamedLine:
         return f"/{self.repository.name}/why?{urlencode({name: value for name, value in named.items() if value})}"
 
     def question(self) -> Question:
-        commit = next(iter(addresses.commits_in(self.repository, self.sha)), None)
+        commit = next(iter(self.repository.commits.named(self.sha)), None)
         subject, paths = (commit.subject, commit.paths) if commit else ("", [])
         return Question(
             repositories=[self.repository.name],
@@ -52,22 +52,22 @@ class BlamedLine:
 def named_by(text: str) -> list[FileHistory] | list[BlamedLine]:
     """`text` is on one line, with single spaces."""
     if blame := _BLAME.fullmatch(text):
-        commits: list[Commit] = list(addresses.commits_named(blame["sha"]).exclude(repository=None)[:10])
+        commits: list[Commit] = list(Commit.objects.with_hash(blame["sha"]).exclude(repository=None)[:10])
         path, code = blame["path"] or "", blame["text"].strip()
         return [BlamedLine(commit.repository, commit.sha, path, code) for commit in commits if commit.repository]
-    if url := _FILE_URL.fullmatch(addresses.local_part(text)):
-        repository = lookups.repository(url[1]) or _forked_as(url[1])
+    if url := _FILE_URL.fullmatch(identifiers.local_part(text)):
+        repository = Repository.objects.named(url[1]) or _forked_as(url[1])
         name = files.after_branch(repository, unquote(url[2])) if repository and "%00" not in url[2] else None
         return [FileHistory(repository, name, files.lines_in(url[3] or ""))] if repository and name else []
     if (found := _FILE_AND_LINE.fullmatch(text)) and re.search(r"[./]|file$|^[A-Z]{4,}$", found[2]):
         histories = files.named(found[2], files.lines_in(found[3]))
-        within = addresses.repositories_named(repo) if (repo := found[1] or found[4]) else None
+        within = Repository.objects.ids_matching(repo) if (repo := found[1] or found[4]) else None
         return [one for one in histories if within is None or one.repository.id in within]
     return []
 
 
 def _forked_as(fork: str) -> Repository | None:
-    same_name = Repository.objects.filter(id__in=addresses.repositories_named(fork.partition("/")[2]))
+    same_name = Repository.objects.filter(id__in=Repository.objects.ids_matching(fork.partition("/")[2]))
     return same_name[0] if len(same_name) == 1 else None
 
 

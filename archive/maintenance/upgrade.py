@@ -10,12 +10,11 @@ from archive.db import versions
 from archive.db.locks import writing
 from archive.fold.redactions import fingerprints_of
 from archive.maintenance.origins import give_origins
-from archive.models import Comment, Mail, Origin, Redaction, StoredOriginal
+from archive.models import Alias, Comment, Mail, Origin, Redaction, StoredOriginal
 from archive.moderation import purging, redaction
 from archive.operations.changing import changing
 from archive.operations.prepare import without_tokens
 from archive.operations.reporting import Reporter
-from archive.queries import lookups
 from archive.store import item_sources
 from archive.store.rederive import refold
 
@@ -47,9 +46,9 @@ def upgrade_redactions() -> None:
     for row in Redaction.objects.filter(other_names__isnull=True):
         with changing(then=lambda has_purged, reporter: None):  # The outbox keeps what the index has to learn.
             strays = _strays_of(row) if row.kind == Redaction.Kind.COMMENT else []
-            name = lookups.current_name(row.repo)
+            name = Alias.objects.current_name(row.repo)
             row.other_names = sorted(
-                {name, *lookups.earlier_names(name), *(one.thread.repository.name for one in strays)} - {row.repo}
+                {name, *Alias.objects.earlier_names(name), *(one.thread.repository.name for one in strays)} - {row.repo}
             )
             row.save()
             if strays:

@@ -7,7 +7,8 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from archive.jumps.searching import search_or_jump
-from archive.queries import files, lookups, paging, records
+from archive.models import Repository
+from archive.queries import files, paging, records
 from archive.queries.files import FileHistory
 from archive.rendering.transcript import shown_by_name
 from archive.sources.inputs import public_name
@@ -48,7 +49,7 @@ class LocalArchive:
         return as_record(answer(question), settings.ARCHIVE_BASE_URL)
 
     def history(self, repo: str, path: str, line: str, text: str, limit: int) -> Json:
-        repository = lookups.repository(repo)
+        repository = Repository.objects.named(repo)
         found = FileHistory(repository, path, files.lines_in(line), text.strip()) if repository else None
         if not found or not found.exists():
             raise ValidationError(f"The archive has nothing on {path} in {repo}.")

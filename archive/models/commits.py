@@ -1,13 +1,46 @@
 """Commits, and the changes to branches and tags."""
 
+import re
+from typing import Self
 from urllib.parse import quote
 
 from django.db import models
 from django.db.models.functions import Lower
 
 from archive.fold.keys import SHORT_SHA
-from archive.models.fields import BytewiseField, unchecked
-from archive.models.items import Item, Repository
+from archive.models.fields import BytewiseField, starting_with, unchecked
+from archive.models.items import Item, ItemQuerySet, Repository
+
+# As typed, or as in a URL: the number, and perhaps the author.
+REVISION = re.compile(r"(?:/svn/)?(r[0-9]{1,10})(/[^/\s]+)?")
+
+
+class CommitQuerySet(ItemQuerySet["Commit"]):
+    def without_diffs(self) -> Self:
+        """With all that a list of commits shows."""
+        return self.select_related("repository").defer("files")
+
+    def with_hash(self, sha: str) -> Self:
+        """Those whose hash starts with `sha`, and those of which we know only the start."""
+        shorter = [sha[:length] for length in range(SHORT_SHA, len(sha))]
+        return self.filter(starting_with("sha", sha) | models.Q(sha__in=shorter)).defer("files")
+
+    def named(self, sha: str) -> list["Commit"]:
+        """For one repository's commits. Several if these digits do not tell them apart."""
+        sha = sha.lower()
+        if not re.fullmatch("[0-9a-f]{7,40}", sha):
+            return []
+        found = list(self.with_hash(sha))
+        return [commit for commit in found if commit.sha == sha] or found
+
+    def revisions_named(self, name: str) -> list["Commit"]:
+        """Apache has several Subversion repositories, so a number without its author may name several."""
+        if not (found := REVISION.fullmatch(name)):
+            return []
+        number, author = found.groups("")
+        revisions = list(self.filter(sha=number).order_by("at"))
+        exact = [commit for commit in revisions if commit.key == number + author]
+        return exact if exact or author else revisions
 
 
 class Commit(Item):
@@ -32,6 +65,9 @@ class Commit(Item):
     files = models.JSONField(default=list)
 
     ACTIVITY = models.Q(pushed=True)
+    TEXT_FIELDS = ("message",)
+
+    objects = CommitQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -80,6 +116,12 @@ class Commit(Item):
         return f"gitbox:svn/{quote(self.key)}"
 
 
+class PushQuerySet(ItemQuerySet["Push"]):
+    def new_tags(self) -> Self:
+        """Those that made a tag at a known time, the newest first."""
+        return self.filter(ref_type__endswith="tag", action="created").exclude(created=None).order_by("-at")
+
+
 class Push(Item):
     repository = models.ForeignKey(Repository, related_name="pushes", **unchecked())
     ref_type = models.TextField()
@@ -94,6 +136,8 @@ class Push(Item):
 
     # When a branch merely moves, its commits say so.
     ACTIVITY = ~models.Q(action="updated") | models.Q(forced=True)
+
+    objects = PushQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "pushes"

@@ -30,9 +30,9 @@ def starting_with(field: str, prefix: str) -> models.Q:
     return models.Q(**{f"{field}__gte": prefix, f"{field}__lt": prefix + "\U0010ffff"})
 
 
-def written_by(login: str) -> "Exact[str]":
-    """Whatever its case, in the form that the indexes on authors answer."""
-    return Exact(Lower("author"), login.lower())
+def written_by(*logins: str) -> models.Q:
+    """Any of them, whatever its case, in the form that the indexes on authors answer."""
+    return models.Q(*(Exact(Lower("author"), login.lower()) for login in logins), _connector=models.Q.OR)
 
 
 @models.Field.register_lookup

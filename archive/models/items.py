@@ -1,11 +1,14 @@
 """What the derived items have in common."""
 
 from datetime import UTC, datetime
-from typing import ClassVar
+from typing import ClassVar, Self, TypeVar
 
 from django.db import models
+from django.utils import timezone
 
+from archive.fold import keys
 from archive.models.fields import unchecked
+from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
@@ -18,9 +21,31 @@ def stamp_of(at: datetime | None, only_day: bool) -> str | None:
     return f"{at:%Y-%m-%d}" if only_day else f"{at:%Y-%m-%dT%H:%M:%SZ}"
 
 
+class RepositoryQuerySet(models.QuerySet["Repository"]):
+    def named(self, name: str) -> "Repository | None":
+        """By its current name or an earlier one, in any case."""
+        found = self.filter(id=keys.repository_id(name)).first()
+        return found or self.filter(id=keys.repository_id(Alias.objects.current_name(name))).first()
+
+    def ids_matching(self, name: str) -> list[int]:
+        """As `repo:` does in a query, `tvm` also finds `incubator-tvm` and what that was renamed to."""
+        if "/" in name:
+            return [keys.repository_id(Alias.objects.current_name(name))]
+        plain, podling = f"/{name}", f"/incubator-{name}"
+        renamed = Alias.objects.filter(models.Q(old__iendswith=plain) | models.Q(old__iendswith=podling))
+        named = self.filter(models.Q(name__iendswith=plain) | models.Q(name__iendswith=podling))
+        return [*named.values_list("id", flat=True), *map(keys.repository_id, renamed.values_list("new", flat=True))]
+
+    def sorted_by_name(self) -> list["Repository"]:
+        """Sorted here, because the two databases order text differently."""
+        return sorted(self, key=lambda repository: repository.name)
+
+
 class Repository(models.Model):
     id = models.BigIntegerField(primary_key=True)
     name = models.TextField()
+
+    objects = RepositoryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "repositories"
@@ -38,6 +63,12 @@ class Repository(models.Model):
     @property
     def github_url(self) -> str:
         return f"https://github.com/{self.name}"
+
+    def earlier_names(self) -> list[str]:
+        return Alias.objects.earlier_names(self.name)
+
+    def all_names(self) -> list[str]:
+        return [self.name, *self.earlier_names()]
 
 
 class Dated(models.Model):
@@ -77,6 +108,8 @@ class Item(Dated):
 
     # The rows that activity pages and feeds list. `is_activity` says the same of one row, for the counts.
     ACTIVITY: ClassVar[models.Q] = models.Q()
+    # The fields that may be very long.
+    TEXT_FIELDS: ClassVar[tuple[str, ...]] = ()
 
     class Meta:
         abstract = True
@@ -100,3 +133,43 @@ class Item(Dated):
     def guid(self) -> str:
         """For feeds: without a host, and unchanged by edits, aliases and rebuilds."""
         raise NotImplementedError
+
+
+D = TypeVar("D", bound=Dated)
+T = TypeVar("T", bound=Item)
+
+
+class DatedQuerySet(models.QuerySet[D]):
+    def since(self, start: datetime) -> Self:
+        return self.filter(at__gte=start)
+
+    def until(self, end: datetime) -> Self:
+        return self.filter(at__lte=end)
+
+    def until_now(self) -> Self:
+        """A wrong date in the future would otherwise stay at the top of a list for years."""
+        return self.until(timezone.now())
+
+    def between(self, start: datetime, end: datetime) -> Self:
+        """From `start` up to, but not including, `end`. An undated row is in no period."""
+        return self.filter(at__gte=start, at__lt=end, at__gt=UNDATED)
+
+    def without_bots(self) -> Self:
+        return self.filter(bot=False)
+
+    def sent_to(self, addresses: list[str]) -> Self:
+        """To any of these mailing lists."""
+        if not addresses:
+            return self.none()
+        sent = (models.Q(lists__icontains=f'"{address}"') for address in addresses)
+        return self.filter(models.Q(*sent, _connector=models.Q.OR))
+
+
+class ItemQuerySet(DatedQuerySet[T]):
+    def activity(self) -> Self:
+        """Those that activity pages and feeds list."""
+        return self.filter(self.model.ACTIVITY)
+
+    def without_texts(self) -> Self:
+        """One text may have 50 MB. `archive.queries.texts` loads those that a page shows."""
+        return self.defer(*self.model.TEXT_FIELDS)

@@ -1,15 +1,26 @@
 """Mail that is not a notification, and its threads."""
 
+from typing import Self
+
 from django.db import models
+from django.db.models.functions import Length
 
 from archive.models.fields import unchecked
-from archive.models.items import Dated, Item
+from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet
 from archive.models.threads import Thread
+from archive.originals import Form
 
 
 def mail_address(mail_id: int) -> str:
     """Made from the Message-ID, which itself may hold slashes, dots or someone's address."""
     return f"/mail/{mail_id:016x}"
+
+
+class MailThreadQuerySet(DatedQuerySet["MailThread"]):
+    def containing(self, mail_id: int) -> "MailThread | None":
+        """By the id of any mail in it, its own id, or that of a mail that it only refers to."""
+        found = (self.filter(**{name: mail_id}).first() for name in ("mails__id", "id", "mails__names__name"))
+        return next(filter(None, found), None)
 
 
 class MailThread(Dated):
@@ -21,6 +32,8 @@ class MailThread(Dated):
     ticket = models.CharField(max_length=50, null=True, db_index=True)
     # The pull request or issue whose notification it replies to.
     about = models.ForeignKey(Thread, null=True, related_name="replies", **unchecked())
+
+    objects = MailThreadQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -37,6 +50,24 @@ class MailThread(Dated):
     @property
     def heading(self) -> str:
         return self.subject or "(no subject)"
+
+
+class MailQuerySet(ItemQuerySet["Mail"]):
+    def replying_to(self, thread: Thread) -> Self:
+        """What people wrote on a list in answer to its notifications."""
+        return self.filter(thread__about=thread)
+
+    def stored_as_mail(self) -> Self:
+        """Their original is a mail and not a saved page, so it may have attachments."""
+        return self.filter(source__form=Form.MAIL)
+
+    def with_sizes(self) -> Self:
+        """Without their texts, but with the body's `length`, and the `size` that each takes up on a page."""
+        return self.without_texts().annotate(length=Length("body"), size=models.F("length") + Length("subject"))
+
+    def in_reading_order(self) -> list["Mail"]:
+        """For one thread's mails: the first, then the dated ones, then the rest."""
+        return sorted(self, key=lambda mail: (not mail.is_first, not mail.is_placed, mail.at, mail.key))
 
 
 class Mail(Item):
@@ -56,6 +87,10 @@ class Mail(Item):
     # [{"name": ..., "content_type": ..., "size": ...}]
     attachments = models.JSONField(default=list)
     body = models.TextField(blank=True)
+
+    TEXT_FIELDS = ("body",)
+
+    objects = MailQuerySet.as_manager()
 
     class Meta:
         indexes = [

@@ -10,11 +10,28 @@ from archive.parsers.headers import LIST_ADDRESS
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 
 
+class AliasQuerySet(models.QuerySet["Alias"]):
+    def current_name(self, repo: str) -> str:
+        return self.filter(old=repo.lower()).values_list("new", flat=True).first() or repo
+
+    def earlier_names(self, repo: str) -> list[str]:
+        return list(self.filter(new__iexact=repo).values_list("old", flat=True))
+
+    def earlier_names_of_each(self) -> dict[str, list[str]]:
+        """For each renamed repository, by its current name in lower case."""
+        found: dict[str, list[str]] = {}
+        for old, new in self.values_list("old", "new"):
+            found.setdefault(new.lower(), []).append(old)
+        return found
+
+
 class Alias(models.Model):
     """A repository's earlier name. `new` is never itself an earlier name."""
 
     old = models.CharField(max_length=140, unique=True, validators=[_is_repository])
     new = models.CharField(max_length=140, validators=[_is_repository])
+
+    objects = AliasQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "aliases"
@@ -128,9 +145,18 @@ class Person(models.Model):
         return self.name
 
 
+class IdentityQuerySet(models.QuerySet["Identity"]):
+    def names_of(self, name: str) -> list[str]:
+        """All the logins, names and addresses of the person who has this one, in lower case."""
+        theirs = self.filter(person__identities__value=name.lower())
+        return list(theirs.values_list("value", flat=True)) or [name.lower()]
+
+
 class Identity(models.Model):
     person = models.ForeignKey(Person, on_delete=models.CASCADE, related_name="identities")
     value = models.CharField("login, name or address", max_length=254, unique=True)
+
+    objects = IdentityQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "identities"

@@ -1,15 +1,50 @@
 """Pull requests, issues and discussions, with their comments and events."""
 
-from typing import Any, ClassVar
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Cast, Coalesce, Length, Lower
 
-from archive.models.fields import unchecked
-from archive.models.items import Dated, Item, Repository
+from archive.fold import keys
+from archive.models.fields import numbered, unchecked
+from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet, Repository
 
 _UNANCHORED = ("description", "comment-")
+# SQLite limits how many conditions one query may have.
+_REPOSITORIES_AT_ONCE = 50
+# A page folds hunks and earlier wordings away, and has a budget of their own for them.
+_FOLDED_COUNTS_LESS = 20
+
+
+class ThreadQuerySet(DatedQuerySet["Thread"]):
+    def pulls(self) -> Self:
+        return self.filter(kind=Thread.Kind.PULL)
+
+    def open(self) -> Self:
+        return self.filter(state=Thread.State.OPEN)
+
+    def merged(self) -> Self:
+        return self.filter(state=Thread.State.MERGED)
+
+    def with_repository(self) -> Self:
+        """A thread's URL and name need it."""
+        return self.select_related("repository")
+
+    def with_number(self, number: int) -> "Thread | None":
+        """For one repository's threads, as in `repository.threads.with_number(7)`."""
+        return next(iter(self.filter(number=number)), None)
+
+    def in_bulk_by_number(self, wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], "Thread"]:
+        """Those that the archive has, by a repository's current name and a number."""
+        places = {(repo, number): (keys.repository_id(repo), number) for repo, number in wanted}
+        conditions = list(numbered(places.values()))
+        found: dict[tuple[int, int], Thread] = {}
+        for start in range(0, len(conditions), _REPOSITORIES_AT_ONCE):
+            some = models.Q(*conditions[start : start + _REPOSITORIES_AT_ONCE], _connector=models.Q.OR)
+            found |= {(row.repository_id, row.number): row for row in self.filter(some).with_repository()}
+        return {name: found[place] for name, place in places.items() if place in found}
 
 
 class Thread(Dated):
@@ -43,6 +78,8 @@ class Thread(Dated):
     labels_rank = models.TextField(blank=True, default="")
     # Those of a pull request's commits, in order, if a backup listed them.
     hashes = models.JSONField(default=list)
+
+    objects = ThreadQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -98,9 +135,12 @@ class _OfKind(models.Manager[Thread]):
         return super().get_queryset().filter(kind=self.model.KIND)  # type: ignore[attr-defined]
 
 
+_OfKindManager = _OfKind.from_queryset(ThreadQuerySet)
+
+
 class PullRequest(Thread):
     KIND = Thread.Kind.PULL
-    objects: ClassVar[_OfKind] = _OfKind()
+    objects: ClassVar[_OfKindManager] = _OfKindManager()
 
     class Meta:
         proxy = True
@@ -108,7 +148,7 @@ class PullRequest(Thread):
 
 class Issue(Thread):
     KIND = Thread.Kind.ISSUE
-    objects: ClassVar[_OfKind] = _OfKind()
+    objects: ClassVar[_OfKindManager] = _OfKindManager()
 
     class Meta:
         proxy = True
@@ -143,6 +183,29 @@ class ThreadItem(Item):
         return [key for key in self.known_as if key != self.key]
 
 
+class CommentQuerySet(ItemQuerySet["Comment"]):
+    def reviews(self) -> Self:
+        return self.filter(kind__in=REVIEW_KINDS)
+
+    def with_sizes(self) -> Self:
+        """Without their texts, but with the body's `length`, and the `size` that each takes up on a page."""
+        folded = Coalesce(Length("hunk"), 0) + Length(Cast("earlier", models.TextField()))
+        size = models.F("length") + Coalesce(Length("path"), 0) + folded / _FOLDED_COUNTS_LESS
+        return self.without_texts().annotate(length=Length("body"), size=size)
+
+    def descriptions_of(self, threads: list[Thread]) -> dict[int, "Comment"]:
+        """By the thread's id."""
+        if not threads:
+            return {}
+        by_id = {thread.id: thread for thread in threads}
+        items = [keys.comment_id(thread.repository.name, thread.number, keys.DESCRIPTION) for thread in threads]
+        rows = self.filter(item__any=items, key=keys.DESCRIPTION)
+        found = {comment.thread_id: comment for comment in rows if comment.thread_id in by_id}
+        for comment in found.values():
+            comment.thread = by_id[comment.thread_id]
+        return found
+
+
 class Comment(ThreadItem):
     class Kind(models.TextChoices):
         DESCRIPTION = "description"
@@ -168,6 +231,9 @@ class Comment(ThreadItem):
 
     # A description comes with its thread's opening, not as an item of its own.
     ACTIVITY = ~models.Q(kind="description")
+    TEXT_FIELDS = ("body", "hunk", "earlier")
+
+    objects = CommentQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -203,6 +269,17 @@ class Comment(ThreadItem):
         return f"{self.thread.github_url}#{anchor}" if anchor else self.thread.github_url
 
 
+class EventQuerySet(ItemQuerySet["Event"]):
+    def openings(self) -> Self:
+        return self.filter(kind="opened")
+
+    def merges(self) -> Self:
+        return self.filter(kind="merged")
+
+    def reviews(self) -> Self:
+        return self.filter(kind__in=REVIEW_KINDS)
+
+
 class Event(ThreadItem):
     VERBS = {
         "changes_requested": "requested changes on",
@@ -219,6 +296,8 @@ class Event(ThreadItem):
 
     ACTIVITY = ~models.Q(kind__in=MINOR)
 
+    objects = EventQuerySet.as_manager()
+
     class Meta:
         indexes = [
             models.Index(fields=["thread", "at"], name="event_by_thread"),
@@ -233,3 +312,7 @@ class Event(ThreadItem):
     @property
     def verb(self) -> str:
         return self.VERBS.get(self.kind, self.kind)
+
+
+# The kinds of comment and of event that count as reviewing.
+REVIEW_KINDS = (Comment.Kind.REVIEW.value, Comment.Kind.SUMMARY.value, *Event.VERDICTS)

@@ -5,13 +5,11 @@ import re
 from django.core.exceptions import ValidationError
 
 from archive.fold import keys
-from archive.models import Alias, Commit, ItemSource, Mail, Outbox, Redaction, Thread
+from archive.models import Alias, Commit, ItemSource, Mail, Outbox, Redaction, Repository, Thread
 from archive.moderation import publishing
 from archive.moderation.redaction import sources_of
 from archive.operations.changing import changing
 from archive.parsers.github import REPO
-from archive.queries import lookups
-from archive.queries.lookups import current_name
 from archive.store import item_sources
 from archive.store.rederive import refold
 from archive.store.threads import respell_repositories
@@ -47,12 +45,12 @@ def check_alias(old: str, new: str) -> str:
 
 def doubts_about(old: str, new: str) -> list[str]:
     """Why this may be a mistake. Neither has to be one: an alias can be made before its mail is imported."""
-    doubts = [f"The archive has no repository {name}." for name in (old, new) if not lookups.repository(name)]
+    doubts = [f"The archive has no repository {name}." for name in (old, new) if not Repository.objects.named(name)]
     olds, news = (
         {
             number: (author, created)
             for number, author, created in Thread.objects.filter(
-                repository_id=keys.repository_id(current_name(name))
+                repository_id=keys.repository_id(Alias.objects.current_name(name))
             ).values_list("number", "author", "created")
         }
         for name in (old, new)
@@ -71,7 +69,7 @@ def _differ(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
 
 def takes_long(old: str, new: str) -> bool:
     """To join them or to part them: longer than a browser should wait."""
-    ids = [keys.repository_id(current_name(name)) for name in (old, new)]
+    ids = [keys.repository_id(Alias.objects.current_name(name)) for name in (old, new)]
     return ItemSource.objects.filter(repository__in=ids)[QUICK_COPIES:].exists()
 
 
@@ -102,7 +100,7 @@ def remove_alias(alias: Alias) -> None:
         alias.delete()
         refold(moving)
         # The alias may have spelt the new name with other capitals than its own mail does.
-        spellings = map(current_name, {repo for _, repo in named})
+        spellings = map(Alias.objects.current_name, {repo for _, repo in named})
         respell_repositories(name for name in spellings if name.lower() == alias.new.lower())
         Outbox.objects.bulk_create(_all_of(alias.new))
 
@@ -122,7 +120,7 @@ def _sources_of_redactions(repo: str) -> set[int]:
     redactions = (
         row
         for row in Redaction.objects.exclude(repo="")
-        if repo.lower() in (current_name(name).lower() for name in row.repository_names)
+        if repo.lower() in (Alias.objects.current_name(name).lower() for name in row.repository_names)
     )
     return set().union(*map(sources_of, redactions))
 

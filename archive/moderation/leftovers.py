@@ -11,7 +11,7 @@ from archive.originals import Form, Hints, Original, UnreadableError
 from archive.parsers import mime
 from archive.parsers.charsets import decode
 from archive.parsers.parse import parse
-from archive.queries.addresses import Target
+from archive.queries.identifiers import Target
 from archive.sources import inputs
 from archive.store import item_sources
 from archive.store.changes import ITEM_MODELS

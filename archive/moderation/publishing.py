@@ -6,13 +6,12 @@ from collections.abc import Callable, Collection, Iterable
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
-from archive.models import Origin, SourceOrigin, StoredOriginal, SyncedList
+from archive.models import Alias, Origin, SourceOrigin, StoredOriginal, SyncedList
 from archive.moderation import purging
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.origins import Kind
-from archive.queries import lookups
 from archive.store import holding, item_sources
 
 # This many originals are held or shown in a few seconds.
@@ -115,8 +114,8 @@ def sample_of(sources: Iterable[int]) -> list[str]:
 
 
 def _names_of(repo: str) -> list[str]:
-    current = lookups.current_name(repo)
-    return [current.lower(), *lookups.earlier_names(current)]
+    current = Alias.objects.current_name(repo)
+    return [current.lower(), *Alias.objects.earlier_names(current)]
 
 
 def _decide(origin: Origin, state: str, who: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ahocorasick_rs import AhoCorasick
 
 from archive.models import Comment, Commit, Event, Mail, Push, Thread
-from archive.queries.addresses import Target
+from archive.queries.identifiers import Target
 
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 10, 50
 _EXCERPT, _MARKED_EXCERPT = 40, 15

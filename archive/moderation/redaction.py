@@ -12,12 +12,11 @@ from archive.fold.comments import fold_comments
 from archive.fold.copies import Copy, file_copy
 from archive.fold.mails import fold_mails
 from archive.fold.redactions import fingerprints_of, proofs_of, sole_sources, traces_of
-from archive.models import Comment, Commit, ItemSource, Mail, Redaction, Thread, Withheld
+from archive.models import Alias, Comment, Commit, ItemSource, Mail, Redaction, Thread, Withheld
 from archive.moderation import leftovers, purging, quotations
 from archive.operations.changing import changing
 from archive.parsers.observations import CommentSeen, MailSeen, ThreadSeen
-from archive.queries import lookups
-from archive.queries.addresses import Target
+from archive.queries.identifiers import Target
 from archive.store import item_sources
 from archive.store.rederive import refold
 from archive.store.rules import Rules
@@ -65,7 +64,7 @@ def hide(item: Target, target: str, who: str, reason: str = "") -> Redaction:
     with changing():
         redaction = Redaction(target=target.strip(), address=item.get_absolute_url(), who=who, reason=reason)
         _identify(redaction, item)
-        redaction.other_names = lookups.earlier_names(redaction.repo)
+        redaction.other_names = Alias.objects.earlier_names(redaction.repo)
         redaction.save()
         refold(sources_of(redaction))
     return redaction
@@ -114,7 +113,7 @@ def copies_of(item: Comment | Mail) -> list[Copy[Any]]:
 
 
 def sources_of(redaction: Redaction) -> set[int]:
-    repos = {lookups.current_name(name) for name in redaction.repository_names}
+    repos = {Alias.objects.current_name(name) for name in redaction.repository_names}
     return {*redaction.sources, *(source for repo in repos for source in _sources_under(repo, redaction))}
 
 

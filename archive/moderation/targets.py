@@ -5,16 +5,16 @@ import re
 from django.core.exceptions import ValidationError
 
 from archive.fold import keys
-from archive.models import Comment, Commit, Mail, Redaction, Thread
-from archive.queries import addresses, lookups
-from archive.queries.addresses import Target
+from archive.models import Alias, Comment, Commit, Mail, Redaction, Thread
+from archive.queries import identifiers
+from archive.queries.identifiers import Target
 
 _THREAD_ADDRESS = re.compile(r"(?:/[^/]+){3}/[0-9]+/?")
 
 
 def find(target: str) -> list[Target]:
     """The visible items that `target` names."""
-    found, local = addresses.resolve(target), addresses.local_part(target)
+    found, local = identifiers.resolve(target), identifiers.local_part(target)
     # A link to a comment or commit that we do not have must not take its whole thread away.
     if local and not _THREAD_ADDRESS.fullmatch(local):
         found = [item for item in found if not isinstance(item, Thread)]
@@ -32,11 +32,11 @@ def find(target: str) -> list[Target]:
 
 def still_visible(target: str, hidden: list[Redaction]) -> list[Target]:
     """As `find`, for a target that has these redactions already. A mail thread may have gained mail since."""
-    return find(target) if not hidden or (is_mail_thread(target) and addresses.resolve(target)) else []
+    return find(target) if not hidden or (is_mail_thread(target) and identifiers.resolve(target)) else []
 
 
 def is_mail_thread(target: str) -> bool:
-    return (local := addresses.local_part(target)).startswith("/mail/") and "#" not in local
+    return (local := identifiers.local_part(target)).startswith("/mail/") and "#" not in local
 
 
 def bare_id(typed: str) -> str:
@@ -45,7 +45,7 @@ def bare_id(typed: str) -> str:
 
 def existing(target: str) -> list[Redaction]:
     """The redactions that `target` names, as it was typed then or in any other form."""
-    typed, local = bare_id(target), _normal(addresses.local_part(target))
+    typed, local = bare_id(target), _normal(identifiers.local_part(target))
     return [
         redaction
         for redaction in Redaction.objects.all()
@@ -58,7 +58,7 @@ def _normal(address: str) -> str:
     parts = address.split("/")
     if len(parts) > 4 and parts[1] not in ("mail", "svn"):
         parts[1:4] = (
-            lookups.current_name(f"{parts[1]}/{parts[2]}").lower(),
+            Alias.objects.current_name(f"{parts[1]}/{parts[2]}").lower(),
             "commit" if parts[3] == "commit" else "",
         )
     return "/".join(parts)

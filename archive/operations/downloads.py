@@ -10,7 +10,7 @@ from typing import Any
 from archive.db import bulk
 from archive.models import Comment, Commit, Item, Mail, Thread
 from archive.operations.export import as_line
-from archive.queries import activity, blocks, records
+from archive.queries import activity, records, timeline
 from archive.queries.matches import Row
 from archive.queries.originals import mail_behind
 from archive.rendering import originals
@@ -54,14 +54,14 @@ def every_row() -> Iterator[Row]:
     yield from Thread.objects.select_related("repository").order_by("repository_id", "number").iterator(_AT_ONCE)
     comments = Comment.objects.order_by("thread_id", "at").iterator(_AT_ONCE)
     yield from (row for batch in bulk.batched(comments, _AT_ONCE) for row in activity.with_threads(batch))
-    yield from activity.commits().order_by("at", "id").iterator(_AT_ONCE)
+    yield from Commit.objects.without_diffs().order_by("at", "id").iterator(_AT_ONCE)
     yield from Mail.objects.select_related("thread").order_by("at", "id").iterator(_AT_ONCE)
 
 
 def _records(rows: Sequence[Row], base_url: str) -> list[records.Record]:
     """Mail does not tell what a review comment replies to, so that is worked out as for a page."""
     untold = [row.id for row in rows if isinstance(row, Comment) and row.path and not row.review_thread]
-    firsts = {item.id: block.item.key for block in blocks.review_threads_around(untold) for item in block.items}
+    firsts = {item.id: block.item.key for block in timeline.review_threads_around(untold) for item in block.items}
     return [_record(row, firsts.get(row.id), base_url) for row in rows]
 
 

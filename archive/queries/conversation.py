@@ -8,13 +8,40 @@ from django.db.models import Model, QuerySet
 
 from archive.fold import keys
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
-from archive.queries import activity, lookups, texts
-from archive.queries.provenance import Provenance
 from archive.queries.timeline import in_order
 
 M = TypeVar("M", bound=Model)
 
 _MOST_MENTIONS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What a thread or a repository was built from, which tells a reader what may be missing."""
+
+    # Values of `Item.via`.
+    kinds: frozenset[str]
+    lists: list[str]
+
+    @classmethod
+    def named(cls, names: Iterable[str]) -> "Provenance":
+        """From kinds of source and addresses of lists."""
+        names = set(names)
+        return cls(frozenset(name for name in names if "@" not in name), sorted(name for name in names if "@" in name))
+
+    @classmethod
+    def of(cls, items: Iterable[Item]) -> "Provenance":
+        return cls.named(name for item in items for name in (*item.via.split(), *item.lists))
+
+    @property
+    def caveat(self) -> str:
+        if "backup" in self.kinds:
+            return "Anything after the last backup may be missing." if self.kinds == {"backup"} else ""
+        if "notification" in self.kinds:
+            return "GitHub mails no edits, and only what its reader was subscribed to."
+        if "mail" in self.kinds:
+            return "Approvals, labels and most edits are never mailed, and the state is the last one known."
+        return "A saved page may have only part of a thread." if self.kinds else ""
 
 
 @dataclass(slots=True)
@@ -91,9 +118,11 @@ def gather(
 ) -> Conversation:
     """With all its comments and the list's replies to it, or only these."""
     own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
-    targets = [keys.thread_id(name, thread.number) for name in lookups.all_names(thread.repository)]
+    targets = [keys.thread_id(name, thread.number) for name in thread.repository.all_names()]
     links = Link.objects.filter(target__any=targets).exclude(relation=Link.Relation.MENTIONS)
-    commits = sorted(_rows(activity.commits(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha))
+    commits = sorted(
+        _rows(Commit.objects.without_diffs(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha)
+    )
     commits = [commit for commit in commits if commit.repository_id == thread.repository_id]
     landed = [commit for commit in commits if thread.number in commit.closes]
     if replies is None:
@@ -109,35 +138,29 @@ def gather(
 
 def outline_of(thread: Thread) -> Conversation:
     """Without the texts of its comments and mails: see `archive.queries.texts`."""
-    return gather(thread, texts.with_sizes(thread.comments.all()), replies_to(thread))
+    return gather(thread, thread.comments.with_sizes(), replies_to(thread))
 
 
 def replies_to(thread: Thread) -> list[Mail]:
     """Without their texts."""
-    return list(texts.with_sizes(Mail.objects.filter(thread__about=thread).select_related("thread")))
-
-
-def mails_of(thread: MailThread) -> list[Mail]:
-    """In the order of reading, and without their texts: see `archive.queries.texts`."""
-    mails = texts.with_sizes(thread.mails.all())
-    return sorted(mails, key=lambda mail: (not mail.is_first, not mail.is_placed, mail.at, mail.key))
+    return list(Mail.objects.replying_to(thread).select_related("thread").with_sizes())
 
 
 def subject_of(thread: MailThread) -> Thread | None:
     """The pull request or issue whose notification it replies to."""
-    return Thread.objects.filter(id=thread.about_id).select_related("repository").first() if thread.about_id else None
+    return Thread.objects.filter(id=thread.about_id).with_repository().first() if thread.about_id else None
 
 
 def threads_of(commit: Commit) -> list[tuple[int, Thread | None]]:
     """The numbers that it closed or was proposed in, each with its thread if the archive has that."""
     repo = commit.repository.name if commit.repository else ""
     places = dict.fromkeys((repo, number) for number in (*commit.closes, *commit.proposed_in))
-    found = lookups.threads(places)
+    found = Thread.objects.in_bulk_by_number(places)
     return [(place[1], found.get(place)) for place in places]
 
 
 def mentions_of_commit(commit: Commit) -> list[Item]:
-    names = lookups.all_names(commit.repository) if commit.repository else []
+    names = commit.repository.all_names() if commit.repository else []
     return mentions_of([keys.commit_family_id(name, commit.sha) for name in names], commit.id)
 
 
@@ -146,7 +169,7 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     links = Link.objects.filter(target__any=targets, relation=Link.Relation.MENTIONS)
     tables: dict[str, Any] = {
         "comment_id": Comment.objects.select_related("thread__repository").defer("body", "hunk", "earlier"),
-        "commit_id": activity.commits(),
+        "commit_id": Commit.objects.without_diffs(),
         "mail_id": Mail.objects.defer("body"),
     }
     owners = list(links.values_list(*tables)[: 10 * _MOST_MENTIONS])

@@ -7,9 +7,10 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from archive.models import Comment, Commit, Event, Label, Mail, MailThread, Thread
-from archive.queries import addresses, people, projects
-from archive.queries.activity import REVIEW_KINDS
+from archive.models import Comment, Commit, Event, Identity, Label, Mail, MailThread, Repository, Thread
+from archive.models.fields import written_by
+from archive.models.threads import REVIEW_KINDS
+from archive.queries import identifiers, projects
 from search.catalogue import Fact, Members
 from search.errors import QueryError
 from search.matching import MOST_MATCHES
@@ -64,9 +65,9 @@ def condition(fact: Fact) -> Q:
         return _during(_TIMES[name], value) & (STATES["merged"] if name == "merged" else Q())
     match name:
         case "opener":
-            return people.written_by_any(people.identities_of(value)) & Q(author__isnull=False)
+            return written_by(*Identity.objects.names_of(value)) & Q(author__isnull=False)
         case "reviewed-by":
-            theirs = people.written_by_any(people.identities_of(value))
+            theirs = written_by(*Identity.objects.names_of(value))
             said, happened = (model.objects.filter(theirs, kind__in=REVIEW_KINDS) for model in (Comment, Event))
             return Q(id__in=said.values("thread_id")) | Q(id__in=happened.values("thread_id"))
         case "label":
@@ -76,7 +77,7 @@ def condition(fact: Fact) -> Q:
         case "thread":
             return Q(id__in=_conversations_named(value))
         case "repo":
-            return Q(repository_id__in=addresses.repositories_named(value))
+            return Q(repository_id__in=Repository.objects.ids_matching(value))
     return STATES.get(value, NOTHING)
 
 
@@ -102,4 +103,4 @@ def _during(column: str, seconds: range) -> Q:
 
 
 def _conversations_named(name: str) -> list[int]:
-    return [target.id if isinstance(target, Thread) else target.conversation_id for target in addresses.resolve(name)]
+    return [target.id if isinstance(target, Thread) else target.conversation_id for target in identifiers.resolve(name)]

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
 from django.db.models import Q, QuerySet
 
 from archive.models import Comment, Commit, FileActivity, Repository
-from archive.queries import activity, renames
+from archive.models.commits import CommitQuerySet
+from archive.models.fields import starting_with
+from archive.models.threads import CommentQuerySet
 from archive.queries.activity import QuerySets
 from archive.text.allowance import Allowance
 from archive.text.display import masked
@@ -25,6 +27,15 @@ _MOST_READ = 1000
 _MOST_TEXT = 10_000_000
 _LINES_OF_A_REVIEW = 4
 _HUNK_HEADER = re.compile(r"^@@ -\S+ \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@", re.MULTILINE)
+_MOST_RENAMES = 20
+# SQLite has the JSON as it was written, and PostgreSQL writes it anew.
+_RENAMES_SOMETHING = Q(files__icontains='"old_path":"') | Q(files__icontains='"old_path": "')
+
+
+class Rename(NamedTuple):
+    old: str
+    new: str
+    at: datetime
 
 
 @dataclass
@@ -52,42 +63,58 @@ class FileHistory:
         return "-".join(dict.fromkeys(map(str, (self.lines[0], self.lines[-1])))) if self.lines else ""
 
     @cached_property
-    def renames(self) -> list[renames.Rename]:
-        return renames.leading_to(self.repository, self.path)
+    def renames(self) -> list[Rename]:
+        return renames_leading_to(self.repository, self.path)
 
     @property
     def renamed_to(self) -> str | None:
-        last = next(renames.of(self.repository, self.path), None)
+        last = next(_renames_of(self.repository, self.path), None)
         return last.new if last and last.old == self.path else None
 
     def exists(self) -> bool:
-        return activity.touches_of(self.repository, self.path).exists()
+        return _touches_of(self.repository, self.path).exists()
 
     def sources(self, until: datetime | None = None, enough: int | None = None) -> QuerySets:
         """The caller needs only `enough` items from before `until`."""
         if not (self.renames or self.lines or self.text):
-            return activity.on_path(self.repository, self.path, until, enough)
-        touches = activity.touches_of(self.repository, self.path)
+            return self._whole_history(until, enough)
+        touches = _touches_of(self.repository, self.path)
         for rename in self.renames:  # Another file may have had the old name since.
             touches |= FileActivity.objects.filter(repository=self.repository, path=rename.old, at__lte=rename.at)
         comments = Comment.objects.filter(id__in=touches.values("comment_id"))
-        commits = activity.commits().filter(id__in=touches.values("commit_id"))
+        commits = Commit.objects.without_diffs().filter(id__in=touches.values("commit_id"))
         if until:
-            comments, commits = comments.filter(at__lte=until), commits.filter(at__lte=until)
+            comments, commits = comments.until(until), commits.until(until)
         if self.lines:
             first, last = self.lines[0] - NEARBY, self.lines[-1] + NEARBY
             comments = comments.filter(Q(line__lte=last) | Q(start_line__lte=last), line__gte=first)
             commits = self._with_diff(commits, self._changes_the_lines)
         if self.text:
             comments, commits = self._about_the_text(comments), self._with_diff(commits, self._changes_the_text)
-        return activity.since([comments, commits], self.read_back_to) if self.read_back_to else [comments, commits]
+        if self.read_back_to:
+            comments, commits = comments.since(self.read_back_to), commits.since(self.read_back_to)
+        return [comments, commits]
 
     @property
     def cursor_to_go_on(self) -> str | None:
         """For the page that starts where the reading stopped."""
         return f"{int(self.read_back_to.timestamp()) - 1}.{2**63 - 1}" if self.read_back_to else None
 
-    def _about_the_text(self, comments: QuerySet[Comment]) -> QuerySet[Comment]:
+    def _whole_history(self, until: datetime | None, enough: int | None) -> QuerySets:
+        touches = _touches_of(self.repository, self.path)
+        if until:
+            touches = touches.filter(at__lte=until)
+        if enough:
+            # The index has the times, so most of a busy folder's rows need never be read.
+            times = touches.order_by("-at").values_list("at", flat=True).distinct()
+            if oldest := times[enough + 1 : enough + 2]:
+                touches = touches.filter(at__gte=oldest[0])
+        return [
+            Comment.objects.filter(id__in=touches.values("comment_id")),
+            Commit.objects.without_diffs().filter(id__in=touches.values("commit_id")),
+        ]
+
+    def _about_the_text(self, comments: CommentQuerySet) -> CommentQuerySet:
         """A hunk may be a whole new file, and its comment is about only the end of it."""
         word = max(self.text.split(), key=len)
         likely = comments.filter(Q(hunk__icontains=word) | Q(body__icontains=word)).only(
@@ -100,7 +127,7 @@ class FileHistory:
 
         return comments.filter(id__any=self._having(likely, texts_of, self._is_in))
 
-    def _with_diff(self, commits: QuerySet[Commit], is_wanted: Callable[[str], bool]) -> QuerySet[Commit]:
+    def _with_diff(self, commits: CommitQuerySet, is_wanted: Callable[[str], bool]) -> CommitQuerySet:
         names = {self.path, *(rename.old for rename in self.renames)}
 
         def diffs_of(commit: Commit) -> list[str]:
@@ -166,4 +193,33 @@ def after_branch(repository: Repository, rest: str) -> str | None:
     """The path in GitHub's `BRANCH/PATH`, where the branch may have slashes too. None for an unknown file."""
     parts = rest.strip("/").split("/")
     paths = ("/".join(parts[start:]) for start in range(1, min(len(parts), 10)))
-    return next((path for path in paths if activity.touches_of(repository, path).exists()), None)
+    return next((path for path in paths if _touches_of(repository, path).exists()), None)
+
+
+def renames_leading_to(repository: Repository, path: str) -> list[Rename]:
+    """The latest first. They are known only from the commits whose mail has a diff."""
+    found: list[Rename] = []
+    while len(found) < _MOST_RENAMES:
+        name = found[-1].old if found else path
+        earlier = (one for one in _renames_of(repository, name) if one.new == name and one not in found)
+        if not (rename := next((one for one in earlier if not found or one.at <= found[-1].at), None)):
+            break
+        found.append(rename)
+    return found
+
+
+def _renames_of(repository: Repository, path: str) -> Iterator[Rename]:
+    """To or from this name, the latest first."""
+    touching = FileActivity.objects.filter(repository=repository, path=path).values("commit_id")
+    for files, at in (
+        Commit.objects.filter(_RENAMES_SOMETHING, id__in=touching).order_by("-at").values_list("files", "at")
+    ):
+        renamed = (file for file in files if file["old_path"] and path in (file["path"], file["old_path"]))
+        yield from (Rename(file["old_path"], file["path"], at) for file in renamed)
+
+
+def _touches_of(repository: Repository, path: str) -> QuerySet[FileActivity]:
+    """Of a file, or of all that is under a folder."""
+    return FileActivity.objects.filter(
+        Q(repository=repository, path=path) | Q(starting_with("path", f"{path}/"), repository=repository)
+    )

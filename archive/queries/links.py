@@ -7,8 +7,8 @@ from django.conf import settings
 
 from archive.fold import keys
 from archive.fold.references import Reference
-from archive.models import Alias, Commit, MailThread
-from archive.queries import counts, lookups
+from archive.models import Alias, Commit, MailThread, Thread
+from archive.queries import counts
 from archive.text.cutting import start_of
 from archive.text.display import shown
 
@@ -45,7 +45,7 @@ def _repo(reference: Reference, aliases: dict[str, str]) -> str:
 
 def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
     places = {ref: (_repo(ref, aliases), int(ref.name)) for ref in references}
-    threads = lookups.threads(places.values())
+    threads = Thread.objects.in_bulk_by_number(places.values())
     found = {}
     for ref, place in places.items():
         anchor = f"#{ref.anchor}" if ref.anchor else ""
@@ -58,9 +58,11 @@ def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
 
 def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
     families = {ref: keys.commit_family_id(_repo(ref, aliases), ref.name) for ref in references if ref.repo}
+    if not families:
+        return {}
     rows = Commit.objects.filter(item__any=families.values()).select_related("repository")
     commits: dict[int, list[Commit]] = {}
-    for commit in rows.only("item", "sha", "subject", "repository") if families else ():
+    for commit in rows.only("item", "sha", "subject", "repository"):
         commits.setdefault(commit.item, []).append(commit)
     found = {}
     for ref, family in families.items():
@@ -81,7 +83,9 @@ def _people(references: set[Reference]) -> dict[Reference, Destination]:
 
 
 def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
-    rows = MailThread.objects.filter(ticket__in=[ref.name for ref in references][:500]) if references else ()
+    if not references:
+        return {}
+    rows = MailThread.objects.filter(ticket__in=[ref.name for ref in references][:500])
     ours = {thread.ticket: Destination(thread.get_absolute_url(), _title(thread.subject)) for thread in rows}
     return {
         ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}") for ref in references

@@ -9,7 +9,7 @@ from typing import Any
 
 from archive.models import Comment, Item, Mail, MailThread, Thread
 from archive.queries import texts
-from archive.queries.conversation import Conversation, gather, mails_of, replies_to
+from archive.queries.conversation import Conversation, gather, replies_to
 
 MOST_ON_ONE_PAGE, PAGE_SIZE = 1000, 200
 MOST_TEXT_ON_A_PAGE = 400_000
@@ -27,17 +27,18 @@ class Page:
 
 def page_of(thread: Thread, number: int) -> tuple[Conversation, Page]:
     """A number past the end gives the last page."""
-    outline = list(texts.with_sizes(thread.comments.all()).values_list(*_OUTLINE, named=True))
+    outline = list(thread.comments.with_sizes().values_list(*_OUTLINE, named=True))
     replies = replies_to(thread)
     rows = sorted([*outline, *replies], key=lambda row: (row.key != "description", row.at, len(row.key), row.key))
     pages, starts = _pages_of(rows)
     page = Page([], min(number, len(starts) + 1), len(starts) + 1)
     own = [row.id for row in outline if pages[row.key] == page.number]
-    comments = list(texts.without_texts(Comment.objects.filter(id__any=own)))
+    comments = list(Comment.objects.filter(id__any=own).without_texts())
     for comment in comments:
         comment.thread = thread
     conversation = gather(thread, comments, replies)
-    conversation.outline = outline if starts else ()
+    if starts:
+        conversation.outline = outline
     elsewhere = defaultdict[int, list[str]](list)
     for row in outline:
         elsewhere[pages[row.key]] += row.known_as or [row.key]
@@ -54,7 +55,7 @@ def page_of(thread: Thread, number: int) -> tuple[Conversation, Page]:
 
 def page_of_mail(thread: MailThread, number: int | None, mail_id: int) -> tuple[list[Mail], Page]:
     """All its mails, and a page of them. With no number, the one that has this mail."""
-    mails = mails_of(thread)
+    mails = thread.mails.with_sizes().in_reading_order()
     pages, starts = _pages_of(mails)
     number = number or next((pages[mail.key] for mail in mails if mail.id == mail_id), 1)
     page = Page([], min(number, len(starts) + 1), len(starts) + 1)

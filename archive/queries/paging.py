@@ -1,6 +1,7 @@
 """Pages by cursor: the hundredth page costs what the first does, and new rows shift nothing."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import attrgetter
@@ -39,7 +40,7 @@ class Page:
 
 
 def newest_first(
-    sources: list[QuerySet[Any]], cursor: str | None, size: int = PAGE_SIZE, after: str | None = None
+    sources: Sequence[QuerySet[Any]], cursor: str | None, size: int = PAGE_SIZE, after: str | None = None
 ) -> Page:
     """Merges rows of several models by their `at`."""
     page = _page(sources, Sorting("at", "id"), cursor, size, after)
@@ -57,7 +58,7 @@ def in_order(
     return _page([rows], sorting, cursor, size, after)
 
 
-def _page(sources: list[QuerySet[Any]], sorting: Sorting, cursor: str | None, size: int, after: str | None) -> Page:
+def _page(sources: Sequence[QuerySet[Any]], sorting: Sorting, cursor: str | None, size: int, after: str | None) -> Page:
     if after:
         rows = _rows(sources, sorting._replace(descending=not sorting.descending), after, size + 1)
         if len(rows) <= size:
@@ -71,7 +72,7 @@ def _page(sources: list[QuerySet[Any]], sorting: Sorting, cursor: str | None, si
     )
 
 
-def _rows(sources: list[QuerySet[Any]], sorting: Sorting, cursor: str | None, count: int) -> list[Any]:
+def _rows(sources: Sequence[QuerySet[Any]], sorting: Sorting, cursor: str | None, count: int) -> list[Any]:
     column, tie, descending = sorting
     beyond, within, sign = ("lt", "gte", "-") if descending else ("gt", "lte", "")
     later = Q()

@@ -7,8 +7,8 @@ from django.db.models import F, QuerySet
 
 from archive.models import Repository, StoredCount, Thread
 from archive.models.items import UNDATED
-from archive.queries import counts, lookups
-from archive.queries.provenance import Provenance
+from archive.queries import counts
+from archive.queries.conversation import Provenance
 from archive.store.rules import Rules
 
 _RECENT, _TOP = 10, 6
@@ -23,10 +23,6 @@ class Overview:
     reviewers: list[StoredCount]
     earlier_names: list[str]
     sources: Provenance
-
-
-def by_name() -> list[Repository]:
-    return sorted(Repository.objects.all(), key=lambda repository: repository.name)
 
 
 def latest_activity() -> dict[int, datetime]:
@@ -44,13 +40,13 @@ def overview_of(repository: Repository) -> Overview:
         most_discussed=most_discussed,
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
         reviewers=[tally for tally in reviewers if not rules.is_bot(tally.label)][:_TOP],
-        earlier_names=lookups.all_names(repository)[1:],
+        earlier_names=repository.earlier_names(),
         sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )
 
 
 def all_threads() -> QuerySet[Thread]:
-    return Thread.objects.select_related("repository").order_by("repository_id", "number")
+    return Thread.objects.with_repository().order_by("repository_id", "number")
 
 
 def has_more_threads_than(count: int) -> bool:

@@ -9,8 +9,7 @@ from typing import Any
 from django.conf import settings
 
 from archive.indexing import live, meaning
-from archive.models import Commit, MailThread, Outbox, StoredOriginal, Thread
-from archive.queries import activity
+from archive.models import Comment, Commit, MailThread, Outbox, StoredOriginal, Thread
 from archive.queries.facts import StoredCatalogue
 from archive.queries.hits import READ_FOR_A_PAGE, Hit, best_hits, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
@@ -171,7 +170,7 @@ def _to_mark(found: Found) -> list[Text]:
 def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Found, allowance: Allowance) -> None:
     """A thread found by its title alone is shown with the start of its description."""
     bare = {result.conversation: result for result in results if not result.hits}
-    for comment in activity.descriptions_of([row for row in bare if isinstance(row, Thread)]).values():
+    for comment in Comment.objects.descriptions_of([row for row in bare if isinstance(row, Thread)]).values():
         if not comment.deleted and not (comment.bot and found.hides_bots):
             bare[comment.thread].hits = best_hits([comment], highlighter, found.plan, allowance)
 

@@ -1,32 +1,21 @@
-"""Loads rows without their texts, and then the texts of only those that a page shows. One may have 50 MB."""
+"""Texts that may be too long to load whole. One may have 50 MB.
+
+A page loads its rows `without_texts()`, and then as much of each text as it shows. The rest is read in parts.
+"""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from math import ceil
 from typing import Any
+from urllib.parse import urlencode
 
-from django.db.models import F, QuerySet, TextField
-from django.db.models.expressions import Combinable
-from django.db.models.functions import Cast, Coalesce, Left, Length, Right
+from django.db.models.functions import Left, Right
 
 from archive.models import Comment, Commit, Item, Mail
+from archive.text.cutting import break_before
 
-_TEXTS: dict[Any, tuple[str, ...]] = {Comment: ("body", "hunk", "earlier"), Mail: ("body",), Commit: ("message",)}
-# A page folds hunks and earlier wordings away, and has a budget of their own for them.
-_FOLDED_COUNTS_LESS = 20
-
-
-def without_texts(rows: QuerySet[Any]) -> QuerySet[Any]:
-    return rows.defer(*_TEXTS.get(rows.model, ()))
-
-
-def with_sizes(rows: QuerySet[Any]) -> QuerySet[Any]:
-    """Comments or mails without their texts, but with their `length`, and the `size` that they take up on a page."""
-    if rows.model is Mail:
-        rest: Combinable = Length("subject")
-    else:
-        folded = Coalesce(Length("hunk"), 0) + Length(Cast("earlier", TextField()))
-        rest = Coalesce(Length("path"), 0) + folded / _FOLDED_COUNTS_LESS
-    measured: QuerySet[Any] = without_texts(rows).annotate(length=Length("body"), size=F("length") + rest)
-    return measured
+PAGE_LENGTH = 200_000
+_WITH_TEXTS: tuple[Any, ...] = (Comment, Mail, Commit)
 
 
 def load_texts(items: Iterable[Item], longest: int | None = None) -> None:
@@ -42,7 +31,8 @@ def load_excerpts(items: Iterable[Item], longest: int, longest_hunk: int = 1) ->
 
 def _load(items: Iterable[Item], parts: dict[str, Any], but: str = "") -> None:
     items = list(items)
-    for model, fields in _TEXTS.items():
+    for model in _WITH_TEXTS:
+        fields = model.TEXT_FIELDS
         names = [name for name in fields if name != but]
         if wanted := {item.id: item for item in items if isinstance(item, model) and names[0] not in vars(item)}:
             for item in wanted.values():  # It may have been removed since.
@@ -50,3 +40,37 @@ def _load(items: Iterable[Item], parts: dict[str, Any], but: str = "") -> None:
             rows = model.objects.filter(id__any=wanted)
             for key, *texts in rows.values_list("id", *(parts.get(name, name) for name in names)):
                 vars(wanted[key]).update(zip(names, texts, strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    heading: str
+    text: str
+
+    @property
+    def page_count(self) -> int:
+        return ceil(len(self.text) / PAGE_LENGTH) or 1
+
+    def page(self, number: int) -> str:
+        start, end = (break_before(self.text, place * PAGE_LENGTH) for place in (number - 1, number))
+        return self.text[start:end]
+
+
+def parts_of(item: Item) -> dict[str, Part]:
+    """All that an item holds, by the name that each part has in a URL."""
+    if isinstance(item, Mail):
+        return {"text": Part("Text", item.body)}
+    if isinstance(item, Commit):
+        files = {f"file-{n}": Part(file["path"], file["diff"]) for n, file in enumerate(item.files, 1)}
+        return {"text": Part("Message", item.message), **files}
+    if not isinstance(item, Comment):
+        return {}
+    hunk = {"hunk": Part(item.path or "Hunk", item.hunk)} if item.hunk else {}
+    if item.is_withheld:
+        return hunk
+    earlier = {f"wording-{n}": Part(f"Earlier wording {n}", old["body"]) for n, old in enumerate(item.shown_earlier, 1)}
+    return {"text": Part("Text", item.body), **hunk, **earlier}
+
+
+def text_url(item: Item, part: str = "text") -> str:
+    return f"/original/{item.id:016x}/text" + (f"?{urlencode({'part': part})}" if part != "text" else "")

@@ -11,7 +11,7 @@ from archive.fold.references import Reference, references_in
 from archive.models import Comment, Commit, Event, Item, Mail
 from archive.queries import links
 from archive.queries.long_threads import MOST_TEXT_ON_A_PAGE
-from archive.queries.whole_texts import text_url
+from archive.queries.texts import text_url
 from archive.rendering import markdown
 from archive.rendering.budget import Budget
 from archive.rendering.code import language_of

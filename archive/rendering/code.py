@@ -105,7 +105,9 @@ def _languages() -> dict[str, str]:
     """By file name pattern. A lexer named after the extension wins, as `js` does over `js+jinja`."""
     known: dict[str, str] = {}
     for _, names, patterns, _ in get_all_lexers(plugins=False):
-        for pattern in patterns if names else ():
+        if not names:
+            continue
+        for pattern in patterns:
             if pattern not in known or pattern.removeprefix("*.") in names:
                 known[pattern] = names[0]
     return known

@@ -14,8 +14,8 @@ from django.core.exceptions import ValidationError
 
 from archive.jumps import destinations
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
-from archive.queries import blocks, conversation, texts
-from archive.queries.whole_texts import text_url
+from archive.queries import conversation, texts, timeline
+from archive.queries.texts import text_url
 from archive.text import prose
 from archive.text.allowance import Allowance, fair_share
 from archive.text.cutting import end_of, start_of
@@ -66,7 +66,7 @@ def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: b
         facts, entries = writer.thread(subject)
     elif isinstance(subject, MailThread):
         facts = [count_of(subject.mail_count, "mail"), *subject.lists]
-        entries = writer.mails(conversation.mails_of(subject))
+        entries = writer.mails(subject.mails.with_sizes().in_reading_order())
     else:
         facts, entries = writer.commit(subject)
     url = link_to(subject.get_absolute_url(), base_url)
@@ -104,7 +104,7 @@ class _Writer:
         facts += [f"labels: {label(', '.join(thread.labels))}"] if thread.labels else []
         has_description = any(item.key == "description" for item in found.items)
         items = [item for item in found.items if not (has_description and item.key == "opened")]
-        entries = [entry for block in blocks.blocks_of(items) for entry in self._block(block)]
+        entries = [entry for block in timeline.blocks_of(items) for entry in self._block(block)]
         for heading, commits in found.commit_groups:
             entries.append(f"## {heading}\n\n" + "\n".join(map(self._commit_line, commits)))
         return facts, entries
@@ -159,7 +159,7 @@ class _Writer:
     def _text_link(self, text: str, item: Item, part: str) -> str:
         return f"[{text}]({link_to(text_url(item, part), self._base_url)})"
 
-    def _block(self, block: blocks.Block) -> Iterator[str]:
+    def _block(self, block: timeline.Block) -> Iterator[str]:
         item = block.item
         if block.kind == "bots" or (
             block.kind == "comment" and item.bot and item.key != "description" and not block.verdict

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from archive.models import Comment, Event, Identity, Thread
-from archive.queries.activity import REVIEW_KINDS
+from archive.models.threads import REVIEW_KINDS
 from archive.reports.parts import Count, Figure, Links, Listed
 from archive.reports.scopes import Period
 from archive.text.display import shown
@@ -71,7 +71,7 @@ class Pulls:
     def new_contributors(self) -> list[Count]:
         """Each with how many of theirs were merged."""
         start = self._period.start
-        earlier = self._threads.filter(Q(ended__lt=start) | Q(ended=None, created__lt=start), state="merged")
+        earlier = self._threads.merged().filter(Q(ended__lt=start) | Q(ended=None, created__lt=start))
         known = set(map(self._person, earlier.exclude(author=None).values_list("author", flat=True).distinct()))
         logins = [row.author for row in self.merged if row.author and not row.bot]
         names, counts = self._names(logins), Counter(map(self._person, logins))
@@ -101,13 +101,13 @@ class Pulls:
 
     def waiting(self) -> tuple[Count, list[Listed]]:
         """How many were opened by the period's end and are still open, and the oldest of them."""
-        rows = self._threads.filter(kind="pull", state="open", created__lt=self._period.end)
+        rows = self._threads.pulls().open().filter(created__lt=self._period.end)
         query = f"is:pr is:open opened:<={self._period.until} sort:oldest"
         oldest = rows.order_by("created", "number").values_list(*_COLUMNS, named=True)[:_MOST_WAITING]
         return self._links.count("still open", rows.count(), query), [self.listed(row, row.created) for row in oldest]
 
     def undated_merges(self) -> int:
-        return self._threads.filter(state="merged", ended=None).count()
+        return self._threads.merged().filter(ended=None).count()
 
     def listed(self, row: Any, when: datetime | None) -> Listed:
         repository = self._repositories[row.repository_id]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from archive.models import StoredCount
-from archive.queries.provenance import Provenance
+from archive.queries.conversation import Provenance
 from archive.reports import talk
 from archive.reports.parts import Ballot, Count, Discussed, Figure, Links, Listed
 from archive.reports.pulls import Pulls

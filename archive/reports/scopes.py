@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from archive.models import MailThread, Push, Repository, Thread
 from archive.models.items import UNDATED
-from archive.queries import lookups, projects
+from archive.models.threads import ThreadQuerySet
+from archive.queries import projects
 
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
 _USUAL_LENGTH = 90 * DAY
@@ -41,25 +42,21 @@ class Scope:
 
     @classmethod
     def named(cls, name: str) -> "Scope":
-        if repository := "/" in name and lookups.repository(name):
+        if repository := "/" in name and Repository.objects.named(name):
             return cls.of_repository(repository)
         if project := projects.named(name):
             return cls.of_project(project)
         raise ValidationError(f"{name!r} is neither a repository nor a project here. Expected apache/ant or maven.")
 
-    def threads(self) -> QuerySet[Thread]:
+    def threads(self) -> ThreadQuerySet:
         return Thread.objects.filter(repository__in=self.repositories)
 
     def mail_threads(self) -> QuerySet[MailThread]:
-        sent = (Q(lists__icontains=f'"{address}"') for address in self.lists)
-        return (
-            MailThread.objects.filter(Q(*sent, _connector=Q.OR), bot=False) if self.lists else MailThread.objects.none()
-        )
+        return MailThread.objects.sent_to(self.lists).without_bots()
 
     def tags(self) -> QuerySet[Push]:
         """The pushes that made them, the newest first."""
-        made = Push.objects.filter(repository__in=self.repositories, ref_type__endswith="tag", action="created")
-        return made.exclude(created=None).order_by("-at")
+        return Push.objects.filter(repository__in=self.repositories).new_tags()
 
 
 @dataclass(frozen=True, slots=True)

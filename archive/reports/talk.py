@@ -7,8 +7,8 @@ from django.db.models import Count as CountRows
 from django.db.models import Q, QuerySet
 
 from archive.db import bulk
-from archive.models import Comment, Mail, MailThread, Thread
-from archive.queries import activity, people
+from archive.models import Comment, Identity, Mail, MailThread, Thread
+from archive.queries import activity
 from archive.reports.parts import Ballot, Cast, Count, Discussed, Links, Listed
 from archive.reports.scopes import Period
 from archive.text.display import shown
@@ -43,7 +43,7 @@ def ballots(links: Links, period: Period) -> list[Ballot]:
         for mail in thread.mails.filter(bot=False).exclude(is_result).order_by("at", "id"):
             is_the_call = mail.is_first and not mail.subject.lower().startswith("re:")
             if vote := vote_in(mail.body, is_the_call):
-                voter = min(people.identities_of(mail.sender or mail.author or ""))
+                voter = min(Identity.objects.names_of(mail.sender or mail.author or ""))
                 votes[voter] = Cast(shown(mail.writer or "Someone"), *vote, links.to(mail.get_absolute_url()))
         found.append(Ballot(_listed(links, thread), list(votes.values())))
     return found

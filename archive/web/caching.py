@@ -19,8 +19,8 @@ from django.utils.http import http_date, parse_http_date
 
 from archive.db import versions
 from archive.fold import keys
+from archive.models import Alias
 from archive.parsers.github import REPO
-from archive.queries import lookups
 
 # Compressed.
 _LARGEST_PAGE = 100_000
@@ -87,7 +87,7 @@ class PageCache:
             return stamps
         # No key would lead to the old pages again. But a purged text must not stay in memory either.
         caches["pages"].clear()
-        self._old_names, self._everything = lookups.old_names(), everything
+        self._old_names, self._everything = Alias.objects.earlier_names_of_each(), everything
         return versions.read(_scopes_of(path, self._old_names))
 
 

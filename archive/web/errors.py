@@ -11,8 +11,8 @@ from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
 from django.utils.http import urlencode
 
+from archive.models import Repository
 from archive.parsers.github import REPO
-from archive.queries import lookups
 from archive.web.context import base_url
 from archive.web.throttle import ThrottledError
 from search.pastes import LONGEST_PASTE
@@ -71,7 +71,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
             return HttpResponsePermanentRedirect(escape_uri_path(other) + (f"?{query}" if query else ""))
     found = _IN_REPOSITORY.match(path)
     context = {
-        "repository": found and lookups.repository(found[1]),
+        "repository": found and Repository.objects.named(found[1]),
         "github_url": f"https://github.com{found[0]}" if found and found[2] else None,
     }
     return render(request, "archive/not_found.html", context, status=404)

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedi
 from django.views.decorators.http import require_safe
 
 from archive.models import MailThread, Repository, Thread
-from archive.queries import counts, lookups
+from archive.queries import counts
 
 T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
@@ -21,7 +21,7 @@ def or_404(found: T | None) -> T:
 
 
 def repository_named(name: str) -> Repository:
-    return or_404(lookups.repository(name))
+    return or_404(Repository.objects.named(name))
 
 
 def in_repository(view: View) -> View:
@@ -29,7 +29,7 @@ def in_repository(view: View) -> View:
 
     @wraps(view)
     def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponseBase:
-        repository = lookups.repository(repo) or repository_named(repo.removesuffix(".git"))
+        repository = Repository.objects.named(repo) or repository_named(repo.removesuffix(".git"))
         if repository.name != repo:
             # Not permanent, since an alias can be undone.
             return HttpResponseRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
@@ -39,11 +39,11 @@ def in_repository(view: View) -> View:
 
 
 def thread_in(repository: Repository, number: int | str) -> Thread:
-    return or_404(lookups.thread(repository, int(number)))
+    return or_404(repository.threads.with_number(int(number)))
 
 
 def mail_thread_at(hex_id: str) -> MailThread:
-    return or_404(lookups.mail_thread(int(hex_id, 16)))
+    return or_404(MailThread.objects.containing(int(hex_id, 16)))
 
 
 def months_of(address: str) -> dict[str, int]:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
-from archive.queries import whole_texts
+from archive.queries import texts
 from archive.rendering import filters
 from archive.text import display
 from archive.web.search_links import as_filter
@@ -37,7 +37,7 @@ _FILTERS = (
     filters.when,
     filters.with_code,
     display.count_of,
-    whole_texts.text_url,
+    texts.text_url,
 )
 
 

@@ -8,8 +8,8 @@ from django.core.exceptions import ValidationError
 
 from archive.fold import keys
 from archive.fold.references import references_in
-from archive.models import Commit, Mail, MailThread, Repository, Thread
-from archive.queries import activity, addresses, conversation, lookups, renames, texts
+from archive.models import Alias, Comment, Commit, Mail, MailThread, Repository, Thread
+from archive.queries import conversation, files, texts
 from archive.text.allowance import fair_share
 from archive.text.cutting import start_of
 from archive.text.display import masked
@@ -51,9 +51,12 @@ def answer(question: Question) -> Answer:
     changes = []
     for change in question.changes:
         pulls, missing = pulls_of(repository, change, question.lines, MOST_READ_FOR_GUESSES // len(question.changes))
-        commit = next(iter(addresses.commits_in(repository, change.sha)), None)
+        commit = next(iter(repository.commits.named(change.sha)), None)
         changes.append(Explained(change, commit, pulls[:_MOST_PULLS], missing))
-    paths = [*question.paths, *(one.old for path in question.paths[:1] for one in renames.leading_to(repository, path))]
+    paths = [
+        *question.paths,
+        *(one.old for path in question.paths[:1] for one in files.renames_leading_to(repository, path)),
+    ]
     own = {pull.thread.id for one in changes for pull in one.pulls}
     latest = [one for one in changes if not one.change.is_earlier]
     references = (row for one in latest for row in _references(repository, one) if row.id not in own)
@@ -121,11 +124,11 @@ def as_record(found: Answer, base_url: str) -> Record:
 def _repository(question: Question) -> Repository:
     """That of a remote; else one with the name of a remote, which is then a fork; else any that has the commits."""
     names = question.repositories
-    named = list(filter(None, map(lookups.repository, names)))
+    named = list(filter(None, map(Repository.objects.named, names)))
     if not question.is_sure_of_repository:
         short_names = (name.rpartition("/")[2].removeprefix("incubator-") for name in names)
         named += Repository.objects.filter(
-            id__in=[key for name in short_names for key in addresses.repositories_named(name)]
+            id__in=[key for name in short_names for key in Repository.objects.ids_matching(name)]
         )
     hashes = [sha for change in question.changes for sha in (change.sha, *(merge.sha for merge in change.merges))]
     having = [commit.repository for own in commits_by_hash(hashes).values() for commit in own if commit.repository]
@@ -143,14 +146,18 @@ def _repository(question: Question) -> Repository:
 def _references(repository: Repository, one: Explained) -> Iterator[Thread | MailThread]:
     """What the commit and its pull request refer to, and the list mail that refers to those."""
     pulls = [pull.thread for pull in one.pulls[:1]]
-    descriptions = (comment.body for comment in activity.descriptions_of(pulls).values() if not comment.is_withheld)
+    descriptions = (
+        comment.body for comment in Comment.objects.descriptions_of(pulls).values() if not comment.is_withheld
+    )
     text = "\n".join([*one.change.references, *(thread.heading for thread in pulls), *descriptions])
     named = list(dict.fromkeys(references_in(text[:_LONGEST_DESCRIPTION], repository.name)))[: 5 * _MOST_REFERENCES]
-    places = [(lookups.current_name(repo), int(name)) for kind, name, repo, _ in named if kind == "thread" and repo]
-    threads = lookups.threads(places)
+    places = [
+        (Alias.objects.current_name(repo), int(name)) for kind, name, repo, _ in named if kind == "thread" and repo
+    ]
+    threads = Thread.objects.in_bulk_by_number(places)
     yield from (threads[place] for place in places if place in threads)
     yield from MailThread.objects.filter(ticket__in=[name for kind, name, _, _ in named if kind == "ticket"])
-    names = lookups.all_names(repository)
+    names = repository.all_names()
     targets = [keys.commit_family_id(name, one.change.sha) for name in names]
     for thread in pulls:
         yield from thread.replies.order_by("at")

@@ -98,9 +98,11 @@ def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple
 
 
 def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Iterator[tuple[int, Evidence]]:
+    if not (change.patch_id and diffs.left):
+        return
     touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
     commits = Commit.objects.filter(id__in=touches.values("commit_id")).exclude(closes=[], proposed_in=[])
-    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(1) if change.patch_id and diffs.left else ():
+    for commit in commits.order_by("-at")[:_MOST_COMPARED].iterator(1):
         own = [file["diff"] for file in commit.files if file["path"] == change.path]
         if not diffs.take_at_most(sum(len(file["diff"]) for file in commit.files) + 1):
             break
@@ -119,7 +121,8 @@ def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, E
         *_threads_of(alike, Evidence.SUBJECT),
         *((row.number, Evidence.SUBJECT) for row in titled[:_MOST_COMPARED] if _is_same(row.title or "", subject)),
     }
-    yield from sorted(found, key=lambda clue: clue[0]) if len(found) <= _MOST_ALIKE else ()
+    if len(found) <= _MOST_ALIKE:
+        yield from sorted(found, key=lambda clue: clue[0])
 
 
 def _by_hunk(
@@ -152,7 +155,7 @@ def _around(change: Change, column: str) -> Q:
 
 
 def commits_by_hash(hashes: Collection[str], repository: Repository | None = None) -> dict[str, list[Commit]]:
-    """As `addresses.commits_in` finds them for each hash, in any repository unless one is given."""
+    """As `repository.commits.named` finds them for each hash, in any repository unless one is given."""
     starts = Q(*(starting_with("sha", start) for start in {sha[:SHORT_SHA] for sha in hashes}), _connector=Q.OR)
     rows = Commit.objects.filter(starts).select_related("repository").defer("files", "message", "paths")
     commits = [row for row in rows if row.repository and repository in (None, row.repository)] if hashes else []

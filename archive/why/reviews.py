@@ -10,7 +10,7 @@ from django.db.models.functions import Right
 
 from archive.db import bulk
 from archive.models import Comment, FileActivity, Repository
-from archive.queries import blocks
+from archive.queries import timeline
 from archive.text.allowance import Allowance
 from archive.text.comparing import SimilarLines
 from archive.text.display import masked
@@ -115,7 +115,7 @@ def _as_threads(matches: dict[int, _Match]) -> list[Review]:
     """With the replies, which a mail may have sent with another hunk."""
     best = sorted(matches, key=lambda key: matches[key][:4], reverse=True)[: 10 * _MOST_THREADS]
     ranked = []
-    for block in blocks.review_threads_around(best, with_texts=False):
+    for block in timeline.review_threads_around(best, with_texts=False):
         shown = [item for item in block.items if isinstance(item, Comment) and not item.is_withheld]
         if shown and (match := max((matches[item.id] for item in block.items if item.id in matches), default=None)):
             ranked.append(((*match[:4], shown[0].at), Review(shown, match.code, match.is_same)))

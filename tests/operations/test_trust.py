@@ -187,7 +187,7 @@ def test_with_the_database_down_pages_answer_503(client, monkeypatch):
     def down(*arguments):
         raise OperationalError
 
-    monkeypatch.setattr("archive.queries.lookups.repository", down)
+    monkeypatch.setattr("archive.models.items.RepositoryQuerySet.named", down)
     client.raise_request_exception = False
     assert [client.get(address).status_code for address in (f"/{REPO}", f"/api/repos/{REPO}")] == [503, 503]
 

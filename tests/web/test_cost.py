@@ -7,7 +7,7 @@ import pytest
 from archive.demo.github import Backup
 from archive.demo.letters import push
 from archive.models import Comment, Mail
-from archive.queries import files, hits, long_threads, results, whole_texts
+from archive.queries import files, hits, long_threads, results, texts
 from archive.rendering import bodies, budget, transcript
 from archive.text.allowance import Allowance
 from archive.web.views import commits
@@ -96,7 +96,7 @@ def test_a_mails_address_opens_the_page_that_has_it(client, monkeypatch):
 
 def test_a_text_that_is_cut_can_be_read_whole_with_no_address_split(client, allow, monkeypatch):
     allow(text=400)
-    monkeypatch.setattr(whole_texts, "PAGE_LENGTH", 333)
+    monkeypatch.setattr(texts, "PAGE_LENGTH", 333)
     load(human("2024-01-01", "Soot", "carol.private@people.example " * 40 + "end"))
     start = page(client, Mail.objects.get().address)
     assert text_of(start.select_one(".prose pre")).split() == ["ca...@people.example"] * 13
@@ -108,7 +108,7 @@ def test_a_text_that_is_cut_can_be_read_whole_with_no_address_split(client, allo
 
 def test_a_removed_comment_has_no_page_of_text(client):
     load(*(PULL.tell(f"2024-01-0{n}", "mira", verb, f"Oops {n}", 5) for n, verb in ((1, "commented"), (2, "removed"))))
-    addresses = [whole_texts.text_url(Comment.objects.get(), part) for part in ("text", "wording-1")]
+    addresses = [texts.text_url(Comment.objects.get(), part) for part in ("text", "wording-1")]
     assert [client.get(address).status_code for address in addresses] == [404, 404]
 
 

@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from ninja import Body, Router
 
-from archive.queries import activity, paging
+from archive.queries import paging
 from archive.web import throttle
 from archive.web.api import schemas
 from archive.web.api.answers import Json, Limit, Since, answers, page, start_of
@@ -42,6 +42,6 @@ def history(
     """`line` is a number or two, as lines were numbered at the time. `text` is a piece of a line."""
     found = history_at(request, repository_named(f"{owner}/{name}"), path)
     sources = found.sources(paging.time_of(cursor) if cursor else None)
-    rows = paging.newest_first(activity.since(sources, start_of(since)), cursor, limit)
+    rows = paging.newest_first([own.since(start_of(since)) for own in sources], cursor, limit)
     rows.next_cursor = rows.next_cursor or found.cursor_to_go_on
     return page(request, rows)

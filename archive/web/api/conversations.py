@@ -65,7 +65,9 @@ def mail_thread(
     since: Since = None,
 ) -> Json:
     thread = mail_thread_at(hex_id)
-    return record(request, thread) | _page_of(request, conversation.mails_of(thread), cursor, limit, since)
+    return record(request, thread) | _page_of(
+        request, thread.mails.with_sizes().in_reading_order(), cursor, limit, since
+    )
 
 
 @router.get("/show", response=answers(schemas.Shown, 404), summary="A conversation as Markdown")

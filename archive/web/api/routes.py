@@ -13,10 +13,9 @@ from ninja.errors import HttpError, ValidationError
 from archive.jumps.searching import search_or_jump
 from archive.models import Repository
 from archive.parsers.charsets import decode
-from archive.queries import activity, addresses, matches, paging, records, results, thread_lists
+from archive.queries import activity, matches, paging, records, results, thread_lists
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
-from archive.queries.repositories import by_name
 from archive.text.display import is_masking, masked
 from archive.web import errors, throttle
 from archive.web.api import code, conversations, schemas
@@ -99,7 +98,7 @@ def items(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit 
 
 @api.get("/repos", response=answers(schemas.RepositoryPage), summary="Repositories, by name")
 def repositories(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
-    rows = [row for row in by_name() if row.name > cursor]
+    rows = [row for row in Repository.objects.sorted_by_name() if row.name > cursor]
     counts = Counts.of_each(rows[:limit])
     return {
         "results": [_repository(request, row, counts[row.id]) for row in rows[:limit]],
@@ -158,7 +157,8 @@ def thread(request: HttpRequest, owner: str, name: str, number: int) -> Json:
 def commits(
     request: HttpRequest, owner: str, name: str, cursor: str | None = None, limit: Limit = 30, since: Since = None
 ) -> Json:
-    sources = activity.since(activity.in_repository(repository_named(f"{owner}/{name}"), "commits"), start_of(since))
+    pushed = activity.in_repository(repository_named(f"{owner}/{name}"), "commits")
+    sources = [rows.since(start_of(since)) for rows in pushed]
     return page(request, paging.newest_first(sources, cursor, limit))
 
 
@@ -168,7 +168,7 @@ def commits(
     summary="A commit with its diff",
 )
 def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
-    found = addresses.commits_in(repository_named(f"{owner}/{name}"), sha)
+    found = repository_named(f"{owner}/{name}").commits.named(sha)
     if not found:
         raise Http404
     if len(found) > 1:

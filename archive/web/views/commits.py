@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from archive.models import Commit, Repository
-from archive.queries import addresses, conversation
+from archive.queries import conversation
 from archive.queries.counts import Counts
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
@@ -32,19 +32,19 @@ class FileView:
 
 @in_repository
 def commit(request: HttpRequest, repository: Repository, sha: str) -> HttpResponse:
-    return _one_of(request, sha, addresses.commits_in(repository, sha))
+    return _one_of(request, sha, repository.commits.named(sha))
 
 
 @in_repository
 def of_pull_request(request: HttpRequest, repository: Repository, number: str, sha: str) -> HttpResponse:
     """Mail seldom tells of a pull request's own commits."""
-    commits = addresses.commits_in(repository, sha)
+    commits = repository.commits.named(sha)
     return _one_of(request, sha, commits) if commits else redirect(f"/{repository.name}/pull/{number}")
 
 
 @require_safe
 def revision(request: HttpRequest, name: str) -> HttpResponse:
-    return _one_of(request, name, addresses.revisions_named(name))
+    return _one_of(request, name, Commit.objects.revisions_named(name))
 
 
 def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> HttpResponse:

@@ -36,7 +36,7 @@ def sitemap(request: HttpRequest) -> HttpResponse:
     if repositories.has_more_threads_than(SITEMAP_SIZE):
         runs = repositories.runs_of_numbers(SITEMAP_SIZE)
         return render(request, "archive/sitemap_index.xml", {"runs": runs}, "application/xml")
-    pages = ["/", *(row.get_absolute_url() for row in repositories.by_name())]
+    pages = ["/", *(row.get_absolute_url() for row in Repository.objects.sorted_by_name())]
     pages += [f"/lists/{tally.label}" for tally in counts.of_lists()]
     return _urlset(request, pages, repositories.all_threads())
 

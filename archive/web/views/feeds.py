@@ -7,7 +7,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
-from archive.queries import activity, digests, news, paging, projects, texts
+from archive.queries import activity, digests, news, paging, projects
 from archive.web import errors, throttle
 from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, or_404, thread_in
 from archive.web.parameters import choice_of, hides_bots
@@ -19,10 +19,12 @@ from search.errors import QueryError, SearchError
 
 def _feed(request: HttpRequest, dialect: str, channel: Channel, sources: activity.QuerySets) -> HttpResponse:
     """Newest by when it happened, so importing old mail does not flood readers."""
-    sources = activity.until_now(activity.without_bots(sources) if hides_bots(request) else sources)
+    sources = [rows.until_now() for rows in sources]
+    if hides_bots(request):
+        sources = [rows.without_bots() for rows in sources]
     if _is_digest(request):
         return write_digest(request, dialect, channel, digests.days_in(sources))
-    page = paging.newest_first(list(map(texts.without_texts, sources)), None, FEED_LENGTH)
+    page = paging.newest_first([rows.without_texts() for rows in sources], None, FEED_LENGTH)
     return write(request, dialect, channel, page.rows)
 
 

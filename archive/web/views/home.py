@@ -20,7 +20,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "projects": every,
         "repositories": [(row, sizes[row.id], latest.get(row.id)) for row in rows],
         "lists": [tally for one in every for tally in one.lists if is_small],
-        "recent": paging.newest_first(activity.until_now(activity.everywhere()), None, _RECENT).rows,
+        "recent": paging.newest_first(activity.recent_conversations(), None, _RECENT).rows,
         "needs_an_admin": not every and not User.objects.filter(is_staff=True).exists(),
     }
     return render(request, "archive/home.html", context)

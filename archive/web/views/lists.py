@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive.models.bookkeeping import NO_MONTH
-from archive.queries import activity, addresses, conversation, counts, long_threads
+from archive.queries import activity, conversation, counts, identifiers, long_threads
 from archive.rendering.bodies import Bodies
 from archive.web.lookups import mail_thread_at, months_of
 from archive.web.parameters import page_number
@@ -59,6 +59,6 @@ def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
 
 @require_safe
 def by_message_id(request: HttpRequest, message_id: str) -> HttpResponse:
-    if not (found := addresses.by_message_id(message_id.strip("<>"))):
+    if not (found := identifiers.by_message_id(message_id.strip("<>"))):
         raise Http404
     return jump(request, message_id, found)

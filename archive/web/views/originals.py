@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from archive import limits
-from archive.models import Item, Repository
+from archive.models import Item, Mail, Repository
 from archive.operations import downloads
 from archive.originals import Original
-from archive.queries import lookups
+from archive.queries import identifiers
 from archive.queries.conversation import gather
 from archive.queries.originals import refusal_of
 from archive.rendering import originals
@@ -27,7 +27,7 @@ LONGEST_UNSTREAMED_THREAD = 200
 
 @require_safe
 def original(request: HttpRequest, hex_id: str, download: str | None = None) -> HttpResponse:
-    item = or_404(lookups.item(int(hex_id, 16)))
+    item = or_404(identifiers.item_with_id(int(hex_id, 16)))
     reason = refusal_of(item.source)
     if download:
         if reason:
@@ -59,7 +59,7 @@ def mail_thread_mbox(request: HttpRequest, hex_id: str) -> HttpResponseBase:
 
 @require_safe
 def attachment(request: HttpRequest, hex_id: str, position: str) -> HttpResponse:
-    mail = or_404(lookups.whole_mail(int(hex_id, 16)))
+    mail = get_object_or_404(Mail.objects.stored_as_mail(), id=int(hex_id, 16))
     try:
         content = or_404(originals.attachment(_charged(request, mail).data, int(position)))
     except originals.NeedsLoginError:

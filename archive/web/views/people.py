@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from archive.models.threads import REVIEW_KINDS
 from archive.queries import activity
 from archive.web.lookups import counts_of
 from archive.web.parameters import choice_of
@@ -11,7 +12,7 @@ from archive.web.views.streams import stream
 @require_safe
 def person(request: HttpRequest, login: str) -> HttpResponse:
     counts, only = counts_of(login), choice_of(request, activity.PERSON_FILTERS)
-    reviews = sum(counts.get(kind, 0) for kind in activity.REVIEW_KINDS)
+    reviews = sum(counts.get(kind, 0) for kind in REVIEW_KINDS)
     context = {
         "login": login,
         "github_url": f"https://github.com/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",

@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from archive.models import Repository
 from archive.queries import activity, counts, paging, projects, repositories
 from archive.web.lookups import or_404
 
@@ -12,11 +13,11 @@ _RECENT = 20
 def project(request: HttpRequest, name: str) -> HttpResponse:
     found = or_404(projects.named(name))
     sizes, latest = counts.Counts.of_each(found.repositories), repositories.latest_activity()
-    conversations = activity.conversations_in(found.repositories, found.addresses, _RECENT)
+    conversations = activity.recent_conversations_in(found.repositories, found.addresses, _RECENT)
     context = {
         "project": found,
         "repositories": [(row, sizes[row.id], latest.get(row.id)) for row in found.repositories],
-        "recent": paging.newest_first(activity.until_now(conversations), None, _RECENT).rows,
+        "recent": paging.newest_first(conversations, None, _RECENT).rows,
     }
     return render(request, "archive/project.html", context)
 
@@ -24,6 +25,8 @@ def project(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 def owner(request: HttpRequest, name: str) -> HttpResponse:
     """GitHub's address of an organisation."""
-    own = or_404([row for row in repositories.by_name() if row.name.lower().startswith(f"{name.lower()}/")] or None)
+    own = or_404(
+        [row for row in Repository.objects.sorted_by_name() if row.name.lower().startswith(f"{name.lower()}/")] or None
+    )
     theirs = [one for one in projects.every_project().values() if not set(own).isdisjoint(one.repositories)]
     return redirect(theirs[0].get_absolute_url() if len(theirs) == 1 else "/#projects")

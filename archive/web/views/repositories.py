@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from archive.indexing.documents import KINDS as INDEXED_KINDS
 from archive.models import Repository, Thread
-from archive.queries import activity, addresses, projects, repositories, thread_lists
+from archive.queries import activity, identifiers, projects, repositories, thread_lists
 from archive.queries.counts import Counts, by_month
 from archive.web.lookups import in_repository
 from archive.web.search_links import SearchLinks
@@ -106,7 +106,7 @@ def month(request: HttpRequest, repository: Repository, month: str) -> HttpRespo
 @in_repository
 def go(request: HttpRequest, repository: Repository) -> HttpResponse:
     typed = request.GET.get("to", "").strip()
-    found = addresses.resolve(typed, within=repository.name)
+    found = identifiers.resolve(typed, within=repository.name)
     if len(found) == 1:
         return redirect(found[0].get_absolute_url())
     if (number := typed.removeprefix("#")).isascii() and number.isdigit() and len(number) < 7:

@@ -25,8 +25,9 @@ def page_of(request: HttpRequest, sources: activity.QuerySets) -> paging.Page:
 def stream(request: HttpRequest, sources: activity.QuerySets) -> dict[str, Any]:
     """The context of `parts/stream.html`."""
     hide = hides_bots(request)
-    sources = list(map(texts.without_texts, sources))
-    page = page_of(request, activity.without_bots(sources) if hide else sources)
+    if hide:
+        sources = [rows.without_bots() for rows in sources]
+    page = page_of(request, [rows.without_texts() for rows in sources])
     texts.load_excerpts(page.rows, READ_FOR_AN_EXCERPT)
     descriptions = activity.descriptions(page.rows)
     entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]

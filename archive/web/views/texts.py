@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from archive.queries import lookups, whole_texts
+from archive.queries import identifiers, texts
 from archive.text.display import shown
 from archive.web.lookups import or_404
 from archive.web.parameters import page_number
@@ -12,8 +12,8 @@ from archive.web.parameters import page_number
 
 @require_safe
 def text(request: HttpRequest, hex_id: str) -> HttpResponse:
-    item = or_404(lookups.item(int(hex_id, 16)))
-    parts, name = whole_texts.parts_of(item), request.GET.get("part", "text")
+    item = or_404(identifiers.item_with_id(int(hex_id, 16)))
+    parts, name = texts.parts_of(item), request.GET.get("part", "text")
     part, number = or_404(parts.get(name)), page_number(request.GET.get("page"))
     if number > part.page_count:
         raise Http404

@@ -7,10 +7,10 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
-from archive.queries import blocks, long_threads
-from archive.queries.blocks import blocks_of
+from archive.queries import long_threads, timeline
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
+from archive.queries.timeline import blocks_of
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
 from archive.rendering.budget import Budget
@@ -37,7 +37,7 @@ class Post:
 
 @dataclass(slots=True)
 class Block:
-    """One of `archive.queries.blocks`, rendered."""
+    """One of `archive.queries.timeline`, rendered."""
 
     kind: str
     posts: list[Post] = field(default_factory=list)
@@ -89,7 +89,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
     return render(request, "archive/thread.html", context)
 
 
-def _rendered(found: list[blocks.Block], bodies: Bodies) -> list[Block]:
+def _rendered(found: list[timeline.Block], bodies: Bodies) -> list[Block]:
     def hunk_of(item: Item) -> diffs.Hunk | None:
         if isinstance(item, Comment) and item.path and item.hunk:
             return diffs.render_hunk(item.hunk, item.path, bodies.budget)

@@ -4,7 +4,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from archive.models import Commit, MailThread, Repository, Thread
-from archive.queries import addresses
 from archive.rendering.transcript import transcript_of
 from archive.web.context import base_url
 from archive.web.lookups import in_repository, mail_thread_at, or_404, thread_in
@@ -18,13 +17,13 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
 
 @in_repository
 def commit(request: HttpRequest, repository: Repository, sha: str) -> HttpResponse:
-    found = addresses.commits_in(repository, sha)
+    found = repository.commits.named(sha)
     return _page(request, or_404(found[0] if len(found) == 1 else None))
 
 
 @require_safe
 def revision(request: HttpRequest, name: str) -> HttpResponse:
-    found = addresses.revisions_named(name)
+    found = Commit.objects.revisions_named(name)
     return _page(request, or_404(found[0] if len(found) == 1 else None))
 
 

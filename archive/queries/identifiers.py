@@ -1,4 +1,4 @@
-"""Finds the items that an address, a GitHub URL, a number, a hash or a Message-ID names."""
+"""Finds the items that a URL here or on GitHub, a number, a hash or a Message-ID names."""
 
 import re
 from urllib.parse import unquote
@@ -8,21 +8,16 @@ from django.db.models import Q, QuerySet
 from archive.fold import keys
 from archive.fold.copies import file_copy
 from archive.models import Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
-from archive.models.fields import starting_with
 from archive.parsers.github import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
-from archive.queries import lookups
-from archive.queries.lookups import current_name
 from archive.store import item_sources
+from archive.store.changes import ITEM_MODELS
 
 Target = Thread | Item
 
 MOST_CANDIDATES = 50
-_ADDRESS = re.compile(
-    r"(?:https?://[^/\s]+|(?:www\.)?github\.com)?(?P<path>/[^?#\s]*)(?:\?[^#\s]*)?(?P<anchor>#\S+)?#?"
-)
+_URL = re.compile(r"(?:https?://[^/\s]+|(?:www\.)?github\.com)?(?P<path>/[^?#\s]*)(?:\?[^#\s]*)?(?P<anchor>#\S+)?#?")
 _NUMBER = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})?#)?(?P<number>{NUMBER})")
 _HASH = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})@)?(?P<sha>[0-9a-fA-F]{{7,40}})")
-_REVISION = re.compile(r"(?:/svn/)?(r[0-9]{1,10})(/[^/\s]+)?")
 _MAIL = re.compile(r"/mail/([0-7][0-9a-f]{15})(?:#mail-([0-7][0-9a-f]{15}))?")
 _MESSAGE_ID = re.compile(r"<([^\s<>]{1,500})>|([^\s<>]{1,250}@[^\s<>]{1,250})")
 
@@ -33,39 +28,17 @@ def resolve(text: str, within: str | None = None) -> list[Target]:
     if "\0" in text:
         return []
     if local := local_part(text):
-        return _by_address(local)
+        return _by_url(local)
     found: list[Target] = []
     if number := _NUMBER.fullmatch(text):
         threads = Thread.objects.filter(number=int(number["number"]))
         found += _narrowed(threads, number["repo"] or within)
     if sha := _HASH.fullmatch(text):
-        found += _narrowed(commits_named(sha["sha"].lower()), sha["repo"] or within)
-    if _REVISION.fullmatch(text):
-        found += revisions_named(text)
+        found += _narrowed(Commit.objects.with_hash(sha["sha"].lower()), sha["repo"] or within)
+    found += Commit.objects.revisions_named(text)
     if not found and (message_id := _MESSAGE_ID.fullmatch(text)):
         found += by_message_id(message_id[1] or message_id[2])
     return found
-
-
-def commits_named(sha: str) -> QuerySet[Commit]:
-    """Those whose hash starts with `sha`, and those of which we know only the start."""
-    shorter = [sha[:length] for length in range(keys.SHORT_SHA, len(sha))]
-    return Commit.objects.filter(starting_with("sha", sha) | Q(sha__in=shorter)).defer("files")
-
-
-def commits_in(repository: Repository, sha: str) -> list[Commit]:
-    """Several if these digits do not tell them apart."""
-    if not re.fullmatch("[0-9a-f]{7,40}", sha := sha.lower()):
-        return []
-    found = list(commits_named(sha).filter(repository=repository).select_related("repository"))
-    return [commit for commit in found if commit.sha == sha] or found
-
-
-def revisions_named(name: str) -> list[Commit]:
-    found = _REVISION.fullmatch(name)
-    revisions = list(Commit.objects.filter(sha=found[1]).order_by("at")) if found else []
-    exact = [commit for commit in revisions if found and commit.key == found[1] + (found[2] or "")]
-    return exact or ([] if found and found[2] else revisions)
 
 
 def by_message_id(message_id: str) -> list[Item]:
@@ -88,26 +61,31 @@ def by_message_id(message_id: str) -> list[Item]:
     return list(Event.objects.filter(item__in=items, source_id__in=dict(own)))
 
 
+def item_with_id(key: int) -> Item | None:
+    """Ids are unique across all kinds of item."""
+    return next(filter(None, (model._default_manager.filter(id=key).first() for model in ITEM_MODELS)), None)
+
+
 def local_part(text: str) -> str:
-    """The path and anchor of an address here or on GitHub; empty for any other text."""
-    found = _ADDRESS.fullmatch(text.strip())
+    """The path and anchor of a URL here or on GitHub; empty for any other text."""
+    found = _URL.fullmatch(text.strip())
     return found["path"] + (found["anchor"] or "") if found else ""
 
 
-def _by_address(local: str) -> list[Target]:
+def _by_url(local: str) -> list[Target]:
     if mail := _MAIL.fullmatch(local):
         key = int(mail[2] or mail[1], 16)
         first_of_thread = Mail.objects.filter(thread_id=key, is_first=True)
         return list(Mail.objects.filter(id=key) or first_of_thread)
     if local.startswith("/svn/"):
-        return list(revisions_named(unquote(local)))
+        return list(Commit.objects.revisions_named(unquote(local)))
     commit = COMMIT_URL.match(f"https://github.com{local}")
-    if commit and (found := _narrowed(commits_named(commit[2]), commit[1])):
+    if commit and (found := _narrowed(Commit.objects.with_hash(commit[2]), commit[1])):
         return found
     place = place_of(f"https://github.com{local}")
     if not place:
         return []
-    threads = lookups.threads([(current_name(place.repo), place.number)]).values()
+    threads = Thread.objects.in_bulk_by_number([(Alias.objects.current_name(place.repo), place.number)]).values()
     keyed = Q(key=place.anchor) | Q(known_as__icontains=f'"{place.anchor}"')
     comments = [comment for thread in threads if place.anchor for comment in thread.comments.filter(keyed)]
     return [*(comments or threads)]
@@ -115,18 +93,5 @@ def _by_address(local: str) -> list[Target]:
 
 def _narrowed(rows: QuerySet[Thread] | QuerySet[Commit], repo: str | None) -> list[Target]:
     if repo:
-        rows = rows.filter(repository_id__in=repositories_named(repo))
+        rows = rows.filter(repository_id__in=Repository.objects.ids_matching(repo))
     return list(rows.select_related("repository").order_by("-at", "id")[:MOST_CANDIDATES])
-
-
-def repositories_named(name: str) -> list[int]:
-    """As `repo:` does in a query, `tvm` also finds `incubator-tvm` and what that was renamed to."""
-    if "/" in name:
-        return [keys.repository_id(current_name(name))]
-    endings = (f"/{name}", f"/incubator-{name}")
-    renamed = Alias.objects.filter(Q(old__iendswith=endings[0]) | Q(old__iendswith=endings[1]))
-    named = Repository.objects.filter(Q(name__iendswith=endings[0]) | Q(name__iendswith=endings[1]))
-    return [
-        *named.values_list("id", flat=True),
-        *map(keys.repository_id, renamed.values_list("new", flat=True)),
-    ]
