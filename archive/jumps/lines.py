@@ -8,6 +8,7 @@ from archive.models import Commit, Repository
 from archive.parsers.github import REPO, SHA
 from archive.queries import files, identifiers
 from archive.queries.files import FileHistory
+from archive.reversing import page_url
 from archive.why.question import LONGEST_TEXT, Change, Line, Question
 
 _FILE_URL = re.compile(rf"/({REPO})/(?:blob|blame|tree|commits)/([^#]+)(?:#(.*))?")
@@ -35,7 +36,8 @@ class BlamedLine:
 
     def get_absolute_url(self) -> str:
         named = {"commit": self.sha, "path": self.path, "text": self.text}
-        return f"/{self.repository.name}/why?{urlencode({name: value for name, value in named.items() if value})}"
+        query = urlencode({name: value for name, value in named.items() if value})
+        return f"{page_url('why', self.repository.name)}?{query}"
 
     def question(self) -> Question:
         commit = next(iter(self.repository.commits.named(self.sha)), None)

@@ -10,6 +10,7 @@ from django.db.models.functions import Lower
 from archive.fold.keys import SHORT_SHA
 from archive.models.fields import BytewiseField, starting_with, unchecked
 from archive.models.items import Item, ItemQuerySet, Repository
+from archive.reversing import page_url, url_prefix
 
 # As typed, or as in a URL: the number, and perhaps the author.
 REVISION = re.compile(r"(?:/svn/)?(r[0-9]{1,10})(/[^/\s]+)?")
@@ -81,7 +82,9 @@ class Commit(Item):
         return f"{self.repository.name}@{self.short_sha}" if self.repository else self.sha
 
     def get_absolute_url(self) -> str:
-        return f"/{self.repository.name}/commit/{self.sha}" if self.repository else f"/svn/{quote(self.key)}"
+        if self.repository:
+            return page_url("commit", self.repository.name, self.sha)
+        return url_prefix("revision", sample="r1") + quote(self.key)
 
     @property
     def is_activity(self) -> bool:
@@ -102,7 +105,7 @@ class Commit(Item):
 
     @property
     def github_url(self) -> str | None:
-        return f"https://github.com{self.get_absolute_url()}" if self.repository_id else None
+        return f"{self.repository.github_url}/commit/{self.sha}" if self.repository else None
 
     @property
     def conversation_id(self) -> int:
@@ -148,7 +151,8 @@ class Push(Item):
 
     def get_absolute_url(self) -> str:
         """The page of pushes that starts with this one."""
-        return f"/{self.repository.name}/pushes?before={int(self.at.timestamp())}.{self.id + 1}#push-{self.key}"
+        cursor = f"{int(self.at.timestamp())}.{self.id + 1}"
+        return f"{page_url('pushes', self.repository.name)}?before={cursor}#push-{self.key}"
 
     @property
     def is_activity(self) -> bool:

@@ -10,6 +10,7 @@ from archive.fold import keys
 from archive.models.fields import unchecked
 from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
+from archive.reversing import page_url
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
 UNDATED = datetime.fromtimestamp(0, UTC)
@@ -54,7 +55,7 @@ class Repository(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/{self.name}"
+        return page_url("repository", self.name)
 
     @property
     def short_name(self) -> str:

@@ -9,11 +9,12 @@ from archive.models.fields import unchecked
 from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet
 from archive.models.threads import Thread
 from archive.originals import Form
+from archive.reversing import page_url
 
 
-def mail_address(mail_id: int) -> str:
+def _mail_url(mail_id: int) -> str:
     """Made from the Message-ID, which itself may hold slashes, dots or someone's address."""
-    return f"/mail/{mail_id:016x}"
+    return page_url("mail", f"{mail_id:016x}")
 
 
 class MailThreadQuerySet(DatedQuerySet["MailThread"]):
@@ -45,7 +46,7 @@ class MailThread(Dated):
         return self.heading
 
     def get_absolute_url(self) -> str:
-        return mail_address(self.id)
+        return _mail_url(self.id)
 
     @property
     def heading(self) -> str:
@@ -102,11 +103,15 @@ class Mail(Item):
         return self.subject
 
     def get_absolute_url(self) -> str:
-        return f"{self.address}#{self.anchor}"
+        return f"{self.url_without_anchor}#{self.anchor}"
 
     @property
-    def address(self) -> str:
-        return mail_address(self.id)
+    def url_without_anchor(self) -> str:
+        return _mail_url(self.id)
+
+    @property
+    def hex_id(self) -> str:
+        return f"{self.id:016x}"
 
     @property
     def writer(self) -> str | None:

@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Coalesce, Length, Lower
 from archive.fold import keys
 from archive.models.fields import numbered, unchecked
 from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet, Repository
+from archive.reversing import page_url
 
 _UNANCHORED = ("description", "comment-")
 # SQLite limits how many conditions one query may have.
@@ -98,11 +99,11 @@ class Thread(Dated):
         return f"{self.repository.name}#{self.number}"
 
     def get_absolute_url(self) -> str:
-        return f"/{self.repository.name}/{self.SEGMENTS[self.kind]}/{self.number}"
+        return page_url("thread", self.repository.name, self.SEGMENTS[self.kind], self.number)
 
     @property
     def list_url(self) -> str:
-        return f"/{self.repository.name}/{self.kind}s"
+        return page_url("threads", self.repository.name, f"{self.kind}s")
 
     @property
     def shown_state(self) -> str:
@@ -114,7 +115,7 @@ class Thread(Dated):
 
     @property
     def github_url(self) -> str:
-        return f"https://github.com{self.get_absolute_url()}"
+        return f"{self.repository.github_url}/{self.SEGMENTS[self.kind]}/{self.number}"
 
 
 class Label(models.Model):

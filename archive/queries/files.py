@@ -15,6 +15,7 @@ from archive.models.commits import CommitQuerySet
 from archive.models.fields import starting_with
 from archive.models.threads import CommentQuerySet
 from archive.queries.activity import QuerySets
+from archive.reversing import url_prefix
 from archive.text.allowance import Allowance
 from archive.text.display import masked
 
@@ -56,7 +57,8 @@ class FileHistory:
         return f"{self.repository.name}: {self.path}"
 
     def get_absolute_url(self) -> str:
-        return f"/{self.repository.name}/history/{quote(self.path)}" + (f"?line={self.span}" if self.lines else "")
+        url = url_prefix("history", self.repository.name) + quote(self.path)
+        return f"{url}?line={self.span}" if self.lines else url
 
     @property
     def span(self) -> str:

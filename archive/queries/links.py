@@ -9,6 +9,7 @@ from archive.fold import keys
 from archive.fold.references import Reference
 from archive.models import Alias, Commit, MailThread, Thread
 from archive.queries import counts
+from archive.reversing import url_prefix
 from archive.text.cutting import start_of
 from archive.text.display import shown
 
@@ -77,7 +78,7 @@ def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
 def _people(references: set[Reference]) -> dict[Reference, Destination]:
     known = counts.active_among(ref.name for ref in references)
     return {
-        ref: Destination(f"/users/{ref.name}" if ref.name in known else f"https://github.com/{ref.name}")
+        ref: Destination(url_prefix("person") + ref.name if ref.name in known else f"https://github.com/{ref.name}")
         for ref in references
     }
 

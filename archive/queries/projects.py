@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from archive.models import ProjectMember, Repository, StoredCount
 from archive.queries import counts
+from archive.reversing import url_prefix
 from archive.store.counts import scope_id
 
 _HOSTS = ("lists", "list", "mail", "mailman", "groups")
@@ -24,7 +25,7 @@ class Project:
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/projects/{self.name}"
+        return url_prefix("project") + self.name
 
     @property
     def addresses(self) -> list[str]:

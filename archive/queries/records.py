@@ -185,7 +185,7 @@ def search_record(found: Results, base_url: str) -> Record:
 
 
 def public_record(row: Any, base_url: str) -> Record:
-    """A thread or an item as a reader may have it: with its address, and without a text that was taken back."""
+    """A thread or an item as a reader may have it: with its URL, and without a text that was taken back."""
     writers: dict[type, Any] = {
         Thread: thread_record,
         Comment: comment_record,

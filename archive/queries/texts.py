@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 from django.db.models.functions import Left, Right
 
 from archive.models import Comment, Commit, Item, Mail
+from archive.reversing import page_url
 from archive.text.cutting import break_before
 
 PAGE_LENGTH = 200_000
@@ -73,4 +74,4 @@ def parts_of(item: Item) -> dict[str, Part]:
 
 
 def text_url(item: Item, part: str = "text") -> str:
-    return f"/original/{item.id:016x}/text" + (f"?{urlencode({'part': part})}" if part != "text" else "")
+    return page_url("text", f"{item.id:016x}") + (f"?{urlencode({'part': part})}" if part != "text" else "")

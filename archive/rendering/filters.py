@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 
 from archive.models import FileActivity, Item, Repository
 from archive.models.items import UNDATED, Dated
+from archive.reversing import url_prefix
 from archive.text import display
 from archive.text.cutting import start_of
 from search.highlight import Fragment
@@ -64,7 +65,8 @@ def person(login: str | None) -> SafeString:
     """A GitHub login, as a link to its page."""
     if not login:
         return SafeString('<span class="person">Someone</span>')
-    return SafeString(f'<a class="person" href="/users/{quote(login)}">{escape(shown(login))}</a>')
+    url = url_prefix("person") + quote(login)
+    return SafeString(f'<a class="person" href="{url}">{escape(shown(login))}</a>')
 
 
 def avatar(name: str | None) -> SafeString:
@@ -80,7 +82,7 @@ def marked(fragments: list[Fragment]) -> SafeString:
 def history_url(path: str, repository: Repository) -> str:
     # Browsers resolve a `..` away, but not when its slashes are escaped too.
     odd = any(part in ("", ".", "..") for part in path.split("/"))
-    return f"/{repository.name}/history/{quote(path[: FileActivity.LONGEST_PATH], safe='' if odd else '/')}"
+    return url_prefix("history", repository.name) + quote(path[: FileActivity.LONGEST_PATH], safe="" if odd else "/")
 
 
 def shortened(path: str) -> str:
@@ -90,7 +92,8 @@ def shortened(path: str) -> str:
 
 
 def original_url(item: Item) -> str:
-    return f"/original/{item.id:016x}"
+    # Every comment has this link, so the route is reversed once and not for each.
+    return f"{url_prefix('original')}{item.id:016x}"
 
 
 def model_name(row: Dated) -> str:

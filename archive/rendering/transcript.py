@@ -43,8 +43,8 @@ class Transcript:
         ending = f"Next: {next_page}" if number < len(self.pages) else "That is all."
         return f"{self.heading}\n\n{self.pages[number - 1]}\n\n---\nPage {number} of {len(self.pages)}. {ending}\n"
 
-    def page_with(self, address: str) -> int:
-        return next((number for number, text in enumerate(self.pages, 1) if f"{address})" in text), 1)
+    def page_with(self, url: str) -> int:
+        return next((number for number, text in enumerate(self.pages, 1) if f"{url})" in text), 1)
 
 
 def joined(pages: list[str]) -> str:
@@ -54,7 +54,7 @@ def joined(pages: list[str]) -> str:
 
 
 def link_to(path: str, base_url: str) -> str:
-    """An archive that has no address of its own points to GitHub, whose addresses are the same."""
+    """An archive that has no URL of its own points to GitHub, whose URLs are the same."""
     is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/", "/original/", "/search?"))
     return (base_url or "https://github.com" * is_on_github) + path
 

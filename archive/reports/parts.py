@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from archive.reports.scopes import Scope
+from archive.reversing import page_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,16 +56,16 @@ class Ballot:
 @dataclass(frozen=True, slots=True)
 class Links:
     scope: Scope
-    # From an address on this site to the link for it.
+    # From a path on this site to the link for it.
     to: Callable[[str], str]
 
     def count(self, label: str, count: int, query: str) -> Count:
         """`query` is within the scope."""
         return Count(label, count, self.search(f"{self.scope.filter} {query}"))
 
-    def search(self, query: str, address: str = "/search") -> str:
-        return self.to(f"{address}?{urlencode({'q': query}, safe=':/')}")
+    def search(self, query: str, route: str = "search") -> str:
+        return self.to(f"{page_url(route)}?{urlencode({'q': query}, safe=':/')}")
 
     def items(self, query: str) -> str:
         """Lists each item, and not each conversation."""
-        return self.search(query, "/search.html")
+        return self.search(query, "search-items")

@@ -12,6 +12,7 @@ from archive.models import Comment, Event, Identity, Thread
 from archive.models.threads import REVIEW_KINDS
 from archive.reports.parts import Count, Figure, Links, Listed
 from archive.reports.scopes import Period
+from archive.reversing import page_url
 from archive.text.display import shown
 
 _COLUMNS = ("id", "repository_id", "number", "kind", "title", "author", "bot", "created", "only_day", "ended")
@@ -114,7 +115,7 @@ class Pulls:
         return Listed(
             name=f"{repository}#{row.number}",
             title=shown(row.title or f"#{row.number}"),
-            url=self._links.to(f"/{repository}/{Thread.SEGMENTS[row.kind]}/{row.number}"),
+            url=self._links.to(page_url("thread", repository, Thread.SEGMENTS[row.kind], row.number)),
             author=row.author and shown(row.author),
             day=when.date().isoformat() if when else None,
         )

@@ -22,7 +22,7 @@ _YEARS = range(1971, 2200)
 @dataclass(frozen=True, slots=True)
 class Scope:
     name: str
-    address: str
+    url: str
     # The search filter that means the same.
     filter: str
     repositories: list[Repository]
@@ -37,8 +37,8 @@ class Scope:
 
     @classmethod
     def of_project(cls, project: projects.Project) -> "Scope":
-        address = project.get_absolute_url()
-        return cls(project.name, address, f"project:{project}", project.repositories, project.addresses, True)
+        url = project.get_absolute_url()
+        return cls(project.name, url, f"project:{project}", project.repositories, project.addresses, True)
 
     @classmethod
     def named(cls, name: str) -> "Scope":

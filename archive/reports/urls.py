@@ -1,11 +1,11 @@
-from django.urls import re_path
+from django.urls import path
 
-from archive.parsers.github import REPO
 from archive.reports import views
-
-REPORT = r"report(?:\.(?P<format>md|json))?$"
+from archive.web import converters  # noqa: F401
 
 urlpatterns = [
-    re_path(rf"^projects/(?P<name>[^/]+)/{REPORT}", views.of_project),
-    re_path(rf"^(?P<repo>{REPO})/{REPORT}", views.of_repository),
+    path("projects/<str:name>/report", views.of_project, name="project-report"),
+    path("projects/<str:name>/report.<report_format:format>", views.of_project, name="project-report-data"),
+    path("<repo:repo>/report", views.of_repository, name="repository-report"),
+    path("<repo:repo>/report.<report_format:format>", views.of_repository, name="repository-report-data"),
 ]

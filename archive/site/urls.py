@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from archive.web.api.routes import urlpatterns as api_urls
-from archive.web.views import accounts
+from archive.web.views import accounts, removal
 
 admin.autodiscover()
 for name in ("aliases", "imports", "lists", "origins", "people", "removals"):
@@ -16,6 +16,8 @@ urlpatterns = [
     path("login", accounts.log_in, name="login"),
     path("logout", accounts.log_out, name="logout"),
     path("password", accounts.change_password, name="password"),
+    path("remove", removal.remove, name="remove"),
+    path("undo-removal", removal.undo, name="undo-removal"),
     path("", include("archive.web.urls")),
     path("", include("archive.reports.urls")),
 ]

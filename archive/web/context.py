@@ -4,7 +4,7 @@ from django.utils.encoding import escape_uri_path
 
 
 def base_url(request: HttpRequest) -> str:
-    """The site's public address. Behind a proxy the request itself does not tell."""
+    """The site's public URL. Behind a proxy the request itself does not tell."""
     return str(settings.ARCHIVE_BASE_URL or f"{request.scheme}://{request.get_host()}")
 
 

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
-from django.utils.http import urlencode
 
 from archive.models import Repository
 from archive.parsers.github import REPO
@@ -42,7 +41,7 @@ def busy(request: HttpRequest, message: str) -> HttpResponse:
 
 def login_needed(request: HttpRequest, reason: str) -> HttpResponse:
     """A browser would answer a 401 with its own password box, and not show the reason."""
-    login = f"{reverse('login')}?{urlencode({'next': request.get_full_path()})}"
+    login = reverse("login", query={"next": request.get_full_path()})
     if "text/html" in request.headers.get("Accept", ""):
         return render(request, "archive/refusal.html", {"message": reason, "login": login}, status=403)
     response = _plain(request, 401, f"{reason} Send HTTP Basic credentials, or log in at {base_url(request)}{login}\n")

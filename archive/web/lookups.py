@@ -1,4 +1,4 @@
-"""From the parts of an address to rows, or to a 404."""
+"""From the parts of a URL to rows, or to a 404."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -32,14 +32,14 @@ def in_repository(view: View) -> View:
         repository = Repository.objects.named(repo) or repository_named(repo.removesuffix(".git"))
         if repository.name != repo:
             # Not permanent, since an alias can be undone.
-            return HttpResponseRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
+            return HttpResponseRedirect(repository.get_absolute_url() + request.get_full_path()[len(repo) + 1 :])
         return view(request, repository, **parts)
 
     return require_safe(wrapper)
 
 
-def thread_in(repository: Repository, number: int | str) -> Thread:
-    return or_404(repository.threads.with_number(int(number)))
+def thread_in(repository: Repository, number: int) -> Thread:
+    return or_404(repository.threads.with_number(number))
 
 
 def mail_thread_at(hex_id: str) -> MailThread:

@@ -1,5 +1,6 @@
 """The site's templates are Jinja, which renders a long page several times as fast. The admin's are Django's."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.template import defaultfilters, defaulttags
@@ -46,10 +47,16 @@ def environment(**options: Any) -> Environment:
     options["undefined"] = Undefined
     jinja = Environment(keep_trailing_newline=True, **options)
     jinja.globals.update(
-        static=static, url_of=reverse, querystring=querystring, is_masking=display.is_masking, as_filter=as_filter
+        static=static, url=url, querystring=querystring, is_masking=display.is_masking, as_filter=as_filter
     )
     jinja.filters.update((function.__name__, function) for function in _FILTERS)
     return jinja
+
+
+@lru_cache(maxsize=4096)
+def url(name: str, *args: str | int) -> str:
+    """Django's `{% url %}` tag."""
+    return reverse(name, args=args)
 
 
 @pass_context

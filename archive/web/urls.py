@@ -1,9 +1,9 @@
-"""The addresses mirror GitHub's, so that swapping the host of a GitHub link opens the same place here."""
+"""The URLs mirror GitHub's, so that swapping the host of a GitHub link opens the same place here."""
 
-from django.urls import include, path, re_path
-from django.views.generic import RedirectView, TemplateView
+from django.urls import include, path
+from django.views.generic import TemplateView
 
-from archive.parsers.github import REPO
+from archive.web import converters  # noqa: F401
 from archive.web.views import (
     commits,
     crawlers,
@@ -17,7 +17,6 @@ from archive.web.views import (
     paths,
     people,
     projects,
-    removal,
     repositories,
     search,
     texts,
@@ -25,66 +24,68 @@ from archive.web.views import (
     transcripts,
 )
 
-FEED = r"feed\.(?P<dialect>rss|atom)$"
-ID = r"(?P<hex_id>[0-7][0-9a-f]{15})"
-REVISION = r"(?P<name>r[0-9]{1,10}(?:/[^/]+)?)"
-THREAD = r"(?P<segment>pull|issues|discussions)/(?P<number>[0-9]{1,9})"
+THREAD = "<thread_kind:segment>/<number:number>"
 
 in_repository = [
-    re_path(rf"^{FEED}", feeds.repository),
-    re_path(r"^(?P<segment>pulls|issues|discussions)$", repositories.threads),
-    path("commits", repositories.commits),
-    path("pushes", repositories.pushes),
-    re_path(r"^activity/(?P<month>[12][0-9]{3}-(?:0[1-9]|1[0-2]))$", repositories.month),
-    path("go", repositories.go),
-    path("sitemap.xml", crawlers.repository_sitemap),
-    re_path(rf"^{THREAD}$", threads.thread),
-    re_path(rf"^{THREAD}/{FEED}", feeds.thread),
-    re_path(rf"^{THREAD}\.md$", transcripts.thread),
-    re_path(r"^commit/(?P<sha>[0-9a-fA-F]{7,40})\.md$", transcripts.commit),
-    path("why", paths.why),
-    re_path(rf"^{THREAD}/mbox$", originals.thread_mbox),
-    re_path(r"^commit/(?P<sha>[0-9a-fA-F]{7,40})$", commits.commit),
-    re_path(r"^pull/(?P<number>[0-9]+)/commits/(?P<sha>[0-9a-fA-F]{7,40})$", commits.of_pull_request),
-    re_path(rf"^{THREAD}/(?:files|changes|commits|checks)(?:/.*)?$", threads.thread),
-    re_path(rf"^history/(?P<path>.+)/{FEED}", feeds.path),
-    re_path(r"^history/(?P<path>.+)$", paths.history),
-    re_path(r"^(?P<page>blob|tree|blame|commits)/(?P<path>.+)$", paths.from_github),
+    path(THREAD, threads.thread, name="thread"),
+    path(f"{THREAD}.md", transcripts.thread, name="thread-markdown"),
+    path(f"{THREAD}/feed.<feed:dialect>", feeds.thread, name="thread-feed"),
+    path(f"{THREAD}/mbox", originals.thread_mbox, name="thread-mbox"),
+    path("pull/<number:number>/commits/<sha:sha>", commits.of_pull_request, name="pull-commit"),
+    path(f"{THREAD}/<github_tab:tab>", threads.thread, name="thread-tab"),
+    path("<thread_list:segment>", repositories.threads, name="threads"),
+    path("commit/<sha:sha>", commits.commit, name="commit"),
+    path("commit/<sha:sha>.md", transcripts.commit, name="commit-markdown"),
+    path("commits", repositories.commits, name="commits"),
+    path("pushes", repositories.pushes, name="pushes"),
+    path("activity/<month:month>", repositories.month, name="month"),
+    path("feed.<feed:dialect>", feeds.repository, name="repository-feed"),
+    path("go", repositories.go, name="go"),
+    path("sitemap.xml", crawlers.repository_sitemap, name="repository-sitemap"),
+    path("why", paths.why, name="why"),
+    path("history/<path:path>/feed.<feed:dialect>", feeds.path, name="history-feed"),
+    path("history/<path:path>", paths.history, name="history"),
+    path("<github_page:page>/<path:path>", paths.from_github, name="github-file"),
 ]
 
 urlpatterns = [
     path("", home.home, name="home"),
+    # Search
     path("search", search.search, name="search"),
-    re_path(r"^search\.(?P<dialect>rss|atom)$", feeds.search),
-    re_path(r"^search\.(?P<format>csv|jsonl|mbox)$", downloads.search),
-    path("search.html", items.items),
-    path("projects", RedirectView.as_view(url="/#projects")),
-    path("projects/<str:name>", projects.project),
-    re_path(rf"^projects/(?P<name>[^/]+)/{FEED}", feeds.project),
+    path("search.html", items.items, name="search-items"),
+    path("search.<feed:dialect>", feeds.search, name="search-feed"),
+    path("search.<download:format>", downloads.search, name="search-download"),
     path("help/search", TemplateView.as_view(template_name="archive/search_help.html"), name="search-help"),
-    path("remove", removal.remove, name="remove"),
-    path("undo-removal", removal.undo, name="undo-removal"),
-    path("healthz", health.health),
-    path("robots.txt", crawlers.robots),
-    path("sitemap.xml", crawlers.sitemap),
-    path("opensearch.xml", crawlers.opensearch),
-    path("favicon.ico", crawlers.favicon),
-    path("users/<str:login>", people.person),
-    re_path(rf"^users/(?P<login>[^/]+)/{FEED}", feeds.person),
-    path("lists/<str:address>", lists.mailing_list),
-    re_path(rf"^lists/(?P<address>[^/]+)/{FEED}", feeds.mailing_list),
-    re_path(r"^lists/(?P<address>[^/]+)/(?P<month>[0-9]{4}-[0-9]{2}|undated)$", lists.mailing_list),
-    re_path(rf"^mail/{ID}$", lists.mail_thread),
-    re_path(rf"^mail/{ID}/{FEED}", feeds.mail_thread),
-    re_path(rf"^mail/{ID}\.md$", transcripts.mail_thread),
-    re_path(rf"^mail/{ID}/mbox$", originals.mail_thread_mbox),
-    re_path(rf"^mail/{ID}/attachments/(?P<position>[0-9]{{1,4}})$", originals.attachment),
-    path("mail/<path:message_id>", lists.by_message_id),
-    re_path(rf"^original/{ID}(?P<download>\.eml)?$", originals.original),
-    re_path(rf"^original/{ID}/text$", texts.text),
-    re_path(rf"^svn/{REVISION}\.md$", transcripts.revision),
-    re_path(rf"^svn/{REVISION}$", commits.revision),
-    re_path(r"^(?!(?:admin|api)$)(?P<name>[A-Za-z0-9][A-Za-z0-9-]{0,38})$", projects.owner),
-    re_path(rf"^(?P<repo>{REPO})$", repositories.overview),
-    re_path(rf"^(?P<repo>{REPO})/", include(in_repository)),
+    # Monitors, crawlers and browsers
+    path("healthz", health.health, name="health"),
+    path("robots.txt", crawlers.robots, name="robots"),
+    path("sitemap.xml", crawlers.sitemap, name="sitemap"),
+    path("opensearch.xml", crawlers.opensearch, name="opensearch"),
+    path("favicon.ico", crawlers.favicon, name="favicon"),
+    # Projects, people and mailing lists
+    path("projects", projects.index, name="projects"),
+    path("projects/<str:name>", projects.project, name="project"),
+    path("projects/<str:name>/feed.<feed:dialect>", feeds.project, name="project-feed"),
+    path("users/<str:login>", people.person, name="person"),
+    path("users/<str:login>/feed.<feed:dialect>", feeds.person, name="person-feed"),
+    path("lists/<str:address>", lists.mailing_list, name="list"),
+    path("lists/<str:address>/feed.<feed:dialect>", feeds.mailing_list, name="list-feed"),
+    path("lists/<str:address>/<list_month:month>", lists.mailing_list, name="list-month"),
+    # Mail
+    path("mail/<hex:hex_id>", lists.mail_thread, name="mail"),
+    path("mail/<hex:hex_id>.md", transcripts.mail_thread, name="mail-markdown"),
+    path("mail/<hex:hex_id>/feed.<feed:dialect>", feeds.mail_thread, name="mail-feed"),
+    path("mail/<hex:hex_id>/mbox", originals.mail_thread_mbox, name="mail-mbox"),
+    path("mail/<hex:hex_id>/attachments/<int:position>", originals.attachment, name="attachment"),
+    path("mail/<path:message_id>", lists.by_message_id, name="message-id"),
+    path("original/<hex:hex_id>", originals.original, name="original"),
+    path("original/<hex:hex_id>.eml", originals.original, {"download": True}, name="original-download"),
+    path("original/<hex:hex_id>/text", texts.text, name="text"),
+    # Subversion
+    path("svn/<revision:name>.md", transcripts.revision, name="revision-markdown"),
+    path("svn/<revision:name>", commits.revision, name="revision"),
+    # These come last, as they would match most of the others.
+    path("<owner:name>", projects.owner, name="owner"),
+    path("<repo:repo>", repositories.overview, name="repository"),
+    path("<repo:repo>/", include(in_repository)),
 ]

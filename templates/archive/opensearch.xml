@@ -4,6 +4,6 @@
   <Description>Search {{ site_name }}</Description>
   <InputEncoding>UTF-8</InputEncoding>
   <Image type="image/svg+xml">{{ base_url }}{{ static('archive/icon.svg') }}</Image>
-  <Url type="text/html" template="{{ base_url }}/search?q={searchTerms}"/>
-  <Url type="application/atom+xml" template="{{ base_url }}/search.atom?q={searchTerms}"/>
+  <Url type="text/html" template="{{ base_url }}{{ url('search') }}?q={searchTerms}"/>
+  <Url type="application/atom+xml" template="{{ base_url }}{{ url('search-feed', 'atom') }}?q={searchTerms}"/>
 </OpenSearchDescription>

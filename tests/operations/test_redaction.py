@@ -143,7 +143,7 @@ def test_undo_takes_any_form_of_the_target(form):
 
 def test_a_mail_threads_address_hides_all_its_mail():
     load(human("2024-01-01", "Oops", "a", Message_ID="<a@x>"), human("2024-01-02", "Re: Oops", "b", References="<a@x>"))
-    command("redact", address := Mail.objects.earliest("at").address)
+    command("redact", address := Mail.objects.earliest("at").url_without_anchor)
     assert records() == []
     command("redact", address, "--undo")
     assert len(records()) == 2

@@ -115,7 +115,7 @@ def test_staff_see_what_a_removal_takes_and_can_undo_it_in_one_step(admin_client
     first = human("2024-01-03", "Soot", "The chimney is black again", Message_ID="<a@x>")
     quoting = PULL.tell("2024-01-05", "mira", "commented", "> The chimney is black again", 2)
     load(*TRUE, first, human("2024-01-04", "Re: Soot", "Indeed", In_Reply_To="<a@x>"), quoting)
-    before, thread = records(), Mail.objects.get(is_first=True).address
+    before, thread = records(), Mail.objects.get(is_first=True).url_without_anchor
     assert not page(client, thread).find("a", string="Remove")
     link = page(admin_client, thread).find("a", string="Remove the whole thread")["href"]
     assert client.post(link).url.startswith("/login")
@@ -156,7 +156,8 @@ def test_no_token_of_githubs_is_shown_or_exported(admin_client, stored_by_the_fi
             model.objects.all().delete()
         upgrade_archive(SILENT)
     row = Mail.objects.get()
-    addresses = (row.address, f"{row.address}/mbox", f"{row.address}/feed.atom", f"/original/{row.id:016x}.eml")
+    url = row.url_without_anchor
+    addresses = (url, f"{url}/mbox", f"{url}/feed.atom", f"/original/{row.id:016x}.eml")
     shown = [
         *(admin_client.get(address).text for address in addresses),
         command("export").out,

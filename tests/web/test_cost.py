@@ -88,7 +88,7 @@ def test_a_mails_address_opens_the_page_that_has_it(client, monkeypatch):
     monkeypatch.setattr(long_threads, "MOST_TEXT_ON_A_PAGE", 1000)
     load(*(human(f"2024-01-0{n}", "Soot", f"{n} " + "soot " * 80, References="<a@b.example>") for n in range(1, 6)))
     first, *_, last = Mail.objects.order_by("at")
-    soup = page(client, last.address)
+    soup = page(client, last.url_without_anchor)
     assert [one["id"] for one in soup.select(".post")] == [last.anchor]
     back = soup.find(id=first.anchor).parent.a["href"]
     assert [one.text[0] for one in page(client, back).select(".prose pre")] == ["1", "2"]
@@ -98,7 +98,7 @@ def test_a_text_that_is_cut_can_be_read_whole_with_no_address_split(client, allo
     allow(text=400)
     monkeypatch.setattr(texts, "PAGE_LENGTH", 333)
     load(human("2024-01-01", "Soot", "carol.private@people.example " * 40 + "end"))
-    start = page(client, Mail.objects.get().address)
+    start = page(client, Mail.objects.get().url_without_anchor)
     assert text_of(start.select_one(".prose pre")).split() == ["ca...@people.example"] * 13
     address = start.select_one(".prose .aside a")["href"]
     whole = "".join(page(client, f"{address}?page={number}").select_one("pre").text for number in range(1, 5))

@@ -9,6 +9,7 @@ from ninja import Path, Query, Router
 from archive.models import Item
 from archive.queries import activity, conversation, counts, texts
 from archive.rendering.transcript import shown_by_name
+from archive.reversing import page_url
 from archive.web.api import schemas
 from archive.web.api.answers import Json, Limit, Since, answers, record, start_of
 from archive.web.context import base_url
@@ -35,7 +36,7 @@ def lists(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
     rows = sorted((tally.label, tally.count) for tally in counts.of_lists() if tally.label > cursor)
     return {
         "results": [
-            {"address": address, "url": f"{base_url(request)}/lists/{address}", "items": count}
+            {"address": address, "url": base_url(request) + page_url("list", address), "items": count}
             for address, count in rows[:limit]
         ],
         "next_cursor": rows[limit - 1][0] if len(rows) > limit else None,

@@ -6,7 +6,7 @@ import pydantic
 from django.core import exceptions
 from django.core.exceptions import BadRequest, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import path
+from django.urls import path, reverse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
@@ -28,13 +28,15 @@ from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT
 from search.matching import MOST_MATCHES
 
-api = NinjaAPI(title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None)
+api = NinjaAPI(
+    title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None, urls_namespace="api"
+)
 
 
 @api.get("/", summary="Where everything is")
 def index(request: HttpRequest) -> dict[str, str]:
     names = {"openapi": "openapi.json", "search": "search?q={query}", "repositories": "repos", "lists": "lists"}
-    return {name: f"{base_url(request)}/api/{rest}" for name, rest in names.items()}
+    return {name: f"{base_url(request)}{reverse('api:index')}{rest}" for name, rest in names.items()}
 
 
 @api.get("/search", response=answers(schemas.SearchPage, 429, 503), summary="One result for each conversation")

@@ -3,22 +3,23 @@
 from django.contrib.auth import views
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from django.utils.text import format_lazy
 
 from archive.web import errors
 
 log_in = views.LoginView.as_view(template_name="archive/login.html")
 log_out = views.LogoutView.as_view()
 change_password = views.PasswordChangeView.as_view(
-    template_name="archive/password.html", success_url="/password?changed"
+    template_name="archive/password.html", success_url=format_lazy("{}?changed", reverse_lazy("password"))
 )
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Logging in or out in one tab changes the token that the forms in every other tab carry."""
     wanted = request.POST.get("next", "")
-    following = wanted if url_has_allowed_host_and_scheme(wanted, {request.get_host()}) else "/"
+    following = wanted if url_has_allowed_host_and_scheme(wanted, {request.get_host()}) else reverse("home")
     is_known = request.user.is_authenticated
     if request.path in (reverse("login"), reverse("admin:login")):
         again = f"{request.path}?{urlencode({'next': following, 'again': '1'})}"

@@ -36,10 +36,10 @@ def commit(request: HttpRequest, repository: Repository, sha: str) -> HttpRespon
 
 
 @in_repository
-def of_pull_request(request: HttpRequest, repository: Repository, number: str, sha: str) -> HttpResponse:
+def of_pull_request(request: HttpRequest, repository: Repository, number: int, sha: str) -> HttpResponse:
     """Mail seldom tells of a pull request's own commits."""
     commits = repository.commits.named(sha)
-    return _one_of(request, sha, commits) if commits else redirect(f"/{repository.name}/pull/{number}")
+    return _one_of(request, sha, commits) if commits else redirect("thread", repository.name, "pull", number)
 
 
 @require_safe

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.templatetags.static import static
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository, Thread
 from archive.queries import counts, repositories, status
+from archive.reversing import page_url
 from archive.web.lookups import in_repository
 from archive.web.parameters import page_number
 
@@ -36,8 +38,8 @@ def sitemap(request: HttpRequest) -> HttpResponse:
     if repositories.has_more_threads_than(SITEMAP_SIZE):
         runs = repositories.runs_of_numbers(SITEMAP_SIZE)
         return render(request, "archive/sitemap_index.xml", {"runs": runs}, "application/xml")
-    pages = ["/", *(row.get_absolute_url() for row in Repository.objects.sorted_by_name())]
-    pages += [f"/lists/{tally.label}" for tally in counts.of_lists()]
+    pages = [reverse("home"), *(row.get_absolute_url() for row in Repository.objects.sorted_by_name())]
+    pages += [page_url("list", tally.label) for tally in counts.of_lists()]
     return _urlset(request, pages, repositories.all_threads())
 
 

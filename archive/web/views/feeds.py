@@ -2,8 +2,8 @@
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
@@ -54,7 +54,7 @@ def repository(request: HttpRequest, repository: Repository, dialect: str) -> Ht
 
 
 @in_repository
-def thread(request: HttpRequest, repository: Repository, segment: str, number: str, dialect: str) -> HttpResponse:
+def thread(request: HttpRequest, repository: Repository, segment: str, number: int, dialect: str) -> HttpResponse:
     found = thread_in(repository, number)
     return _feed(
         request,
@@ -103,7 +103,7 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
     except SearchError as error:
         # Not an empty feed, which would tell a reader that there is no news.
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
-    channel = Channel(f"Search: {query}", f"/search?{urlencode({'q': query})}")
+    channel = Channel(f"Search: {query}", reverse("search", query={"q": query}))
     if _is_digest(request):
         return write_digest(request, dialect, channel, digests.days_of(items, is_all=len(items) < digests.MOST_ITEMS))
     return write(request, dialect, channel, items)

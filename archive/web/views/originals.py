@@ -26,7 +26,7 @@ LONGEST_UNSTREAMED_THREAD = 200
 
 
 @require_safe
-def original(request: HttpRequest, hex_id: str, download: str | None = None) -> HttpResponse:
+def original(request: HttpRequest, hex_id: str, download: bool = False) -> HttpResponse:
     item = or_404(identifiers.item_with_id(int(hex_id, 16)))
     reason = refusal_of(item.source)
     if download:
@@ -44,7 +44,7 @@ def original(request: HttpRequest, hex_id: str, download: str | None = None) -> 
 
 
 @in_repository
-def thread_mbox(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponseBase:
+def thread_mbox(request: HttpRequest, repository: Repository, segment: str, number: int) -> HttpResponseBase:
     thread = thread_in(repository, number)
     throttle.charge_download(request, mails=thread.comment_count)
     return _mbox(request, gather(thread).items, f"{repository.short_name}-{thread.number}.mbox")
@@ -58,14 +58,14 @@ def mail_thread_mbox(request: HttpRequest, hex_id: str) -> HttpResponseBase:
 
 
 @require_safe
-def attachment(request: HttpRequest, hex_id: str, position: str) -> HttpResponse:
+def attachment(request: HttpRequest, hex_id: str, position: int) -> HttpResponse:
     mail = get_object_or_404(Mail.objects.stored_as_mail(), id=int(hex_id, 16))
     try:
-        content = or_404(originals.attachment(_charged(request, mail).data, int(position)))
+        content = or_404(originals.attachment(_charged(request, mail).data, position))
     except originals.NeedsLoginError:
         return errors.login_needed(request, "This file holds e-mail addresses, so it needs a login.")
     # Whatever it claims to be, a browser must save it and never show it.
-    return _download(content, file_name(mail.attachments[int(position) - 1]), "application/octet-stream")
+    return _download(content, file_name(mail.attachments[position - 1]), "application/octet-stream")
 
 
 def _charged(request: HttpRequest, item: Item) -> Original:

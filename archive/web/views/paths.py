@@ -56,12 +56,12 @@ def history(request: HttpRequest, repository: Repository, path: str) -> HttpResp
 
 @in_repository
 def from_github(request: HttpRequest, repository: Repository, path: str, page: str = "blob") -> HttpResponse:
-    """GitHub's address of a file leads to its history here. `path` starts with the branch."""
+    """GitHub's URL of a file leads to its history here. `path` starts with the branch."""
     if name := files.after_branch(repository, path):
         return redirect(history_url(name, repository))
     if page in ("blob", "blame"):
         raise Http404
-    return redirect(repository.get_absolute_url() + "/commits" * (page == "commits"))
+    return redirect("commits" if page == "commits" else "repository", repository.name)
 
 
 @in_repository

@@ -1,5 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
@@ -7,6 +8,11 @@ from archive.queries import activity, counts, paging, projects, repositories
 from archive.web.lookups import or_404
 
 _RECENT = 20
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    """The home page lists them."""
+    return redirect(reverse("home", fragment="projects"))
 
 
 @require_safe
@@ -24,9 +30,9 @@ def project(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_safe
 def owner(request: HttpRequest, name: str) -> HttpResponse:
-    """GitHub's address of an organisation."""
+    """GitHub's URL of an organisation."""
     own = or_404(
         [row for row in Repository.objects.sorted_by_name() if row.name.lower().startswith(f"{name.lower()}/")] or None
     )
     theirs = [one for one in projects.every_project().values() if not set(own).isdisjoint(one.repositories)]
-    return redirect(theirs[0].get_absolute_url() if len(theirs) == 1 else "/#projects")
+    return redirect(theirs[0].get_absolute_url()) if len(theirs) == 1 else index(request)

@@ -1,16 +1,17 @@
 from datetime import UTC, datetime
 from functools import reduce
 from typing import Any
-from urllib.parse import urlencode
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from archive.indexing.documents import KINDS as INDEXED_KINDS
 from archive.models import Repository, Thread
 from archive.queries import activity, identifiers, projects, repositories, thread_lists
 from archive.queries.counts import Counts, by_month
+from archive.reversing import url_prefix
 from archive.web.lookups import in_repository
 from archive.web.search_links import SearchLinks
 from archive.web.views.chart import chart_of
@@ -42,7 +43,7 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
         repository,
         "overview",
         "repository",
-        chart=chart_of(by_month(repository), f"{repository.get_absolute_url()}/activity/"),
+        chart=chart_of(by_month(repository), url_prefix("month", repository.name, sample="2000-01")),
         overview=repositories.overview_of(repository),
         project=projects.of_repository(repository),
         feed_choices=_FEEDS,
@@ -60,7 +61,7 @@ def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpR
     try:
         listed = thread_lists.listed(repository, kind, query)
     except thread_lists.NeedsSearchError:
-        return redirect(f"/search?{urlencode({'q': _as_search(repository, kind, state, query)})}")
+        return redirect(reverse("search", query={"q": _as_search(repository, kind, state, query)}))
     except QueryError as error:
         response = _render(request, repository, segment, "threads", problem=error, **context)
         response.status_code = 400
@@ -110,5 +111,5 @@ def go(request: HttpRequest, repository: Repository) -> HttpResponse:
     if len(found) == 1:
         return redirect(found[0].get_absolute_url())
     if (number := typed.removeprefix("#")).isascii() and number.isdigit() and len(number) < 7:
-        return redirect(f"/{repository.name}/pull/{number}")
-    return redirect(f"/search?{urlencode({'q': f'repo:{repository.name} {typed}'})}")
+        return redirect("thread", repository.name, "pull", number)
+    return redirect(reverse("search", query={"q": f"repo:{repository.name} {typed}"}))

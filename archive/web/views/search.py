@@ -4,7 +4,7 @@ from typing import Any
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
-from django.utils.http import urlencode
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
@@ -20,7 +20,7 @@ from search.finder import DEEPEST_RESULT, PAGE_SIZE
 from search.syntax import LONGEST_QUERY
 
 
-@csrf_exempt  # It changes nothing. The box posts only because a paste does not fit in an address.
+@csrf_exempt  # It changes nothing. The box posts only because a paste does not fit in a URL.
 @require_http_methods(["GET", "HEAD", "POST"])
 def search(request: HttpRequest) -> HttpResponse:
     asked = request.POST if request.method == "POST" else request.GET
@@ -58,7 +58,7 @@ def jump(request: HttpRequest, typed: str, targets: Sequence[destinations.Destin
 
 def _see_results(query: str, match: str, **more: int) -> HttpResponse:
     parameters: dict[str, str | int] = {"q": query, **({"match": match} if match == "all" else {}), **more}
-    return HttpResponseRedirect(f"/search?{urlencode(parameters)}", status=303)
+    return HttpResponseRedirect(reverse("search", query=parameters), status=303)
 
 
 def _results_page(request: HttpRequest, query: str, context: dict[str, Any]) -> HttpResponse:

@@ -54,7 +54,8 @@ class Block:
 
 
 @in_repository
-def thread(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponse:
+def thread(request: HttpRequest, repository: Repository, segment: str, number: int, tab: str = "") -> HttpResponse:
+    """The URL of one of GitHub's other tabs, or of the wrong kind of thread, redirects."""
     thread = thread_in(repository, number)
     if request.path != thread.get_absolute_url():
         # Not permanent: a later mail may show that an issue is a pull request.

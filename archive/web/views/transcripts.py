@@ -1,4 +1,4 @@
-"""A conversation's address plus `.md`."""
+"""A conversation's URL plus `.md`."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -11,7 +11,7 @@ from archive.web.parameters import page_number
 
 
 @in_repository
-def thread(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponse:
+def thread(request: HttpRequest, repository: Repository, segment: str, number: int) -> HttpResponse:
     return _page(request, thread_in(repository, number))
 
 

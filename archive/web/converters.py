@@ -1,0 +1,32 @@
+"""What each kind of argument in a route matches. Importing this registers them."""
+
+from django.urls import register_converter
+from django.urls.converters import IntConverter, StringConverter
+
+from archive.parsers.github import REPO
+
+_PATTERNS = {
+    "owner": r"(?!(?:admin|api)\Z)[A-Za-z0-9][A-Za-z0-9-]{0,38}",
+    "repo": REPO,
+    "thread_kind": "pull|issues|discussions",
+    "thread_list": "pulls|issues|discussions",
+    "github_tab": "(?:files|changes|commits|checks)(?:/.*)?",
+    "github_page": "blob|tree|blame|commits",
+    "sha": "[0-9a-fA-F]{7,40}",
+    "revision": "r[0-9]{1,10}(?:/[^/]+)?",
+    "hex": "[0-7][0-9a-f]{15}",
+    "month": "[12][0-9]{3}-(?:0[1-9]|1[0-2])",
+    "list_month": "[0-9]{4}-[0-9]{2}|undated",
+    "feed": "rss|atom",
+    "download": "csv|jsonl|mbox",
+    "report_format": "md|json",
+}
+
+
+class ThreadNumberConverter(IntConverter):
+    regex = "[0-9]{1,9}"
+
+
+register_converter(ThreadNumberConverter, "number")
+for name, regex in _PATTERNS.items():
+    register_converter(type(name, (StringConverter,), {"regex": regex}), name)
