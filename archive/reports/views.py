@@ -1,5 +1,6 @@
 from functools import partial
 
+from django import forms
 from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -14,9 +15,17 @@ from archive.reports.charts import chart_of_counts
 from archive.reports.report import report_on
 from archive.reports.scopes import Scope, period_of
 from archive.web.context import base_url
+from archive.web.forms import QueryForm
 from archive.web.lookups import in_repository, or_404
 
 _TAGS_OFFERED = 200
+
+
+class PeriodForm(QueryForm):
+    """Each is a day or a tag, which `period_of` checks against the scope."""
+
+    since = forms.CharField(required=False)
+    until = forms.CharField(required=False)
 
 
 @in_repository
@@ -31,22 +40,19 @@ def of_project(request: HttpRequest, name: str, format: str | None = None) -> Ht
     return _data(request, scope, format) if format else _page(request, scope, None)
 
 
-def _typed(request: HttpRequest) -> dict[str, str]:
-    return {name: request.GET.get(name, "").strip() for name in ("since", "until")}
-
-
 def _page(request: HttpRequest, scope: Scope, repository: Repository | None) -> HttpResponse:
+    typed = PeriodForm.read(request.GET)
     context = {
         "scope": scope,
         "duration": formats.duration,
         "vote": formats.vote,
-        "typed": _typed(request),
+        "typed": typed,
         "tags": scope.tags().values_list("ref", flat=True)[:_TAGS_OFFERED],
         "repository": repository,
         "counts": repository and Counts.of(repository),
     }
     try:
-        report = report_on(scope, period_of(scope, **_typed(request)))
+        report = report_on(scope, period_of(scope, **typed))
     except ValidationError as error:
         return render(request, "archive/report.html", context | {"problem": error.messages[0]}, status=400)
     charts = {"Opened": chart_of_counts(report.opened_over_time), "Merged": chart_of_counts(report.merged_over_time)}
@@ -54,8 +60,9 @@ def _page(request: HttpRequest, scope: Scope, repository: Repository | None) -> 
 
 
 def _data(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
+    typed = PeriodForm.read(request.GET)
     try:
-        report = report_on(scope, period_of(scope, **_typed(request)), partial(link_to, base_url=base_url(request)))
+        report = report_on(scope, period_of(scope, **typed), partial(link_to, base_url=base_url(request)))
     except ValidationError as error:
         raise BadRequest(error.messages[0]) from error
     if format == "json":

@@ -10,6 +10,7 @@ from archive.models.items import UNDATED
 from archive.queries import paging, records
 from archive.web.api import schemas
 from archive.web.context import base_url
+from archive.web.forms import PageForm
 
 Json = dict[str, Any]
 Limit = Annotated[int, Query(ge=1, le=100)]
@@ -26,6 +27,11 @@ def record(request: HttpRequest, row: Any) -> Json:
 
 def page(request: HttpRequest, found: paging.Page) -> Json:
     return {"results": [record(request, row) for row in found.rows], "next_cursor": found.next_cursor}
+
+
+def offset_of(cursor: str | None) -> int:
+    """For the lists whose cursor is the number of rows before the page."""
+    return int(PageForm.read({"page": cursor})["page"]) if cursor else 0
 
 
 def start_of(since: datetime | date | None) -> datetime:

@@ -11,10 +11,9 @@ from archive.queries import activity, conversation, counts, texts
 from archive.rendering.transcript import shown_by_name
 from archive.reversing import page_url
 from archive.web.api import schemas
-from archive.web.api.answers import Json, Limit, Since, answers, record, start_of
+from archive.web.api.answers import Json, Limit, Since, answers, offset_of, record, start_of
 from archive.web.context import base_url
 from archive.web.lookups import mail_thread_at, months_of, repository_named, thread_in
-from archive.web.parameters import page_number
 
 router = Router()
 
@@ -50,7 +49,7 @@ def lists(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
 )
 def list_threads(request: HttpRequest, address: str, cursor: str = "", limit: Limit = 30, since: Since = None) -> Json:
     months_of(address := address.lower())
-    offset = page_number(cursor) if cursor else 0
+    offset = offset_of(cursor)
     ids = activity.latest_on_list(address, start_of(since), offset + limit + 1)
     rows = activity.conversations(ids[offset : offset + limit])
     following = str(offset + limit) if len(ids) > offset + limit else None
@@ -78,7 +77,7 @@ def show(request: HttpRequest, target: str, page: Annotated[int | None, Query(ge
 
 
 def _page_of(request: HttpRequest, items: Sequence[Item], cursor: str, limit: int, since: Since) -> Json:
-    offset, start = page_number(cursor) if cursor else 0, start_of(since)
+    offset, start = offset_of(cursor), start_of(since)
     items = [item for item in items if item.at >= start]
     following = str(offset + limit) if len(items) > offset + limit else None
     texts.load_texts(items := items[offset : offset + limit])

@@ -19,10 +19,9 @@ from archive.queries.counts import Counts
 from archive.text.display import is_masking, masked
 from archive.web import errors, throttle
 from archive.web.api import code, conversations, schemas
-from archive.web.api.answers import Json, Limit, Since, answers, page, record, start_of
+from archive.web.api.answers import Json, Limit, Since, answers, offset_of, page, record, start_of
 from archive.web.context import base_url
 from archive.web.lookups import repository_named, thread_in
-from archive.web.parameters import page_number
 from search import syntax
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT
@@ -44,7 +43,7 @@ def search(
     request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 20, match: Literal["all", "best"] = "all"
 ) -> Json:
     throttle.count_search(request)
-    offset = page_number(cursor) if cursor else 0
+    offset = offset_of(cursor)
     found = search_or_jump(q, offset, min(limit, max(DEEPEST_RESULT - offset, 1)), close=match == "best")
     more = found.has_more and offset + limit < DEEPEST_RESULT
     return records.search_record(found, base_url(request)) | {"next_cursor": str(offset + limit) if more else None}
@@ -87,7 +86,7 @@ def _fields_of_body(request: HttpRequest) -> Json:
 @api.get("/items", response=answers(schemas.ItemPage, 429, 503), summary="Every matching item, the newest first")
 def items(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 30, since: Since = None) -> Json:
     throttle.count_search(request)
-    offset = min(page_number(cursor), MOST_MATCHES) if cursor else 0
+    offset = min(offset_of(cursor), MOST_MATCHES)
     query = syntax.narrowed(results.as_query(q), f"created:>={start_of(since):%Y-%m-%dT%H:%M:%S}") if since else q
     found = matches.first_matches(query, offset + limit)
     return {

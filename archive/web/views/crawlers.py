@@ -11,8 +11,8 @@ from django.views.decorators.http import require_safe
 from archive.models import Repository, Thread
 from archive.queries import counts, repositories, status
 from archive.reversing import page_url
+from archive.web.forms import PageForm
 from archive.web.lookups import in_repository
-from archive.web.parameters import page_number
 
 # A small archive has one sitemap. A large one has one for each run of this many numbers in a repository.
 SITEMAP_SIZE = 10_000
@@ -45,7 +45,7 @@ def sitemap(request: HttpRequest) -> HttpResponse:
 
 @in_repository
 def repository_sitemap(request: HttpRequest, repository: Repository) -> HttpResponse:
-    threads = repositories.threads_in_run(repository, page_number(request.GET.get("page")), SITEMAP_SIZE)
+    threads = repositories.threads_in_run(repository, PageForm.read(request.GET)["page"], SITEMAP_SIZE)
     return _urlset(request, [repository.get_absolute_url()], threads)
 
 

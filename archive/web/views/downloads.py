@@ -8,6 +8,7 @@ from archive.operations import downloads
 from archive.queries import matches
 from archive.web import errors, throttle
 from archive.web.context import base_url
+from archive.web.forms import DownloadForm
 from archive.web.streaming import for_reader
 from search.errors import QueryError, SearchError
 
@@ -19,7 +20,7 @@ def search(request: HttpRequest, format: str) -> HttpResponseBase:
     throttle.count_search(request)
     try:
         # Packed, because they stay in memory for as long as the reader takes.
-        keys = array("q", matches.all_matches(request.GET.get("q", "")))
+        keys = array("q", matches.all_matches(DownloadForm.read(request.GET)["q"]))
     except SearchError as error:
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
     if format == "mbox":

@@ -1,6 +1,5 @@
 """Which items each feed holds. `archive.web.syndication` writes them."""
 
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -9,8 +8,8 @@ from django.views.decorators.http import require_safe
 from archive.models import Repository
 from archive.queries import activity, digests, news, paging, projects
 from archive.web import errors, throttle
+from archive.web.forms import FeedForm, PersonForm, RepositoryFeedForm, SearchFeedForm
 from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, or_404, thread_in
-from archive.web.parameters import choice_of, hides_bots
 from archive.web.syndication import FEED_LENGTH, Channel, write, write_digest
 from archive.web.views.paths import history_at
 from search import syntax
@@ -19,23 +18,18 @@ from search.errors import QueryError, SearchError
 
 def _feed(request: HttpRequest, dialect: str, channel: Channel, sources: activity.QuerySets) -> HttpResponse:
     """Newest by when it happened, so importing old mail does not flood readers."""
+    options = FeedForm.read(request.GET)
     sources = [rows.until_now() for rows in sources]
-    if hides_bots(request):
+    if options["bots"]:
         sources = [rows.without_bots() for rows in sources]
-    if _is_digest(request):
+    if options["digest"]:
         return write_digest(request, dialect, channel, digests.days_in(sources))
     page = paging.newest_first([rows.without_texts() for rows in sources], None, FEED_LENGTH)
     return write(request, dialect, channel, page.rows)
 
 
-def _is_digest(request: HttpRequest) -> bool:
-    if request.GET.get("digest", "") not in ("", "daily"):
-        raise BadRequest("After digest= comes daily.")
-    return bool(request.GET.get("digest"))
-
-
 def _length(request: HttpRequest) -> int:
-    return digests.MOST_ITEMS if _is_digest(request) else FEED_LENGTH
+    return digests.MOST_ITEMS if FeedForm.read(request.GET)["digest"] else FEED_LENGTH
 
 
 @require_safe
@@ -47,7 +41,7 @@ def project(request: HttpRequest, name: str, dialect: str) -> HttpResponse:
 
 @in_repository
 def repository(request: HttpRequest, repository: Repository, dialect: str) -> HttpResponse:
-    only = choice_of(request, activity.REPOSITORY_FILTERS)
+    only = RepositoryFeedForm.read(request.GET)["only"]
     what = {"pulls": "new pull requests", "issues": "new issues", None: "activity"}.get(only, only)
     channel = Channel(f"{repository.name}: {what}", repository.get_absolute_url())
     return _feed(request, dialect, channel, activity.in_repository(repository, only))
@@ -67,18 +61,19 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
 @in_repository
 def path(request: HttpRequest, repository: Repository, path: str, dialect: str) -> HttpResponse:
     history = history_at(request, repository, path)
+    enough = None if FeedForm.read(request.GET)["bots"] else _length(request)
     return _feed(
         request,
         dialect,
         _channel_of_page(request, f"{repository.name}: {path}"),
-        history.sources(timezone.now(), None if hides_bots(request) else _length(request)),
+        history.sources(timezone.now(), enough),
     )
 
 
 @require_safe
 def person(request: HttpRequest, login: str, dialect: str) -> HttpResponse:
     counts_of(login)
-    sources = activity.by_person(login, choice_of(request, activity.PERSON_FILTERS))
+    sources = activity.by_person(login, PersonForm.read(request.GET)["only"])
     return _feed(request, dialect, _channel_of_page(request, f"{login}: activity"), sources)
 
 
@@ -96,15 +91,16 @@ def mail_thread(request: HttpRequest, hex_id: str, dialect: str) -> HttpResponse
 
 @require_safe
 def search(request: HttpRequest, dialect: str) -> HttpResponse:
-    query = " ".join(request.GET.get("q", "").split())
+    options = SearchFeedForm.read(request.GET)
+    query = options["q"]
     throttle.count_search(request)
     try:
-        items = news.news(syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, _length(request))
+        items = news.news(syntax.narrowed(query, "-is:bot") if options["bots"] else query, _length(request))
     except SearchError as error:
         # Not an empty feed, which would tell a reader that there is no news.
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))
     channel = Channel(f"Search: {query}", reverse("search", query={"q": query}))
-    if _is_digest(request):
+    if options["digest"]:
         return write_digest(request, dialect, channel, digests.days_of(items, is_all=len(items) < digests.MOST_ITEMS))
     return write(request, dialect, channel, items)
 

@@ -9,7 +9,7 @@ from archive.queries import matches
 from archive.queries.hits import excerpt_of
 from archive.queries.keys import conversation_of
 from archive.web import throttle
-from archive.web.parameters import page_number
+from archive.web.forms import MatchesForm
 from archive.web.views.search import status_for
 from search.errors import SearchError
 from search.finder import DEEPEST_RESULT
@@ -20,8 +20,8 @@ _PAGE_SIZE = 50
 @require_safe
 def items(request: HttpRequest) -> HttpResponse:
     throttle.count_search(request)
-    query = " ".join(request.GET.get("q", "").split())
-    page = min(page_number(request.GET.get("page")), DEEPEST_RESULT // _PAGE_SIZE)
+    asked = MatchesForm.read(request.GET)
+    query, page = asked["q"], min(asked["page"], DEEPEST_RESULT // _PAGE_SIZE)
     try:
         found = matches.first_matches(query, page * _PAGE_SIZE)
     except SearchError as error:

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 from archive.models.bookkeeping import NO_MONTH
 from archive.queries import activity, conversation, counts, identifiers, long_threads
 from archive.rendering.bodies import Bodies
+from archive.web.forms import PageForm
 from archive.web.lookups import mail_thread_at, months_of
-from archive.web.parameters import page_number
 from archive.web.views.search import jump
 
 
@@ -21,7 +21,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
     if month not in months:
         raise Http404
     months = counts.conversations_by_month(address)
-    page = Paginator(activity.in_list_month(address, month), 50).get_page(page_number(request.GET.get("page")))
+    page = Paginator(activity.in_list_month(address, month), 50).get_page(PageForm.read(request.GET)["page"])
     years = sorted({known[:4] for known in months if known != NO_MONTH}, reverse=True)
     context = {
         "address": address,
@@ -44,7 +44,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
 @require_safe
 def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     thread = mail_thread_at(hex_id)
-    number = page_number(request.GET["page"]) if "page" in request.GET else None
+    number = PageForm.read(request.GET)["page"] if "page" in request.GET else None
     mails, page = long_threads.page_of_mail(thread, number, int(hex_id, 16))
     bodies, topic = Bodies(page.items), mails[0].topic
     context = {

@@ -1,31 +1,26 @@
-import re
 from itertools import accumulate
 
-from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from archive.jumps.lines import BlamedLine
 from archive.models import Repository
-from archive.parsers.github import SHA
 from archive.queries import files, paging
 from archive.queries.counts import Counts
 from archive.queries.files import FileHistory
 from archive.rendering.bodies import Bodies
 from archive.rendering.filters import history_url
 from archive.web import throttle
+from archive.web.forms import HistoryForm, StreamForm, WhyForm
 from archive.web.lookups import in_repository
-from archive.web.parameters import hides_bots
 from archive.web.views.streams import stream
 from archive.why.answer import LONGEST_COMMENT, answer
 
 
 def history_at(request: HttpRequest, repository: Repository, path: str) -> FileHistory:
     """With the lines and the text that the request narrows it to."""
-    line, text = request.GET.get("line", "").strip(), request.GET.get("text", "").strip()
-    found = FileHistory(repository, path, files.lines_in(line), text)
-    if line and not found.lines:
-        raise BadRequest("After line= comes a number such as 272, or two such as 272-280.")
+    asked = HistoryForm.read(request.GET)
+    found = FileHistory(repository, path, asked["line"], asked["text"])
     if not found.exists():
         raise Http404
     if found.lines or found.text:
@@ -46,9 +41,9 @@ def history(request: HttpRequest, repository: Repository, path: str) -> HttpResp
         "nearby": files.NEARBY,
         "crumbs": list(zip(names, folders, strict=True)),
     }
-    cursor = request.GET.get("before")
-    enough = None if hides_bots(request) or "after" in request.GET else paging.PAGE_SIZE
-    sources = found.sources(paging.time_of(cursor) if cursor else None, enough)
+    asked = StreamForm.read(request.GET)
+    enough = None if asked["bots"] or asked["after"] else paging.PAGE_SIZE
+    sources = found.sources(paging.time_of(asked["before"]) if asked["before"] else None, enough)
     context |= (shown := stream(request, sources))
     shown["page"].next_cursor = shown["page"].next_cursor or found.cursor_to_go_on
     return render(request, "archive/history.html", context)
@@ -67,15 +62,13 @@ def from_github(request: HttpRequest, repository: Repository, path: str, page: s
 @in_repository
 def why(request: HttpRequest, repository: Repository) -> HttpResponse:
     """For a line of `git blame`."""
-    sha, path, text = (request.GET.get(name, "") for name in ("commit", "path", "text"))
-    if not re.fullmatch(SHA, sha):
-        raise BadRequest("After commit= come 7 to 40 digits of a hash.")
+    asked = WhyForm.read(request.GET)
     throttle.count_search(request)
-    found = answer(BlamedLine(repository, sha, path, text).question())
+    found = answer(BlamedLine(repository, asked["commit"], asked["path"], asked["text"]).question())
     context = {
         "repository": repository,
         "counts": Counts.of(repository),
-        "text": text,
+        "text": asked["text"],
         "answer": found,
         "bodies": Bodies((one for review in found.reviews for one in review.comments), longest=LONGEST_COMMENT),
     }

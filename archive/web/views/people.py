@@ -4,14 +4,14 @@ from django.views.decorators.http import require_safe
 
 from archive.models.threads import REVIEW_KINDS
 from archive.queries import activity
+from archive.web.forms import PersonForm
 from archive.web.lookups import counts_of
-from archive.web.parameters import choice_of
 from archive.web.views.streams import stream
 
 
 @require_safe
 def person(request: HttpRequest, login: str) -> HttpResponse:
-    counts, only = counts_of(login), choice_of(request, activity.PERSON_FILTERS)
+    counts, only = counts_of(login), PersonForm.read(request.GET)["only"]
     reviews = sum(counts.get(kind, 0) for kind in REVIEW_KINDS)
     context = {
         "login": login,

@@ -11,13 +11,14 @@ from archive.models import Redaction, UnfinishedPurge
 from archive.moderation import quotations, redaction, targets
 from archive.operations.changing import changing
 from archive.web import errors
+from archive.web.forms import RemovalTargetForm
 from archive.web.lookups import or_404
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @permission_required("archive.add_redaction")
 def remove(request: HttpRequest) -> HttpResponse:
-    target = request.GET.get("target", "")
+    target = RemovalTargetForm.read(request.GET)["target"]
     try:
         items = targets.find(target)
         if request.method != "POST":

@@ -2,7 +2,6 @@ from datetime import UTC, datetime
 from functools import reduce
 from typing import Any
 
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,6 +11,7 @@ from archive.models import Repository, Thread
 from archive.queries import activity, identifiers, projects, repositories, thread_lists
 from archive.queries.counts import Counts, by_month
 from archive.reversing import url_prefix
+from archive.web.forms import GoForm, ThreadListForm
 from archive.web.lookups import in_repository
 from archive.web.search_links import SearchLinks
 from archive.web.views.chart import chart_of
@@ -52,10 +52,9 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
 
 @in_repository
 def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpResponse:
-    kind, state = KINDS[segment], request.GET.get("state") or "all"
-    if state not in ("all", *thread_lists.STATES):
-        raise BadRequest("The state must be open, closed, merged, landed, unknown or all.")
-    query, chosen = " ".join(request.GET.get("q", "").split()), None if state == "all" else state
+    asked = ThreadListForm.read(request.GET)
+    kind, state, query = KINDS[segment], asked["state"], asked["q"]
+    chosen = None if state == "all" else state
     counts = Counts.of(repository)
     context: dict[str, Any] = {"counts": counts, "heading": f"{kind.label.capitalize()}s", "state": state, "q": query}
     try:
@@ -69,7 +68,7 @@ def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpR
     links = SearchLinks(query)
     context |= {
         "states": listed.counts(counts).items(),
-        "page": listed.page(chosen, request.GET.get("before"), after=request.GET.get("after")),
+        "page": listed.page(chosen, asked["before"], after=asked["after"]),
         "active_filters": links.active_filters(),
         "labels": links.labels(listed.labels(chosen)),
         "sort": listed.sort,
@@ -106,7 +105,7 @@ def month(request: HttpRequest, repository: Repository, month: str) -> HttpRespo
 
 @in_repository
 def go(request: HttpRequest, repository: Repository) -> HttpResponse:
-    typed = request.GET.get("to", "").strip()
+    typed = GoForm.read(request.GET)["to"]
     found = identifiers.resolve(typed, within=repository.name)
     if len(found) == 1:
         return redirect(found[0].get_absolute_url())

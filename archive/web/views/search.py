@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,7 +11,7 @@ from archive.jumps import destinations, lines
 from archive.jumps.searching import search_after_jumps
 from archive.queries import results
 from archive.web import throttle
-from archive.web.parameters import page_number
+from archive.web.forms import ResultsForm, SearchForm
 from archive.web.search_links import SearchLinks, as_filter
 from search import pastes, syntax
 from search.errors import QueryError, SearchError
@@ -23,18 +22,16 @@ from search.syntax import LONGEST_QUERY
 @csrf_exempt  # It changes nothing. The box posts only because a paste does not fit in a URL.
 @require_http_methods(["GET", "HEAD", "POST"])
 def search(request: HttpRequest) -> HttpResponse:
-    asked = request.POST if request.method == "POST" else request.GET
-    typed, match = asked.get("q", "").replace("\0", " "), asked.get("match") or "best"
-    if match not in ("all", "best"):
-        raise BadRequest("After match= comes all or best.")
+    asked = SearchForm.read(request.POST if request.method == "POST" else request.GET)
+    typed, match = asked["q"], asked["match"]
     context: dict[str, Any] = {"query": "", "match": match}
     try:
         if pastes.is_paste(typed) and not lines.is_blame(typed):
             throttle.count_search(request)
             return _see_results(results.as_query(typed), match, paste=1)
         query = context["query"] = " ".join(typed.split())
-        if within := next((name for name in ("thread", "project") if asked.get(name)), None):
-            return _see_results(syntax.narrowed(query, as_filter(within, asked.get(within, ""))), match)
+        if within := next((name for name in ("thread", "project") if asked[name]), None):
+            return _see_results(syntax.narrowed(query, as_filter(within, asked[within])), match)
         if request.method == "POST" and len(query) <= LONGEST_QUERY:
             return _see_results(query, match)
         return _results_page(request, query, context) if query else render(request, "archive/search.html", context)
@@ -62,9 +59,10 @@ def _see_results(query: str, match: str, **more: int) -> HttpResponse:
 
 
 def _results_page(request: HttpRequest, query: str, context: dict[str, Any]) -> HttpResponse:
-    page = page_number(request.GET.get("page"))
+    asked = ResultsForm.read(request.GET)
+    page = asked["page"]
     throttle.count_search(request)
-    as_text = "text" in request.GET or "paste" in request.GET
+    as_text = asked["text"] or asked["paste"]
     if not as_text and (targets := destinations.targets_of(query)):
         return jump(request, query, targets)
     run = results.search if as_text else search_after_jumps
@@ -72,6 +70,8 @@ def _results_page(request: HttpRequest, query: str, context: dict[str, Any]) -> 
     links = SearchLinks(found.query)
     context |= {
         "found": found,
+        "as_text": asked["text"],
+        "was_paste": asked["paste"],
         "active_filters": links.active_filters(),
         "facets": list(links.facets(found)),
         "orders": list(links.orders(found)),

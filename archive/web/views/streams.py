@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from archive.models import Item
 from archive.queries import activity, paging, texts
 from archive.queries.hits import READ_FOR_AN_EXCERPT, excerpt_of
-from archive.web.parameters import hides_bots
+from archive.web.forms import CursorForm, StreamForm
 from search.highlight import Fragment
 
 
@@ -19,16 +19,17 @@ class Entry:
 
 
 def page_of(request: HttpRequest, sources: activity.QuerySets) -> paging.Page:
-    return paging.newest_first(sources, request.GET.get("before"), after=request.GET.get("after"))
+    cursors = CursorForm.read(request.GET)
+    return paging.newest_first(sources, cursors["before"], after=cursors["after"])
 
 
 def stream(request: HttpRequest, sources: activity.QuerySets) -> dict[str, Any]:
     """The context of `parts/stream.html`."""
-    hide = hides_bots(request)
-    if hide:
+    asked = StreamForm.read(request.GET)
+    if asked["bots"]:
         sources = [rows.without_bots() for rows in sources]
-    page = page_of(request, [rows.without_texts() for rows in sources])
+    page = paging.newest_first([rows.without_texts() for rows in sources], asked["before"], after=asked["after"])
     texts.load_excerpts(page.rows, READ_FOR_AN_EXCERPT)
     descriptions = activity.descriptions(page.rows)
     entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]
-    return {"page": page, "entries": entries, "hides_bots": hide}
+    return {"page": page, "entries": entries, "hides_bots": asked["bots"]}

@@ -6,15 +6,16 @@ from django.views.decorators.http import require_safe
 
 from archive.queries import identifiers, texts
 from archive.text.display import shown
+from archive.web.forms import TextForm
 from archive.web.lookups import or_404
-from archive.web.parameters import page_number
 
 
 @require_safe
 def text(request: HttpRequest, hex_id: str) -> HttpResponse:
     item = or_404(identifiers.item_with_id(int(hex_id, 16)))
-    parts, name = texts.parts_of(item), request.GET.get("part", "text")
-    part, number = or_404(parts.get(name)), page_number(request.GET.get("page"))
+    asked = TextForm.read(request.GET)
+    parts, name, number = texts.parts_of(item), asked["part"], asked["page"]
+    part = or_404(parts.get(name))
     if number > part.page_count:
         raise Http404
     names = list(parts)

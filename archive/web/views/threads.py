@@ -15,8 +15,8 @@ from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
 from archive.rendering.budget import Budget
 from archive.text import prose
+from archive.web.forms import ThreadForm
 from archive.web.lookups import in_repository, thread_in
-from archive.web.parameters import hides_bots, page_number
 from archive.web.views.repositories import KINDS
 
 _MOST_EDITS_SHOWN = 20
@@ -60,8 +60,9 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
     if request.path != thread.get_absolute_url():
         # Not permanent: a later mail may show that an issue is a pull request.
         return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
-    conversation, page = long_threads.page_of(thread, page_number(request.GET.get("page")))
-    hide = hides_bots(request)
+    asked = ThreadForm.read(request.GET)
+    conversation, page = long_threads.page_of(thread, asked["page"])
+    hide = asked["bots"]
     by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
     description = next((comment for comment in conversation.comments if comment.key == "description"), None)
     # The description's heading says who opened the thread, and when.
@@ -85,6 +86,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
         "page": page,
         "bot_count": conversation.bot_count,
         "hides_bots": hide,
+        "was_typed": asked["typed"] == str(thread.number),
         "related": related_threads(thread),
     }
     return render(request, "archive/thread.html", context)

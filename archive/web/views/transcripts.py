@@ -6,8 +6,8 @@ from django.views.decorators.http import require_safe
 from archive.models import Commit, MailThread, Repository, Thread
 from archive.rendering.transcript import transcript_of
 from archive.web.context import base_url
+from archive.web.forms import PageForm
 from archive.web.lookups import in_repository, mail_thread_at, or_404, thread_in
-from archive.web.parameters import page_number
 
 
 @in_repository
@@ -33,7 +33,7 @@ def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
 
 
 def _page(request: HttpRequest, subject: Thread | MailThread | Commit) -> HttpResponse:
-    base, number = base_url(request), page_number(request.GET.get("page"))
+    base, number = base_url(request), PageForm.read(request.GET)["page"]
     transcript = transcript_of(subject, base)
     if number > len(transcript.pages):
         raise Http404
