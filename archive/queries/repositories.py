@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, QuerySet
-
 from archive.models import Repository, StoredCount, Thread
 from archive.models.items import UNDATED
 from archive.queries import counts
@@ -43,20 +41,3 @@ def overview_of(repository: Repository) -> Overview:
         earlier_names=repository.earlier_names(),
         sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )
-
-
-def all_threads() -> QuerySet[Thread]:
-    return Thread.objects.with_repository().order_by("repository_id", "number")
-
-
-def has_more_threads_than(count: int) -> bool:
-    return Thread.objects.all()[count:].exists()
-
-
-def runs_of_numbers(length: int) -> list[tuple[str, int]]:
-    """Each repository's name with each run of thread numbers that it has. Run 1 is the numbers below `length`."""
-    return sorted(Thread.objects.values_list("repository__name", F("number") / length + 1).distinct())
-
-
-def threads_in_run(repository: Repository, run: int, length: int) -> QuerySet[Thread]:
-    return all_threads().filter(repository=repository, number__gte=(run - 1) * length, number__lt=run * length)

@@ -19,6 +19,7 @@ from archive.web.views import (
     projects,
     repositories,
     search,
+    sitemaps,
     texts,
     threads,
     transcripts,
@@ -41,7 +42,7 @@ in_repository = [
     path("activity/<month:month>", repositories.month, name="month"),
     path("feed.<feed:dialect>", feeds.repository, name="repository-feed"),
     path("go", repositories.go, name="go"),
-    path("sitemap.xml", crawlers.repository_sitemap, name="repository-sitemap"),
+    path("sitemap.xml", sitemaps.of_repository, name="repository-sitemap"),
     path("why", paths.why, name="why"),
     path("history/<path:path>/feed.<feed:dialect>", feeds.path, name="history-feed"),
     path("history/<path:path>", paths.history, name="history"),
@@ -59,7 +60,7 @@ urlpatterns = [
     # Monitors, crawlers and browsers
     path("healthz", health.health, name="health"),
     path("robots.txt", crawlers.robots, name="robots"),
-    path("sitemap.xml", crawlers.sitemap, name="sitemap"),
+    path("sitemap.xml", sitemaps.of_archive, name="sitemap"),
     path("opensearch.xml", crawlers.opensearch, name="opensearch"),
     path("favicon.ico", crawlers.favicon, name="favicon"),
     # Projects, people and mailing lists

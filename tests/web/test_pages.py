@@ -7,7 +7,7 @@ import pytest
 from archive.demo import story
 from archive.demo.letters import GitBox
 from archive.models import Mail
-from archive.web.views import crawlers
+from archive.web.views import sitemaps
 from tests.helpers import DEV, JITTER, PULL, REPO, ROOT, found_in, human, load, page, text_of
 
 pytestmark = pytest.mark.django_db
@@ -137,7 +137,7 @@ def test_crawlers_and_browsers_get_their_files(demo, client, monkeypatch, settin
         return [tag.text for tag in ElementTree.fromstring(client.get(address).content).findall(".//{*}loc")]
 
     assert f"http://testserver{JITTER}" in locations("/sitemap.xml")
-    monkeypatch.setattr(crawlers, "SITEMAP_SIZE", 10)
+    monkeypatch.setattr(sitemaps, "SITEMAP_SIZE", 10)
     assert f"http://testserver{JITTER}" in [url for part in locations("/sitemap.xml") for url in locations(part)]
     assert b"Disallow: /search\n" in client.get("/robots.txt").content
     assert (
