@@ -1,16 +1,15 @@
 """The site's templates are Jinja, which renders a long page several times as fast. The admin's are Django's."""
 
-from functools import lru_cache
 from typing import Any
 
 from django.template import defaultfilters, defaulttags
 from django.templatetags.static import static
-from django.urls import reverse
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
 from archive.queries import texts
 from archive.rendering import filters
+from archive.reversing import page_url
 from archive.text import display
 from archive.web.search_links import as_filter
 
@@ -53,10 +52,9 @@ def environment(**options: Any) -> Environment:
     return jinja
 
 
-@lru_cache(maxsize=4096)
 def url(name: str, *args: str | int) -> str:
-    """Django's `{% url %}` tag."""
-    return reverse(name, args=args)
+    """Django's `{% url %}` tag, for all the site's routes."""
+    return page_url(name, *args, urlconf=None)
 
 
 @pass_context

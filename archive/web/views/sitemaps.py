@@ -13,11 +13,11 @@ from django.contrib.sitemaps import views
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository, Thread
 from archive.queries import counts
+from archive.reversing import page_url
 from archive.web.context import base_url
 from archive.web.forms import PageForm
 from archive.web.lookups import in_repository
@@ -60,9 +60,9 @@ def of_archive(request: HttpRequest) -> HttpResponse:
         runs = Thread.objects.values_list("repository__name", F("number") / SITEMAP_SIZE + 1).distinct()
         return render(request, "archive/sitemap_index.xml", {"runs": sorted(runs)}, "application/xml")
     paths = [
-        reverse("home"),
+        page_url("home"),
         *(repository.get_absolute_url() for repository in Repository.objects.sorted_by_name()),
-        *(reverse("list", args=[row.label]) for row in counts.of_lists()),
+        *(page_url("list", row.label) for row in counts.of_lists()),
     ]
     return _sitemap(request, paths, Thread.objects.with_repository().order_by("repository_id", "number"))
 
