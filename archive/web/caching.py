@@ -1,9 +1,11 @@
 """Keeps the pages and feeds that anonymous readers ask for, until `archive.db.versions` says that they have changed.
 
 A page's key holds its versions, and is its ETag too. So neither a repeat visit nor a 304 renders anything.
+
+This is middleware and not a view decorator, so that a repeat visit also skips the session and the checks for a login.
+That is safe because a site that comes to need a login changes the version of everything.
 """
 
-import re
 import time
 import zlib
 from collections.abc import Callable
@@ -20,21 +22,21 @@ from django.utils.http import http_date, parse_http_date
 from archive.db import versions
 from archive.fold import keys
 from archive.models import Alias
-from archive.parsers.github import REPO
+from archive.queries import status
+from archive.web.routing import Route, route_of
 
 # Compressed.
 _LARGEST_PAGE = 100_000
 # For what changes with the clock alone, or with things elsewhere that a text links to.
 _SECONDS, _SECONDS_FOR_A_FEED = 3600, 24 * 3600
-# These are limited for each client, or may be large, or are about the machine and not the archive.
-_NEVER = re.compile(
-    r"/(?:admin|api|original)/|/(?:search|login|password|remove|healthz|robots)(?:\.\w+)?$"
-    r"|.*/(?:mbox|attachments/[0-9]+)$"
-)
-_OF_ALL = re.compile(r"/(?:lists|mail|projects|svn|users|help)/")
-_IN_REPOSITORY = re.compile(
-    rf"/({REPO})(?:/(?:pull|issues|discussions)/([0-9]{{1,9}})\b|/(?P<other>commit/|report)|/|$)"
-)
+# These are limited for each client, or may be large, or are about the machine or the reader and not the archive.
+NEVER_CACHED = {
+    *("search", "search-items", "search-feed", "search-download"),
+    *("original", "original-download", "text", "attachment", "thread-mbox", "mail-mbox"),
+    *("login", "logout", "password", "remove", "undo-removal", "health", "robots"),
+}
+# These are in a repository, but show more than it. A commit is mentioned anywhere, and a report has its project's mail.
+BEYOND_THE_REPOSITORY = {"commit", "commit-markdown", "pull-commit", "repository-report", "repository-report-data"}
 _RELEASE = Path(__file__).stat().st_mtime_ns
 
 
@@ -45,13 +47,14 @@ class PageCache:
         self._old_names: dict[str, list[str]] = {}
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        try:
-            stamps = self._stamps_of(request.path) if _may_be_cached(request) else None
-        except DatabaseError:
-            stamps = None  # The view will meet the same trouble, and say so.
-        if stamps is None:
+        route = route_of(request.path_info)
+        if not _may_be_cached(request, route):
             return self.get_response(request)
-        period = _SECONDS_FOR_A_FEED if request.path.endswith((".rss", ".atom")) else _SECONDS
+        try:
+            stamps = self._stamps_of(route)
+        except DatabaseError:
+            return self.get_response(request)  # The view will meet the same trouble, and say so.
+        period = _SECONDS_FOR_A_FEED if "dialect" in route.kwargs else _SECONDS
         modified = max([int(time.time()) // period * period, *(second for _, second, _ in stamps)])
         key = _key(request, stamps, modified)
         headers = {"ETag": f'"{key}"', "Last-Modified": http_date(modified), "Cache-Control": "no-cache"}
@@ -59,7 +62,8 @@ class PageCache:
         response = self._cached(key)
         # A date alone does not tell that there is such a page.
         answer = get_conditional_response(request, headers["ETag"], modified if response else None, unchanged)
-        if answer and answer is not unchanged:
+        # Nor does `If-None-Match: *` tell that the reader was ever allowed to see it.
+        if answer and answer is not unchanged and (response or not status.needs_login()):
             return answer
         return response or self._rendered(request, key, headers)
 
@@ -80,33 +84,34 @@ class PageCache:
             or response
         )
 
-    def _stamps_of(self, path: str) -> list[tuple[int, int, int]]:
-        stamps = versions.read(_scopes_of(path, self._old_names))
+    def _stamps_of(self, route: Route) -> list[tuple[int, int, int]]:
+        stamps = versions.read(_scopes_of(route, self._old_names))
         everything = next((stamp for stamp in stamps if stamp[0] == versions.EVERYTHING), None)
         if everything == self._everything:
             return stamps
         # No key would lead to the old pages again. But a purged text must not stay in memory either.
         caches["pages"].clear()
         self._old_names, self._everything = Alias.objects.earlier_names_of_each(), everything
-        return versions.read(_scopes_of(path, self._old_names))
+        return versions.read(_scopes_of(route, self._old_names))
 
 
-def _may_be_cached(request: HttpRequest) -> bool:
+def _may_be_cached(request: HttpRequest, route: Route) -> bool:
     is_anonymous = settings.SESSION_COOKIE_NAME not in request.COOKIES and "HTTP_AUTHORIZATION" not in request.META
     is_open = settings.ARCHIVE_CACHED_PAGES and not (settings.ARCHIVE_REQUIRE_LOGIN or settings.DEBUG)
-    return bool(is_anonymous and is_open and request.method in ("GET", "HEAD") and not _NEVER.match(request.path))
+    is_page = route.name and not (route.name in NEVER_CACHED or route.is_api or route.is_admin)
+    return bool(is_anonymous and is_open and is_page and request.method in ("GET", "HEAD"))
 
 
-def _scopes_of(path: str, old_names: dict[str, list[str]]) -> list[int]:
-    found = None if _OF_ALL.match(path) else _IN_REPOSITORY.match(path)
-    # A commit is mentioned anywhere, and a report has its project's mail.
-    if not found or found["other"]:
+def _scopes_of(route: Route, old_names: dict[str, list[str]]) -> list[int]:
+    """The versions that the page depends on."""
+    repo, number = route.kwargs.get("repo"), route.kwargs.get("number")
+    if repo is None or route.name in BEYOND_THE_REPOSITORY:
         return [versions.EVERYTHING, versions.ANYTHING]
-    repository = keys.repository_id(found[1])
-    if not found[2]:
+    repository = keys.repository_id(repo)
+    if number is None:
         return [versions.EVERYTHING, versions.of_repository(repository)]
     # A mention changes the version of the thread under the name that it used.
-    threads = (keys.thread_id(name, int(found[2])) for name in (found[1], *old_names.get(found[1].lower(), ())))
+    threads = (keys.thread_id(name, number) for name in (repo, *old_names.get(repo.lower(), ())))
     return [versions.EVERYTHING, versions.of_surroundings(repository), *map(versions.of_thread, threads)]
 
 

@@ -5,7 +5,6 @@ connection may have such a thread, which only moves bytes, and Django runs in sm
 Long work has pools of its own, so no page queues behind it.
 """
 
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,21 +17,22 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from wsgiref.util import FileWrapper
 
 from django.conf import settings
-from django.core.handlers.wsgi import LimitedStream, WSGIRequest
+from django.core.handlers.wsgi import LimitedStream, WSGIRequest, get_path_info
 
 from archive.web import errors
+from archive.web.routing import Route, route_of
 
 T = TypeVar("T")
 
 # In each process.
 SEARCH_DOWNLOADS_AT_ONCE, LARGE_RESPONSES_AT_ONCE = 8, 64
 
-_SEARCH_DOWNLOAD = re.compile(r"/search\.(?:csv|jsonl|mbox)")
-# These load a whole thread or a whole mail, which may be of any size.
-_LARGE_RESPONSE = re.compile(
-    r"/original/.*|/api/(?:show|mail/.*|repos/.*/threads/[0-9]+(?:/timeline)?)|.*/(?:mbox|attachments/[0-9]+)"
-    r"|/(?:mail|svn|[^/]+/[^/]+/(?:pull|issues|discussions|commit))/.*\.md"
-)
+# These routes load a whole thread or a whole mail, which may be of any size.
+LARGE_RESPONSES = {
+    *("original", "original-download", "text", "attachment", "thread-mbox", "mail-mbox"),
+    *("thread-markdown", "commit-markdown", "mail-markdown", "revision-markdown"),
+    *("api:show", "api:mail_thread", "api:thread", "api:timeline"),
+}
 _CHUNK_BYTES = 64 * 1024
 _BYTES_IN_MEMORY = 1024 * 1024
 
@@ -69,7 +69,7 @@ class Dispatcher:
         self._large_responses = Pool(1, LARGE_RESPONSES_AT_ONCE, "whole threads and files")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        pool = self._pool_for(environ["PATH_INFO"])
+        pool = self._pool_for(route_of(get_path_info(environ)))
         with SpooledTemporaryFile(_BYTES_IN_MEMORY) as body:
             copyfileobj(LimitedStream(environ["wsgi.input"], _length_to_read(environ)), body)
             body.seek(0)
@@ -78,10 +78,10 @@ class Dispatcher:
                 return _refuse(pool, environ, start_response)
             return pool.run(self._respond, pool, environ, start_response)
 
-    def _pool_for(self, path: str) -> Pool:
-        if _SEARCH_DOWNLOAD.fullmatch(path):
+    def _pool_for(self, route: Route) -> Pool:
+        if route.name == "search-download":
             return self._search_downloads
-        return self._large_responses if _LARGE_RESPONSE.fullmatch(path) else self._pages
+        return self._large_responses if route.name in LARGE_RESPONSES else self._pages
 
     def _respond(self, pool: Pool, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         response = self._django(environ, start_response)

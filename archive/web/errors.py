@@ -20,8 +20,13 @@ _SECONDS_WHEN_BUSY = 10
 _IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,40}})?")
 
 
+def is_for_api(request: HttpRequest) -> bool:
+    """By its path and not its route, so that a program gets JSON for a misspelt URL too."""
+    return request.path.startswith("/api/")
+
+
 def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_for_api(request):
         return JsonResponse({"detail": message}, status=status)
     return render(request, "archive/refusal.html", {"message": message}, status=status)
 
@@ -60,7 +65,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     path = request.path
-    if path.startswith("/api/"):
+    if is_for_api(request):
         return refusal(request, 404, "Not found.")
     bare = path.rstrip("/")
     if (path != bare or bare in ("/admin", "/api")) and not bare.startswith("//") and not is_valid_path(path):
@@ -85,6 +90,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _plain(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_for_api(request):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(message, content_type="text/plain", status=status)

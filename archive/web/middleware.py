@@ -13,6 +13,7 @@ from django.utils.cache import patch_cache_control, patch_vary_headers
 from archive.queries import status
 from archive.text.display import addresses_shown
 from archive.web import errors
+from archive.web.routing import route_of
 from archive.web.throttle import ThrottledError
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -21,7 +22,15 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_OPEN_TO_ALL = ("/login", "/admin/login/", "/healthz", "/robots.txt")
+OPEN_TO_ALL = {"login", "admin:login", "health", "robots"}
+# Besides the API, these routes take HTTP Basic credentials, and answer 401 where a page would lead to the login form.
+FOR_PROGRAMS = {
+    *("repository-feed", "thread-feed", "history-feed", "project-feed", "person-feed", "list-feed", "mail-feed"),
+    *("search-feed", "search-download", "original-download", "attachment", "thread-mbox", "mail-mbox"),
+    *("thread-markdown", "commit-markdown", "mail-markdown", "revision-markdown"),
+    *("project-report-data", "repository-report-data", "sitemap", "repository-sitemap", "opensearch"),
+}
+_API_METHODS = {"api:search": "GET, POST", "api:why": "POST"}
 
 
 def security_policy(get_response: Handler) -> Handler:
@@ -53,22 +62,25 @@ class ReaderMiddleware:
         # PostgreSQL refuses a NUL even in a comparison.
         if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
             return errors.refusal(request, 400, "The address holds a NUL character.")
+        route = route_of(request.path_info)
+        is_for_programs = route.name in FOR_PROGRAMS or errors.is_for_api(request)
         try:
-            _accept_basic_credentials(request)
+            if is_for_programs:
+                _accept_basic_credentials(request)
         except ThrottledError as error:
             return errors.throttled(request, error)
         known = request.user.is_authenticated
-        is_checked = not known and request.path not in _OPEN_TO_ALL
+        is_checked = not known and route.name not in OPEN_TO_ALL
         if is_checked and status.needs_login():
-            return _ask_for_login(request)
+            return _ask_for_login(request, is_for_programs)
         with addresses_shown(known):
             response = self.get_response(request)
         # An import may have admitted something private while the page was being made.
         if is_checked and status.needs_login():
-            return _ask_for_login(request)
-        if response.status_code == 405 and request.path.startswith("/api/"):
+            return _ask_for_login(request, is_for_programs)
+        if response.status_code == 405 and errors.is_for_api(request):
             response = errors.refusal(request, 405, "The API is read-only.")
-            response["Allow"] = {"/api/search": "GET, POST", "/api/why": "POST"}.get(request.path, "GET")
+            response["Allow"] = _API_METHODS.get(route.name, "GET")
         patch_vary_headers(response, ["Authorization"])
         if known:
             patch_cache_control(response, private=True)
@@ -78,16 +90,10 @@ class ReaderMiddleware:
         return errors.throttled(request, error) if isinstance(error, ThrottledError) else None
 
 
-def _is_for_programs(request: HttpRequest) -> bool:
-    endings = (".rss", ".atom", ".xml", ".md", ".csv", ".json", ".jsonl", "mbox", ".eml")
-    is_attachment = request.path.startswith("/mail/") and "/attachments/" in request.path
-    return request.path.startswith("/api/") or request.path.endswith(endings) or is_attachment
-
-
 def _accept_basic_credentials(request: HttpRequest) -> None:
     """Feed readers and scripts cannot fill in a login form."""
     scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "basic" or not _is_for_programs(request) or request.path.startswith("/admin/"):
+    if scheme.lower() != "basic":
         return
     try:
         username, _, password = base64.b64decode(encoded).decode().partition(":")
@@ -97,8 +103,8 @@ def _accept_basic_credentials(request: HttpRequest) -> None:
         request.user = user
 
 
-def _ask_for_login(request: HttpRequest) -> HttpResponse:
-    if not _is_for_programs(request):
+def _ask_for_login(request: HttpRequest, is_for_programs: bool) -> HttpResponse:
+    if not is_for_programs:
         return redirect_to_login(request.get_full_path(), resolve_url(settings.LOGIN_URL))
     response = errors.refusal(request, 401, "This archive needs a login.")
     response["WWW-Authenticate"] = 'Basic realm="archive", charset="UTF-8"'

@@ -58,3 +58,19 @@ def test_what_a_logged_in_reader_sees_reaches_nobody_else(client, admin_client):
     load(PULL.tell("2025-01-01", "gwen", "opened", "Ask someone@people.example"))
     seen = ["someone@" in reader.get(f"/{REPO}/pull/7").text for reader in (admin_client, client, admin_client, client)]
     assert seen == [True, False, True, False]
+
+
+@pytest.mark.parametrize("reason", ["setting", "private origin"])
+def test_a_site_that_needs_a_login_gives_an_anonymous_reader_no_cached_page_and_no_304(client, settings, reason):
+    before = {url: client.get(url) for url in SHOWING_IT}
+    if reason == "setting":
+        settings.ARCHIVE_REQUIRE_LOGIN = True
+    else:
+        command("publish", "--private", REPO)
+    for url, seen in before.items():
+        conditions = [
+            {"If-None-Match": seen["ETag"]},
+            {"If-None-Match": "*"},
+            {"If-Modified-Since": seen["Last-Modified"]},
+        ]
+        assert {client.get(url, headers=headers).status_code for headers in ({}, *conditions)} <= {302, 401}, url
