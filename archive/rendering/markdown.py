@@ -99,7 +99,7 @@ class Decorator:
     # For a `suggestion` block: its language, and the line or lines that it would replace, if they are known.
     language: str | None = None
     replaced_line: str | None = None
-    # Put before the archive's own addresses.
+    # Put before the archive's own URLs.
     base_url: str = ""
     # Put before the ids of its footnotes, which share a page with those of other texts.
     anchor: str = "note"
@@ -148,11 +148,11 @@ class Decorator:
         return f'<a href="{escape(self.base_url + url)}"' + (f' title="{escape(title)}">' if title else ">")
 
     def _link(self, tag: str, attribute: str = "href") -> str:
-        address = _attributes(tag).get(attribute)
-        if address and address[0] == "#" and _FOOTNOTE.fullmatch(address[1:]):
-            return f'<a href="#{escape(self.anchor)}-{escape(address[1:])}"{self._footnote_id(tag)}>'
+        href = _attributes(tag).get(attribute)
+        if href and href[0] == "#" and _FOOTNOTE.fullmatch(href[1:]):
+            return f'<a href="#{escape(self.anchor)}-{escape(href[1:])}"{self._footnote_id(tag)}>'
         try:
-            url = urljoin(self.origin, address) if address else ""
+            url = urljoin(self.origin, href) if href else ""
         except ValueError:
             return ""
         return self.opening_tag(url) if re.match("https?://[^/]", url) else ""

@@ -15,8 +15,9 @@ class QueryForm(forms.Form):
     def read(cls, data: Mapping[str, Any]) -> dict[str, Any]:
         """The cleaned values. A bad one raises `BadRequest`, which gives a 400 with its message."""
         form = cls(data)
-        for errors in form.errors.values():
-            raise BadRequest(errors[0])
+        if not form.is_valid():
+            first_errors = next(iter(form.errors.values()))
+            raise BadRequest(first_errors[0])
         return form.cleaned_data
 
 
