@@ -7,6 +7,7 @@ from django.db import models
 from archive.models.counts import Counted
 from archive.models.fields import unchecked
 from archive.models.items import UNDATED
+from archive.reversing import page_url
 
 
 class MailingList(Counted):
@@ -18,7 +19,7 @@ class MailingList(Counted):
         return self.address
 
     def get_absolute_url(self) -> str:
-        return f"/lists/{self.address}"
+        return page_url("list", self.address)
 
     def months(self) -> dict[str, int]:
         """How many conversations each month has, the newest month first."""

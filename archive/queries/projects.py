@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from archive.models import MailingList, ProjectMember, Repository, StoredCount
+from archive.reversing import url_prefix
 from archive.store.counts import scope_id
 
 _HOSTS = ("lists", "list", "mail", "mailman", "groups")
@@ -22,7 +23,7 @@ class Project:
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/projects/{self.name}"
+        return url_prefix("project") + self.name
 
     @property
     def addresses(self) -> list[str]:

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, QuerySet
-
 from archive.models import Repository, StoredCount, Thread
 from archive.models.items import UNDATED
-from archive.queries import counts, lookups
-from archive.queries.provenance import Provenance
+from archive.queries import counts
+from archive.queries.conversation import Provenance
 from archive.store.rules import Rules
 
 _RECENT, _TOP = 10, 6
@@ -23,10 +21,6 @@ class Overview:
     reviewers: list[StoredCount]
     earlier_names: list[str]
     sources: Provenance
-
-
-def by_name() -> list[Repository]:
-    return sorted(Repository.objects.all(), key=lambda repository: repository.name)
 
 
 def latest_activity() -> dict[int, datetime]:
@@ -44,23 +38,6 @@ def overview_of(repository: Repository) -> Overview:
         most_discussed=most_discussed,
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
         reviewers=[row for row in reviewers if not rules.is_bot(row.label)][:_TOP],
-        earlier_names=lookups.all_names(repository)[1:],
+        earlier_names=repository.earlier_names(),
         sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )
-
-
-def all_threads() -> QuerySet[Thread]:
-    return Thread.objects.select_related("repository").order_by("repository_id", "number")
-
-
-def has_more_threads_than(count: int) -> bool:
-    return Thread.objects.all()[count:].exists()
-
-
-def runs_of_numbers(length: int) -> list[tuple[str, int]]:
-    """Each repository's name with each run of thread numbers that it has. Run 1 is the numbers below `length`."""
-    return sorted(Thread.objects.values_list("repository__name", F("number") / length + 1).distinct())
-
-
-def threads_in_run(repository: Repository, run: int, length: int) -> QuerySet[Thread]:
-    return all_threads().filter(repository=repository, number__gte=(run - 1) * length, number__lt=run * length)

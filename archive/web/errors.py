@@ -9,10 +9,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
-from django.utils.http import urlencode
 
+from archive.models import Repository
 from archive.parsers.github_names import REPO
-from archive.queries import lookups
 from archive.web.context import base_url
 from archive.web.throttle import ThrottledError
 from search.pastes import LONGEST_PASTE
@@ -21,8 +20,13 @@ _SECONDS_WHEN_BUSY = 10
 _IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,40}})?")
 
 
+def is_for_api(request: HttpRequest) -> bool:
+    """By its path and not its route, so that a program gets JSON for a misspelt URL too."""
+    return request.path.startswith("/api/")
+
+
 def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_for_api(request):
         return JsonResponse({"detail": message}, status=status)
     return render(request, "archive/refusal.html", {"message": message}, status=status)
 
@@ -42,7 +46,7 @@ def busy(request: HttpRequest, message: str) -> HttpResponse:
 
 def login_needed(request: HttpRequest, reason: str) -> HttpResponse:
     """A browser would answer a 401 with its own password box, and not show the reason."""
-    login = f"{reverse('login')}?{urlencode({'next': request.get_full_path()})}"
+    login = reverse("login", query={"next": request.get_full_path()})
     if "text/html" in request.headers.get("Accept", ""):
         return render(request, "archive/refusal.html", {"message": reason, "login": login}, status=403)
     response = _plain(request, 401, f"{reason} Send HTTP Basic credentials, or log in at {base_url(request)}{login}\n")
@@ -61,7 +65,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     path = request.path
-    if path.startswith("/api/"):
+    if is_for_api(request):
         return refusal(request, 404, "Not found.")
     bare = path.rstrip("/")
     if (path != bare or bare in ("/admin", "/api")) and not bare.startswith("//") and not is_valid_path(path):
@@ -71,7 +75,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
             return HttpResponsePermanentRedirect(escape_uri_path(other) + (f"?{query}" if query else ""))
     found = _IN_REPOSITORY.match(path)
     context = {
-        "repository": found and lookups.repository(found[1]),
+        "repository": found and Repository.objects.named(found[1]),
         "github_url": f"https://github.com{found[0]}" if found and found[2] else None,
     }
     return render(request, "archive/not_found.html", context, status=404)
@@ -86,6 +90,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _plain(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_for_api(request):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(message, content_type="text/plain", status=status)

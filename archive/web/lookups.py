@@ -1,4 +1,4 @@
-"""From the parts of an address to rows, or to a 404."""
+"""From the parts of a URL to rows, or to a 404."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from archive.models import MailingList, MailThread, Repository, Thread
-from archive.queries import counts, lookups
+from archive.queries import counts
 
 T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
@@ -22,7 +22,7 @@ def or_404(found: T | None) -> T:
 
 
 def repository_named(name: str) -> Repository:
-    return or_404(lookups.repository(name))
+    return or_404(Repository.objects.named(name))
 
 
 def in_repository(view: View) -> View:
@@ -30,21 +30,21 @@ def in_repository(view: View) -> View:
 
     @wraps(view)
     def wrapper(request: HttpRequest, repo: str, **parts: Any) -> HttpResponseBase:
-        repository = lookups.repository(repo) or repository_named(repo.removesuffix(".git"))
+        repository = Repository.objects.named(repo) or repository_named(repo.removesuffix(".git"))
         if repository.name != repo:
             # Not permanent, since an alias can be undone.
-            return HttpResponseRedirect(f"/{repository.name}{request.get_full_path()[len(repo) + 1 :]}")
+            return HttpResponseRedirect(repository.get_absolute_url() + request.get_full_path()[len(repo) + 1 :])
         return view(request, repository, **parts)
 
     return require_safe(wrapper)
 
 
-def thread_in(repository: Repository, number: int | str) -> Thread:
-    return or_404(lookups.thread(repository, int(number)))
+def thread_in(repository: Repository, number: int) -> Thread:
+    return or_404(repository.threads.with_number(number))
 
 
 def mail_thread_at(hex_id: str) -> MailThread:
-    return or_404(lookups.mail_thread(int(hex_id, 16)))
+    return or_404(MailThread.objects.containing(int(hex_id, 16)))
 
 
 def list_at(address: str) -> MailingList:

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.template import defaultfilters, defaulttags
 from django.templatetags.static import static
-from django.urls import reverse
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
-from archive.queries import whole_texts
+from archive.queries import texts
 from archive.rendering import filters
+from archive.reversing import page_url
 from archive.text import display
 from archive.web.search_links import as_filter
 
@@ -37,7 +37,7 @@ _FILTERS = (
     filters.when,
     filters.with_code,
     display.count_of,
-    whole_texts.text_url,
+    texts.text_url,
 )
 
 
@@ -46,10 +46,15 @@ def environment(**options: Any) -> Environment:
     options["undefined"] = Undefined
     jinja = Environment(keep_trailing_newline=True, **options)
     jinja.globals.update(
-        static=static, url_of=reverse, querystring=querystring, is_masking=display.is_masking, as_filter=as_filter
+        static=static, url=url, querystring=querystring, is_masking=display.is_masking, as_filter=as_filter
     )
     jinja.filters.update((function.__name__, function) for function in _FILTERS)
     return jinja
+
+
+def url(name: str, *args: str | int) -> str:
+    """Django's `{% url %}` tag, for all the site's routes."""
+    return page_url(name, *args, urlconf=None)
 
 
 @pass_context

@@ -9,11 +9,11 @@ from ninja import Path, Query, Router
 from archive.models import Item, MailingList
 from archive.queries import activity, conversation, texts
 from archive.rendering.transcript import shown_by_name
+from archive.reversing import page_url
 from archive.web.api import schemas
-from archive.web.api.answers import Json, Limit, Since, answers, record, start_of
+from archive.web.api.answers import Json, Limit, Since, answers, offset_of, record, start_of
 from archive.web.context import base_url
 from archive.web.lookups import list_at, mail_thread_at, repository_named, thread_in
-from archive.web.parameters import page_number
 
 router = Router()
 
@@ -35,7 +35,7 @@ def lists(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
     rows = sorted(row for row in MailingList.objects.values_list("address", "count") if row[0] > cursor)
     return {
         "results": [
-            {"address": address, "url": f"{base_url(request)}/lists/{address}", "items": count}
+            {"address": address, "url": base_url(request) + page_url("list", address), "items": count}
             for address, count in rows[:limit]
         ],
         "next_cursor": rows[limit - 1][0] if len(rows) > limit else None,
@@ -48,7 +48,7 @@ def lists(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
     summary="The conversations on a list, the last active first",
 )
 def list_threads(request: HttpRequest, address: str, cursor: str = "", limit: Limit = 30, since: Since = None) -> Json:
-    offset = page_number(cursor) if cursor else 0
+    offset = offset_of(cursor)
     ids = list_at(address).latest_conversation_ids(offset + limit + 1, start_of(since))
     rows = activity.conversations(ids[offset : offset + limit])
     following = str(offset + limit) if len(ids) > offset + limit else None
@@ -64,7 +64,9 @@ def mail_thread(
     since: Since = None,
 ) -> Json:
     thread = mail_thread_at(hex_id)
-    return record(request, thread) | _page_of(request, conversation.mails_of(thread), cursor, limit, since)
+    return record(request, thread) | _page_of(
+        request, thread.mails.with_sizes().in_reading_order(), cursor, limit, since
+    )
 
 
 @router.get("/show", response=answers(schemas.Shown, 404), summary="A conversation as Markdown")
@@ -74,7 +76,7 @@ def show(request: HttpRequest, target: str, page: Annotated[int | None, Query(ge
 
 
 def _page_of(request: HttpRequest, items: Sequence[Item], cursor: str, limit: int, since: Since) -> Json:
-    offset, start = page_number(cursor) if cursor else 0, start_of(since)
+    offset, start = offset_of(cursor), start_of(since)
     items = [item for item in items if item.at >= start]
     following = str(offset + limit) if len(items) > offset + limit else None
     texts.load_texts(items := items[offset : offset + limit])

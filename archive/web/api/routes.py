@@ -6,36 +6,36 @@ import pydantic
 from django.core import exceptions
 from django.core.exceptions import BadRequest, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import path
+from django.urls import path, reverse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from archive.jumps.searching import search_or_jump
 from archive.models import Repository
 from archive.parsers.charsets import decode
-from archive.queries import activity, addresses, matches, paging, records, results, thread_lists
+from archive.queries import activity, matches, paging, records, results, thread_lists
 from archive.queries.conversation import gather
 from archive.queries.counts import Counts
-from archive.queries.repositories import by_name
 from archive.text.display import is_masking, masked
 from archive.web import errors, throttle
 from archive.web.api import code, conversations, schemas
-from archive.web.api.answers import Json, Limit, Since, answers, page, record, start_of
+from archive.web.api.answers import Json, Limit, Since, answers, offset_of, page, record, start_of
 from archive.web.context import base_url
 from archive.web.lookups import repository_named, thread_in
-from archive.web.parameters import page_number
 from search import syntax
 from search.errors import QueryError, SearchError
 from search.finder import DEEPEST_RESULT
 from search.matching import MOST_MATCHES
 
-api = NinjaAPI(title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None)
+api = NinjaAPI(
+    title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None, urls_namespace="api"
+)
 
 
 @api.get("/", summary="Where everything is")
 def index(request: HttpRequest) -> dict[str, str]:
     names = {"openapi": "openapi.json", "search": "search?q={query}", "repositories": "repos", "lists": "lists"}
-    return {name: f"{base_url(request)}/api/{rest}" for name, rest in names.items()}
+    return {name: f"{base_url(request)}{reverse('api:index')}{rest}" for name, rest in names.items()}
 
 
 @api.get("/search", response=answers(schemas.SearchPage, 429, 503), summary="One result for each conversation")
@@ -43,7 +43,7 @@ def search(
     request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 20, match: Literal["all", "best"] = "all"
 ) -> Json:
     throttle.count_search(request)
-    offset = page_number(cursor) if cursor else 0
+    offset = offset_of(cursor)
     found = search_or_jump(q, offset, min(limit, max(DEEPEST_RESULT - offset, 1)), close=match == "best")
     more = found.has_more and offset + limit < DEEPEST_RESULT
     return records.search_record(found, base_url(request)) | {"next_cursor": str(offset + limit) if more else None}
@@ -86,7 +86,7 @@ def _fields_of_body(request: HttpRequest) -> Json:
 @api.get("/items", response=answers(schemas.ItemPage, 429, 503), summary="Every matching item, the newest first")
 def items(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit = 30, since: Since = None) -> Json:
     throttle.count_search(request)
-    offset = min(page_number(cursor), MOST_MATCHES) if cursor else 0
+    offset = min(offset_of(cursor), MOST_MATCHES)
     query = syntax.narrowed(results.as_query(q), f"created:>={start_of(since):%Y-%m-%dT%H:%M:%S}") if since else q
     found = matches.first_matches(query, offset + limit)
     return {
@@ -99,7 +99,7 @@ def items(request: HttpRequest, q: str, cursor: str | None = None, limit: Limit 
 
 @api.get("/repos", response=answers(schemas.RepositoryPage), summary="Repositories, by name")
 def repositories(request: HttpRequest, cursor: str = "", limit: Limit = 30) -> Json:
-    rows = [row for row in by_name() if row.name > cursor]
+    rows = [row for row in Repository.objects.sorted_by_name() if row.name > cursor]
     counts = Counts.of_each(rows[:limit])
     return {
         "results": [_repository(request, row, counts[row.id]) for row in rows[:limit]],
@@ -158,7 +158,8 @@ def thread(request: HttpRequest, owner: str, name: str, number: int) -> Json:
 def commits(
     request: HttpRequest, owner: str, name: str, cursor: str | None = None, limit: Limit = 30, since: Since = None
 ) -> Json:
-    sources = activity.since(activity.in_repository(repository_named(f"{owner}/{name}"), "commits"), start_of(since))
+    pushed = activity.in_repository(repository_named(f"{owner}/{name}"), "commits")
+    sources = [rows.since(start_of(since)) for rows in pushed]
     return page(request, paging.newest_first(sources, cursor, limit))
 
 
@@ -168,7 +169,7 @@ def commits(
     summary="A commit with its diff",
 )
 def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
-    found = addresses.commits_in(repository_named(f"{owner}/{name}"), sha)
+    found = repository_named(f"{owner}/{name}").commits.named(sha)
     if not found:
         raise Http404
     if len(found) > 1:

@@ -5,10 +5,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from archive.queries import activity, addresses, conversation, long_threads
+from archive.queries import activity, conversation, identifiers, long_threads
 from archive.rendering.bodies import Bodies
+from archive.web.forms import PageForm
 from archive.web.lookups import list_at, mail_thread_at
-from archive.web.parameters import page_number
 from archive.web.views.search import jump
 
 
@@ -19,9 +19,8 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
     month = month.removeprefix("undated") if month else next(iter(months), "")
     if month not in months:
         raise Http404
-    page = Paginator(found.entries.filter(month=month).latest_first().conversation_ids(), 50).get_page(
-        page_number(request.GET.get("page"))
-    )
+    ids = found.entries.filter(month=month).latest_first().conversation_ids()
+    page = Paginator(ids, 50).get_page(PageForm.read(request.GET)["page"])
     years = sorted({known[:4] for known in months if known}, reverse=True)
     context = {
         "address": found.address,
@@ -44,7 +43,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
 @require_safe
 def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     thread = mail_thread_at(hex_id)
-    number = page_number(request.GET["page"]) if "page" in request.GET else None
+    number = PageForm.read(request.GET)["page"] if "page" in request.GET else None
     mails, page = long_threads.page_of_mail(thread, number, int(hex_id, 16))
     bodies, topic = Bodies(page.items), mails[0].topic
     context = {
@@ -59,6 +58,6 @@ def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
 
 @require_safe
 def by_message_id(request: HttpRequest, message_id: str) -> HttpResponse:
-    if not (found := addresses.by_message_id(message_id.strip("<>"))):
+    if not (found := identifiers.by_message_id(message_id.strip("<>"))):
         raise Http404
     return jump(request, message_id, found)

@@ -1,16 +1,17 @@
 from datetime import UTC, datetime
 from functools import reduce
 from typing import Any
-from urllib.parse import urlencode
 
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from archive.indexing.documents import KINDS as INDEXED_KINDS
 from archive.models import Repository, Thread
-from archive.queries import activity, addresses, projects, repositories, thread_lists
+from archive.queries import activity, identifiers, projects, repositories, thread_lists
 from archive.queries.counts import Counts, by_month
+from archive.reversing import url_prefix
+from archive.web.forms import GoForm, ThreadListForm
 from archive.web.lookups import in_repository
 from archive.web.search_links import SearchLinks
 from archive.web.views.chart import chart_of
@@ -42,7 +43,7 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
         repository,
         "overview",
         "repository",
-        chart=chart_of(by_month(repository), f"{repository.get_absolute_url()}/activity/"),
+        chart=chart_of(by_month(repository), url_prefix("month", repository.name, sample="2000-01")),
         overview=repositories.overview_of(repository),
         project=projects.of_repository(repository),
         feed_choices=_FEEDS,
@@ -51,16 +52,15 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
 
 @in_repository
 def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpResponse:
-    kind, state = KINDS[segment], request.GET.get("state") or "all"
-    if state not in ("all", *thread_lists.STATES):
-        raise BadRequest("The state must be open, closed, merged, landed, unknown or all.")
-    query, chosen = " ".join(request.GET.get("q", "").split()), None if state == "all" else state
+    asked = ThreadListForm.read(request.GET)
+    kind, state, query = KINDS[segment], asked["state"], asked["q"]
+    chosen = None if state == "all" else state
     counts = Counts.of(repository)
     context: dict[str, Any] = {"counts": counts, "heading": f"{kind.label.capitalize()}s", "state": state, "q": query}
     try:
         listed = thread_lists.listed(repository, kind, query)
     except thread_lists.NeedsSearchError:
-        return redirect(f"/search?{urlencode({'q': _as_search(repository, kind, state, query)})}")
+        return redirect(reverse("search", query={"q": _as_search(repository, kind, state, query)}))
     except QueryError as error:
         response = _render(request, repository, segment, "threads", problem=error, **context)
         response.status_code = 400
@@ -68,7 +68,7 @@ def threads(request: HttpRequest, repository: Repository, segment: str) -> HttpR
     links = SearchLinks(query)
     context |= {
         "states": listed.counts(counts).items(),
-        "page": listed.page(chosen, request.GET.get("before"), after=request.GET.get("after")),
+        "page": listed.page(chosen, asked["before"], after=asked["after"]),
         "active_filters": links.active_filters(),
         "labels": links.labels(listed.labels(chosen)),
         "sort": listed.sort,
@@ -105,10 +105,10 @@ def month(request: HttpRequest, repository: Repository, month: str) -> HttpRespo
 
 @in_repository
 def go(request: HttpRequest, repository: Repository) -> HttpResponse:
-    typed = request.GET.get("to", "").strip()
-    found = addresses.resolve(typed, within=repository.name)
+    typed = GoForm.read(request.GET)["to"]
+    found = identifiers.resolve(typed, within=repository.name)
     if len(found) == 1:
         return redirect(found[0].get_absolute_url())
     if (number := typed.removeprefix("#")).isascii() and number.isdigit() and len(number) < 7:
-        return redirect(f"/{repository.name}/pull/{number}")
-    return redirect(f"/search?{urlencode({'q': f'repo:{repository.name} {typed}'})}")
+        return redirect("thread", repository.name, "pull", number)
+    return redirect(reverse("search", query={"q": f"repo:{repository.name} {typed}"}))

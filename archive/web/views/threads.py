@@ -7,16 +7,16 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
-from archive.queries import blocks, long_threads
-from archive.queries.blocks import blocks_of
+from archive.queries import long_threads, timeline
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
+from archive.queries.timeline import blocks_of
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
 from archive.rendering.budget import Budget
 from archive.text import prose
+from archive.web.forms import ThreadForm
 from archive.web.lookups import in_repository, thread_in
-from archive.web.parameters import hides_bots, page_number
 from archive.web.views.repositories import KINDS
 
 _MOST_EDITS_SHOWN = 20
@@ -37,7 +37,7 @@ class Post:
 
 @dataclass(slots=True)
 class Block:
-    """One of `archive.queries.blocks`, rendered."""
+    """One of `archive.queries.timeline`, rendered."""
 
     kind: str
     posts: list[Post] = field(default_factory=list)
@@ -54,13 +54,15 @@ class Block:
 
 
 @in_repository
-def thread(request: HttpRequest, repository: Repository, segment: str, number: str) -> HttpResponse:
+def thread(request: HttpRequest, repository: Repository, segment: str, number: int, tab: str = "") -> HttpResponse:
+    """The URL of one of GitHub's other tabs, or of the wrong kind of thread, redirects."""
     thread = thread_in(repository, number)
     if request.path != thread.get_absolute_url():
         # Not permanent: a later mail may show that an issue is a pull request.
         return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
-    conversation, page = long_threads.page_of(thread, page_number(request.GET.get("page")))
-    hide = hides_bots(request)
+    asked = ThreadForm.read(request.GET)
+    conversation, page = long_threads.page_of(thread, asked["page"])
+    hide = asked["bots"]
     by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
     description = next((comment for comment in conversation.comments if comment.key == "description"), None)
     # The description's heading says who opened the thread, and when.
@@ -84,12 +86,13 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: s
         "page": page,
         "bot_count": conversation.bot_count,
         "hides_bots": hide,
+        "was_typed": asked["typed"] == str(thread.number),
         "related": related_threads(thread),
     }
     return render(request, "archive/thread.html", context)
 
 
-def _rendered(found: list[blocks.Block], bodies: Bodies) -> list[Block]:
+def _rendered(found: list[timeline.Block], bodies: Bodies) -> list[Block]:
     def hunk_of(item: Item) -> diffs.Hunk | None:
         if isinstance(item, Comment) and item.path and item.hunk:
             return diffs.render_hunk(item.hunk, item.path, bodies.budget)
