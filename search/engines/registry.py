@@ -21,7 +21,7 @@ def open_engine(name: str, folder: Path, index: str, **access: str) -> Engine:
     `index` is `ARCHIVE-BUILD`, and `access` holds a cluster's `user`, `password` and `ca_file`.
     """
     if name == "whoosh":
-        from search.engines.whoosh import WhooshEngine
+        from search.engines.whoosh.engine import WhooshEngine
 
         return WhooshEngine(folder / index)
     if name == "tantivy":

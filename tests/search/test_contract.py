@@ -8,9 +8,9 @@ import pytest
 
 from search import tree
 from search.documents import Document, Role, entry_of, seconds_of
-from search.engines import whoosh_writing
 from search.engines.base import Deadline
 from search.engines.registry import open_engine
+from search.engines.whoosh import writing
 from search.errors import QueryError, TimeLimitError, UnavailableError
 from search.finder import Finder
 from search.related import related
@@ -373,7 +373,7 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
 
 
 def test_whoosh_merges_its_small_segments_and_leaves_the_large(tmp_path, monkeypatch):
-    monkeypatch.setattr(whoosh_writing, "_SMALL_BYTES", 50_000)
+    monkeypatch.setattr(writing, "_SMALL_BYTES", 50_000)
     engine = open_engine("whoosh", tmp_path, "test-1")
     engine.create()
     fill(engine, document(0, " ".join(f"word{n}" for n in range(2000))))

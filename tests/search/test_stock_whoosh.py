@@ -11,9 +11,9 @@ import pytest
 
 from search import engines, tree
 from search.documents import Document, Entry, Role, entry_of
-from search.engines import whoosh_writing
 from search.engines.base import Deadline
-from search.engines.whoosh import WhooshEngine
+from search.engines.whoosh import writing
+from search.engines.whoosh.engine import WhooshEngine
 from search.tree import Field, Order
 
 WORDS = ["trim", "the", "wick", "wicket", "lamp", "oil", "burn", "low"]
@@ -178,12 +178,12 @@ def test_the_engine_goes_on_after_stock_whoosh_optimizes(ours, path, tmp_path):
 def test_a_segment_gives_all_of_a_terms_postings_and_every_row(ours, path):
     blank = Entry(0, 0, 0, 0, 0, "", "", "", "", "")
     ours.write([blank._replace(key=7, body="oil lamp oil"), blank._replace(key=8, body="low oil"), blank], ())
-    opened = whoosh_writing.open_index(str(path))
-    segment = whoosh_writing.open_segment(opened, *whoosh_writing.stored_segments(opened))
+    opened = writing.open_index(str(path))
+    segment = writing.open_segment(opened, *writing.stored_segments(opened))
     postings = segment.occurrences(Field.BODY, b"oil")
     assert (list(postings.numbers), list(postings.counts)) == ([0, 1], [2, 1])
     assert list(postings.positions({0})[0]) == [0, 2]
-    assert postings.positions({1}, offset=1) == {1: [0]}
+    assert {number: list(places) for number, places in postings.positions({1}, offset=1).items()} == {1: [0]}
     assert list(segment.columns["key"]) == [7, 8, 0]
 
 
@@ -203,8 +203,8 @@ def private_names(source, inherited):
 
 
 def test_only_one_module_uses_private_names_of_whoosh(ours, path):
-    with whoosh_writing.open_index(str(path)).writer() as writer:
+    with writing.open_index(str(path)).writer() as writer:
         inherited = set(dir(writer))
-    sources = {file.name: file.read_text() for file in Path(engines.__file__).parent.glob("*.py")}
+    sources = {file.name: file.read_text() for file in Path(engines.__file__).parent.rglob("*.py")}
     using = [name for name, source in sources.items() if "whoosh" in source and private_names(source, inherited)]
-    assert using == ["whoosh_internals.py"]
+    assert using == ["internals.py"]

@@ -1,9 +1,4 @@
-"""Whoosh, the default: pure Python, and comfortable with small archives.
-
-Whoosh stores the terms, postings and columns. `whoosh_matching` combines the postings, because
-Whoosh's own compound matchers give wrong answers. The index is an ordinary one, which
-`whoosh.index.open_dir` opens without any of this code.
-"""
+"""The `Engine` protocol for Whoosh."""
 
 import pickle
 import shutil
@@ -16,17 +11,17 @@ from itertools import accumulate, chain
 from pathlib import Path
 
 from search.documents import Entry
-from search.engines import whoosh_writing
 from search.engines.base import Deadline, Matches, remove_other_builds
-from search.engines.whoosh_matching import Matcher
-from search.engines.whoosh_reading import Segment
+from search.engines.whoosh import writing
+from search.engines.whoosh.matching import Matcher
+from search.engines.whoosh.reading import Segment
 from search.errors import MEND_IT, TimeLimitError, UnavailableError
 from search.tree import Field, Node, Order
 
 # A segment is inverted in memory, so this bounds what a write needs.
 _SEGMENT_BYTES = 150_000_000
 _FAULTS = (
-    whoosh_writing.FAULT,
+    writing.FAULT,
     FileNotFoundError,
     EOFError,
     struct.error,
@@ -47,7 +42,7 @@ class WhooshEngine:
 
     def create(self) -> None:
         self._path.mkdir(parents=True)
-        whoosh_writing.create(str(self._path))
+        writing.create(str(self._path))
 
     def exists(self) -> bool:
         return any(self._path.glob("*.toc"))
@@ -65,7 +60,7 @@ class WhooshEngine:
             starts = accumulate((segment.size for segment in segments), initial=0)
             doomed = [start + n for start, each in zip(starts, segments, strict=False) for n in each.numbers_of(keys)]
         while (first := next(entries, None)) or doomed:
-            writer = whoosh_writing.Writer(str(self._path))
+            writer = writing.Writer(str(self._path))
             try:
                 while doomed:
                     writer.delete_document(doomed.pop())
@@ -113,12 +108,12 @@ class WhooshEngine:
             self._lock.release()
 
     def _catch_up(self) -> None:
-        opened = whoosh_writing.open_index(str(self._path))
+        opened = writing.open_index(str(self._path))
         if (generation := opened.latest_generation()) == self._generation:
             return
         segments = {}
-        for stored in whoosh_writing.stored_segments(opened):
+        for stored in writing.stored_segments(opened):
             name = stored.segment_id()
-            segments[name] = self._segments.get(name) or whoosh_writing.open_segment(opened, stored)
+            segments[name] = self._segments.get(name) or writing.open_segment(opened, stored)
             segments[name].deleted = frozenset(stored.deleted_docs())
         self._segments, self._generation = segments, generation

@@ -13,7 +13,7 @@ from itertools import chain, compress
 from search import tree
 from search.documents import COLUMNS, moment_of
 from search.engines.base import Deadline, Matches, Row, in_order
-from search.engines.whoosh_reading import Segment
+from search.engines.whoosh.reading import Segment
 from search.tree import Field, Node, Order
 
 _K1, _B = 1.2, 0.75

@@ -14,8 +14,8 @@ from itertools import accumulate
 from typing import Any
 
 from search.documents import COLUMNS, Entry
-from search.engines.whoosh_internals import write_term
-from search.engines.whoosh_reading import ROW, Segment
+from search.engines.whoosh.internals import write_term
+from search.engines.whoosh.reading import ROW, Segment
 from search.tokens import DERIVED, EXACT, WORD
 from search.tree import TEXT_FIELDS, Field
 

@@ -10,7 +10,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from search.documents import COLUMNS
-from search.engines.whoosh_internals import decode_positions, read_term
+from search.engines.whoosh.internals import decode_positions, read_term
 from search.tree import TEXT_FIELDS, Field
 
 with warnings.catch_warnings():
