@@ -6,22 +6,21 @@ from itertools import accumulate, pairwise
 
 from search import spelling, tokens, words
 from search.asking import Asker
-from search.clauses import MOST_CLAUSES, clauses_in
-from search.planner import WEIGHTS, Plan, node_for_text
-from search.small_words import SMALL_WORDS
+from search.planner import FIELD_WEIGHTS, Plan, node_for_text
+from search.stopwords import STOPWORDS
 from search.syntax import Text
-from search.tree import Best, Boost, Either, Field, Node, Phrase
+from search.tree import MOST_CLAUSES, Best, Boost, Either, Field, Node, Phrase, count_clauses
 
 MOST_CLUES = 16
 _MOST_RESPELT = 3
 _MOST_PARTS = 8
 _MOST_PAIRS = 24
 # More words in a row than this, with no "the" or "to" among them, are what is left of a paste.
-_LONGEST_WITHOUT_SMALL_WORDS = 9
+_LONGEST_WITHOUT_STOPWORDS = 9
 _LEAST_RARITY = 0.5
 _RESPELT_WEIGHT, _PARTS_WEIGHT = 0.9, 0.5
 # Code is looked for where code is.
-_WEIGHTS_FOR_CODE = WEIGHTS | {Field.DIFF: 0.8, Field.ASIDE: 0.5}
+_WEIGHTS_FOR_CODE = FIELD_WEIGHTS | {Field.DIFF: 0.8, Field.ASIDE: 0.5}
 
 
 @dataclass(slots=True, eq=False)
@@ -47,14 +46,14 @@ class Clues:
     def __init__(self, asker: Asker, plan: Plan, loose: bool) -> None:
         """Stand-ins are looked for only if `loose`."""
         self._asker, self._plan = asker, plan
-        self._typed = sorted((*plan.plain, *plan.flags), key=lambda text: text.span)
+        self._typed = sorted((*plan.plain, *plan.pasted_options), key=lambda text: text.span)
         pieces = list(dict.fromkeys(piece for text in self._typed for piece in _pieces_of(text)))
         # From 0 for names and error text alone, to 1 for a sentence.
         self.prose = sum(map(_is_prose, pieces)) / len(pieces) if pieces else 0.0
-        telling = [piece for piece in pieces if tokens.fold(piece) not in SMALL_WORDS]
-        if len(telling) == len(pieces) > _LONGEST_WITHOUT_SMALL_WORDS:
+        telling = [piece for piece in pieces if tokens.fold(piece) not in STOPWORDS]
+        if len(telling) == len(pieces) > _LONGEST_WITHOUT_STOPWORDS:
             self.prose = 0.0
-        self._weights = WEIGHTS if self.prose > 0.5 or len(pieces) < 2 else _WEIGHTS_FOR_CODE
+        self._weights = FIELD_WEIGHTS if self.prose > 0.5 or len(pieces) < 2 else _WEIGHTS_FOR_CODE
         self.small_words = [piece for piece in pieces if piece not in telling] if telling else []
         # A command's options are no part of the plan, so nothing has limited them yet.
         self.all = self._rarest([piece for piece in telling or pieces if self._fits(piece)])
@@ -84,12 +83,12 @@ class Clues:
         return [by_text[piece] for piece in pieces if piece in by_text]
 
     def node_for(self, text: str) -> Node:
-        return node_for_text(Text(text, False, (0, 0)), self._plan.scopes, self._weights) or Either()
+        return node_for_text(Text(text), self._plan.scopes, self._weights) or Either()
 
     def fitting(self, nodes: Sequence[Node], beside: Sequence[Node] = ()) -> tuple[Node, ...]:
         """As many of the first as one query may have. Stand-ins make them larger than the words that were typed."""
-        room = MOST_CLAUSES - clauses_in(self._plan.narrowed(*beside))
-        totals = accumulate(map(clauses_in, nodes))
+        room = MOST_CLAUSES - count_clauses(self._plan.filtered(*beside))
+        totals = accumulate(map(count_clauses, nodes))
         return tuple(node for node, total in zip(nodes, totals, strict=True) if total <= room)
 
     def neighbours(self) -> Node | None:
@@ -97,14 +96,14 @@ class Clues:
         meant = {clue.text: clue.respelt for clue in self.all if clue.respelt}
         pieces = [meant.get(piece, piece) for text in self._typed for piece in _pieces_of(text)]
         split = [tokens.words_of(piece) for piece in pieces if not piece.endswith("*")]
-        pairs = [(left[-1], right[0]) for left, right in pairwise(split) if not {left[-1], right[0]} <= SMALL_WORDS]
+        pairs = [(left[-1], right[0]) for left, right in pairwise(split) if not {left[-1], right[0]} <= STOPWORDS]
         fields = [field for field, weight in self._weights.items() if weight >= 0.5]
         pairs = list(dict.fromkeys(pairs))[:_MOST_PAIRS]
         phrases = tuple(Boost(Phrase(field, pair), self._weights[field]) for pair in pairs for field in fields)
         return Either(phrases) if phrases else None
 
     def _fits(self, piece: str) -> bool:
-        return not self._plan.flags or bool(self.fitting([self.node_for(piece)]))
+        return not self._plan.pasted_options or bool(self.fitting([self.node_for(piece)]))
 
     def _clue(self, text: str, node: Node, items: int) -> Clue:
         return Clue(text, node, items, max(self._asker.rarity(items), _LEAST_RARITY), found_as_typed=items > 0)
@@ -149,6 +148,6 @@ def _parts_of(compound: str) -> tuple[str, ...]:
         characters = tokens.WORD.findall(compound)
         return tuple(map("".join, pairwise(characters)))[: 2 * _MOST_PARTS] if len(characters) > 2 else ()
     parts = tokens.parts_of(compound)[-_MOST_PARTS:]
-    singles = [part for part in parts if len(part) > 1 and part.lower() not in SMALL_WORDS]
+    singles = [part for part in parts if len(part) > 1 and part.lower() not in STOPWORDS]
     pairs = ["_".join(pair) for pair in pairwise(parts)] if len(parts) > 2 else []
     return (*singles, *pairs) if len(parts) > 1 else ()

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from search import planner, syntax
 from search.asking import TIME_LIMIT_SECONDS, Asker
-from search.catalogue import Catalogue, EmptyCatalogue
 from search.engines.base import Engine
 from search.errors import QueryError, TimeLimitError
 from search.facets import FacetValue, facets_of, with_years_between
@@ -15,6 +14,7 @@ from search.meaning.base import Meaning
 from search.planner import IS_BOT, Plan
 from search.relevance import MOST_CLOSE, Relevance
 from search.syntax import Text
+from search.thread_filters import NoThreadFilters, ThreadFilters
 from search.tree import Node, Order
 
 __all__ = ["DEEPEST_RESULT", "PAGE_SIZE", "TIME_LIMIT_SECONDS", "Finder", "Found", "Group"]
@@ -55,7 +55,7 @@ class Finder(Asker):
         seconds: float = TIME_LIMIT_SECONDS,
         meaning: Meaning | None = None,
         as_indexed: Callable[[str], str] = str,
-        catalogue: Catalogue | None = None,
+        thread_filters: ThreadFilters | None = None,
         as_shown: Callable[[str], str] = str,
     ) -> None:
         """`as_indexed` does to a query's words what the caller did to its texts before indexing them.
@@ -64,12 +64,12 @@ class Finder(Asker):
         """
         super().__init__(engine, seconds)
         self.meaning, self._as_indexed = meaning, as_indexed
-        self._catalogue = catalogue or EmptyCatalogue()
+        self._thread_filters = thread_filters or NoThreadFilters()
         self._as_shown = as_shown
 
     def plan(self, query: str) -> Plan:
         parsed = syntax.reworded(syntax.parse(query), self._as_indexed, self._as_shown)
-        return planner.plan(parsed, self._conversations_of, self._catalogue)
+        return planner.plan(parsed, self._conversations_of, self._thread_filters)
 
     def find(
         self, query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
@@ -114,16 +114,16 @@ class Finder(Asker):
         if len(plan.wanted) <= 1:
             found.items = survey.by_word[0].count
         else:
-            found.items = len(survey.whole_keys) if survey.covers_all else self.count(plan.narrowed(*plan.wanted))
+            found.items = len(survey.whole_keys) if survey.covers_all else self.count(plan.filtered(*plan.wanted))
         with_bots = replace(plan, excluded=tuple(node for node in plan.excluded if node != IS_BOT))
         found.bot_items = (self.survey(with_bots) if found.hides_bots else survey).bot_items()
         if plan.heads_suffice and not survey.exact:
-            survey = self.survey(plan.of_heads)
+            survey = self.survey(plan.heads_only())
             found.total, found.exact = survey.by_word[0].count, True
         found.facets = facets_of(*survey.by_word)
         if not survey.exact and found.items:
             ends = (
-                self.matches(plan.narrowed(*plan.wanted), order, 1).moments for order in (Order.OLDEST, Order.NEWEST)
+                self.matches(plan.filtered(*plan.wanted), order, 1).moments for order in (Order.OLDEST, Order.NEWEST)
             )
             found.facets["year"] = with_years_between(found.facets["year"], *(max(end, default=0) for end in ends))
 
@@ -131,9 +131,7 @@ class Finder(Asker):
         relevance = Relevance(self, found.plan, survey, close, self.meaning)
         found.groups, found.has_more = relevance.page(offset, limit)
         found.close = relevance.close_count
-        found.stand_ins = tuple(
-            Text(text, False, (0, 0)) for clue in relevance.clues.all for text in clue.stand_in_texts
-        )
+        found.stand_ins = tuple(Text(text) for clue in relevance.clues.all for text in clue.stand_in_texts)
 
     def _list_close_matches_by_date(self, found: Found, survey: Evidence, offset: int, limit: int) -> None:
         """Among full matches by date they would only be in the way. But they are better than nothing."""
@@ -144,11 +142,11 @@ class Finder(Asker):
 
     def _list_by_last_activity(self, found: Found, survey: Evidence, offset: int, limit: int) -> None:
         if found.plan.heads_suffice:
-            survey = self.survey(found.plan.of_heads, MOST_MATCHES)
+            survey = self.survey(found.plan.heads_only(), MOST_MATCHES)
         if not survey.covers_all:
             raise QueryError("There are too many matches to sort by their last activity. Narrow the search.")
-        latest = self._catalogue.by_last_activity(survey.conversations, offset + limit + 1)
-        times = dict(latest[offset : offset + limit])
+        latest = self._thread_filters.last_activity(survey.conversations, offset + limit + 1)
+        times = dict(list(latest.items())[offset : offset + limit])
         shown = survey.among(set(times))
         found.groups, found.has_more = groups_of(list(times), shown.leading_rows(), shown), len(latest) > offset + limit
         for group in found.groups:

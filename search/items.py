@@ -25,7 +25,7 @@ def items_of(asker: Asker, plan: Plan, limit: int) -> Items:
     if plan.is_empty:
         return Items([], 0)
     order = Order.OLDEST if plan.order is Order.OLDEST else Order.NEWEST
-    whole = asker.matches(plan.narrowed(*plan.wanted), order, limit)
+    whole = asker.matches(plan.filtered(*plan.wanted), order, limit)
     if len(plan.wanted) <= 1:
         return Items(list(whole.keys), whole.count)
     matcher = Matcher(asker, plan)

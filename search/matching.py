@@ -81,8 +81,8 @@ class Matcher:
         self._asker, self._plan = asker, plan
         estimates = asker.estimates(plan.wanted) if len(plan.wanted) > 1 else [0] * len(plan.wanted)
         rarest_first = [word for _, word in sorted(zip(estimates, plan.wanted, strict=True), key=lambda pair: pair[0])]
-        self._rarest_few = plan.narrowed(*rarest_first[:_FEW_WORDS])
-        self.words = [plan.narrowed(word) for word in rarest_first] or [plan.narrowed()]
+        self._rarest_few = plan.filtered(*rarest_first[:_FEW_WORDS])
+        self.words = [plan.filtered(word) for word in rarest_first] or [plan.filtered()]
 
     def conversations(self, among: Iterable[int] | None = None) -> Set[int] | None:
         """Those that match, of all or of these. None if the rarest word is in too many to list."""
@@ -110,7 +110,7 @@ class Matcher:
             if rarest <= most_rows or len(matching) <= self._asker.engine.window:
                 return replace(self._in_outline(matching), total=len(matching))
         window = self._asker.engine.window
-        best = self._asker.matches(self._plan.narrowed(*self._plan.wanted), Order.RELEVANCE, window)
+        best = self._asker.matches(self._plan.filtered(*self._plan.wanted), Order.RELEVANCE, window)
         if len(set(best.conversations)) >= _FEWEST_SAMPLED:
             found = Evidence(set(best.conversations), [best])
         else:
@@ -144,7 +144,7 @@ class Matcher:
     def by_date(self, survey: Evidence, order: Order, enough: int) -> tuple[list[Row], Evidence]:
         """The leading items in order, of `enough` conversations if there are so many."""
         if self._plan.heads_suffice:  # A query about conversations as wholes lists them by when they began.
-            heads = self._asker.matches(self._plan.of_heads.node, order, enough)
+            heads = self._asker.matches(self._plan.heads_only().node, order, enough)
             return heads.rows(), Evidence(set(heads.conversations), [heads])
         if survey.covers_all:
             return in_order(survey.leading_rows(), order), survey
@@ -170,7 +170,7 @@ class Matcher:
             raise TimeLimitError
         # Asking for all of a question's words at once is slow, and its rarest few are seldom in one item.
         worth_asking = len(self.words) <= _FEW_WORDS or self._read(matching, self._rarest_few, 0).count
-        whole = self._plan.narrowed(*self._plan.wanted)
+        whole = self._plan.filtered(*self._plan.wanted)
         return Evidence(matching, [rarest, self._read(matching, whole, MOST_MATCHES) if worth_asking else Matches(0)])
 
     def _read(self, conversations: Set[int], node: Node, limit: int) -> Matches:

@@ -25,14 +25,14 @@ def words_that_excluded(finder: Finder, query: str, found: Found) -> list[Text]:
         word
         for clause in syntax.parse(query).clauses
         if isinstance(clause, Not) and isinstance(word := clause.clause, Text)
-        if query[word.span[0]] == "-" and not word.quoted and word not in plan.flags
+        if query[word.span[0]] == "-" and not word.quoted and word not in plan.pasted_options
     ]
     if not (nodes := [node for word in dashed if (node := node_for_text(word, plan.scopes))]):
         return []
     lenient = replace(plan, excluded=tuple(node for node in plan.excluded if node not in nodes))
     if found.facets_exact and (survey := finder.survey(lenient)).exact:
         return dashed if len(survey.conversations) > found.total else []
-    return dashed if finder.count(lenient.narrowed(*plan.wanted)) > found.items else []
+    return dashed if finder.count(lenient.filtered(*plan.wanted)) > found.items else []
 
 
 def as_text(query: str, words: list[Text]) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from search import syntax, tokens, words
 from search.asking import Asker
-from search.clauses import MOST_CLAUSES, clauses_in
 from search.errors import QueryError
+from search.filters import FILTERS
 from search.planner import SCOPES, node_for_text
-from search.small_words import SMALL_WORDS
+from search.stopwords import STOPWORDS
 from search.tokens import EXACT, LONGEST_TOKEN
-from search.tree import Field
+from search.tree import MOST_CLAUSES, Field, count_clauses
 
 LONGEST_PASTE = 102_400
 MOST_TERMS = 14
@@ -26,7 +26,7 @@ _SIGNS = re.compile(
     r"@@ -[0-9]+(?:,[0-9]+)? \+[0-9]|diff --git |Traceback \(most recent|File \"[^\"]{1,300}\", line [0-9]+, in "
     r"|\sat [\w$.<>/]{1,300}\([\w$ .]{1,100}:[0-9]+\)|#[0-9]+ +0x[0-9a-f]+ in "
 )
-_FILTER = rf'-?(?i:{"|".join(syntax.QUALIFIERS)}):(?:"[^"\n]{{1,200}}"|[\w*<>/][^\s"()]{{0,200}})'
+_FILTER = rf'-?(?i:{"|".join(FILTERS)}):(?:"[^"\n]{{1,200}}"|[\w*<>/][^\s"()]{{0,200}})'
 _FILTERS_BEFORE = re.compile(rf"(?:{_FILTER}(?:\s+|$)){{0,10}}")
 _FILTERS_OR_EXCLUSIONS_BEFORE = re.compile(rf"(?:(?:{_FILTER}|-[^\W\d]\w+)(?: +|$)){{0,10}}")
 _FILTERS_AFTER = re.compile(rf"(?:\s{_FILTER}){{1,10}}$")
@@ -92,13 +92,13 @@ def _terms_in(paste: str) -> Iterator[str]:
             continue
         # A path begins differently on each machine.
         for term in dict.fromkeys((compound, compound.rpartition("/")[2])):
-            if 2 < len(term) <= LONGEST_TOKEN and not term[0].isdigit() and term.lower() not in SMALL_WORDS:
+            if 2 < len(term) <= LONGEST_TOKEN and not term[0].isdigit() and term.lower() not in STOPWORDS:
                 yield term
 
 
 def _clauses_of(term: str) -> int:
-    node = node_for_text(syntax.Text(term, False, (0, 0)), frozenset(SCOPES))
-    return clauses_in(node) if node else 0
+    node = node_for_text(syntax.Text(term), frozenset(SCOPES))
+    return count_clauses(node) if node else 0
 
 
 def _token_of(term: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from search.errors import QueryError
-from search.syntax import Qualifier
 
 _DATE = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2})(T[0-9:]{5,8}(?:Z|[+-][0-9:]{5})?)?)?)?")
 _AGO = re.compile(r"-([0-9]{1,5})([hdwmy])")
@@ -15,38 +14,37 @@ _COMPARISON = re.compile(r"([<>]=?)?(.*)", re.DOTALL)
 _ALL_TIME, _ALL_COUNTS = range(1, 2**33), range(2**31 - 1)
 
 
-def seconds(qualifier: Qualifier) -> range:
+def read_dates(name: str, value: str) -> range:
+    """Return the seconds since 1970 that the value covers."""
     try:
-        return _range(qualifier, _period, _ALL_TIME)
+        return _range(name, value, _period, _ALL_TIME)
     except (ValueError, OverflowError) as error:
         raise QueryError(
-            f"{qualifier.name}:{qualifier.value} is not a date. Expected a year, month or day such as 2019, 2019-03 or "
+            f"{name}:{value} is not a date. Expected a year, month or day such as 2019, 2019-03 or "
             "2019-03-31, with >, >=, < or <= before it, or two of them joined by two dots. >-7d is the last seven days."
         ) from error
 
 
-def counts(qualifier: Qualifier) -> range:
+def read_numbers(name: str, value: str) -> range:
     try:
-        return _range(qualifier, _number, _ALL_COUNTS)
+        return _range(name, value, _number, _ALL_COUNTS)
     except ValueError as error:
-        raise QueryError(
-            f"{qualifier.name}:{qualifier.value} is not a number. Expected one such as 0, >10, <=3 or 5..20."
-        ) from error
+        raise QueryError(f"{name}:{value} is not a number. Expected one such as 0, >10, <=3 or 5..20.") from error
 
 
-def _range(qualifier: Qualifier, read: Callable[[str], range], everything: range) -> range:
-    value, lowest, highest = qualifier.value.strip(), everything.start, everything.stop
+def _range(name: str, value: str, read: Callable[[str], range], everything: range) -> range:
+    lowest, highest = everything.start, everything.stop
     if ".." in value:
         first, _, last = value.partition("..")
         start = lowest if first in ("", "*") and last.strip("*") else read(first).start
         stop = highest if last in ("", "*") else read(last).stop
         if start >= stop:
-            raise QueryError(f"{qualifier.name}:{value} ends before it starts.")
+            raise QueryError(f"{name}:{value} ends before it starts.")
     else:
         found = _COMPARISON.fullmatch(value)
         sign, text = found.groups() if found else (None, value)
         if not sign and _AGO.fullmatch(text):
-            raise ValueError(text)
+            raise ValueError(text)  # `-7d` alone would mean one second of last week.
         named = read(text)
         start, stop = {
             ">": (named.stop, highest),
@@ -64,9 +62,9 @@ def _number(text: str) -> range:
 
 
 def _period(text: str) -> range:
-    """The seconds of a year, month, day or time."""
+    """Return the seconds of a year, month, day or time."""
     if ago := _AGO.fullmatch(text):
-        # A whole minute, so that one search asks the same of each of its parts.
+        # Rounded to the minute, so that the several questions of one search agree on it.
         then = int(time.time()) // 60 * 60 - int(ago[1]) * _HOURS[ago[2]] * 3600
         return range(then, then + 1)
     found = _DATE.fullmatch(text.upper())

@@ -87,7 +87,7 @@ class Relevance:
         required = self._plan.required
         words = self.clues.fitting(words, beside=required)
         node = All((Either(required),), bonus=words) if required else Either(words)
-        rows = self._asker.matches(self._plan.narrowed(node), Order.RELEVANCE, _ITEMS_BY_ANY_WORD).rows()
+        rows = self._asker.matches(self._plan.filtered(node), Order.RELEVANCE, _ITEMS_BY_ANY_WORD).rows()
         return list(dict.fromkeys(row[2] for row in ranking.by_conversation(rows)))[:_BY_ANY_WORD]
 
     def _nearest(self) -> list[Near]:
@@ -95,7 +95,7 @@ class Relevance:
             return []
         among = None
         # Under a narrow filter, the nearest items of the whole archive would all be filtered out.
-        if self._plan.filters and self._asker.count(passing := self._plan.narrowed()) <= self._asker.engine.most_rows:
+        if self._plan.filters and self._asker.count(passing := self._plan.filtered()) <= self._asker.engine.most_rows:
             among = self._asker.matches(passing, Order.NEWEST, self._asker.engine.most_rows).keys
         return self._meaning.nearest(self.clues.text, _ITEMS_BY_MEANING, among)
 
@@ -135,7 +135,7 @@ class Relevance:
     def _having(self, node: Node, groups: list[Group]) -> set[int]:
         if not groups:
             return set()
-        query = self._plan.narrowed(Among(frozenset(group.conversation for group in groups)), node)
+        query = self._plan.filtered(Among(frozenset(group.conversation for group in groups)), node)
         return set(self._asker.matches(query, Order.NEWEST, self._asker.engine.most_rows).conversations)
 
     def _unscored(self, offset: int, limit: int) -> list[Group]:

@@ -118,7 +118,7 @@ class Scorer:
         )
 
     def _items(self, *nodes: Node) -> Matches:
-        return self._asker.matches(self._plan.narrowed(*nodes), Order.RELEVANCE, self._asker.engine.most_rows)
+        return self._asker.matches(self._plan.filtered(*nodes), Order.RELEVANCE, self._asker.engine.most_rows)
 
     def _hits(self, among: Among, node: Node, found: dict[int, Candidate]) -> Iterator[tuple[float, int, Candidate]]:
         matches = self._items(among, node)

@@ -6,7 +6,7 @@ from search import spelling, syntax, tokens
 from search.errors import QueryError, TimeLimitError
 from search.finder import Finder
 from search.matching import Matcher
-from search.small_words import SMALL_WORDS
+from search.stopwords import STOPWORDS
 from search.syntax import Not, Qualifier, Text
 
 _MOST_WORDS = 6
@@ -25,7 +25,7 @@ def suggest(finder: Finder, query: str, drop_words: bool = True) -> list[Suggest
         if (respelled := _respelled(finder, query)) != query and _finds(finder, respelled):
             return [Suggestion(respelled)]
         leaves = [clause.clause if isinstance(clause, Not) else clause for clause in syntax.parse(query).clauses]
-        leaves = [leaf for leaf in leaves if not isinstance(leaf, Text) or leaf.text.lower() not in SMALL_WORDS]
+        leaves = [leaf for leaf in leaves if not isinstance(leaf, Text) or leaf.text.lower() not in STOPWORDS]
         for kind in (Qualifier, Text) if drop_words else (Qualifier,):
             for leaf in [leaf for leaf in leaves if isinstance(leaf, kind)][:_MOST_WORDS]:
                 if _finds(finder, shorter := syntax.without(query, leaf.span)):
@@ -42,7 +42,7 @@ def _finds(finder: Finder, query: str) -> bool:
     if plan.is_empty:
         return False
     matching = Matcher(finder, plan).conversations() if len(plan.wanted) > 1 else None
-    return finder.count(plan.narrowed(*plan.wanted)) > 0 if matching is None else bool(matching)
+    return finder.count(plan.filtered(*plan.wanted)) > 0 if matching is None else bool(matching)
 
 
 def _respelled(finder: Finder, query: str) -> str:

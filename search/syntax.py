@@ -1,31 +1,19 @@
-"""Reads a query as it was typed. Whatever only looks like syntax is text, so this seldom refuses."""
+"""Step 1, parse: reads a query as it was typed, and rewrites queries for links.
+
+Whatever only looks like syntax is read as text, so a query is refused only when it is over a limit.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from search.errors import QueryError
+from search.filters import FILTERS
 from search.tokens import words_of
 
-# These are about a thread as a whole. The index does not know them, and so they are asked of a `Catalogue`.
-FACTS = ("opener", "opened", "merged", "closed", "updated", "reviewed-by", "label", "comments", "thread")
-QUALIFIERS = (
-    "repo",
-    "org",
-    "project",
-    "list",
-    "author",
-    "commenter",
-    "mentions",
-    "is",
-    "path",
-    "created",
-    "in",
-    "sort",
-    *FACTS,
-)
 LONGEST_QUERY = 1000
 MOST_TERMS = 64
 MOST_WORDS = 200
@@ -35,24 +23,34 @@ _QUOTATION_MARKS = '"\u201c\u201d\u201e'
 _QUOTED = '["\u201c\u201e]([^"\u201c\u201d]*)["\u201c\u201d]'
 _TOKEN = re.compile(
     rf"(?P<minus>-(?![-\s]|[0-9.]+(?:\s|$)))?(?:(?P<open>\()|(?P<close>\))"
-    rf"|(?P<name>{'|'.join(QUALIFIERS)}):(?:{_QUOTED}|(?![:/]/|:)(?P<value>[^\s)]\S*))"
+    rf"|(?P<name>{'|'.join(FILTERS)}):(?:{_QUOTED}|(?![:/]/|:)(?P<value>[^\s)]\S*))"
     # A quotation that starts inside a word, as in `FLAGS="-a -b"`, is part of that word.
     rf'|{_QUOTED}|(?P<word>[^\s"()]+="[^"]*"\S*|\S+))',
     re.IGNORECASE,
 )
 
-Span = tuple[int, int]
+
+class Span(NamedTuple):
+    """A stretch of a text, by the positions of its characters."""
+
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """A word, or a phrase in quotation marks."""
+
     text: str
-    quoted: bool
-    span: Span
+    quoted: bool = False
+    # Where it stands in the query, with its minus sign.
+    span: Span = Span(0, 0)  # noqa: RUF009 (A named tuple cannot be changed.)
 
 
 @dataclass(frozen=True, slots=True)
 class Qualifier:
+    """A filter as it was typed: `name:value`."""
+
     name: str
     value: str
     # Where it stands in the query, with its minus sign.
@@ -78,6 +76,11 @@ Clause = Text | Qualifier | Not | And | Or
 _Token = Text | Qualifier | str
 
 
+class Leaf(NamedTuple):
+    clause: Text | Qualifier
+    negated: bool
+
+
 def parse(query: str) -> And:
     if len(query) > LONGEST_QUERY:
         raise QueryError(f"The query is longer than the limit of {LONGEST_QUERY} characters.")
@@ -92,8 +95,8 @@ def parse(query: str) -> And:
     return clause if isinstance(clause, And) else And((clause,))
 
 
-def leaves(clause: Clause, negated: bool = False) -> Iterator[tuple[Text | Qualifier, bool]]:
-    """Each word and filter, and whether it is negated."""
+def leaves(clause: Clause, negated: bool = False) -> Iterator[Leaf]:
+    """Yield each word and filter, however deeply it is nested."""
     match clause:
         case Not():
             yield from leaves(clause.clause, not negated)
@@ -101,17 +104,17 @@ def leaves(clause: Clause, negated: bool = False) -> Iterator[tuple[Text | Quali
             for inner in clause.clauses:
                 yield from leaves(inner, negated)
         case _:
-            yield clause, negated
+            yield Leaf(clause, negated)
 
 
 def reworded(query: And, change: Callable[[str], str], change_value: Callable[[str], str] = str) -> And:
-    """With each word changed, and the value of each filter that names a person."""
+    """Apply `change` to each word, and `change_value` to the value of each filter that names a person."""
 
     def inner(clause: Clause) -> Clause:
         match clause:
             case Text():
                 return replace(clause, text=change(clause.text))
-            case Qualifier(name="author" | "commenter" | "opener" | "reviewed-by"):
+            case Qualifier() if FILTERS[clause.name].names_person:
                 return replace(clause, value=change_value(clause.value))
             case Not():
                 return Not(inner(clause.clause))
@@ -123,18 +126,19 @@ def reworded(query: And, change: Callable[[str], str], change_value: Callable[[s
 
 
 def without(query: str, span: Span) -> str:
-    before = re.sub(r"\b(?:NOT|AND)\s+$", "", query[: span[0]])
-    return f"{before.rstrip()} {query[span[1] :].lstrip()}".strip()
+    """Return the query without this word or filter, and without any operator before it."""
+    before = re.sub(r"\b(?:NOT|AND)\s+$", "", query[: span.start])
+    return f"{before.rstrip()} {query[span.end :].lstrip()}".strip()
 
 
 def renamed(query: str, qualifier: Qualifier, name: str) -> str:
-    """The query with another filter in this one's place, and the same value."""
-    start = query.index(":", qualifier.span[0])
+    """Return the query with another filter in this one's place, and the same value."""
+    start = query.index(":", qualifier.span.start)
     return query[: start - len(qualifier.name)] + name + query[start:]
 
 
 def narrowed(query: str, qualifier: str) -> str:
-    """The query with one more filter, which applies to the whole of it."""
+    """Return the query with one more filter, which applies to the whole of it."""
     clauses = parse(query).clauses
     if [type(clause) for clause in clauses] == [Or]:
         stray = _stray_brackets(query)
@@ -148,13 +152,13 @@ def narrowed(query: str, qualifier: str) -> str:
 
 
 def filters_in(query: str) -> list[tuple[Qualifier, bool]]:
-    """Those that apply to the whole query, and whether each is negated."""
+    """Return the filters that apply to the whole query, and whether each is negated."""
     clauses = ((clause.clause, True) if isinstance(clause, Not) else (clause, False) for clause in parse(query).clauses)
     return [(clause, negated) for clause, negated in clauses if isinstance(clause, Qualifier)]
 
 
 def _tokens(query: str) -> Iterator[tuple[int, _Token]]:
-    """Each with the position of its last character."""
+    """Yield each token with the position of its last character."""
     position = 0
     while found := _TOKEN.search(query, position):
         position = found.end()
@@ -163,9 +167,9 @@ def _tokens(query: str) -> Iterator[tuple[int, _Token]]:
             extra = min(len(bare) - len(bare.rstrip(")")), max(bare.count(")") - bare.count("("), 0))
             position -= extra
             bare = bare[: len(bare) - extra]
-        span = (found.start(), position)
+        span = Span(found.start(), position)
         if found["minus"] and not found["close"]:
-            yield span[0], "-"
+            yield span.start, "-"
         if found["open"] or found["close"]:
             yield position - 1, found["open"] or found["close"]
         elif found["name"]:
@@ -219,11 +223,17 @@ class _Parser:
         return Not(clause) if negated else clause
 
     def _take(self, symbol: str) -> bool:
-        return bool(self._tokens) and self._tokens[-1] == symbol and bool(self._tokens.pop())
+        if not self._tokens or self._tokens[-1] != symbol:
+            return False
+        self._tokens.pop()
+        return True
 
     def _operator(self, word: str) -> bool:
-        """Takes the operator, unless nothing follows it: then it is a word."""
+        """Take the operator, unless nothing follows it: then it is a word."""
         if len(self._tokens) < 2 or self._tokens[-2] == ")":
             return False
         token = self._tokens[-1]
-        return isinstance(token, Text) and not token.quoted and token.text == word and bool(self._tokens.pop())
+        if not isinstance(token, Text) or token.quoted or token.text != word:
+            return False
+        self._tokens.pop()
+        return True

@@ -24,7 +24,7 @@ class Order(StrEnum):
     RELEVANCE = "relevance"
     NEWEST = "newest"
     OLDEST = "oldest"
-    # By each conversation's last activity. A `Catalogue` knows that, and no engine is asked for this order.
+    # By each conversation's last activity. A `ThreadFilters` knows that, and no engine is asked for this order.
     UPDATED = "updated"
 
 
@@ -92,3 +92,29 @@ class Boost:
 
 
 Node = Term | Phrase | Pattern | Between | Among | All | Either | Best | Boost
+
+# OpenSearch refuses a query of over 1,024 clauses, and every engine has to accept the same queries. The difference
+# leaves room for what a search adds to its plan, such as the conversations to look in, or pairs of words.
+MOST_CLAUSES = 900
+
+
+def count_clauses(node: Node) -> int:
+    """Count at least as many clauses as Lucene would."""
+    match node:
+        case Boost():
+            return count_clauses(node.node)
+        case All():
+            return (not node.of) + sum(map(count_clauses, (*node.of, *node.without, *node.bonus)))
+        case Either() if tags_of(node):
+            return 1
+        case Either() | Best():
+            return sum(map(count_clauses, node.of)) or 1
+        case Among() | Between():  # Lucene prepares several ways to filter on a column, and runs the cheapest.
+            return 3
+    return 1
+
+
+def tags_of(choice: Either) -> list[str]:
+    """Return the tags of a choice that has nothing else, or an empty list. Such a choice is a single clause."""
+    tags = [node.token for node in choice.of if isinstance(node, Term) and node.field is Field.TAGS]
+    return tags if len(tags) == len(choice.of) else []

@@ -15,7 +15,7 @@ from django.core.management import call_command, get_commands, load_command_clas
 from archive.demo import checkout, story
 from archive.management import cli
 from archive.management.base import ArchiveCommand
-from search.syntax import QUALIFIERS
+from search.filters import FILTERS
 from tests.helpers import DEV, ROOT, command, human, mbox_of, needs, wait_until
 from tests.release import surface
 from tests.servers import PonyMail, serving
@@ -41,7 +41,7 @@ def test_every_setting_is_documented():
 
 
 def test_every_filter_is_in_the_search_help(db, client):
-    assert [name for name in QUALIFIERS if f"<code>{name}:" not in client.get("/help/search").text] == []
+    assert [name for name in FILTERS if f"<code>{name}:" not in client.get("/help/search").text] == []
 
 
 def test_the_python_examples_run(tmp_path):

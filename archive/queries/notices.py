@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from search import notes, qualifiers, syntax
+from search import filters, notes, syntax
 from search.finder import Finder, Found
 from search.syntax import Text
 
@@ -20,7 +20,7 @@ def notices_about(finder: Finder, query: str, found: Found) -> Iterator[Notice]:
     for name in notes.unknown_filters(query):
         yield Notice(f"There is no filter {name}:, so that was searched for as text.")
     yield from _about_the_thread_itself(query, found)
-    if flags := found.plan.flags:
+    if flags := found.plan.pasted_options:
         yield Notice(
             f"{_listed(flags)} looked like a command's options, and left nothing out. To exclude a word, use NOT."
         )
@@ -31,11 +31,11 @@ def notices_about(finder: Finder, query: str, found: Found) -> Iterator[Notice]:
 
 def _about_the_thread_itself(query: str, found: Found) -> Iterator[Notice]:
     """On GitHub, `is:pr author:mira` lists what Mira opened."""
-    filters = [one for one, negated in syntax.filters_in(query) if not negated]
-    kinds = {qualifiers.fact_for(one).value for one in filters if one.name == "is"}
+    qualifiers = [one for one, negated in syntax.filters_in(query) if not negated]
+    kinds = {filters.read_value(one.name, one.value) for one in qualifiers if one.name == "is"}
     if found.plan.texts or kinds.isdisjoint(("pr", "issue", "discussion", "merged", "landed")) or "review" in kinds:
         return
-    for one in filters:
+    for one in qualifiers:
         if one.name == "author":
             text = f"author: finds every thread in which {one.value} wrote anything."
             yield Notice(text, "Only those that they opened", syntax.renamed(query, one, "opener"))

@@ -11,18 +11,18 @@ from django.conf import settings
 from archive.indexing import live, meaning
 from archive.models import Commit, MailThread, Outbox, StoredOriginal, Thread
 from archive.queries import activity
-from archive.queries.facts import StoredCatalogue
 from archive.queries.hits import READ_FOR_A_PAGE, Hit, best_hits, marked_hits, opening_hit
 from archive.queries.keys import conversation_of, rows_of
 from archive.queries.notices import Notice, notices_about
+from archive.queries.thread_filters import StoredThreadFilters
 from archive.text.allowance import Allowance
 from archive.text.cutting import start_of
 from archive.text.display import always_masked, masked, shown
-from search import commands, pastes, planner, suggestions, syntax
+from search import pasted_options, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.finder import PAGE_SIZE, Finder, Found
 from search.highlight import Fragment, Highlighter
-from search.small_words import SMALL_WORDS
+from search.stopwords import STOPWORDS
 from search.suggestions import Suggestion
 from search.syntax import Text
 from search.tokens import words_of
@@ -74,7 +74,7 @@ def search(
 ) -> Results:
     """With `close`, adds close matches. Raises `SearchError`, with a message for the person who searched."""
     query = as_query(query)
-    if close and commands.is_lone_option(query):
+    if close and pasted_options.is_lone_option(query):
         query = f'"{query}"'
     if not (finder := finder_for(query)):
         return Results(query=query)
@@ -127,7 +127,7 @@ def finder_for(query: str) -> Finder | None:
             live.engine(),
             settings.ARCHIVE_SEARCH_SECONDS,
             as_indexed=always_masked,
-            catalogue=StoredCatalogue(),
+            thread_filters=StoredThreadFilters(),
             as_shown=masked,
         )
     except SearchError:
@@ -164,7 +164,7 @@ def heading_of(conversation: Conversation) -> str:
 def _to_mark(found: Found) -> list[Text]:
     """In a question, marking each "the" would hide the words that matter."""
     texts = found.plan.texts
-    telling = [text for text in texts if text.quoted or not SMALL_WORDS.issuperset(words_of(text.text))]
+    telling = [text for text in texts if text.quoted or not STOPWORDS.issuperset(words_of(text.text))]
     return [*(telling or texts), *found.stand_ins]
 
 

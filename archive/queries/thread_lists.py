@@ -6,11 +6,11 @@ from django.db.models import Count, Min, Q, QuerySet
 
 from archive.indexing.documents import KINDS
 from archive.models import Label, Repository, Thread
-from archive.queries import facts, paging
+from archive.queries import paging, thread_filters
 from archive.queries.counts import Counts
 from archive.queries.paging import Sorting
 from archive.text.display import masked
-from search import planner, qualifiers, syntax
+from search import filters, planner, syntax
 from search.syntax import And, Clause, Not, Or, Qualifier
 
 SORTS = {
@@ -73,7 +73,7 @@ def listed(repository: Repository, kind: str | None, query: str = "") -> ThreadL
     condition, sort = _condition(parsed), "newest"
     for leaf, _ in syntax.leaves(parsed):
         if isinstance(leaf, Qualifier) and leaf.name == "sort":
-            sort = qualifiers.choice(leaf, _OTHER_SORTS.get(leaf.value, leaf.value), tuple(SORTS))
+            sort = filters.choice(leaf.name, _OTHER_SORTS.get(leaf.value, leaf.value), tuple(SORTS))
     rows = repository.threads.filter(condition, **({"kind": kind} if kind else {}))
     return ThreadList(repository, kind, rows, sort, bool(condition))
 
@@ -97,10 +97,10 @@ def _condition(clause: Clause) -> Q:
             return ~_condition(clause.clause)
         case Qualifier(name="sort"):
             return Q()
-        case Qualifier() if clause.name in (*syntax.FACTS, "repo", "is"):
-            fact = qualifiers.fact_for(clause)
-            if fact.name != "is" or fact.value in facts.STATES:
-                return facts.condition(fact)
-            if fact.value in _KINDS:
-                return _KINDS[str(fact.value)]
+        case Qualifier() if clause.name in filters.THREAD_FILTERS:
+            thread_filter = filters.thread_filter(clause.name, clause.value)
+            if thread_filter.name != "is" or thread_filter.value in thread_filters.STATES:
+                return thread_filters.condition(thread_filter)
+            if thread_filter.value in _KINDS:
+                return _KINDS[str(thread_filter.value)]
     raise NeedsSearchError

@@ -9,11 +9,10 @@ from urllib.parse import unquote, urlsplit
 from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException, helpers
 
 from search import tree
-from search.clauses import tags_of
 from search.documents import COLUMNS, Entry, moment_of
 from search.engines.base import Deadline, Matches, public_name
 from search.errors import TimeLimitError, UnavailableError
-from search.tree import TEXT_FIELDS, Field, Node, Order
+from search.tree import TEXT_FIELDS, Field, Node, Order, tags_of
 
 Json = dict[str, Any]
 

@@ -3,9 +3,9 @@
 import pytest
 
 from search import pastes
-from search.catalogue import EmptyCatalogue, Members
 from search.errors import QueryError
 from search.finder import Finder
+from search.thread_filters import NoThreadFilters, ProjectMembers
 from tests.search.test_contract import document, fill, find
 
 NAMES = [f"wick{letter}_soot{letter}_lamp{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
@@ -34,7 +34,8 @@ def test_close_matches_take_only_the_stand_ins_that_fit(engine):
     fill(
         engine,
         document(1, " ".join(name.replace("_", " and ") for name in NAMES)),
-        *(document(n, "lid") for n in range(2, 30)),
+        # Of a like length, since words in a text that is far longer than the average score too little to be close.
+        *(document(n, "lid " * 100) for n in range(2, 30)),
     )
     assert find(engine, " ".join(NAMES[:16]), close=True) == [1]
 
@@ -47,11 +48,11 @@ def test_a_paste_is_reduced_to_a_query_that_fits(engine):
 
 
 def test_a_project_of_any_size_is_one_clause(engine):
-    class Large(EmptyCatalogue):
+    class Large(NoThreadFilters):
         def members(self, name):
             repos = [f"apache/lantern-{n}" for n in range(2200)]
-            return Members(repos=repos[:1100], lists=[], other_repos=repos[1100:])
+            return ProjectMembers(repos=repos[:1100], lists=[], other_repos=repos[1100:])
 
     fill(engine, document(1, "lid", repos=("apache/lantern-5",)), document(2, "lid", repos=("apache/lantern-2000",)))
-    found = Finder(engine, catalogue=Large()).find("lid project:lantern")
+    found = Finder(engine, thread_filters=Large()).find("lid project:lantern")
     assert [group.conversation for group in found.groups] == [1]

@@ -67,7 +67,7 @@ def queries(count, seed):
 def by_the_rule(engine, documents, query):
     """By brute force: each word is in an item that passes the filters."""
     plan, entries = Finder(engine).plan(query), list(map(entry_of, documents.values()))
-    nodes = [plan.narrowed(word) for word in plan.wanted] or [plan.narrowed()]
+    nodes = [plan.filtered(word) for word in plan.wanted] or [plan.filtered()]
     matching = ({entry.conversation for entry in entries if holds(node, entry)} for node in nodes)
     return set() if plan.is_empty else set.intersection(*matching)
 
@@ -156,8 +156,8 @@ def test_close_matches_change_no_total_and_bend_no_filter_phrase_or_exclusion(en
         for group in (group for group in groups if group.close):
             close_seen += 1
             own = [entry_of(one) for one in documents.values() if one.conversation == group.conversation]
-            assert all(any(holds(plan.narrowed(node), entry) for entry in own) for node in plan.required), query
-            assert all(holds(plan.narrowed(), entry_of(documents[key])) for key in group.keys), query
+            assert all(any(holds(plan.filtered(node), entry) for entry in own) for node in plan.required), query
+            assert all(holds(plan.filtered(), entry_of(documents[key])) for key in group.keys), query
             assert "smoek" in group.lacks
     assert close_seen > 50
 

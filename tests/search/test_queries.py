@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from search import planner, syntax
 from search.errors import QueryError
+from search.filters import FILTERS
 from search.highlight import Highlighter
 from search.syntax import Text
 
@@ -52,7 +53,7 @@ def test_a_wrong_query_is_told_what_is_expected(query, message):
 
 
 PIECES = [
-    *(f"{name}:" for name in syntax.QUALIFIERS),
+    *(f"{name}:" for name in FILTERS),
     *'()"-*. _ ',
     "OR",
     "NOT",

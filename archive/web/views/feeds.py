@@ -7,7 +7,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
-from archive.queries import activity, digests, news, paging, projects, texts
+from archive.queries import activity, digests, paging, projects, search_feed, texts
 from archive.web import errors, throttle
 from archive.web.lookups import counts_of, in_repository, mail_thread_at, months_of, or_404, thread_in
 from archive.web.parameters import choice_of, hides_bots
@@ -97,7 +97,9 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
     query = " ".join(request.GET.get("q", "").split())
     throttle.count_search(request)
     try:
-        items = news.news(syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, _length(request))
+        items = search_feed.latest_matches(
+            syntax.narrowed(query, "-is:bot") if hides_bots(request) else query, _length(request)
+        )
     except SearchError as error:
         # Not an empty feed, which would tell a reader that there is no news.
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))

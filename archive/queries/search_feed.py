@@ -18,7 +18,7 @@ _EVENTS_OF_STATE = {"merged": ("merged",), "closed": ("closed", "merged"), "land
 _MOST_THREADS_TRIED = 1000
 
 
-def news(query: str, limit: int) -> list[Item]:
+def latest_matches(query: str, limit: int) -> list[Item]:
     """The latest matches. Each conversation on the first page by date is there, however busy the others are."""
     if not (finder := finder_for(query := as_query(query))):
         return []
@@ -65,7 +65,7 @@ def _state_changes(finder: Finder, query: str, found: News, limit: int) -> list[
     threads = Thread.objects.order_by("-at").values_list("id", flat=True)
     if found.conversations is None:
         plan = finder.plan(query)
-        matcher = Matcher(finder, plan.of_heads if plan.heads_suffice else plan)
+        matcher = Matcher(finder, plan.heads_only() if plan.heads_suffice else plan)
         matching = matcher.conversations(threads[:_MOST_THREADS_TRIED]) or set()
     else:
         matching = set(threads.filter(id__any=found.conversations)[:_MOST_THREADS_TRIED])

@@ -1,4 +1,4 @@
-"""English words that say nothing of a subject. A full match needs them like any other; ranking passes over them."""
+"""English words that say nothing about a subject. A full match needs them like any other, but ranking skips them."""
 
 _WORDS = """
 a about after again against ago all also am an and any anybody anyone anything are aren around as at be because been
@@ -9,4 +9,4 @@ shouldn so some somebody someone something still such t than that the their them
 those though through to too until up upon us ve very was wasn we were weren what when where whether which while who
 whom whose why will with won would wouldn yet you your
 """
-SMALL_WORDS = frozenset(_WORDS.split())
+STOPWORDS = frozenset(_WORDS.split())

@@ -1,0 +1,115 @@
+"""Answers the filters on a thread as a whole, such as `opener:` and `label:`, for searches and lists of threads."""
+
+from collections.abc import Collection
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from archive.models import Comment, Commit, Event, Label, Mail, MailThread, Thread
+from archive.queries import addresses, people, projects
+from archive.queries.activity import REVIEW_KINDS
+from search.errors import QueryError
+from search.matching import MOST_MATCHES
+from search.thread_filters import ProjectMembers, ThreadFilter
+
+NOTHING = Q(id__in=())
+STATES = {
+    "open": Q(state="open"),
+    "closed": Q(state__in=("closed", "merged")),
+    "merged": Q(state="merged"),
+    "unmerged": Q(kind="pull") & ~Q(state="merged"),
+    "landed": Q(landed=True),
+}
+_DATE_COLUMNS = {"opened": "created", "updated": "at", "closed": "ended"}
+_IS_MAIL = ThreadFilter("is", "mail")
+
+
+class StoredThreadFilters:
+    """Made for one search. It remembers its answers, because suggestions and notices ask the same again."""
+
+    def __init__(self) -> None:
+        self._answers: dict[frozenset[ThreadFilter], frozenset[int]] = {}
+
+    @cached_property
+    def _projects(self) -> dict[str, projects.Project]:
+        return projects.every_project()
+
+    def members(self, project: str) -> ProjectMembers:
+        found = self._projects.get(project.lower()) or projects.Project(project)
+        return ProjectMembers(
+            [row.name for row in found.repositories], found.addresses, [row.name for row in found.guests]
+        )
+
+    def conversations(self, filters: frozenset[ThreadFilter]) -> frozenset[int]:
+        if filters not in self._answers:
+            ids = frozenset(_threads_passing(filters).values_list("id", flat=True)[: MOST_MATCHES + 1])
+            if len(ids) > MOST_MATCHES:
+                raise QueryError(f"A filter holds for more than the limit of {MOST_MATCHES:,} threads. Add repo:.")
+            self._answers[filters] = ids
+        return self._answers[filters]
+
+    def last_activity(self, conversations: Collection[int], limit: int) -> dict[int, int]:
+        tables: tuple[Any, ...] = (Thread.objects, MailThread.objects, Commit.objects)
+        own = (table.filter(id__any=conversations).order_by("-at", "-id") for table in tables)
+        latest = sorted((row for rows in own for row in rows.values_list("at", "id")[:limit]), reverse=True)
+        return {key: int(at.timestamp()) for at, key in latest[:limit]}
+
+
+def condition(thread_filter: ThreadFilter) -> Q:
+    """Return the filter as a condition on `Thread`. Each filter with `in_database=True` has its case here."""
+    name, value = thread_filter.name, thread_filter.value
+    if isinstance(value, range):
+        if name == "comments":
+            return Q(comment_count__gte=value.start, comment_count__lt=value.stop)
+        if name == "merged":
+            return _during("ended", value) & STATES["merged"]
+        return _during(_DATE_COLUMNS[name], value)
+    match name:
+        case "opener":
+            return people.written_by_any(people.identities_of(value)) & Q(author__isnull=False)
+        case "reviewed-by":
+            theirs = people.written_by_any(people.identities_of(value))
+            comments = Comment.objects.filter(theirs, kind__in=REVIEW_KINDS)
+            verdicts = Event.objects.filter(theirs, kind__in=REVIEW_KINDS)
+            return Q(id__in=comments.values("thread_id")) | Q(id__in=verdicts.values("thread_id"))
+        case "label":
+            # As on GitHub, a comma means either. But a label's own name may have one.
+            names = {one.strip().casefold() for one in (value, *value.split(","))}
+            return Q(id__in=Label.objects.filter(folded__in=names).values("thread_id"))
+        case "thread":
+            return Q(id__in=_conversations_named(value))
+        case "repo":
+            return Q(repository_id__in=addresses.repositories_named(value))
+        case "is":
+            return STATES.get(value, NOTHING)
+    raise NotImplementedError(f"The filter {name}: has no condition.")
+
+
+def _threads_passing(filters: frozenset[ThreadFilter]) -> QuerySet[Any]:
+    """Mail threads are asked about only if the query has `is:mail` or names one of them."""
+    if _IS_MAIL in filters or any(one.name == "thread" and "/mail/" in str(one.value) for one in filters):
+        return MailThread.objects.filter(*map(_mail_condition, filters - {_IS_MAIL}))
+    return Thread.objects.filter(*map(condition, filters))
+
+
+def _mail_condition(thread_filter: ThreadFilter) -> Q:
+    if thread_filter.name == "comments" and isinstance(thread_filter.value, range):
+        return Q(mail_count__gt=thread_filter.value.start, mail_count__lte=thread_filter.value.stop)
+    if thread_filter.name == "opener":
+        # If a name is just the start of the writer's address, the thread has the address and its first mail the name.
+        by_them = condition(thread_filter)
+        return by_them | Q(id__in=Mail.objects.filter(by_them, is_first=True).values("thread_id"))
+    if thread_filter.name in ("opened", "updated", "thread"):
+        return condition(thread_filter)
+    return NOTHING
+
+
+def _during(column: str, seconds: range) -> Q:
+    start, stop = (datetime.fromtimestamp(bound, UTC) for bound in (seconds.start, seconds.stop))
+    return Q(**{f"{column}__gte": start, f"{column}__lt": stop})
+
+
+def _conversations_named(name: str) -> list[int]:
+    return [target.id if isinstance(target, Thread) else target.conversation_id for target in addresses.resolve(name)]
