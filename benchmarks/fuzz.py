@@ -45,7 +45,7 @@ def _original(data: bytes) -> None:
 def _query(data: bytes) -> None:
     query = data.decode(errors="replace")
     with suppress(QueryError):
-        Highlighter(planner.plan(syntax.parse(query), lambda node: frozenset()).texts).evidence(query)
+        Highlighter(planner.plan(syntax.parse(query), lambda node: frozenset()).texts).snippet(query)
 
 
 def main() -> None:

@@ -34,7 +34,7 @@ class Document:
     key: int
     conversation: int
     role: Role
-    # Each conversation has exactly one head, which stands for it when only its own traits are asked for.
+    # Each conversation has exactly one head, which stands for it in queries about whole conversations.
     head: bool = False
     kind: str
     state: str = "unknown"
@@ -59,8 +59,9 @@ class Entry(NamedTuple):
     conversation: int
     # The date in the high bits and part of the key in the low ones, so that all engines order ties alike.
     moment: int
-    # Facet values, as numbers: repository, kind and state; author and whether it is a bot.
+    # For facets: the repository, kind and state, packed into one number.
     place: int
+    # For facets: a hash of the author, and in the lowest bit whether that is a bot.
     writer: int
     title: str
     body: str
@@ -70,6 +71,15 @@ class Entry(NamedTuple):
 
 
 COLUMNS = Entry._fields[:5]
+
+
+class Place(NamedTuple):
+    """An entry's `place`, unpacked."""
+
+    # A hash of the repository's name, or 0 if there is none.
+    repo: int
+    kind: str
+    state: str
 
 
 def entry_of(document: Document) -> Entry:
@@ -101,8 +111,8 @@ def seconds_of(moment: int) -> int:
     return moment >> _TIE_BITS
 
 
-def read_place(place: int) -> tuple[int, str, str]:
-    return place >> 8, KINDS[place >> 4 & 15], STATES[place & 15]
+def read_place(place: int) -> Place:
+    return Place(place >> 8, KINDS[place >> 4 & 15], STATES[place & 15])
 
 
 @lru_cache(maxsize=50_000)
@@ -111,7 +121,7 @@ def tag(name: str, value: str) -> str:
 
 
 def encode(value: str) -> str:
-    """Leaves only characters that are safe in a token and in every engine's regular expressions."""
+    """Leave only characters that are safe in a token and in every engine's regular expressions."""
     return quote(value.casefold(), safe="/", errors="replace").replace("~", "%7E")
 
 

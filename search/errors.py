@@ -1,6 +1,6 @@
 """What can go wrong in a search. Each message is written for the person who searched."""
 
-MEND_IT = "If it is damaged, build it anew with: gitbox-archive reindex"
+REINDEX_ADVICE = "If it is damaged, build it anew with: gitbox-archive reindex"
 
 
 class SearchError(Exception):

@@ -56,11 +56,13 @@ def facets_of(matches: Matches, *other_words: Matches) -> dict[str, list[FacetVa
 
 
 def with_years_between(years: list[FacetValue], first: int, last: int) -> list[FacetValue]:
-    """For counts made from some of the matches: the other years between two moments, with a count of 0."""
+    """Add the missing years between two moments, with a count of 0. A sample of the matches may skip some."""
     counted = {value.value: value for value in years}
-    ends = [_year(seconds_of(moment) // _DAY) for moment in (first, last)]
-    between = map(str, range(ends[1], ends[0] - 1, -1)) if all(ends) else ()
-    return [counted.get(year) or FacetValue(0, year) for year in sorted({*counted, *between}, reverse=True)]
+    start, end = (_year(seconds_of(moment) // _DAY) for moment in (first, last))
+    if start and end:
+        for year in map(str, range(start, end + 1)):
+            counted.setdefault(year, FacetValue(0, year))
+    return [counted[year] for year in sorted(counted, reverse=True)]
 
 
 def _count_where_every_word_is(values_of: Callable[[Matches], Iterable[int]], *by_word: Matches) -> Counter[int]:
@@ -71,7 +73,7 @@ def _count_where_every_word_is(values_of: Callable[[Matches], Iterable[int]], *b
 
 
 def _authors(matches: Matches) -> Iterable[int]:
-    """The lowest bit of a writer says whether it is a bot."""
+    """Drop the lowest bit of each writer, which says whether it is a bot."""
     return map(rshift, matches.writers, repeat(1))
 
 

@@ -1,4 +1,4 @@
-"""Marks a query's words in a text, by the same rules that matched them."""
+"""Step 5, highlight: marks a query's words in a text, by the same rules that matched them."""
 
 import re
 from bisect import bisect_left
@@ -39,10 +39,9 @@ class Highlighter:
                 if len(own) > 1 or words.is_unspaced(compound):
                     self._phrases.append(own)
                 if not words.is_unspaced(compound):
-                    joints = words.joints_of(compound)
-                    asked = own if len(own) == 1 else [tokens.join(*tokens.parts_of(compound))]
-                    # Of a long name's joints, each alone would also mark other names.
-                    for word in asked + (joints if len(own) == 1 else []):
+                    # A long name is marked only as a whole, since each pair of its parts would also mark other names.
+                    whole_name = tokens.join(*tokens.parts_of(compound))
+                    for word in [*own, *words.joined_pairs(compound)] if len(own) == 1 else [whole_name]:
                         self._needles.update(f" {form} " for form in words.forms_of(word))
             if text.quoted and (phrase := tokens.words_of(text.text)):
                 self._phrases.append(phrase)
@@ -50,20 +49,24 @@ class Highlighter:
     def whole(self, text: str) -> list[Fragment]:
         return list(_fragments(text, self._marks(text), 0, len(text)))
 
-    def evidence(self, text: str) -> list[Fragment]:
-        """The stretch with the most different words in it. Empty if it has none."""
+    def snippet(self, text: str) -> list[Fragment]:
+        """Return the stretch of the text that has the most of the query's words, or nothing if it has none."""
         text = " ".join(text[:LONGEST_TEXT].split())
         marks = self._marks(text)
-        return _stretch(text, marks, _most_varied(text, marks) - _LEAD_IN) if marks else []
+        if not marks:
+            return []
+        return _stretch(text, marks, _most_varied(text, marks) - _LEAD_IN)
 
     def _marks(self, text: str) -> list[Span]:
-        marks = list(islice(self._words_in(text), _MOST_MARKS)) if self._needles else []
+        marks = list(islice(self._words_in(text), _MOST_MARKS))
         for occurrences in _occurrences(self._phrases, text):
             marks += islice(occurrences, _MOST_MARKS)
         return sorted(marks)[: 2 * _MOST_MARKS]
 
     def _words_in(self, text: str) -> Iterator[Span]:
-        """Searches the tokens of all the chunks at once, a line for each, and looks only into those that match."""
+        """Search the tokens of all the chunks at once, a line for each, and look only into those that match."""
+        if not self._needles:
+            return
         chunks = text.split(" ")
         lines = " " + "\n ".join(tokens.analyse_each(chunks))
         index = offset = passed = 0
@@ -93,7 +96,7 @@ class Highlighter:
 
 
 def opening(text: str) -> list[Fragment]:
-    """The start of a text, as long as a snippet."""
+    """Return the start of a text, as long as a snippet."""
     return _stretch(" ".join(text[: 2 * _SNIPPET_LENGTH].split()), [], 0)
 
 
@@ -117,7 +120,7 @@ def _places(needle: str, text: str) -> Iterator[int]:
 
 
 def _most_varied(text: str, marks: list[Span]) -> int:
-    """Where the first stretch with the most different marked words begins."""
+    """Return where the first stretch with the most different marked words begins."""
     marked = [text[start:end].lower() for start, end in marks]
     best = most = 0
     for index, (start, _) in enumerate(marks):
@@ -128,7 +131,7 @@ def _most_varied(text: str, marks: list[Span]) -> int:
 
 
 def _occurrences(phrases: list[list[str]], text: str) -> Iterator[Iterator[Span]]:
-    """Those of each phrase. The text is prepared once for all of them."""
+    """Yield the places of each phrase. The text is prepared once for all of them."""
     if text.isascii():  # Nothing to fold but case, so a pattern can find it.
         lowered = text.lower()
         yield from (_in_ascii(phrase, lowered) for phrase in phrases if all(word in lowered for word in set(phrase)))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from search import syntax, tokens, words
-from search.asking import Asker
 from search.errors import QueryError
 from search.filters import FILTERS
 from search.planner import SCOPES, node_for_text
+from search.session import SearchSession
 from search.stopwords import STOPWORDS
 from search.tokens import EXACT, LONGEST_TOKEN
 from search.tree import MOST_CLAUSES, Field, count_clauses
@@ -18,11 +18,11 @@ MOST_TERMS = 14
 # Each term that is looked up costs time, so of a long paste only the start and the end are.
 _MOST_LOOKED_UP = 600
 _MOST_WORDS = 120
-# The rest is for the filters around it.
+# This leaves room for the filters around the paste.
 _MOST_CLAUSES = MOST_CLAUSES - 100
 _FEWEST_WORDS_ON_SEVERAL_LINES = 12
-# A browser's search box joins the lines, so these must do without line ends.
-_SIGNS = re.compile(
+# A browser's search box joins the lines, so these patterns cannot rely on line ends.
+_SIGNS_OF_A_PASTE = re.compile(
     r"@@ -[0-9]+(?:,[0-9]+)? \+[0-9]|diff --git |Traceback \(most recent|File \"[^\"]{1,300}\", line [0-9]+, in "
     r"|\sat [\w$.<>/]{1,300}\([\w$ .]{1,100}:[0-9]+\)|#[0-9]+ +0x[0-9a-f]+ in "
 )
@@ -37,14 +37,16 @@ _LONGEST_UNSPACED_TERM = 4
 
 
 def is_paste(text: str) -> bool:
-    """Raises `QueryError` for one that is over the limit."""
+    """Whether the text was pasted and not typed as a query. Raises `QueryError` if it is too long even for that."""
     if len(text) > LONGEST_PASTE:
         raise QueryError(f"The text is longer than the limit of {LONGEST_PASTE:,} characters. Paste a part of it.")
     text = text.strip()
     # What somebody has put in quotation marks is meant as it stands.
     bare = re.sub(r'"[^"\n]+"', '"…"', text)
     several_lines = "\n" in bare or sum(map(bare.count, ";{}")) > 2
-    if _SIGNS.search(bare) or (several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES):
+    if _SIGNS_OF_A_PASTE.search(bare) or (
+        several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES
+    ):
         return True
     try:
         clauses = syntax.parse(" ".join(text.split())).clauses
@@ -54,14 +56,17 @@ def is_paste(text: str) -> bool:
     return len(clauses) > 1 and sum(map(_clauses_of, plain)) > MOST_CLAUSES
 
 
-def reduced(asker: Asker, paste: str) -> str:
-    """Filters that were typed around it are kept. Terms that nothing has are not: they are the searcher's own."""
+def reduced(session: SearchSession, paste: str) -> str:
+    """Return a query of the paste's rarest terms, with any filters that were typed before or after it.
+
+    Terms that no item has are dropped, since they are likely to be from the searcher's own code.
+    """
     filters, paste = _filters_around(paste.strip())
     terms = list({tokens.fold(term): term for term in _terms_in(paste)}.values())
     if len(terms) > _MOST_LOOKED_UP:
         terms = terms[: _MOST_LOOKED_UP // 2] + terms[-_MOST_LOOKED_UP // 2 :]
     by_field = (
-        asker.frequencies(field, list(map(_token_of, terms))) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
+        session.frequencies(field, list(map(_token_of, terms))) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
     )
     counts = dict(zip(terms, map(sum, zip(*by_field, strict=True)), strict=True))
     known = sorted((term for term in counts if counts[term]), key=counts.__getitem__) or list(counts)
@@ -75,7 +80,7 @@ def reduced(asker: Asker, paste: str) -> str:
 
 
 def _filters_around(paste: str) -> tuple[str, str]:
-    """Those, and the rest. In a diff, a word after a minus sign is a line of it."""
+    """Split the text into those filters and the rest. In a diff, `-word` is a removed line and no exclusion."""
     before = (_FILTERS_BEFORE if _ADDED_LINE.search(paste) else _FILTERS_OR_EXCLUSIONS_BEFORE).match(paste)
     start = before.end() if before else 0
     after = _FILTERS_AFTER.search(paste, max(start, len(paste) - syntax.LONGEST_QUERY // 2))

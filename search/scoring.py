@@ -1,132 +1,144 @@
-"""Scores a few dozen conversations as wholes. An engine can only score items, and only by their words.
+"""Scores a conversation as a whole. An engine can only score single items, and only by their words.
 
-The weights were fitted on the half of the relevance benchmark that is marked for tuning.
+The weights were fitted on the half of `benchmarks.relevance` that is marked for tuning.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from search.asking import Asker
-from search.clues import Clue, Clues
 from search.documents import read_place
 from search.engines.base import Matches
 from search.groups import KEYS_IN_A_GROUP
 from search.planner import Plan
-from search.ranking import COMMIT_WEIGHT
+from search.session import SearchSession
+from search.terms import QueryTerm, QueryTerms
 from search.tree import Among, Node, Order
 
-_BEST_ITEM, _WHOLE_CONVERSATION, _NEIGHBOURS = 10.0, 4.0, 2.4
+_BEST_ITEM_WEIGHT = 10.0
+_ALL_ITEMS_WEIGHT = 4.0
+_WORD_PAIRS_WEIGHT = 2.4
+_HEAD_MEANING_WEIGHT = 5.5
+_BEST_MEANING_WEIGHT = 7.0
+# A merge commit repeats its pull request's title, and people are looking for the discussion.
+COMMIT_FACTOR = 0.7
 # A long thread has most words somewhere.
-_LENGTH = 0.6
-_MEANING_OF_HEAD, _MEANING_OF_BEST_ITEM = 5.5, 7.0
-# The share of a clue's worth that an item gets for having it at all.
-_FOR_HAVING_IT = 0.3
-_LEAST_SHARE, _SHARE_FOR_ONE_WORD = 0.15, 0.4
+_LENGTH_PENALTY = 0.6
+_EVERY_WORD_IN_ONE_ITEM_BONUS = 1.0
+# The share of a term's weight that an item gets for having the term at all.
+_PRESENCE_BONUS = 0.3
 
-# The engine's score for each clue that something has.
-Scores = dict[Clue, float]
+# The engine's score for each of the terms that an item has.
+TermScores = dict[QueryTerm, float]
 
 
-@dataclass(slots=True)
+@dataclass
 class Candidate:
-    conversation: int
-    items: dict[int, Scores] = field(default_factory=dict)
-    # For each item, its score for words that stand side by side, and how near it is in meaning.
-    neighbours: dict[int, float] = field(default_factory=dict)
-    similarities: dict[int, float] = field(default_factory=dict)
-    # Its items that pass the filters, with their moments.
-    moments: dict[int, int] = field(default_factory=dict)
-    is_commit: bool = False
+    """A conversation to score, and what is known of its items. Each dictionary is by an item's key."""
 
-    def best_scores(self) -> Scores:
-        best: Scores = {}
-        for scores in self.items.values():
-            for clue, score in scores.items():
-                if score > best.get(clue, -1):
-                    best[clue] = score
+    conversation: int
+    is_commit: bool
+    # When each item was written. It has every item that passes the filters.
+    moments: dict[int, int] = field(default_factory=dict)
+    term_scores: dict[int, TermScores] = field(default_factory=dict)
+    pair_scores: dict[int, float] = field(default_factory=dict)
+    similarities: dict[int, float] = field(default_factory=dict)
+
+    @cached_property
+    def best_term_scores(self) -> TermScores:
+        """Each term's best score in any of the items."""
+        best: TermScores = {}
+        for scores in self.term_scores.values():
+            for term, term_score in scores.items():
+                if term_score > best.get(term, -1):
+                    best[term] = term_score
         return best
 
     @property
-    def similarity(self) -> float:
+    def best_similarity(self) -> float:
         return max(self.similarities.values(), default=0.0)
 
     def best_keys(self) -> list[int]:
-        """The best item, then those that add the most to it."""
-        left = sorted(
-            self.items,
-            key=lambda key: (self._worth_of(key), key == self.conversation, self.moments.get(key, 0)),
-            reverse=True,
-        )
-        chosen: list[int] = []
-        shown: set[Clue] = set()
-        while left and len(chosen) < KEYS_IN_A_GROUP:
-            chosen.append(key := max(left, key=lambda key: len(self.items[key].keys() - shown) if chosen else 0))
-            shown.update(self.items[key])
-            left.remove(key)
-        nearest = sorted(self.similarities, key=self.similarities.__getitem__)[-1:]
-        return chosen or nearest or list(self.moments)[:1]
+        """Choose the items to show: the best one, and then those that add the most terms to it."""
+        if not self.term_scores:
+            nearest = sorted(self.similarities, key=self.similarities.__getitem__)[-1:]
+            return nearest or list(self.moments)[:1]
+        best, *others = sorted(self.term_scores, key=self._item_order, reverse=True)
+        chosen, shown = [best], set(self.term_scores[best])
+        while others and len(chosen) < KEYS_IN_A_GROUP:
+            key = max(others, key=lambda key: len(self.term_scores[key].keys() - shown))
+            others.remove(key)
+            chosen.append(key)
+            shown.update(self.term_scores[key])
+        return chosen
 
-    def _worth_of(self, key: int) -> float:
-        return _worth(self.items[key]) + self.neighbours.get(key, 0.0) / _BEST_ITEM
-
-
-class Scorer:
-    def __init__(self, asker: Asker, plan: Plan, clues: Clues) -> None:
-        self._asker, self._plan, self._clues = asker, plan, clues
-        self._worth_of_all = sum(clue.rarity for clue in clues.all if clue.items or clue.stand_in) or 1.0
-
-    def candidates(self, conversations: Iterable[int]) -> dict[int, Candidate]:
-        """Those that have an item which passes the filters."""
-        among = Among(frozenset(conversations))
-        found: dict[int, Candidate] = {}
-        for _, key, conversation, moment, place, _ in self._items(among).rows() if among.conversations else ():
-            if conversation not in found:
-                found[conversation] = Candidate(conversation, is_commit=read_place(place)[1] == "commit")
-            found[conversation].moments[key] = moment
-        for clue in self._clues.all if found else ():
-            for score, key, candidate in (
-                self._hits(among, clue.loose_node, found) if clue.items or clue.stand_in else ()
-            ):
-                candidate.items.setdefault(key, {})[clue] = score
-        if found and (neighbours := self._clues.neighbours()):
-            for score, key, candidate in self._hits(among, neighbours, found):
-                candidate.neighbours[key] = score
-        return found
-
-    def score(self, candidate: Candidate) -> float:
-        side_by_side = max(candidate.neighbours.values(), default=0.0) / self._worth_of_all
-        words = (
-            _BEST_ITEM * max(map(_worth, candidate.items.values()), default=0.0) / self._worth_of_all
-            + _WHOLE_CONVERSATION * _worth(candidate.best_scores()) / self._worth_of_all
-            + _NEIGHBOURS * side_by_side / (1 + side_by_side)
-        )
-        head = candidate.similarities.get(candidate.conversation, candidate.similarity)
-        # Vectors blur names and error text, which the words get right.
-        meaning = self._clues.prose * (_MEANING_OF_HEAD * head + _MEANING_OF_BEST_ITEM * candidate.similarity)
-        return (words + meaning) * (COMMIT_WEIGHT if candidate.is_commit else 1) - _LENGTH * math.log1p(
-            len(candidate.moments)
-        )
-
-    def has_enough(self, candidate: Candidate) -> bool:
-        """For a close match: half the words, or a fair share of their worth. A stand-in counts as half a word."""
-        found, clues = candidate.best_scores(), self._clues.all
-        words = sum(1 if clue.found_as_typed else 0.5 for clue in found)
-        share = sum(min(2 * score, clue.rarity) for clue, score in found.items()) / sum(clue.rarity for clue in clues)
-        return share >= _LEAST_SHARE and (
-            words >= min(len(clues) / 2, 2) or (words >= 1 and share >= _SHARE_FOR_ONE_WORD)
-        )
-
-    def _items(self, *nodes: Node) -> Matches:
-        return self._asker.matches(self._plan.filtered(*nodes), Order.RELEVANCE, self._asker.engine.most_rows)
-
-    def _hits(self, among: Among, node: Node, found: dict[int, Candidate]) -> Iterator[tuple[float, int, Candidate]]:
-        matches = self._items(among, node)
-        for score, key, conversation in zip(matches.scores, matches.keys, matches.conversations, strict=True):
-            if conversation in found:
-                yield score, key, found[conversation]
+    def _item_order(self, key: int) -> tuple[float, bool, int]:
+        """Of items with equal scores, the conversation's head wins, and then the newest."""
+        item_score = _saturated_sum(self.term_scores[key]) + self.pair_scores.get(key, 0.0) / _BEST_ITEM_WEIGHT
+        return item_score, key == self.conversation, self.moments.get(key, 0)
 
 
-def _worth(scores: Scores) -> float:
-    """However often an item repeats one word, that cannot make up for another."""
-    return sum(clue.rarity * (_FOR_HAVING_IT + score / (score + clue.rarity)) for clue, score in scores.items())
+def read_candidates(
+    session: SearchSession, plan: Plan, terms: QueryTerms, conversations: Set[int]
+) -> dict[int, Candidate]:
+    """Ask the engine how these conversations' items score for each term. One that fails the filters is left out."""
+    if not conversations:
+        return {}
+    among = Among(frozenset(conversations))
+
+    def items_with(*nodes: Node) -> Matches:
+        return session.matches(plan.filtered(among, *nodes), Order.RELEVANCE, session.engine.most_rows)
+
+    candidates: dict[int, Candidate] = {}
+    items = items_with()
+    for conversation, place in items.first_of_each_conversation(items.places).items():
+        candidates[conversation] = Candidate(conversation, is_commit=read_place(place).kind == "commit")
+    for conversation, key, moment in zip(items.conversations, items.keys, items.moments, strict=True):
+        candidates[conversation].moments[key] = moment
+    if not candidates:
+        return {}
+    for term in terms.all:
+        if not term.is_findable:
+            continue
+        items = items_with(term.corrected_node)
+        for conversation, key, term_score in zip(items.conversations, items.keys, items.scores, strict=True):
+            if conversation in candidates:
+                candidates[conversation].term_scores.setdefault(key, {})[term] = term_score
+    if terms.word_pairs:
+        items = items_with(terms.word_pairs)
+        for conversation, key, pair_score in zip(items.conversations, items.keys, items.scores, strict=True):
+            if conversation in candidates:
+                candidates[conversation].pair_scores[key] = pair_score
+    return candidates
+
+
+def score(candidate: Candidate, terms: QueryTerms, *, one_item_has_every_word: bool) -> float:
+    total = _score_by_words(candidate, terms) + _score_by_meaning(candidate, terms)
+    if candidate.is_commit:
+        total *= COMMIT_FACTOR
+    total -= _LENGTH_PENALTY * math.log1p(len(candidate.moments))
+    if one_item_has_every_word:
+        total += _EVERY_WORD_IN_ONE_ITEM_BONUS
+    return total
+
+
+def _score_by_words(candidate: Candidate, terms: QueryTerms) -> float:
+    # Dividing by this puts short and long queries on one scale.
+    total_idf = sum(term.idf for term in terms.all if term.is_findable) or 1.0
+    best_item = max(map(_saturated_sum, candidate.term_scores.values()), default=0.0) / total_idf
+    all_items = _saturated_sum(candidate.best_term_scores) / total_idf
+    pairs = max(candidate.pair_scores.values(), default=0.0) / total_idf
+    return _BEST_ITEM_WEIGHT * best_item + _ALL_ITEMS_WEIGHT * all_items + _WORD_PAIRS_WEIGHT * pairs / (1 + pairs)
+
+
+def _score_by_meaning(candidate: Candidate, terms: QueryTerms) -> float:
+    """Vectors blur names and error text, so meaning counts only as far as the query is prose."""
+    best = candidate.best_similarity
+    head = candidate.similarities.get(candidate.conversation, best)
+    return terms.prose * (_HEAD_MEANING_WEIGHT * head + _BEST_MEANING_WEIGHT * best)
+
+
+def _saturated_sum(scores: TermScores) -> float:
+    """Add up the terms' scores, levelling each off so that repeating one word cannot make up for lacking another."""
+    return sum(term.idf * (_PRESENCE_BONUS + value / (value + term.idf)) for term, value in scores.items())

@@ -115,7 +115,10 @@ def _compound(compound: str) -> tuple[str, str]:
 @lru_cache(maxsize=_MOST_CACHED // 4)
 def _short_compound(compound: str) -> tuple[str, str]:
     words, parts = words_of(compound), parts_of(compound)
-    return _spaced(words), _spaced(_stems(words) + (_of_compound(compound, words, parts) if len(parts) > 1 else []))
+    derived = _stems(words)
+    if len(parts) > 1:
+        derived += _of_compound(compound, words, parts)
+    return _spaced(words), _spaced(derived)
 
 
 def _stems(words: list[str]) -> list[str]:
@@ -134,9 +137,10 @@ def _of_compound(compound: str, words: list[str], parts: list[str]) -> list[str]
         if left.isupper() and left.isalpha() and len(left) <= _LONGEST_ACRONYM:
             forms += [join(left[start:], right) for start in range(1, len(left) - 1)]
     exact = [compound] if len(words) > 1 else []
-    for identifier in _IDENTIFIER.findall(compound) if "_" in compound else ():
-        forms.append(join(*parts_of(identifier)) if parts_of(identifier) else "")
-        exact.append(identifier)
+    if "_" in compound:
+        for identifier in _IDENTIFIER.findall(compound):
+            forms.append(join(*parts_of(identifier)) if parts_of(identifier) else "")
+            exact.append(identifier)
     tokens = [DERIVED + stem(form) for form in forms if form and form not in words]
     tokens += [EXACT + fold(text) for text in exact if len(text) <= LONGEST_TOKEN]
     return list(dict.fromkeys(tokens))

@@ -24,7 +24,7 @@ class Order(StrEnum):
     RELEVANCE = "relevance"
     NEWEST = "newest"
     OLDEST = "oldest"
-    # By each conversation's last activity. A `ThreadFilters` knows that, and no engine is asked for this order.
+    # By each conversation's last activity. The database knows that, so no engine is asked for this order.
     UPDATED = "updated"
 
 
@@ -117,4 +117,6 @@ def count_clauses(node: Node) -> int:
 def tags_of(choice: Either) -> list[str]:
     """Return the tags of a choice that has nothing else, or an empty list. Such a choice is a single clause."""
     tags = [node.token for node in choice.of if isinstance(node, Term) and node.field is Field.TAGS]
-    return tags if len(tags) == len(choice.of) else []
+    if len(tags) < len(choice.of):
+        return []
+    return tags

@@ -11,11 +11,13 @@ from search.tree import All, Best, Boost, Either, Field, Node, Pattern, Phrase, 
 # Another form of the word is worth a little less than the form that was typed.
 _OTHER_FORM = 0.8
 _EXACT_BONUS = 2.0
+# The phrase that checks the order of a name's parts is there to match, and should hardly add to the score.
+_ORDER_WEIGHT = 0.1
 _POSSESSIVE = re.compile("(?<=\\w)['\u2019]s\\b")
 
 
 def node_for(text: Text, field: Field) -> Node | None:
-    """None for a text with nothing in it to look for, such as `=>`."""
+    """Return None for a text with nothing in it to look for, such as `=>`."""
     if text.quoted:
         return _quoted(text.text, field)
     *whole, last = compounds_of(text.text) or [""]
@@ -31,7 +33,7 @@ def is_prefix(text: Text) -> bool:
 
 
 def compounds_of(word: str) -> list[str]:
-    """The word's compounds, with each run of characters from a script without spaces as one."""
+    """Split a typed word into compounds such as `a_b.c`. A run of characters in a script without spaces is one."""
     runs: list[str] = []
     end = -1
     for found in tokens.COMPOUND.finditer(_POSSESSIVE.sub("", word)):
@@ -50,12 +52,13 @@ def is_unspaced(compound: str) -> bool:
 
 
 def forms_of(word: str) -> list[str]:
-    """The tokens that a folded word matches outside quotes, the word itself first."""
+    """Return the tokens that a folded word matches outside quotes, the word itself first."""
     root = tokens.stem(word)
     return list(dict.fromkeys((word, root, DERIVED + root)))
 
 
-def joints_of(compound: str) -> list[str]:
+def joined_pairs(compound: str) -> list[str]:
+    """Join each two neighbouring parts: `test_adaptive_pool` gives `testadaptive` and `adaptivepool`."""
     return [tokens.join(left, right) for left, right in pairwise(tokens.parts_of(compound))]
 
 
@@ -83,19 +86,21 @@ def _compound(compound: str, field: Field) -> Node:
     words = tokens.words_of(compound)
     if is_unspaced(compound):
         return sequence(words, field)
-    joints = [_word(joint, field) for joint in joints_of(compound)]
-    if not joints:
+    pairs = [_word(pair, field) for pair in joined_pairs(compound)]
+    if not pairs:
         return _word(words[0], field)
     if len(words) == 1:
-        return Either((Boost(Term(field, words[0]), _EXACT_BONUS), All(tuple(joints))))
-    # The joints say that the parts were written together; the phrase, that they were in this order.
+        return Either((Boost(Term(field, words[0]), _EXACT_BONUS), All(tuple(pairs))))
+    # The pairs say that the parts were written together, and the phrase says that they were in this order.
     inner = words[1:-1] if len(tokens.parts_of(compound)) > len(words) else words
-    ordered = (Boost(Phrase(field, tuple(inner)), 0.1),) if len(inner) > 2 else ()
+    by_parts = list(pairs)
+    if len(inner) > 2:
+        by_parts.append(Boost(Phrase(field, tuple(inner)), _ORDER_WEIGHT))
     options: list[Node] = [
-        All((*joints, *ordered)),
+        All(tuple(by_parts)),
         Boost(Term(field, EXACT + tokens.fold(compound)), _EXACT_BONUS),
     ]
-    if len(joints) > 1:
+    if len(pairs) > 1:
         options.append(_word(tokens.join(*tokens.parts_of(compound)), field))
     if compound.replace("-", "").isalpha():
         options.append(Phrase(field, tuple(words)))  # Prose is loose about hyphens.

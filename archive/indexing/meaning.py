@@ -68,7 +68,9 @@ def for_search() -> Meaning | None:
 def nearest_to(key: int, limit: int) -> list[Near]:
     """This needs no model. Empty if search by meaning is off."""
     current = state() if is_installed() else None
-    return _vectors(current.pk, current.digest).nearest_to(key, limit) if current else []
+    if current is None:
+        return []
+    return _vectors(current.pk, current.digest).nearest_to(key, limit)
 
 
 @lru_cache(maxsize=1)

@@ -28,11 +28,15 @@ class StoredVectors:
 
     def nearest_to(self, key: int, limit: int) -> list[Near]:
         packed = [bytes(vector) for vector in Embedding.objects.filter(key=key).values_list("vector", flat=True)]
-        return self.nearest(unpack(packed)[0], limit) if packed else []
+        if not packed:
+            return []
+        return self.nearest(unpack(packed)[0], limit)
 
     def similarities(self, vector: Vector, keys: Collection[int]) -> list[Near]:
         rows = list(Embedding.objects.filter(key__any=keys).values_list("key", "conversation", "vector"))
-        cosines = (unpack([bytes(row[2]) for row in rows]) @ vector).tolist() if rows else []
+        if not rows:
+            return []
+        cosines = (unpack([bytes(packed) for _, _, packed in rows]) @ vector).tolist()
         return [Near(cosine, key, conversation) for cosine, (key, conversation, _) in zip(cosines, rows, strict=True)]
 
     def _catch_up(self) -> None:
@@ -56,7 +60,9 @@ class TextsAndVectors:
         self._embed = lru_cache(maxsize=1)(model.embed)
 
     def nearest(self, text: str, limit: int, among: Collection[int] | None = None) -> list[Near]:
-        return self._vectors.nearest(self._embed(text), limit, among) if self._model.knows_the_words(text) else []
+        if not self._model.knows_the_words(text):
+            return []
+        return self._vectors.nearest(self._embed(text), limit, among)
 
     def similarities(self, text: str, keys: Collection[int]) -> list[Near]:
         return self._vectors.similarities(self._embed(text), keys)

@@ -2,18 +2,17 @@
 
 from archive.jumps import destinations, lines
 from archive.models import Comment, Event, Mail
-from archive.queries.hits import Hit, excerpt_of
-from archive.queries.keys import conversation_of
+from archive.queries.hits import Hit, conversation_of, excerpt_of
 from archive.queries.notices import Notice
 from archive.queries.results import Conversation, Result, Results, heading_of, search
-from search.finder import PAGE_SIZE
 from search.highlight import Highlighter
+from search.pipeline import PAGE_SIZE
 
 
 def search_or_jump(
     query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
 ) -> Results:
-    """For callers that cannot redirect: a number, URL, hash or Message-ID gives what it names."""
+    """Return what a number, URL, hash or Message-ID names, or else search. For callers that cannot redirect."""
     targets = [
         target for destination in destinations.targets_of(query) for target in destinations.items_behind(destination)
     ]
@@ -33,7 +32,7 @@ def search_or_jump(
 def search_after_jumps(
     query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
 ) -> Results:
-    """For a query that leads to no thread. If it looks as if it should, the results say so."""
+    """Search for a query that names nothing in the archive. If it looks like a name, add a notice that says so."""
     missing = destinations.missing_target(query)
     found = search(lines.code_in_blame(query), offset, limit, count_all, close and not missing)
     if missing:

@@ -1,10 +1,14 @@
-"""An item that a search found, with the stretch of it that shows why."""
+"""Loads the items that a search found, and cuts the snippets that show why.
+
+The index gives only keys and holds no text, so one that lags behind shows nothing that has been hidden since.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any, NamedTuple
 
-from archive.models import Comment, Commit, Item, Mail
+from archive.models import Comment, Commit, Item, Mail, Thread
 from archive.text import prose
 from archive.text.allowance import Allowance
 from archive.text.cutting import start_of
@@ -18,8 +22,9 @@ Indexed = Comment | Commit | Mail
 _DIFF = "the diff"
 _MOST_FILES = 50
 READ_FOR_AN_EXCERPT = 6000
-# The characters in which one page of results looks for its snippets, and those that any item still gets after that.
-READ_FOR_A_PAGE, _READ_OF_ANY_ITEM = 500_000, 1000
+# One page of results looks for its snippets in this many characters. After that, each item still gets a few.
+READ_FOR_A_PAGE = 500_000
+_READ_OF_ANY_ITEM = 1000
 
 
 @dataclass(slots=True)
@@ -34,59 +39,99 @@ class Hit:
         return "".join(fragment.text for fragment in self.snippet)
 
 
-def best_hits(items: list[Indexed], highlighter: Highlighter, plan: Plan, allowance: Allowance) -> list[Hit]:
-    """Those that have the words to show. If none has, the start of the first that has any text."""
-    return marked_hits(items, highlighter, plan, allowance) or opening_hit(items)
+class _Part(NamedTuple):
+    """One of an item's texts in which the words may be."""
+
+    place: str
+    text: str
+    without_markup: Callable[[str], str] = str
+
+
+def rows_of(keys: set[int]) -> dict[int, Any]:
+    """Load the comments, threads, commits and mails that have these keys, and the comments' threads too.
+
+    A mail thread has the same id as its first mail, so it is reached through that mail.
+    """
+    comments = {comment.id: comment for comment in Comment.objects.filter(id__any=keys)}
+    # One query loads both the threads that were found and those of the comments, so each is built only once.
+    thread_ids = (keys - comments.keys()) | {comment.thread_id for comment in comments.values()}
+    threads = Thread.objects.filter(id__any=thread_ids).select_related("repository")
+    rows: dict[int, Any] = {thread.id: thread for thread in threads}
+    for comment in comments.values():
+        if comment.thread_id in rows and not comment.is_withheld:
+            comment.thread = rows[comment.thread_id]
+            rows[comment.id] = comment
+    others: tuple[Any, ...] = (Commit.objects.select_related("repository"), Mail.objects.select_related("thread"))
+    for queryset in others:
+        if missing := keys - rows.keys() - comments.keys():
+            rows.update((row.id, row) for row in queryset.filter(id__any=missing))
+    return rows
+
+
+def conversation_of(row: Item | Thread) -> Any:
+    return row.thread if isinstance(row, Comment | Mail) else row
 
 
 def marked_hits(items: list[Indexed], highlighter: Highlighter, plan: Plan, allowance: Allowance) -> list[Hit]:
-    return [hit for item in items if (hit := _marked(item, highlighter, plan, allowance))]
+    """Return a hit for each item in which some of the query's words can be marked."""
+    return [hit for item in items if (hit := _marked_hit(item, highlighter, plan, allowance))]
 
 
 def opening_hit(items: list[Indexed]) -> list[Hit]:
-    return next(([Hit(item, excerpt)] for item in items if (excerpt := excerpt_of(item))), [])
+    """Return at most one hit: the start of the first item that has any text."""
+    for item in items:
+        if excerpt := excerpt_of(item):
+            return [Hit(item, excerpt)]
+    return []
 
 
 def excerpt_of(item: Item) -> list[Fragment]:
-    """The start of what its author wrote, or else of what they quoted."""
+    """Return the start of what the item's author wrote, or else of what they quoted."""
     if not isinstance(item, Indexed) or getattr(item, "is_withheld", False):
         return []
-    parts = islice(_texts(item, READ_FOR_AN_EXCERPT), 2)
-    texts = (plain(start_of(text, READ_FOR_AN_EXCERPT)) for place, text, plain in parts if place != _DIFF)
-    return opening(shown(start_of(next(filter(str.strip, texts), ""), READ_FOR_AN_EXCERPT)))
+    parts = (part for part in islice(_parts_of(item, READ_FOR_AN_EXCERPT), 2) if part.place != _DIFF)
+    texts = (part.without_markup(start_of(part.text, READ_FOR_AN_EXCERPT)) for part in parts)
+    text = next(filter(str.strip, texts), "")
+    return opening(shown(start_of(text, READ_FOR_AN_EXCERPT)))
 
 
-def _marked(item: Indexed, highlighter: Highlighter, plan: Plan, allowance: Allowance) -> Hit | None:
+def _marked_hit(item: Indexed, highlighter: Highlighter, plan: Plan, allowance: Allowance) -> Hit | None:
+    if not plan.texts:
+        return None
     in_text, in_diff = not plan.scopes.isdisjoint({"body", "comments"}), "diff" in plan.scopes
-    # Half of what is left, so that one long item does not take the snippets of all that follow.
+    # An item gets half of what is left, so that a long one does not take the snippets of all that follow.
     left = min(max(allowance.left // 2, _READ_OF_ANY_ITEM), LONGEST_TEXT)
     if not isinstance(item, Commit):  # Telling its author's words from the rest costs as much as searching them.
         allowance.take_at_most(min(len(item.body), left))
-    for place, text, plain in _texts(item, left) if plan.texts else ():
-        if left > 0 and text and (in_diff if place == _DIFF else in_text):
-            # Markdown may come out longer than it went in.
-            text = start_of(plain(start := start_of(text, left)), left)
-            left -= (read := max(len(start), len(text)))
-            allowance.take_at_most(read)
-            if snippet := highlighter.evidence(shown(text)):
-                return Hit(item, snippet, place)
+    for part in _parts_of(item, left):
+        if left <= 0 or not part.text or not (in_diff if part.place == _DIFF else in_text):
+            continue
+        source = start_of(part.text, left)
+        text = start_of(part.without_markup(source), left)  # Markdown may come out longer than it went in.
+        read = max(len(source), len(text))
+        left -= read
+        allowance.take_at_most(read)
+        if snippet := highlighter.snippet(shown(text)):
+            return Hit(item, snippet, part.place)
     return None
 
 
-def _texts(item: Indexed, longest: int) -> Iterator[tuple[str, str, Callable[[str], str]]]:
-    """Where the words may be, the likeliest place first; and what takes the markup out of each."""
+def _parts_of(item: Indexed, longest: int) -> Iterator[_Part]:
+    """Yield the likeliest place for the words first."""
     if isinstance(item, Commit):
-        yield "", item.description, str
-        yield _DIFF, " ".join(item.paths), str
-        yield from ((_DIFF, file["diff"], prose.without_diff_markup) for file in item.files[:_MOST_FILES])
+        yield _Part("", item.description)
+        yield _Part(_DIFF, " ".join(item.paths))
+        for file in item.files[:_MOST_FILES]:
+            yield _Part(_DIFF, file["diff"], prose.without_diff_markup)
     elif isinstance(item, Mail):
         own, aside = prose.split_mail(start_of(item.body, longest))
-        yield "", own, str
-        yield "a quotation or signature", aside, prose.without_markup
+        yield _Part("", own)
+        yield _Part("a quotation or signature", aside, prose.without_markup)
     else:
         own, aside = prose.split_markdown(start_of(item.body, longest), item.kind == Comment.Kind.DESCRIPTION)
-        yield "", own, prose.without_markup
-        yield "a quotation or template", aside, prose.without_markup
-        yield from (("an earlier wording", old["body"], prose.without_markup) for old in reversed(item.shown_earlier))
-        yield _DIFF, item.hunk or "", prose.without_diff_markup
-        yield _DIFF, item.path or "", str
+        yield _Part("", own, prose.without_markup)
+        yield _Part("a quotation or template", aside, prose.without_markup)
+        for earlier in reversed(item.shown_earlier):
+            yield _Part("an earlier wording", earlier["body"], prose.without_markup)
+        yield _Part(_DIFF, item.hunk or "", prose.without_diff_markup)
+        yield _Part(_DIFF, item.path or "")

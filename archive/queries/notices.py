@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from search import filters, notes, syntax
-from search.finder import Finder, Found
+from search import filters, suggestions, syntax
+from search.pipeline import Found
+from search.session import SearchSession
 from search.syntax import Text
 
 
@@ -16,21 +17,21 @@ class Notice:
     query: str = ""
 
 
-def notices_about(finder: Finder, query: str, found: Found) -> Iterator[Notice]:
-    for name in notes.unknown_filters(query):
+def notices_about(session: SearchSession, query: str, found: Found) -> Iterator[Notice]:
+    for name in suggestions.unknown_filters(query):
         yield Notice(f"There is no filter {name}:, so that was searched for as text.")
     yield from _about_the_thread_itself(query, found)
-    if flags := found.plan.pasted_options:
+    if options := found.plan.pasted_options:
         yield Notice(
-            f"{_listed(flags)} looked like a command's options, and left nothing out. To exclude a word, use NOT."
+            f"{_listed(options)} looked like a command's options, and left nothing out. To exclude a word, use NOT."
         )
-    if words := notes.words_that_excluded(finder, query, found):
+    if words := suggestions.words_that_excluded(session, query, found):
         offer = f"Search for {'it' if len(words) == 1 else 'them'} as text"
-        yield Notice(f"{_listed(words)} left some results out.", offer, notes.as_text(query, words))
+        yield Notice(f"{_listed(words)} left some results out.", offer, suggestions.with_words_quoted(query, words))
 
 
 def _about_the_thread_itself(query: str, found: Found) -> Iterator[Notice]:
-    """On GitHub, `is:pr author:mira` lists what Mira opened."""
+    """On GitHub, `is:pr author:mira` lists what Mira opened, and here it does not. Offer the filter that does."""
     qualifiers = [one for one, negated in syntax.filters_in(query) if not negated]
     kinds = {filters.read_value(one.name, one.value) for one in qualifiers if one.name == "is"}
     if found.plan.texts or kinds.isdisjoint(("pr", "issue", "discussion", "merged", "landed")) or "review" in kinds:

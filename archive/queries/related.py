@@ -2,9 +2,9 @@
 
 from archive.indexing import live, meaning
 from archive.models import Thread
-from search import related
 from search.errors import SearchError
-from search.finder import Finder
+from search.related import related_by_title
+from search.session import SearchSession
 
 _MOST = 5
 _SECONDS = 0.5
@@ -13,7 +13,7 @@ _LEAST_SIMILARITY = 0.6
 
 
 def related_threads(thread: Thread) -> list[Thread]:
-    """From its repository: those near in meaning, then those whose titles share its rare words."""
+    """Return threads of the same repository: those near in meaning, then those whose titles share its rare words."""
     near = meaning.nearest_to(thread.id, _ITEMS_BY_MEANING)
     keys = [
         item.key for item in near if item.key == item.conversation != thread.id and item.similarity >= _LEAST_SIMILARITY
@@ -24,9 +24,9 @@ def related_threads(thread: Thread) -> list[Thread]:
 
 
 def _by_words(thread: Thread) -> list[int]:
-    """Empty when the index is away: a thread's page does not depend on it."""
+    """Return nothing if the index is unavailable or slow, since a thread's page must not depend on it."""
     try:
-        finder = Finder(live.engine(), _SECONDS)
-        return related.related(finder, thread.title or "", thread.id, thread.repository.name, _MOST)
+        session = SearchSession(live.engine(), _SECONDS)
+        return related_by_title(session, thread.title or "", thread.id, thread.repository.name, _MOST)
     except SearchError:
         return []

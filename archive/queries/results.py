@@ -1,18 +1,19 @@
-"""A search as the page, the API and the terminal show it."""
+"""A search as the page, the API and the terminal show it.
+
+The `search` library finds and ranks the keys. This module loads their rows and highlights them.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 
 from archive.indexing import live, meaning
 from archive.models import Commit, MailThread, Outbox, StoredOriginal, Thread
 from archive.queries import activity
-from archive.queries.hits import READ_FOR_A_PAGE, Hit, best_hits, marked_hits, opening_hit
-from archive.queries.keys import conversation_of, rows_of
+from archive.queries.hits import READ_FOR_A_PAGE, Hit, Indexed, conversation_of, marked_hits, opening_hit, rows_of
 from archive.queries.notices import Notice, notices_about
 from archive.queries.thread_filters import StoredThreadFilters
 from archive.text.allowance import Allowance
@@ -20,8 +21,12 @@ from archive.text.cutting import start_of
 from archive.text.display import always_masked, masked, shown
 from search import pasted_options, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
-from search.finder import PAGE_SIZE, Finder, Found
+from search.facets import FacetValue
+from search.groups import Group
 from search.highlight import Fragment, Highlighter
+from search.pipeline import PAGE_SIZE, Found, find
+from search.planner import Plan
+from search.session import SearchSession
 from search.stopwords import STOPWORDS
 from search.suggestions import Suggestion
 from search.syntax import Text
@@ -38,24 +43,30 @@ class Result:
     conversation: Conversation
     title: list[Fragment]
     hits: list[Hit]
+    # No single item has all the words.
     scattered: bool = False
-    # A close match, and the words that it lacks.
+    # It is a close match, and these are the words that it lacks.
     close: bool = False
     lacks: tuple[str, ...] = ()
     # In a list by date, the date that gives it its place.
     sorted_at: datetime | None = None
 
 
+class FacetCount(NamedTuple):
+    value: str
+    conversations: int
+
+
 @dataclass(slots=True)
 class Results:
+    # None if the index was not searched: the archive is empty, or the query named a thread.
     found: Found | None = None
     # Close matches are never counted here.
     total: int = 0
     results: list[Result] = field(default_factory=list)
-    # For each facet, its values and their counts.
-    facets: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
+    facets: dict[str, list[FacetCount]] = field(default_factory=dict)
     suggestions: list[Suggestion] = field(default_factory=list)
-    # What was searched for, which for a paste is only its telling terms.
+    # What was searched for, which for a paste is only its rarest terms.
     query: str = ""
     notices: list[Notice] = field(default_factory=list)
     has_more: bool = False
@@ -72,41 +83,55 @@ class Results:
 def search(
     query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
 ) -> Results:
-    """With `close`, adds close matches. Raises `SearchError`, with a message for the person who searched."""
+    """With `close`, add close matches. Raises `SearchError`, with a message for the person who searched."""
     query = as_query(query)
     if close and pasted_options.is_lone_option(query):
         query = f'"{query}"'
-    if not (finder := finder_for(query)):
+    session = open_session(query)
+    if session is None:
         return Results(query=query)
-    problems = []
-    try:
-        finder.meaning = meaning.for_search() if close else None
-    except UnavailableError:
-        problems.append(Notice("Search by meaning is unavailable, so these results go by words alone."))
-    found = finder.find(query, offset, limit, count_all, close)
+    notices, vectors = [], None
+    if close:
+        try:
+            vectors = meaning.for_search()
+        except UnavailableError:
+            notices.append(Notice("Search by meaning is unavailable, so these results go by words alone."))
+
+    found = find(session, query, offset, limit, count_all=count_all, close=close, meaning=vectors)
+
     examples = [value.example for values in found.facets.values() for value in values if value.example]
     rows = rows_of({*examples, *(key for group in found.groups for key in group.keys)})
-    results = _results(found, rows)
-    gone = sum(not group.close for group in found.groups) - sum(not result.close for result in results)
-    # Close matches show already what leaving a word out would.
-    advice = (
-        [] if found.total or found.plan.is_empty else suggestions.suggest(finder, query, drop_words=not found.close)
+    results = _highlighted(found, rows)
+    # The index may still have conversations that were hidden a moment ago.
+    hidden = sum(not group.close for group in found.groups) - sum(not result.close for result in results)
+    advice = []
+    if not found.total and not found.plan.is_empty:
+        # Close matches already show what leaving a word out would find.
+        advice = suggestions.suggest(session, query, drop_words=not found.close)
+    return Results(
+        found=found,
+        total=found.total - hidden,
+        results=results,
+        facets={facet: _named(facet, values, rows) for facet, values in found.facets.items()},
+        suggestions=advice,
+        query=query,
+        notices=[*notices, *notices_about(session, query, found)],
+        has_more=found.has_more,
     )
-    notices = [*problems, *notices_about(finder, query, found)]
-    return Results(found, found.total - gone, results, _facets(found, rows), advice, query, notices, found.has_more)
 
 
 def as_query(text: str) -> str:
-    """A paste is reduced to its telling terms. Anything else stays as it was typed, on one line."""
+    """Reduce a paste to its rarest terms. Anything else stays as it was typed, on one line."""
     text = text.replace("\0", " ")
-    if not pastes.is_paste(text):
-        return " ".join(text.split())
-    finder = finder_for("")
-    if not (query := pastes.reduced(finder, text) if finder else "") and finder:
+    if pastes.is_paste(text):
+        session = open_session("")
+        if session is None:
+            return ""
+        if query := pastes.reduced(session, text):
+            return query
         if len(text) > syntax.LONGEST_QUERY:
             raise QueryError("The pasted text has no words to search for.")
-        return " ".join(text.split())
-    return query
+    return " ".join(text.split())
 
 
 def is_also_text(number: str) -> bool:
@@ -120,73 +145,87 @@ def is_also_text(number: str) -> bool:
     return any(map(as_a_word.search, texts))
 
 
-def finder_for(query: str) -> Finder | None:
-    """None for an archive into which nothing has been imported yet."""
+def open_session(query: str) -> SearchSession | None:
+    """Return None for an archive into which nothing has been imported yet."""
     try:
-        return Finder(
+        return SearchSession(
             live.engine(),
             settings.ARCHIVE_SEARCH_SECONDS,
-            as_indexed=always_masked,
+            mask_word=always_masked,
             thread_filters=StoredThreadFilters(),
-            as_shown=masked,
+            mask_person=masked,
         )
     except SearchError:
         if StoredOriginal.objects.exists() or Outbox.objects.exists():
             raise
-        planner.plan(syntax.parse(query), lambda node: frozenset())  # A wrong query is still told so.
+        planner.plan(syntax.parse(query), lambda node: frozenset())  # A wrong query still gets its error.
         return None
-
-
-def _results(found: Found, rows: dict[int, Any]) -> list[Result]:
-    plan, results = found.plan, []
-    highlighter, allowance = Highlighter(_to_mark(found)), Allowance(READ_FOR_A_PAGE)
-    for group in found.groups:
-        if not (own := [rows[key] for key in group.keys if key in rows]):
-            continue
-        conversation, items = conversation_of(own[0]), [row for row in own if not isinstance(row, Thread)]
-        hits = marked_hits(items, highlighter, plan, allowance)
-        # Every item is indexed with its title, so an item with no mark may have nothing to do with the query.
-        if not hits and (group.by_meaning or not plan.texts or plan.filters_items):
-            hits = opening_hit(items)
-        elif not hits:
-            hits = opening_hit([item for item in items if isinstance(item, Commit) or getattr(item, "is_first", False)])
-        dated = datetime.fromtimestamp(group.sorted_at, UTC) if plan.order is not Order.RELEVANCE else None
-        title = highlighter.whole(heading_of(conversation))
-        results.append(Result(conversation, title, hits, group.scattered, group.close, group.lacks, dated))
-    _add_descriptions(results, highlighter, found, allowance)
-    return results
 
 
 def heading_of(conversation: Conversation) -> str:
     return shown(start_of(conversation.heading, _LONGEST_HEADING, "…"))
 
 
-def _to_mark(found: Found) -> list[Text]:
-    """In a question, marking each "the" would hide the words that matter."""
+def _highlighted(found: Found, rows: dict[int, Any]) -> list[Result]:
+    highlighter = Highlighter(_texts_to_mark(found))
+    allowance = Allowance(READ_FOR_A_PAGE)
+    results = []
+    for group in found.groups:
+        own_rows = [rows[key] for key in group.keys if key in rows]
+        if not own_rows:
+            continue
+        conversation = conversation_of(own_rows[0])
+        items = [row for row in own_rows if not isinstance(row, Thread)]
+        result = Result(
+            conversation,
+            title=highlighter.whole(heading_of(conversation)),
+            hits=marked_hits(items, highlighter, found.plan, allowance) or _unmarked_hit(items, group, found.plan),
+            scattered=group.scattered,
+            close=group.close,
+            lacks=group.lacks,
+        )
+        if found.plan.order is not Order.RELEVANCE:
+            result.sorted_at = datetime.fromtimestamp(group.sorted_at, UTC)
+        results.append(result)
+    _add_descriptions(results, highlighter, found, allowance)
+    return results
+
+
+def _texts_to_mark(found: Found) -> list[Text]:
+    """Leave stopwords out, since marking each "the" of a question would hide the words that matter."""
     texts = found.plan.texts
-    telling = [text for text in texts if text.quoted or not STOPWORDS.issuperset(words_of(text.text))]
-    return [*(telling or texts), *found.stand_ins]
+    keywords = [text for text in texts if text.quoted or not STOPWORDS.issuperset(words_of(text.text))]
+    return [*(keywords or texts), *map(Text, found.corrections)]
+
+
+def _unmarked_hit(items: list[Indexed], group: Group, plan: Plan) -> list[Hit]:
+    """Choose what to show when no item has a word to mark."""
+    if group.by_meaning or not plan.texts or plan.filters_items:
+        return opening_hit(items)
+    # Every item is indexed with its conversation's title, so a reply may have nothing else to do with the query.
+    return opening_hit([item for item in items if isinstance(item, Commit) or getattr(item, "is_first", False)])
 
 
 def _add_descriptions(results: list[Result], highlighter: Highlighter, found: Found, allowance: Allowance) -> None:
-    """A thread found by its title alone is shown with the start of its description."""
-    bare = {result.conversation: result for result in results if not result.hits}
-    for comment in activity.descriptions_of([row for row in bare if isinstance(row, Thread)]).values():
+    """Show the description of each thread that was found by its title alone."""
+    without_hits = {result.conversation: result for result in results if not result.hits}
+    for comment in activity.descriptions_of([row for row in without_hits if isinstance(row, Thread)]).values():
         if not comment.deleted and not (comment.bot and found.hides_bots):
-            bare[comment.thread].hits = best_hits([comment], highlighter, found.plan, allowance)
+            hits = marked_hits([comment], highlighter, found.plan, allowance) or opening_hit([comment])
+            without_hits[comment.thread].hits = hits
 
 
-def _facets(found: Found, rows: dict[int, Any]) -> dict[str, list[tuple[str, int]]]:
-    def named(facet: str, values: Iterable[Any]) -> Iterator[tuple[str, int]]:
-        for value in values:
-            if value.example is None:
-                yield value.value, value.count
-            elif row := rows.get(value.example):
-                yield (
-                    masked(getattr(row, "writer", row.author) or "")
-                    if facet == "author"
-                    else conversation_of(row).repository.name,
-                    value.count,
-                )
-
-    return {facet: list(named(facet, values)) for facet, values in found.facets.items()}
+def _named(facet: str, values: list[FacetValue], rows: dict[int, Any]) -> list[FacetCount]:
+    """The index holds no names of authors or repositories, so read each from the example item that it gave."""
+    counts = []
+    for value in values:
+        if value.example is None:
+            name = value.value
+        elif (row := rows.get(value.example)) is None:
+            continue
+        elif facet == "author":
+            name = masked(getattr(row, "writer", row.author) or "")
+        else:
+            name = conversation_of(row).repository.name
+        counts.append(FacetCount(name, value.count))
+    return counts

@@ -11,7 +11,7 @@ from archive.models import Comment, Commit, Event, Label, Mail, MailThread, Thre
 from archive.queries import addresses, people, projects
 from archive.queries.activity import REVIEW_KINDS
 from search.errors import QueryError
-from search.matching import MOST_MATCHES
+from search.session import MOST_MATCHES
 from search.thread_filters import ProjectMembers, ThreadFilter
 
 NOTHING = Q(id__in=())

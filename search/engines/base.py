@@ -3,19 +3,29 @@
 import re
 import shutil
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
-from itertools import compress
-from operator import itemgetter
+from itertools import compress, repeat
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from search.documents import Entry, seconds_of
 from search.errors import TimeLimitError
 from search.tree import Field, Node, Order
 
-# A score, then an entry's columns: key, conversation, moment, place, writer.
-Row = tuple[float, int, int, int, int, int]
+Value = TypeVar("Value")
+
+
+class Row(NamedTuple):
+    """One matching item: its score, and the columns of its `Entry`."""
+
+    score: float
+    key: int
+    conversation: int
+    moment: int
+    place: int
+    writer: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +41,7 @@ class Deadline:
         return cls.after(24 * 3600)
 
     def remaining(self) -> float:
-        """Raises once no time is left."""
+        """Return the seconds that are left. Raises `TimeLimitError` if there are none."""
         left = self.at - time.monotonic()
         if left <= 0:
             raise TimeLimitError
@@ -40,7 +50,10 @@ class Deadline:
 
 @dataclass(slots=True)
 class Matches:
-    """The first matches in order, as parallel columns, and how many there are in all."""
+    """The first matching items in order, and how many there are in all.
+
+    They are kept as columns, because counting a column takes no Python step for each item.
+    """
 
     count: int
     scores: Sequence[float] = ()
@@ -58,21 +71,29 @@ class Matches:
     def complete(self) -> bool:
         return len(self.keys) >= self.count
 
-    def only(self, chosen: Sequence[object]) -> "Matches":
-        """Those that have a true value in `chosen`."""
+    def among(self, conversations: Set[int]) -> "Matches":
+        chosen = list(map(conversations.__contains__, self.conversations))
         columns = self.scores, self.keys, self.conversations, self.moments, self.places, self.writers
         kept: list[Any] = [list(compress(column, chosen)) for column in columns]
         return Matches(len(kept[0]), *kept)
 
+    def first_of_each_conversation(self, column: Sequence[Value]) -> dict[int, Value]:
+        """Map each conversation to its first value in one of the columns."""
+        return dict(zip(self.conversations[::-1], column[::-1], strict=True))
+
     def rows(self) -> list[Row]:
-        columns = self.keys, self.conversations, self.moments, self.places, self.writers
-        return list(zip(self.scores, *columns, strict=True))
+        columns = self.scores, self.keys, self.conversations, self.moments, self.places, self.writers
+        # `Row(...)` would cost a Python call for each of up to tens of thousands of rows.
+        return list(map(tuple.__new__, repeat(Row), zip(*columns, strict=True)))
 
 
 def in_order(rows: list[Row], order: Order) -> list[Row]:
+    """Undated rows come last in both orders by date. Rows with equal scores go newest first."""
     if order is Order.OLDEST:
-        return sorted(rows, key=lambda row: (not seconds_of(row[3]), row[3]))
-    return sorted(rows, key=itemgetter(3) if order is Order.NEWEST else itemgetter(0, 3), reverse=True)
+        return sorted(rows, key=lambda row: (not seconds_of(row.moment), row.moment))
+    if order is Order.NEWEST:
+        return sorted(rows, key=attrgetter("moment"), reverse=True)
+    return sorted(rows, key=attrgetter("score", "moment"), reverse=True)
 
 
 def remove_other_builds(path: Path) -> None:
@@ -109,7 +130,7 @@ class Engine(Protocol):
         """Undated entries come last in both date orders. A longer result begins with a shorter one."""
 
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
-        """Those of all the matches, which is quicker than reading these. None if there are more than `limit`."""
+        """Return the conversations of all the matches, or None if they are over `limit`. Quicker than `search`."""
 
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
         """Roughly how many entries have each token; removed ones may still count."""
@@ -119,5 +140,5 @@ class Engine(Protocol):
 
 
 def public_name(name: str) -> str:
-    """Without the user and password that a cluster's URL may hold."""
+    """Return the name without the user and password that a cluster's URL may hold."""
     return re.sub(r"//[^/]*@", "//", name).rstrip("/")

@@ -10,7 +10,7 @@ from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearc
 
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
-from search.engines.base import Deadline, Matches, public_name
+from search.engines.base import Deadline, Matches, Row, public_name
 from search.errors import TimeLimitError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order, tags_of
 
@@ -132,11 +132,11 @@ class OpenSearchEngine:
             "stored_fields": "_none_",
             "track_total_hits": True,
         }
-        rows: list[Any] = []
+        rows: list[Row] = []
         while True:
             hits = self._search(body | {"size": min(limit - len(rows), _PAGE_SIZE)}, deadline)["hits"]
             page = hits.get("hits", [])
-            rows += [(hit.get("_score") or 0.0, *(hit["fields"][name][0] for name in COLUMNS)) for hit in page]
+            rows += [Row(hit.get("_score") or 0.0, *(hit["fields"][name][0] for name in COLUMNS)) for hit in page]
             if len(page) < _PAGE_SIZE or len(rows) >= limit:
                 return Matches.of(rows, max(hits["total"]["value"], len(rows)))
             body["search_after"] = page[-1]["sort"]

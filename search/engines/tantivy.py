@@ -14,7 +14,7 @@ from tantivy import Occur, Query
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
 from search.engines.base import Deadline, Matches, remove_other_builds
-from search.errors import MEND_IT, QueryError, UnavailableError
+from search.errors import REINDEX_ADVICE, QueryError, UnavailableError
 from search.tree import TEXT_FIELDS, Field, Node, Order
 
 _HEAP_BYTES = 96_000_000
@@ -44,7 +44,7 @@ def _faults() -> Iterator[None]:
         # A damaged file can make Rust panic, and that comes as an exception which cannot be imported.
         if not isinstance(error, ValueError | FileNotFoundError) and type(error).__name__ != "PanicException":
             raise
-        raise UnavailableError(f"The search index cannot be used: {error}. {MEND_IT}") from error
+        raise UnavailableError(f"The search index cannot be used: {error}. {REINDEX_ADVICE}") from error
 
 
 class TantivyEngine:

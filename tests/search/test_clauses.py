@@ -2,9 +2,10 @@
 
 import pytest
 
-from search import pastes
+from search import pastes, pipeline
 from search.errors import QueryError
-from search.finder import Finder
+from search.retrieval import Retriever
+from search.session import SearchSession
 from search.thread_filters import NoThreadFilters, ProjectMembers
 from tests.search.test_contract import document, fill, find
 
@@ -26,11 +27,11 @@ def test_too_many_clauses_are_refused_alike_by_every_engine(engine):
 def test_exclusions_are_not_repeated_for_each_word(engine):
     text = "one two three four five"
     fill(engine, *(document(key, text) for key in range(1, 6)))
-    finder = Finder(engine)
-    assert finder.survey(finder.plan(f"{text} {without(SHORT_NAMES[:18])}"), most_rows=5).total == 5
+    session = SearchSession(engine)
+    assert Retriever(session, session.plan(f"{text} {without(SHORT_NAMES[:18])}")).collect(most_rows=5).total == 5
 
 
-def test_close_matches_take_only_the_stand_ins_that_fit(engine):
+def test_close_matches_take_only_the_corrections_that_fit(engine):
     fill(
         engine,
         document(1, " ".join(name.replace("_", " and ") for name in NAMES)),
@@ -44,7 +45,7 @@ def test_a_paste_is_reduced_to_a_query_that_fits(engine):
     paste = " ".join(f"{name}_of_some_long_kind" for name in SHORT_NAMES[:14])
     assert pastes.is_paste(paste)
     fill(engine, document(1, paste))
-    assert find(engine, pastes.reduced(Finder(engine), paste)) == [1]
+    assert find(engine, pastes.reduced(SearchSession(engine), paste)) == [1]
 
 
 def test_a_project_of_any_size_is_one_clause(engine):
@@ -54,5 +55,5 @@ def test_a_project_of_any_size_is_one_clause(engine):
             return ProjectMembers(repos=repos[:1100], lists=[], other_repos=repos[1100:])
 
     fill(engine, document(1, "lid", repos=("apache/lantern-5",)), document(2, "lid", repos=("apache/lantern-2000",)))
-    found = Finder(engine, thread_filters=Large()).find("lid project:lantern")
+    found = pipeline.find(SearchSession(engine, thread_filters=Large()), "lid project:lantern")
     assert [group.conversation for group in found.groups] == [1]

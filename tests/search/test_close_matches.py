@@ -2,9 +2,9 @@
 
 import pytest
 
-from search import pastes
+from search import pastes, pipeline
 from search.errors import QueryError
-from search.finder import Finder
+from search.session import SearchSession
 from tests.search.test_contract import document, fill, find
 
 TEXTS = {
@@ -31,7 +31,7 @@ def filled(engine):
 
 
 def best(engine, query):
-    group = Finder(engine).find(query, close=True).groups[0]
+    group = pipeline.find(SearchSession(engine), query, close=True).groups[0]
     return group.conversation, group.lacks if group.close else None
 
 
@@ -80,10 +80,10 @@ def test_a_paste_is_reduced_to_the_terms_that_the_archive_has(filled):
     trace = "12:00:01 Exception in main\n\tat org.lamp.Wick.trim(Wick.java:77)\n\tat com.mine.App.run(App.java:3)"
     for paste in (trace, trace.replace("\n", " "), trace + "\n-removed line 0x7f3a" * 4000):
         assert pastes.is_paste(paste)
-        query = pastes.reduced(Finder(filled), paste)
+        query = pastes.reduced(SearchSession(filled), paste)
         assert query.startswith("Exception main org.lamp.Wick.trim Wick.java")
         assert find(filled, query, close=True)[0] == 9
-    assert pastes.reduced(Finder(filled), f"is:issue -repo:x {trace}").startswith("is:issue -repo:x Exception")
+    assert pastes.reduced(SearchSession(filled), f"is:issue -repo:x {trace}").startswith("is:issue -repo:x Exception")
 
 
 def test_an_ordinary_query_is_no_paste_and_a_huge_one_is_refused():

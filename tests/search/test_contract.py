@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from search import tree
+from search import pipeline, tree
 from search.documents import Document, Role, entry_of, seconds_of
 from search.engines.base import Deadline
 from search.engines.registry import open_engine
 from search.engines.whoosh import writing
 from search.errors import QueryError, TimeLimitError, UnavailableError
-from search.finder import Finder
-from search.related import related
+from search.related import related_by_title
+from search.session import SearchSession
 from search.suggestions import Suggestion, suggest
 from search.tree import Field, Order
 
@@ -27,7 +27,7 @@ def fill(engine, *documents):
 
 
 def find(engine, query, **options):
-    return [group.conversation for group in Finder(engine).find(query, **options).groups]
+    return [group.conversation for group in pipeline.find(SearchSession(engine), query, **options).groups]
 
 
 TEXTS = [
@@ -214,7 +214,7 @@ def test_words_in_different_comments_follow_those_in_one(engine):
         document(3, "smoke", conversation=20, title="wick"),
         document(4, "smoke", conversation=30),
     )
-    found = Finder(engine).find("smoke wick")
+    found = pipeline.find(SearchSession(engine), "smoke wick")
     assert [(g.conversation, sorted(g.keys), g.scattered) for g in found.groups] == [
         (20, [3], False),
         (10, [1, 2], True),
@@ -225,10 +225,10 @@ def test_words_in_different_comments_follow_those_in_one(engine):
 def test_paging_neither_repeats_nor_skips_when_the_window_is_too_small(engine):
     fill(engine, *(document(key, "wick " + "pad " * (key % 3), conversation=key // 7) for key in range(420)))
     engine.window = 30
-    pages = [Finder(engine).find("wick", offset, 10) for offset in range(0, 60, 10)]
+    pages = [pipeline.find(SearchSession(engine), "wick", offset, 10) for offset in range(0, 60, 10)]
     assert sorted(group.conversation for page in pages for group in page.groups) == list(range(60))
     assert all(page.total == 60 if page.exact else page.total <= 60 for page in pages)
-    assert Finder(engine).find("wick", count_all=True).total == 60
+    assert pipeline.find(SearchSession(engine), "wick", count_all=True).total == 60
 
 
 def test_facets_count_conversations_and_hidden_bots_are_counted(engine):
@@ -239,7 +239,7 @@ def test_facets_count_conversations_and_hidden_bots_are_counted(engine):
             for k in range(4)
         ),
     )
-    found = Finder(engine).find("wick -is:bot")
+    found = pipeline.find(SearchSession(engine), "wick -is:bot")
     assert found.bot_items == 1
     assert [(value.value, value.count) for name in ("kind", "year") for value in found.facets[name]] == [
         ("pr", 2),
@@ -251,22 +251,22 @@ def test_facets_count_conversations_and_hidden_bots_are_counted(engine):
 def test_a_search_without_results_gets_advice(engine):
     fill(engine, document(1, "quantization fails"), document(2, "removed secret"))
     engine.write([], [2])
-    assert suggest(Finder(engine), "qauntization fails") == [Suggestion("quantization fails")]
-    assert suggest(Finder(engine), "fails is:issue") == [Suggestion("fails", "is:issue")]
-    assert suggest(Finder(engine), "secrit") == []
+    assert suggest(SearchSession(engine), "qauntization fails") == [Suggestion("quantization fails")]
+    assert suggest(SearchSession(engine), "fails is:issue") == [Suggestion("fails", "is:issue")]
+    assert suggest(SearchSession(engine), "secrit") == []
 
 
 def test_related_conversations_share_rare_words(engine):
     titles = ["Fix the wick trimmer", "Wick trimmer jams", *(f"Fix the thing{n}" for n in range(20))]
     fill(engine, *(document(key, title=title, head=True) for key, title in enumerate(titles)))
-    assert related(Finder(engine), titles[0], 0, None, 5) == [1]
+    assert related_by_title(SearchSession(engine), titles[0], 0, None, 5) == [1]
 
 
 def test_limits_and_a_missing_index_are_reported(engine):
     with pytest.raises(TimeLimitError):
-        fill(engine, document(1, "wick")) or Finder(engine, seconds=0).find("wick")
+        fill(engine, document(1, "wick")) or pipeline.find(SearchSession(engine, seconds=0), "wick")
     with pytest.raises(QueryError, match="no deeper"):
-        Finder(engine).find("wick", offset=10_000)
+        pipeline.find(SearchSession(engine), "wick", offset=10_000)
     engine.destroy()
     assert not engine.exists()
     with pytest.raises(UnavailableError):
@@ -355,7 +355,7 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
         live = {key: entry for key, entry in live.items() if key not in removed} | batch
     assert engine.size(Deadline.after(60)) == len(live)
     for query in (random_query(rng) for _ in range(200)):
-        node = Finder(engine).plan(query).node
+        node = SearchSession(engine).plan(query).node
         newest = sorted((entry for entry in live.values() if holds(node, entry)), key=lambda entry: -entry.moment)
         oldest = sorted(newest, key=lambda entry: (not seconds_of(entry.moment), entry.moment))
         found = {order: engine.search(node, order, 1000, Deadline.after(60)) for order in Order}

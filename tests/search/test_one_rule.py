@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from search import syntax
+from search import pipeline, syntax
 from search.documents import Role, entry_of
-from search.finder import Finder
-from search.news import news_of
+from search.items import feed_items
+from search.session import SearchSession
 from tests.search.test_contract import day, document, fill, holds, random_query
 
 WORDS = ["wick", "oil", "lamp", "glass", "smoke", "oil_lamp", "错误"]
@@ -66,7 +66,7 @@ def queries(count, seed):
 
 def by_the_rule(engine, documents, query):
     """By brute force: each word is in an item that passes the filters."""
-    plan, entries = Finder(engine).plan(query), list(map(entry_of, documents.values()))
+    plan, entries = SearchSession(engine).plan(query), list(map(entry_of, documents.values()))
     nodes = [plan.filtered(word) for word in plan.wanted] or [plan.filtered()]
     matching = ({entry.conversation for entry in entries if holds(node, entry)} for node in nodes)
     return set() if plan.is_empty else set.intersection(*matching)
@@ -74,7 +74,7 @@ def by_the_rule(engine, documents, query):
 
 def all_pages(engine, query, size=7, **options):
     groups = []
-    while (found := Finder(engine).find(query, len(groups), size, **options)).groups:
+    while (found := pipeline.find(SearchSession(engine), query, len(groups), size, **options)).groups:
         groups += found.groups
         if not found.has_more:
             break
@@ -99,7 +99,7 @@ def test_every_order_lists_each_match_once_and_changes_no_count(engine, document
         engine.window, engine.most_rows = 8, 12
     for query in queries(25, seed=1):
         expected = by_the_rule(engine, documents, query)
-        first_pages = [Finder(engine).find(f"({query}){order}", limit=1) for order in ORDERS]
+        first_pages = [pipeline.find(SearchSession(engine), f"({query}){order}", limit=1) for order in ORDERS]
         assert len({repr((found.exact, found.bot_items, counts_of(found, documents))) for found in first_pages}) == 1, (
             query
         )
@@ -117,31 +117,34 @@ def test_every_order_lists_each_match_once_and_changes_no_count(engine, document
 def test_a_facets_count_is_the_total_after_following_it(engine, documents):
     names = {"kind": "is", "state": "is", "year": "created"}
     for query in queries(20, seed=2):
-        found = Finder(engine).find(query, limit=1)
+        found = pipeline.find(SearchSession(engine), query, limit=1)
         for (facet, value), count in counts_of(found, documents).items():
             if f"{facet}:" not in query:  # A second `repo:` or `author:` would mean either.
                 narrower = syntax.narrowed(query, f"{names.get(facet, facet)}:{value} sort:newest")
-                assert Finder(engine).find(narrower, limit=1).total == count, narrower
+                assert pipeline.find(SearchSession(engine), narrower, limit=1).total == count, narrower
         if "is:bot" not in query:
-            assert Finder(engine).find(syntax.narrowed(query, "-is:bot"), limit=1).bot_items == found.bot_items, query
+            assert (
+                pipeline.find(SearchSession(engine), syntax.narrowed(query, "-is:bot"), limit=1).bot_items
+                == found.bot_items
+            ), query
 
 
 def test_with_too_many_matches_to_read_a_feed_still_has_its_first_page(engine, documents):
     engine.window, engine.most_rows = 8, 12
     for query in queries(15, seed=5):
-        finder = Finder(engine)
-        first_page = {group.conversation for group in finder.find(f"({query}) sort:newest", limit=5).groups}
-        in_feed = {documents[key].conversation for key in news_of(finder, finder.plan(query), 5, 5).keys}
+        session = SearchSession(engine)
+        first_page = {group.conversation for group in pipeline.find(session, f"({query}) sort:newest", limit=5).groups}
+        in_feed = {documents[key].conversation for key in feed_items(session, session.plan(query), 5, 5).keys}
         assert first_page <= in_feed <= by_the_rule(engine, documents, query), query
 
 
 def test_a_feed_has_what_its_page_has(engine, documents):
     for query in queries(25, seed=3):
-        finder, expected = Finder(engine), by_the_rule(engine, documents, query)
-        everything = news_of(finder, finder.plan(query), 1000, 5)
+        session, expected = SearchSession(engine), by_the_rule(engine, documents, query)
+        everything = feed_items(session, session.plan(query), 1000, 5)
         assert {documents[key].conversation for key in everything.keys} == expected, query
-        first_page = {group.conversation for group in finder.find(f"({query}) sort:newest", limit=5).groups}
-        short = news_of(finder, finder.plan(query), 3, 5)
+        first_page = {group.conversation for group in pipeline.find(session, f"({query}) sort:newest", limit=5).groups}
+        short = feed_items(session, session.plan(query), 3, 5)
         assert first_page <= {documents[key].conversation for key in short.keys} <= expected, query
 
 
@@ -150,9 +153,9 @@ def test_close_matches_change_no_total_and_bend_no_filter_phrase_or_exclusion(en
     for query in queries(25, seed=4):
         query = f"{query} smoek"
         full, groups = by_the_rule(engine, documents, query), all_pages(engine, query, size=100, close=True)
-        assert Finder(engine).find(query, close=True).total == len(full)
+        assert pipeline.find(SearchSession(engine), query, close=True).total == len(full)
         assert {group.conversation for group in groups if not group.close} == full, query
-        plan = Finder(engine).plan(query)
+        plan = SearchSession(engine).plan(query)
         for group in (group for group in groups if group.close):
             close_seen += 1
             own = [entry_of(one) for one in documents.values() if one.conversation == group.conversation]
@@ -167,13 +170,13 @@ def test_one_more_matching_comment_never_lowers_the_total(engine):
         document(n * 10 + k, word, conversation=n) for n in range(1, 31) for k, word in enumerate(("smoke", "wick"))
     ]
     fill(engine, *apart, *(document(1000 + n, "smoke wick") for n in range(19)))
-    assert Finder(engine).find("smoke wick").total == 49
+    assert pipeline.find(SearchSession(engine), "smoke wick").total == 49
     fill(engine, document(2000, "smoke wick"))
-    assert Finder(engine).find("smoke wick").total == 50
+    assert pipeline.find(SearchSession(engine), "smoke wick").total == 50
 
 
 def test_with_too_many_matches_to_read_no_year_is_dropped(engine):
     fill(engine, *(document(n, "wick " * (1 + n // 10), created=day(f"{2015 + n // 10}-01-01")) for n in range(60)))
     engine.window, engine.most_rows = 8, 12
-    years = Finder(engine).find("wick sort:newest").facets["year"]
+    years = pipeline.find(SearchSession(engine), "wick sort:newest").facets["year"]
     assert [value.value for value in years] == [str(year) for year in range(2020, 2014, -1)]

@@ -99,7 +99,7 @@ def test_matches_are_marked(query, text, marked):
 
 def test_a_snippet_is_the_stretch_with_most_of_the_words():
     text = "wick " + "filler " * 100 + "wick and smoke " + "filler " * 100
-    snippet = "".join(fragment.text for fragment in Highlighter(plan("wick smoke").texts).evidence(text))
+    snippet = "".join(fragment.text for fragment in Highlighter(plan("wick smoke").texts).snippet(text))
     assert snippet.startswith("…filler")
     assert "wick and smoke" in snippet
 

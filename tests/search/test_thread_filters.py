@@ -7,7 +7,10 @@ import pytest
 from archive.demo.github import Backup
 from archive.demo.letters import GitBox, push
 from archive.indexing import updating
+from archive.models import Thread
 from archive.queries import results
+from archive.queries.thread_filters import condition
+from search import filters
 from search.errors import QueryError
 from tests.helpers import HUNK, REPO, found_in, hits, human, load, page, records, text_of
 
@@ -109,3 +112,10 @@ def test_a_wrong_value_is_named(threads, client, query):
     with pytest.raises(QueryError, match=query):
         results.search(query)
     assert query in text_of(page(client, f"/{REPO}/pulls", 400, data={"q": query}).select_one(".notice"))
+
+
+@pytest.mark.parametrize("name", filters.THREAD_FILTERS)
+@pytest.mark.django_db
+def test_every_thread_filter_has_a_condition(name):
+    value = "open" if name == "is" else "2020"
+    assert not Thread.objects.filter(condition(filters.thread_filter(name, value))).exists()

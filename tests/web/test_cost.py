@@ -150,8 +150,8 @@ def test_a_transcript_cuts_only_its_longest_texts_and_none_at_the_terminal(clien
 def test_snippets_are_looked_for_in_a_bounded_amount_of_text(monkeypatch):
     monkeypatch.setattr(results, "READ_FOR_A_PAGE", 8000)
     load(*(human(f"2024-01-0{n}", f"Mail {n}", "wick " + "soot " * 4000) for n in range(1, 6)))
-    read, evidence = [], Highlighter.evidence
-    monkeypatch.setattr(Highlighter, "evidence", lambda self, text: read.append(len(text)) or evidence(self, text))
+    read, snippet = [], Highlighter.snippet
+    monkeypatch.setattr(Highlighter, "snippet", lambda self, text: read.append(len(text)) or snippet(self, text))
     found = results.search("wick").results
     assert [result.hits[0].snippet[0].text for result in found] == ["wick"] * 5
     assert sum(read) <= 8000

@@ -13,9 +13,9 @@ from archive.queries.records import search_record
 from archive.queries.results import Result, Results
 from archive.text.display import count_of, inert_line
 from search.errors import QueryError, SearchError
-from search.finder import DEEPEST_RESULT, PAGE_SIZE
 from search.highlight import Fragment
 from search.pastes import LONGEST_PASTE
+from search.pipeline import DEEPEST_RESULT, PAGE_SIZE
 
 
 class Command(ArchiveCommand):

@@ -26,8 +26,8 @@ from archive.web.lookups import repository_named, thread_in
 from archive.web.parameters import page_number
 from search import syntax
 from search.errors import QueryError, SearchError
-from search.finder import DEEPEST_RESULT
-from search.matching import MOST_MATCHES
+from search.pipeline import DEEPEST_RESULT
+from search.session import MOST_MATCHES
 
 api = NinjaAPI(title="GitBox Archive", version="1", description="Read-only. See docs/api.md.", docs_url=None)
 

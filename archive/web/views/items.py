@@ -6,13 +6,12 @@ from django.views.decorators.http import require_safe
 
 from archive.models import Thread
 from archive.queries import matches
-from archive.queries.hits import excerpt_of
-from archive.queries.keys import conversation_of
+from archive.queries.hits import conversation_of, excerpt_of
 from archive.web import throttle
 from archive.web.parameters import page_number
 from archive.web.views.search import status_for
 from search.errors import SearchError
-from search.finder import DEEPEST_RESULT
+from search.pipeline import DEEPEST_RESULT
 
 _PAGE_SIZE = 50
 

@@ -16,7 +16,7 @@ from archive.web.parameters import page_number
 from archive.web.search_links import SearchLinks, as_filter
 from search import pastes, syntax
 from search.errors import QueryError, SearchError
-from search.finder import DEEPEST_RESULT, PAGE_SIZE
+from search.pipeline import DEEPEST_RESULT, PAGE_SIZE
 from search.syntax import LONGEST_QUERY
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from search.documents import Entry
 from search.engines.base import Deadline, Matches, remove_other_builds
 from search.engines.whoosh import writing
-from search.engines.whoosh.matching import Matcher
+from search.engines.whoosh.matching import PostingsMatcher
 from search.engines.whoosh.reading import Segment
-from search.errors import MEND_IT, TimeLimitError, UnavailableError
+from search.errors import REINDEX_ADVICE, TimeLimitError, UnavailableError
 from search.tree import Field, Node, Order
 
 # A segment is inverted in memory, so this bounds what a write needs.
@@ -58,16 +58,19 @@ class WhooshEngine:
         entries, keys = iter(entries), set(removed)
         with self._reading(Deadline.unlimited()) as segments:
             starts = accumulate((segment.size for segment in segments), initial=0)
-            doomed = [start + n for start, each in zip(starts, segments, strict=False) for n in each.numbers_of(keys)]
-        while (first := next(entries, None)) or doomed:
+            to_delete = [
+                start + n for start, each in zip(starts, segments, strict=False) for n in each.numbers_of(keys)
+            ]
+        while (first := next(entries, None)) or to_delete:
             writer = writing.Writer(str(self._path))
             try:
-                while doomed:
-                    writer.delete_document(doomed.pop())
-                for entry in chain([first], entries) if first else ():
-                    writer.add_entry(entry)
-                    if writer.bytes_held >= _SEGMENT_BYTES:
-                        break
+                while to_delete:
+                    writer.delete_document(to_delete.pop())
+                if first:
+                    for entry in chain([first], entries):
+                        writer.add_entry(entry)
+                        if writer.bytes_held >= _SEGMENT_BYTES:
+                            break
                 writer.finish()
             except BaseException:
                 if not writer.is_closed:
@@ -76,11 +79,11 @@ class WhooshEngine:
 
     def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
         with self._reading(deadline) as segments:
-            return Matcher(segments, deadline).first(query, order, limit)
+            return PostingsMatcher(segments, deadline).first(query, order, limit)
 
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
         with self._reading(deadline) as segments:
-            found = Matcher(segments, deadline).conversations(query)
+            found = PostingsMatcher(segments, deadline).conversations(query)
         return found if len(found) <= limit else None
 
     def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
@@ -103,7 +106,7 @@ class WhooshEngine:
                 self._catch_up()
             yield list(self._segments.values())
         except _FAULTS as error:
-            raise UnavailableError(f"The search index cannot be used: {error}. {MEND_IT}") from error
+            raise UnavailableError(f"The search index cannot be used: {error}. {REINDEX_ADVICE}") from error
         finally:
             self._lock.release()
 

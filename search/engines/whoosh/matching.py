@@ -9,21 +9,23 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
+from operator import itemgetter
+from typing import Any
 
 from search import tree
 from search.documents import COLUMNS, moment_of
-from search.engines.base import Deadline, Matches, Row, in_order
+from search.engines.base import Deadline, Matches
 from search.engines.whoosh.reading import Segment
 from search.tree import Field, Node, Order
 
 _K1, _B = 1.2, 0.75
 _FIRST_DATE, _UNDATED_LAST = moment_of(1), 2**63
-_TURNS: dict[type, int] = {tree.Among: 0, tree.Term: 1, tree.Between: 3}
+_COST: dict[type, int] = {tree.Among: 0, tree.Term: 1, tree.Between: 3}
 
 Scores = dict[int, float]
 
 
-class Matcher:
+class PostingsMatcher:
     def __init__(self, segments: list[Segment], deadline: Deadline) -> None:
         self._segments, self._deadline = segments, deadline
         self._size = sum(segment.size for segment in segments)
@@ -37,12 +39,18 @@ class Matcher:
             return Matches(count)
         ranks = [_ranks(scores, segment, order) for segment, scores in found]
         lowest = sorted(chain.from_iterable(ranks))[-min(limit, count)]
-        rows: list[Row] = []
+        # Plain tuples, since there may be tens of thousands: the rank, the moment to break ties, and then a `Row`.
+        ranked: list[tuple[Any, ...]] = []
         for (segment, scores), own in zip(found, ranks, strict=True):
-            numbers = list(compress(scores, map(lowest.__le__, own)))
-            columns = (map(segment.columns[name].__getitem__, numbers) for name in COLUMNS)
-            rows += zip(map(scores.__getitem__, numbers), *columns, strict=True)
-        return Matches.of(in_order(rows, order)[:limit], count)
+            is_high_enough = list(map(lowest.__le__, own))
+            numbers = list(compress(scores, is_high_enough))
+            moments, *columns = (map(segment.columns[name].__getitem__, numbers) for name in ("moment", *COLUMNS))
+            ranked += zip(
+                compress(own, is_high_enough), moments, map(scores.__getitem__, numbers), *columns, strict=True
+            )
+        ranked.sort(key=itemgetter(0, 1) if order is Order.RELEVANCE else itemgetter(0), reverse=True)
+        _, _, *first_columns = zip(*ranked[:limit], strict=True)
+        return Matches(count, *first_columns)
 
     def conversations(self, query: Node) -> set[int]:
         own = (map(each.columns["conversation"].__getitem__, self._live(query, each)) for each in self._segments)
@@ -91,7 +99,7 @@ class Matcher:
     def _all(self, node: tree.All, segment: Segment, within: Scores | None) -> Scores:
         scores = None if within is None else dict.fromkeys(within, 0.0)
         # Conversations and tags are cheap and narrow the rest; a range costs a step for each candidate.
-        for inner in sorted(node.of, key=lambda inner: _TURNS.get(type(inner), 2)):
+        for inner in sorted(node.of, key=lambda inner: _COST.get(type(inner), 2)):
             found = self._match(inner, segment, scores)
             scores = found if scores is None else {n: score + scores[n] for n, score in found.items()}
             if not scores:

@@ -106,7 +106,7 @@ class Writer(writing.SegmentWriter):  # type: ignore[misc]
                         places[token].extend((renumbered[number], position))
 
     def _merge_small_segments(self, segments: list[Any]) -> list[Any]:
-        """A merge is done in memory, so only the crumbs that small imports leave are merged."""
+        """A merge is done in memory, so only the small segments that small imports leave are merged."""
         segments = [segment for segment in segments if segment.doc_count()]
         small = sorted((segment for segment in segments if self._bytes_of(segment) < _SMALL_BYTES), key=self._bytes_of)
         if len(small) <= _MOST_SMALL_SEGMENTS:

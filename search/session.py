@@ -1,20 +1,50 @@
 """The index as one search sees it: with a time limit, and remembering how common each token is."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from search import tree
+from search import planner, syntax, tree
 from search.engines.base import Deadline, Engine, Matches
+from search.errors import TimeLimitError
+from search.planner import Plan
+from search.thread_filters import NoThreadFilters, ThreadFilters
 from search.tree import Field, Node, Order
 
 TIME_LIMIT_SECONDS = 10.0
+# No search reads more items than this from the engine, or more threads from the database.
+MOST_MATCHES = 500_000
 
 
-class Asker:
-    def __init__(self, engine: Engine, seconds: float = TIME_LIMIT_SECONDS) -> None:
-        self.engine, self.deadline = engine, Deadline.after(seconds)
+class SearchSession:
+    """One search, and the follow-up searches that share its time limit, such as those for suggestions."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        seconds: float = TIME_LIMIT_SECONDS,
+        *,
+        thread_filters: ThreadFilters | None = None,
+        mask_word: Callable[[str], str] = str,
+        mask_person: Callable[[str], str] = str,
+    ) -> None:
+        """The caller masks e-mail addresses, and a query has to be masked alike.
+
+        `mask_word` does to a query's words what was done to the texts before indexing. `mask_person` does to the
+        value of a filter such as `author:` what pages do to an author.
+        """
+        self.engine = engine
+        self.deadline = Deadline.after(seconds)
+        self.thread_filters = thread_filters or NoThreadFilters()
+        self._mask_word = mask_word
+        self._mask_person = mask_person
         self._frequencies: dict[tuple[Field, str], int] = {}
+
+    def plan(self, query: str) -> Plan:
+        """Parse the query and plan it. Raises `QueryError`."""
+        parsed = syntax.parse(query)
+        masked = syntax.reworded(parsed, self._mask_word, self._mask_person)
+        return planner.plan(masked, self._conversations_of, self.thread_filters)
 
     def matches(self, node: Node, order: Order, limit: int) -> Matches:
         return self.engine.search(node, order, limit, self.deadline)
@@ -24,25 +54,34 @@ class Asker:
 
     @cached_property
     def size(self) -> int:
+        """The number of items in the index."""
         return self.engine.size(self.deadline)
 
     def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
+        """Return how many items have each token."""
         if new := [token for token in dict.fromkeys(tokens) if (field, token) not in self._frequencies]:
             counts = self.engine.frequencies(field, new, self.deadline)
             self._frequencies.update(zip(((field, token) for token in new), counts, strict=True))
         return [self._frequencies[field, token] for token in tokens]
 
     def estimates(self, nodes: Sequence[Node]) -> list[int]:
-        """At most how many items each matches, from its tokens' frequencies alone. 0 is certain."""
+        """Return an upper bound on the items that each node matches, from its tokens' frequencies alone."""
         wanted = list(_tokens_in(nodes))
+        # One call for each field, since with OpenSearch each call is a request.
         for field in dict.fromkeys(field for field, _ in wanted):
             self.frequencies(field, [token for where, token in wanted if where is field])
-        return list(map(self._estimate, nodes))
+        return [self._estimate(node) for node in nodes]
 
-    def rarity(self, items: int) -> float:
-        """What BM25 gives a word that this many items have."""
-        items = min(items, self.size)
-        return math.log(1 + (self.size - items + 0.5) / (items + 0.5))
+    def idf(self, frequency: int) -> float:
+        """Return BM25's inverse document frequency: the weight of a word that this many items have."""
+        frequency = min(frequency, self.size)
+        return math.log(1 + (self.size - frequency + 0.5) / (frequency + 0.5))
+
+    def _conversations_of(self, node: Node) -> frozenset[int]:
+        matches = self.matches(node, Order.NEWEST, MOST_MATCHES)
+        if not matches.complete:
+            raise TimeLimitError
+        return frozenset(matches.conversations)
 
     def _estimate(self, node: Node) -> int:
         match node:
