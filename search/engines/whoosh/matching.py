@@ -9,8 +9,6 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
-from operator import itemgetter
-from typing import Any
 
 from search import tree
 from search.documents import COLUMNS, moment_of
@@ -39,18 +37,23 @@ class PostingsMatcher:
             return Matches(count)
         ranks = [_ranks(scores, segment, order) for segment, scores in found]
         lowest = sorted(chain.from_iterable(ranks))[-min(limit, count)]
-        # Plain tuples, since there may be tens of thousands: the rank, the moment to break ties, and then a `Row`.
-        ranked: list[tuple[Any, ...]] = []
+        # There may be tens of thousands, so they stay in columns and only their positions are sorted.
+        chosen_ranks: list[float] = []
+        chosen_scores: list[float] = []
+        columns: dict[str, list[int]] = {name: [] for name in COLUMNS}
         for (segment, scores), own in zip(found, ranks, strict=True):
             is_high_enough = list(map(lowest.__le__, own))
             numbers = list(compress(scores, is_high_enough))
-            moments, *columns = (map(segment.columns[name].__getitem__, numbers) for name in ("moment", *COLUMNS))
-            ranked += zip(
-                compress(own, is_high_enough), moments, map(scores.__getitem__, numbers), *columns, strict=True
-            )
-        ranked.sort(key=itemgetter(0, 1) if order is Order.RELEVANCE else itemgetter(0), reverse=True)
-        _, _, *first_columns = zip(*ranked[:limit], strict=True)
-        return Matches(count, *first_columns)
+            chosen_ranks += compress(own, is_high_enough)
+            chosen_scores += map(scores.__getitem__, numbers)
+            for name, column in columns.items():
+                column += map(segment.columns[name].__getitem__, numbers)
+        positions = list(range(len(chosen_ranks)))
+        if order is Order.RELEVANCE:  # Sorting is stable, so equal scores stay newest first.
+            positions.sort(key=columns["moment"].__getitem__, reverse=True)
+        positions = sorted(positions, key=chosen_ranks.__getitem__, reverse=True)[:limit]
+        sorted_columns = (list(map(column.__getitem__, positions)) for column in columns.values())
+        return Matches(count, list(map(chosen_scores.__getitem__, positions)), *sorted_columns)
 
     def conversations(self, query: Node) -> set[int]:
         own = (map(each.columns["conversation"].__getitem__, self._live(query, each)) for each in self._segments)
