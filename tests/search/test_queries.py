@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from search import planner, syntax
 from search.errors import QueryError
+from search.filters import FILTERS
 from search.highlight import Highlighter
 from search.syntax import Text
 
@@ -52,7 +53,7 @@ def test_a_wrong_query_is_told_what_is_expected(query, message):
 
 
 PIECES = [
-    *(f"{name}:" for name in syntax.QUALIFIERS),
+    *(f"{name}:" for name in FILTERS),
     *'()"-*. _ ',
     "OR",
     "NOT",
@@ -98,7 +99,7 @@ def test_matches_are_marked(query, text, marked):
 
 def test_a_snippet_is_the_stretch_with_most_of_the_words():
     text = "wick " + "filler " * 100 + "wick and smoke " + "filler " * 100
-    snippet = "".join(fragment.text for fragment in Highlighter(plan("wick smoke").texts).evidence(text))
+    snippet = "".join(fragment.text for fragment in Highlighter(plan("wick smoke").texts).snippet(text))
     assert snippet.startswith("…filler")
     assert "wick and smoke" in snippet
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
-from archive.queries import activity, digests, news, paging, projects
+from archive.queries import activity, digests, paging, projects, search_feed
 from archive.web import errors, throttle
 from archive.web.forms import FeedForm, PersonForm, RepositoryFeedForm, SearchFeedForm
 from archive.web.lookups import counts_of, in_repository, list_at, mail_thread_at, or_404, thread_in
@@ -95,7 +95,9 @@ def search(request: HttpRequest, dialect: str) -> HttpResponse:
     query = options["q"]
     throttle.count_search(request)
     try:
-        items = news.news(syntax.narrowed(query, "-is:bot") if options["bots"] else query, _length(request))
+        items = search_feed.latest_matches(
+            syntax.narrowed(query, "-is:bot") if options["bots"] else query, _length(request)
+        )
     except SearchError as error:
         # Not an empty feed, which would tell a reader that there is no news.
         return errors.refusal(request, 400 if isinstance(error, QueryError) else 503, str(error))

@@ -15,7 +15,7 @@ from archive.web.forms import ResultsForm, SearchForm
 from archive.web.search_links import SearchLinks, as_filter
 from search import pastes, syntax
 from search.errors import QueryError, SearchError
-from search.finder import DEEPEST_RESULT, PAGE_SIZE
+from search.pipeline import DEEPEST_RESULT, PAGE_SIZE
 from search.syntax import LONGEST_QUERY
 
 
