@@ -1,4 +1,4 @@
-"""Limits on input. Each is set well above real use; docs/operations.md lists them."""
+"""Limits on input. Each is set well above real use; docs/limits.md lists them."""
 
 import re
 from itertools import islice

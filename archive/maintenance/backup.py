@@ -13,17 +13,17 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, Permission, User
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import IntegrityError, connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from archive import upgrades
 from archive.db import bulk
 from archive.db.locks import Lock, holding, snapshot
-from archive.maintenance import accounts, upgrade
+from archive.maintenance import upgrade
 from archive.models import (
     Alias,
     BotRule,
@@ -146,13 +146,13 @@ def _rows(path: Path) -> Iterator[list[Any]]:
 def _lines() -> Iterator[tuple[str, dict[str, Any]]]:
     for label, model in _MODELS.items():
         yield from ((label, row) for row in model._default_manager.order_by("pk").values().iterator(200))
-    yield from ((_GRANT, row) for row in accounts.grants())
+    yield from ((_GRANT, row) for row in grants())
 
 
 def _load(label: str, rows: Iterator[dict[str, Any]]) -> None:
     if label == _GRANT:
         for row in rows:
-            accounts.grant(row)
+            grant(row)
         return
     for batch in bulk.batched((_instance(_MODELS[label], row) for row in rows), 200):
         _save(batch)
@@ -183,3 +183,30 @@ def _encode(value: Any) -> Any:
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return DjangoJSONEncoder().default(value)
+
+
+def grants() -> Iterator[dict[str, Any]]:
+    """Groups and permissions go by name, since each database numbers its permissions itself."""
+    for group in Group.objects.order_by("name"):
+        yield {"group": group.name, "permissions": _names(group.permissions.all())}
+    for user in User.objects.order_by("username"):
+        groups = sorted(user.groups.values_list("name", flat=True))
+        yield {"user": user.username, "groups": groups, "permissions": _names(user.user_permissions.all())}
+
+
+def grant(row: dict[str, Any]) -> None:
+    """One of `grants`, in their order. A permission that no longer exists is passed over."""
+    permissions = [one for one in Permission.objects.select_related("content_type") if _name(one) in row["permissions"]]
+    if "group" in row:
+        Group.objects.get_or_create(name=row["group"])[0].permissions.add(*permissions)
+    elif user := User.objects.filter(username=row["user"]).first():
+        user.groups.add(*Group.objects.filter(name__in=row["groups"]))
+        user.user_permissions.add(*permissions)
+
+
+def _names(permissions: QuerySet[Permission]) -> list[str]:
+    return sorted(map(_name, permissions.select_related("content_type")))
+
+
+def _name(permission: Permission) -> str:
+    return f"{permission.content_type.app_label}.{permission.codename}"

@@ -30,7 +30,7 @@ from search.errors import UnavailableError
 
 FAILED, WRONG_CALL = 1, 2
 _MOST_NAMED = 5
-_RESUME = "Nothing stored earlier is lost; mend the cause and run the same command again."
+_RESUME = "Nothing stored earlier is lost; fix the cause and run the same command again."
 
 
 def matching(pattern: str, expected: str) -> Callable[[str], str]:

@@ -144,8 +144,9 @@ def _names_of(repo: str) -> list[str]:
 def _decide(origin: Origin, state: str, who: str) -> None:
     """One transaction, so that the site never opens while a private row is left."""
     with changing():
-        for name in _names_of(origin.name) if origin.kind == Kind.REPOSITORY and state == Origin.State.HELD else ():
-            Origin.objects.get_or_create(name=name, defaults={"kind": Kind.REPOSITORY})
+        if origin.kind == Kind.REPOSITORY and state == Origin.State.HELD:
+            for name in _names_of(origin.name):
+                Origin.objects.get_or_create(name=name, defaults={"kind": Kind.REPOSITORY})
         own = with_other_names(origin)
         for one in own:
             one.decision, one.decided_by = state, who

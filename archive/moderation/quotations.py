@@ -39,9 +39,11 @@ class Quotations:
 
     def items(self, besides: Iterable[Target] = ()) -> list[Target]:
         """Those that share the rarest piece come first. The last may share only a line of a template."""
+        if not self._matcher:
+            return []
         skipped = {item.id for item in besides}
         shared: dict[tuple[Any, int], set[int]] = {}
-        for model, fields in _FIELDS.items() if self._matcher else ():
+        for model, fields in _FIELDS.items():
             for row in model.objects.values_list("id", *fields, named=True).iterator():
                 if row.id not in skipped and (pieces := self.found_in(text_of(row))):
                     shared[model, row.id] = pieces

@@ -72,7 +72,7 @@ class Importer:
         self._to_record: list[SetAside] = []
         # The inputs that were named one by one. Only such a page moves from one repository to another.
         self.named: set[str] = set()
-        self._mended: set[str] = set()
+        self._cleared: set[str] = set()
         self._backup_files: set[str] = set()
         self._new_backup_files: set[str] = set()
         self._growth = BatchGrowth(batch_size)
@@ -92,11 +92,11 @@ class Importer:
         if problem.exists:
             self._to_record.append(problem)
 
-    def mended(self, name: str) -> None:
+    def clear_failure(self, name: str) -> None:
         """An input of this name has been read, so an earlier failure under it is over."""
         if name in self._refused_before:
             self._refused_before.remove(name)
-            self._mended.add(name)
+            self._cleared.add(name)
 
     def finish(self) -> None:
         self._run.finished = timezone.now()
@@ -129,8 +129,8 @@ class Importer:
                 self.set_aside(original)
                 continue
             if self._refused_before:
-                self.mended(original.name)
-                self.mended(original.name.rpartition(", mail ")[0])
+                self.clear_failure(original.name)
+                self.clear_failure(original.name.rpartition(", mail ")[0])
             yield assign_repository.as_filed(original, may_refile=original.name in self.named)
 
     def _unknown(self, batch: list[Original]) -> list[tuple[str, Original]]:
@@ -207,11 +207,11 @@ class Importer:
         run.read, run.new, run.duplicate = summary.read, summary.new, summary.duplicate
         run.set_aside = len(summary.set_aside)
         run.save()
-        for names in bulk.batched(self._mended | {problem.name for problem in self._to_record}, 500):
+        for names in bulk.batched(self._cleared | {problem.name for problem in self._to_record}, 500):
             SetAsideInput.objects.filter(source=None, name__in=names).delete()
         SetAsideInput.objects.bulk_create(SetAsideInput(name=p.name, reason=p.reason) for p in self._to_record)
         self._refused_before -= {problem.name for problem in self._to_record}
-        self._to_record, self._mended = [], set()
+        self._to_record, self._cleared = [], set()
 
 
 def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:

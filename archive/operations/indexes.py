@@ -24,7 +24,7 @@ def update_index(reporter: Reporter = SILENT) -> bool:
         if live.is_local():
             raise UnavailableError(
                 f"Stored, but not searchable yet. {error} Nothing stored earlier is lost; "
-                "mend the cause and run the same command again."
+                "fix the cause and run the same command again."
             ) from error
         reporter.tell(f"Stored, but not searchable yet. {error} The next import or reindex catches up.")
         return False

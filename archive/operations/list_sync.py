@@ -131,7 +131,7 @@ class ListSync:
         if done and done.count == expected and (done.is_proven or not done.withheld):
             with writing():
                 record.update(is_proven=True)
-            self._importer.mended(name)
+            self._importer.clear_failure(name)
             return
         # Mail that we had before may be gone from the server by now, and that is for a recheck to find.
         is_new = not done and month not in self._months_stored
@@ -144,7 +144,7 @@ class ListSync:
         count = download.shown if total is None else total
         if (withheld := max(count - download.arrived, 0)) > (done.withheld if done else 0):
             self._report(f"{name}: the server withholds {count_of(withheld, 'mail')}, hidden or edited there.")
-        self._importer.mended(name)
+        self._importer.clear_failure(name)
         with writing():
             self._synced.months.update_or_create(
                 month=month,
@@ -186,7 +186,7 @@ class ListSync:
         """Only a list that the server knows is remembered, so a mistyped one leaves nothing behind."""
         with writing():
             self._synced.save()
-        self._importer.mended(self._synced.address)
+        self._importer.clear_failure(self._synced.address)
 
     @contextmanager
     def _setting_aside(self, name: str) -> Iterator[None]:

@@ -55,7 +55,5 @@ def of_person(login: str) -> dict[str, int] | None:
 def active_among(logins: Iterable[str]) -> set[str]:
     """Those who have commented on a thread, or done anything else to one."""
     scopes = {login: scope_id("person", login.lower()) for login in logins}
-    known = set(
-        StoredCount.objects.filter(scope__any=scopes.values()).values_list("scope", flat=True) if scopes else ()
-    )
+    known = set(StoredCount.objects.filter(scope__any=scopes.values()).values_list("scope", flat=True))
     return {login for login, scope in scopes.items() if scope in known}

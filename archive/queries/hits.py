@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from archive.models import Comment, Commit, Item, Mail, Thread
 from archive.text import prose
 from archive.text.allowance import Allowance
-from archive.text.cutting import start_of
-from archive.text.display import shown
+from archive.text.display import shown, start_of
 from search.documents import LONGEST_TEXT
 from search.highlight import Fragment, Highlighter, opening
 from search.planner import Plan

@@ -10,8 +10,7 @@ from archive.fold.references import Reference
 from archive.models import Alias, Commit, MailThread, Thread
 from archive.queries import counts
 from archive.reversing import url_prefix
-from archive.text.cutting import start_of
-from archive.text.display import shown
+from archive.text.display import shown, start_of
 
 # GitHub's own limit. A title is repeated in each link to it.
 _LONGEST_TITLE = 256

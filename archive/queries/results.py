@@ -16,8 +16,7 @@ from archive.queries.hits import READ_FOR_A_PAGE, Hit, Indexed, conversation_of,
 from archive.queries.notices import Notice, notices_about
 from archive.queries.thread_filters import StoredThreadFilters
 from archive.text.allowance import Allowance
-from archive.text.cutting import start_of
-from archive.text.display import always_masked, masked, shown
+from archive.text.display import always_masked, masked, shown, start_of
 from search import pasted_options, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.facets import FacetValue

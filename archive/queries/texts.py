@@ -13,7 +13,7 @@ from django.db.models.functions import Left, Right
 
 from archive.models import Comment, Commit, Item, Mail
 from archive.reversing import page_url
-from archive.text.cutting import break_before
+from archive.text.display import break_before
 
 PAGE_LENGTH = 200_000
 _WITH_TEXTS: tuple[Any, ...] = (Comment, Mail, Commit)

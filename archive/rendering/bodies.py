@@ -17,8 +17,7 @@ from archive.rendering.budget import Budget
 from archive.rendering.code import language_of
 from archive.rendering.markdown import Decorator
 from archive.text import prose
-from archive.text.cutting import start_of
-from archive.text.display import shown
+from archive.text.display import shown, start_of
 
 _URL = re.compile(r"(https?://(?!/)[^\s<>\"]{1,2000}[^\s<>\"'.,;:!?)\]])")
 _QUOTATION = re.compile(r"^(?: *+>.*+\n?)++|^--", re.MULTILINE)

@@ -10,8 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from archive.rendering.budget import Budget
 from archive.rendering.code import Colourer, language_of
 from archive.text.comparing import BoundedMatcher
-from archive.text.cutting import end_of
-from archive.text.display import shown
+from archive.text.display import end_of, shown
 
 # A review comment is about the last line of its hunk.
 LINES_IN_VIEW = 6

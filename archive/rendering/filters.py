@@ -16,7 +16,7 @@ from archive.models import FileActivity, Item, Repository
 from archive.models.items import UNDATED, Dated
 from archive.reversing import url_prefix
 from archive.text import display
-from archive.text.cutting import start_of
+from archive.text.display import start_of
 from search.highlight import Fragment
 
 _MONTHS = tuple(calendar.month_abbr)

@@ -18,8 +18,7 @@ from archive.queries import conversation, texts, timeline
 from archive.queries.texts import text_url
 from archive.text import prose
 from archive.text.allowance import Allowance, fair_share
-from archive.text.cutting import end_of, start_of
-from archive.text.display import count_of, inert_line, masked, shown
+from archive.text.display import count_of, end_of, inert_line, masked, shown, start_of
 
 PAGE_LENGTH = 40_000
 _LINES_OF_A_HUNK, _LONGEST_HUNK, _LONGEST_QUOTE = 4, 15, 100

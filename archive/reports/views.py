@@ -1,3 +1,4 @@
+from datetime import date
 from functools import partial
 
 from django import forms
@@ -11,12 +12,13 @@ from archive.queries import projects
 from archive.queries.counts import Counts
 from archive.rendering.transcript import link_to
 from archive.reports import formats
-from archive.reports.charts import chart_of_counts
+from archive.reports.parts import Count
 from archive.reports.report import report_on
 from archive.reports.scopes import Scope, period_of
 from archive.web.context import base_url
 from archive.web.forms import QueryForm
 from archive.web.lookups import in_repository, or_404
+from archive.web.views.chart import STEP, Bar, Chart, paths_of
 
 _TAGS_OFFERED = 200
 
@@ -70,3 +72,16 @@ def _data(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
     return HttpResponse(
         formats.as_markdown(report), "text/markdown; charset=utf-8", headers={"X-Robots-Tag": "noindex"}
     )
+
+
+def chart_of_counts(counts: list[Count]) -> Chart | None:
+    """The label of each is its first day."""
+    if not (peak := max(one.count for one in counts)):
+        return None
+    bars = [
+        Bar(one.label[:7], f"From {one.label}: {one.count:,}", *paths_of(place, one.count / peak), one.url)
+        for place, one in enumerate(counts)
+        if one.count
+    ]
+    first, last = (date.fromisoformat(one.label) for one in (counts[0], counts[-1]))
+    return Chart(bars, len(counts) * STEP, first, last, peak)

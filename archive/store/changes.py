@@ -58,14 +58,16 @@ class Changes:
 
     def remove(self, items: set[int]) -> None:
         """Deletes all that was derived for these items."""
-        for model in ITEM_MODELS if items else ():
+        if not items:
+            return
+        for model in ITEM_MODELS:
             if rows := list(model._default_manager.filter(item__any=items)):
                 self.removed[model] += rows
                 bulk.delete(model, "id", (row.id for row in rows))
             for row in rows:
                 self.count(row, -1)
         linked = Link.objects.filter(item__any=items).values_list("target", flat=True)
-        self.scopes.update(map(versions.of_thread, linked if items else ()))
+        self.scopes.update(map(versions.of_thread, linked))
         for detail in DETAILS:
             bulk.delete(detail, "item", items)
 
@@ -169,8 +171,10 @@ class Changes:
             self._details[Link].append((row.item, target, str(relation), *owners))
 
     def _note_files(self, row: Comment | Commit, paths: list[str]) -> None:
+        if not row.repository_id:
+            return
         owners = (row.id, None) if isinstance(row, Comment) else (None, row.id)
-        for path in paths if row.repository_id else ():
+        for path in paths:
             self._details[FileActivity].append(
                 (row.item, row.repository_id, path[: FileActivity.LONGEST_PATH], row.at, *owners)
             )

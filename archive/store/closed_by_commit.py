@@ -16,7 +16,7 @@ def mark_landed(threads: Collection[Thread]) -> None:
     for thread in threads:
         thread.landed = False
     closed = {thread.id: thread for thread in threads if (thread.kind, thread.state) == ("pull", "closed")}
-    closes = Event.objects.filter(thread_id__any=closed, kind="closed").defer("lists") if closed else ()
+    closes = Event.objects.filter(thread_id__any=closed, kind="closed").defer("lists")
     in_order = sorted(closes, key=lambda close: (close.at, close.key))
     last_closes = {close.thread_id: close for close in in_order}
     named = _named_by_commits([closed[key] for key, close in last_closes.items() if close.author == _CLOSER])

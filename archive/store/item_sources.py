@@ -39,7 +39,7 @@ def related_to(copies: Sequence[Copy[Any]], also_items: Iterable[int] = ()) -> R
     checked: set[int] = set()
     while next_items or unchecked:
         with_loose = ItemSource.objects.filter(text_hash__any=unchecked - loose, loose=True)
-        active = (unchecked & loose) | set(with_loose.values_list("text_hash", flat=True) if unchecked else ())
+        active = (unchecked & loose) | set(with_loose.values_list("text_hash", flat=True))
         rows = [*_rows("item", next_items), *_rows("text_hash", active)]
         checked |= unchecked
         related.stored.update((item, source) for item, source, _, _ in rows)

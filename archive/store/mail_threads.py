@@ -66,7 +66,7 @@ def _neighbours(mails: list[Mail], names: set[int]) -> list[Mail]:
 
 
 def _values(rows: QuerySet[Any], column: str, wanted: set[int], result: str) -> Iterable[int]:
-    return rows.filter(Q((f"{column}__any", wanted))).values_list(result, flat=True) if wanted else ()
+    return rows.filter(Q((f"{column}__any", wanted))).values_list(result, flat=True)
 
 
 def _summary(key: str, mails: list[Mail], subjects: dict[int | None, int | None]) -> MailThread:

@@ -1,4 +1,4 @@
-"""Finds what is wrong in the derived tables but that no original leads to, and mends it a batch at a time."""
+"""Finds what is wrong in the derived tables but that no original leads to, and repairs it a batch at a time."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,13 +32,13 @@ _LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
 def remove_leftovers() -> None:
     """Rows that no stored original accounts for."""
     for model in (ItemSource, ParseRecord):
-        _mend(_without(model, StoredOriginal, id="source_id"), "source_id", forget)
+        _in_batches(_without(model, StoredOriginal, id="source_id"), "source_id", forget)
     for derived in (*ITEM_MODELS, *DETAILS):
-        _mend(_without(derived, ItemSource, item="item"), "item", _forget_items)
-    _mend(_without(Thread, ItemSource, repository="repository_id", number="number"), "id", _forget_threads)
-    _mend(_without(Label, Thread, id="thread_id"), "thread_id", partial(bulk.delete, Label, "thread_id"))
-    _mend(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
-    _mend(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
+        _in_batches(_without(derived, ItemSource, item="item"), "item", _forget_items)
+    _in_batches(_without(Thread, ItemSource, repository="repository_id", number="number"), "id", _forget_threads)
+    _in_batches(_without(Label, Thread, id="thread_id"), "thread_id", partial(bulk.delete, Label, "thread_id"))
+    _in_batches(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
+    _in_batches(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
 
 
 def recount() -> None:
@@ -63,11 +63,11 @@ def _without(model: type[Model], other: type[Model], **same: str) -> QuerySet[An
     return model._default_manager.filter(~Exists(partners))
 
 
-def _mend(rows: QuerySet[Any], column: str, mend: Callable[[set[int]], None]) -> None:
+def _in_batches(rows: QuerySet[Any], column: str, repair: Callable[[set[int]], None]) -> None:
     """The long search holds no lock, so each batch is looked up again once it does."""
     for batch in bulk.batched(set(rows.values_list(column, flat=True)), _BATCH_SIZE):
         with writing():
-            mend(set(rows.filter(Q((f"{column}__any", batch))).values_list(column, flat=True)))
+            repair(set(rows.filter(Q((f"{column}__any", batch))).values_list(column, flat=True)))
 
 
 def _forget_items(items: set[int]) -> None:

@@ -49,7 +49,7 @@ class Rules:
             sources = sole_sources(copies) - rule.sources if rule.kind in ("comment", "mail") else set()
             is_named = rule.kind == "comment" and any(map(rule.names, copies))
             new_keys = {copy.key for copy in copies} - rule.keys if is_named else set()
-            for redaction in Redaction.objects.filter(id=rule.redaction_id or 0) if sources or new_keys else ():
+            if (sources or new_keys) and (redaction := Redaction.objects.filter(id=rule.redaction_id or 0).first()):
                 redaction.sources = sorted(sources.union(redaction.sources))
                 redaction.keys = sorted(new_keys.union(redaction.keys))
                 redaction.save(update_fields=["sources", "keys"])

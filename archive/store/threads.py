@@ -174,7 +174,7 @@ def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> No
         threads[key].comment_count, threads[key].at = 0, UNDATED
     for model in (Comment, Event):
         totals = model.objects.filter(thread_id__any=afresh).values_list("thread_id")
-        counted = totals.annotate(count=Count("at", filter=model.ACTIVITY), latest=Max("at")) if afresh else ()
+        counted = totals.annotate(count=Count("at", filter=model.ACTIVITY), latest=Max("at"))
         new = (row for row in changes.added[model].values() if row.thread_id not in afresh)
         for key, count, latest in (*counted, *((row.thread_id, int(row.is_activity), row.at) for row in new)):
             if thread := threads.get(key):

@@ -32,6 +32,8 @@ _BEFORE_A_LABEL = {"break", "continue", "return", "super", "this"}
 _HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
 _COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LONGEST_WORD = 1000
+_UP_TO_A_BREAK = (re.compile(r".*\s", re.DOTALL), re.compile(r".*[^A-Za-z0-9À-ɏ_.+=\\@%&#;-]", re.DOTALL))
 
 
 @contextmanager
@@ -98,3 +100,21 @@ def _is_code(found: re.Match[str]) -> bool:
 def _picture(found: re.Match[str]) -> str:
     code = ord(found[0])
     return chr(0x2400 + code) if code < 0x20 else f"⟨U+{code:04X}⟩"
+
+
+def break_before(text: str, place: int) -> int:
+    """The last place up to this one at which the text may be cut. Half an address would not be masked."""
+    if place >= len(text):
+        return len(text)
+    breaks = (pattern.match(text, max(place - _LONGEST_WORD, 0), place) for pattern in _UP_TO_A_BREAK)
+    return next((found.end() for found in breaks if found), place)
+
+
+def start_of(text: str, longest: int, mark: str = "") -> str:
+    """`mark` follows if anything is left out."""
+    return text if len(text) <= longest else text[: break_before(text, longest)] + mark
+
+
+def end_of(text: str, longest: int) -> str:
+    """About that many characters."""
+    return text if len(text) <= longest else text[break_before(text, len(text) - longest) :]

@@ -1,5 +1,5 @@
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 
 from django.conf import settings
@@ -109,3 +109,13 @@ def _ask_for_login(request: HttpRequest, is_for_programs: bool) -> HttpResponse:
     response = errors.refusal(request, 401, "This archive needs a login.")
     response["WWW-Authenticate"] = 'Basic realm="archive", charset="UTF-8"'
     return response
+
+
+def for_reader(request: HttpRequest, entries: Iterator[bytes]) -> Iterator[bytes]:
+    """A stream is written after the middleware has returned, so this masks or shows its addresses as for a page."""
+    while True:
+        with addresses_shown(request.user.is_authenticated):
+            entry = next(entries, None)
+        if entry is None:
+            return
+        yield entry

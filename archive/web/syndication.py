@@ -19,8 +19,7 @@ from archive.queries.records import public_author
 from archive.rendering import filters
 from archive.rendering.bodies import Bodies
 from archive.rendering.diffs import LINES_IN_VIEW
-from archive.text.cutting import end_of, start_of
-from archive.text.display import count_of, inert_line, shown
+from archive.text.display import count_of, end_of, inert_line, shown, start_of
 from archive.web.context import base_url
 
 FEED_LENGTH = 50

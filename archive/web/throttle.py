@@ -1,5 +1,6 @@
 """Limits each client's searches, downloads and wrong passwords. The counts are in the `limits` cache."""
 
+import ipaddress
 import logging
 import math
 import sqlite3
@@ -7,13 +8,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from django.conf import settings
 from django.core.cache import caches
 from django.http import HttpRequest
 from django_ratelimit.core import get_usage
-
-from archive.web.clients import client_of
+from python_ipware import IpWare
 
 logger = logging.getLogger(__name__)
 
@@ -133,3 +134,31 @@ def _failing_open() -> Iterator[None]:
         yield
     except (sqlite3.Error, OSError) as error:
         logger.warning("Rate limits are not being kept: %s", error)
+
+
+class Client(NamedTuple):
+    # What the connection or one of our own proxies says. It cannot be forged.
+    address: str
+    # Whom a proxy that we were not told of says that it speaks for. Anyone can write this.
+    forwarded_for: str | None = None
+
+
+def client_of(request: HttpRequest) -> Client:
+    """Who a request is from, as far as a rate limit can tell."""
+    if proxies := settings.ARCHIVE_PROXIES:
+        # The last proxy is not in the header: it made the request.
+        ipware = IpWare(("HTTP_X_FORWARDED_FOR", "REMOTE_ADDR"), proxy_count=proxies - 1)
+        return Client(_name(ipware.get_client_ip(request.META, strict=False)[0]))
+    peer, _ = IpWare(("REMOTE_ADDR",)).get_client_ip(request.META)
+    if not (chain := request.headers.get("X-Forwarded-For")):
+        return Client(_name(peer))
+    # A proxy appends. Whatever the client wrote before that must not spoil it.
+    last, _ = IpWare(("last",)).get_client_ip({"last": chain.rpartition(",")[2].strip()})
+    return Client(_name(peer), _name(last))
+
+
+def _name(address: ipaddress.IPv4Address | ipaddress.IPv6Address | None) -> str:
+    """An IPv6 client has a whole /64."""
+    if isinstance(address, ipaddress.IPv6Address):
+        return str(ipaddress.ip_network((int(address), 64), strict=False))
+    return str(address or "unknown")

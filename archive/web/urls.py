@@ -9,7 +9,6 @@ from archive.web.views import (
     crawlers,
     downloads,
     feeds,
-    health,
     home,
     items,
     lists,
@@ -58,7 +57,7 @@ urlpatterns = [
     path("search.<download:format>", downloads.search, name="search-download"),
     path("help/search", TemplateView.as_view(template_name="archive/search_help.html"), name="search-help"),
     # Monitors, crawlers and browsers
-    path("healthz", health.health, name="health"),
+    path("healthz", crawlers.health, name="health"),
     path("robots.txt", crawlers.robots, name="robots"),
     path("sitemap.xml", sitemaps.of_archive, name="sitemap"),
     path("opensearch.xml", crawlers.opensearch, name="opensearch"),

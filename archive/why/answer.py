@@ -11,8 +11,7 @@ from archive.fold.references import references_in
 from archive.models import Alias, Comment, Commit, Mail, MailThread, Repository, Thread
 from archive.queries import conversation, files, texts
 from archive.text.allowance import fair_share
-from archive.text.cutting import start_of
-from archive.text.display import masked
+from archive.text.display import masked, start_of
 from archive.why.pulls import MOST_READ_FOR_GUESSES, Pull, commits_by_hash, pulls_of
 from archive.why.question import Change, Question
 from archive.why.reviews import Review, reviews_of

@@ -57,9 +57,11 @@ def pulls_of(
 ) -> tuple[list[Pull], list[int]]:
     """The likeliest first; and the numbers that the commit names, but that the archive does not have."""
     diffs = Allowance(most_read)
-    clues = list(_by_hash_or_number(repository, change))
-    known = _pulls(repository, clues)
-    missing = [n for n, clue in clues if clue in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known]
+    candidates = list(_by_hash_or_number(repository, change))
+    known = _pulls(repository, candidates)
+    missing = [
+        n for n, evidence in candidates if evidence in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known
+    ]
     # A guess is worth making only where nothing is certain.
     if not known and not missing:
         known = _pulls(repository, [*_by_patch(repository, change, diffs), *_by_subject(repository, change)])
@@ -73,10 +75,12 @@ def pulls_of(
     return sorted(known.values(), key=order), list(dict.fromkeys(missing))
 
 
-def _pulls(repository: Repository, clues: Iterable[tuple[int, Evidence]]) -> dict[int, Pull]:
-    clues = list(dict.fromkeys(clues))
-    threads = repository.threads.filter(number__any={number for number, _ in clues}, kind=Thread.Kind.PULL)
-    return {row.number: Pull(row, [clue for number, clue in clues if number == row.number]) for row in threads}
+def _pulls(repository: Repository, candidates: Iterable[tuple[int, Evidence]]) -> dict[int, Pull]:
+    candidates = list(dict.fromkeys(candidates))
+    threads = repository.threads.filter(number__any={number for number, _ in candidates}, kind=Thread.Kind.PULL)
+    return {
+        row.number: Pull(row, [evidence for number, evidence in candidates if number == row.number]) for row in threads
+    }
 
 
 def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
@@ -122,7 +126,7 @@ def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, E
         *((row.number, Evidence.SUBJECT) for row in titled[:_MOST_COMPARED] if _is_same(row.title or "", subject)),
     }
     if len(found) <= _MOST_ALIKE:
-        yield from sorted(found, key=lambda clue: clue[0])
+        yield from sorted(found, key=lambda candidate: candidate[0])
 
 
 def _by_hunk(

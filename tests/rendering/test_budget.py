@@ -12,8 +12,7 @@ from archive.rendering.budget import Budget
 from archive.rendering.code import Colourer
 from archive.text.allowance import Allowance, fair_share
 from archive.text.comparing import SimilarLines
-from archive.text.cutting import end_of, start_of
-from archive.text.display import always_masked
+from archive.text.display import always_masked, end_of, start_of
 
 LINK = f"<a href='http://wick.example/{'y' * 2000}'>"
 BLOCKS = "<p>x" * 1000

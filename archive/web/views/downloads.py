@@ -9,7 +9,7 @@ from archive.queries import matches
 from archive.web import errors, throttle
 from archive.web.context import base_url
 from archive.web.forms import DownloadForm
-from archive.web.streaming import for_reader
+from archive.web.middleware import for_reader
 from search.errors import QueryError, SearchError
 
 

@@ -19,7 +19,7 @@ from archive.rendering.filters import file_name
 from archive.text.display import inert_line, is_masking
 from archive.web import errors, throttle
 from archive.web.lookups import in_repository, mail_thread_at, or_404, thread_in
-from archive.web.streaming import for_reader
+from archive.web.middleware import for_reader
 
 # Items. A stream takes turns with other downloads, but has no length and no ETag.
 LONGEST_UNSTREAMED_THREAD = 200
