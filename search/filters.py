@@ -1,7 +1,7 @@
 """The filters of the query language, and the values that each takes.
 
 To add a filter on a thread as a whole, such as `milestone:`, add a line to `FILTERS` with `in_database=True`, and a
-case to `condition` in `archive/queries/thread_filters.py`. "Adding a filter" in docs/search.md has the other kinds.
+case to `condition` in `archive/queries/thread_filters.py`. docs/architecture.md has the other kinds.
 """
 
 import re

@@ -40,6 +40,20 @@ def test_every_setting_is_documented():
     assert [name for name in names if f"`{name}`" not in manual("settings.md")] == []
 
 
+def test_every_link_in_the_manual_leads_to_a_page_and_a_heading():
+    def anchors(path):
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks" / "README.md"]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
+
+
 def test_every_filter_is_in_the_search_help(db, client):
     assert [name for name in FILTERS if f"<code>{name}:" not in client.get("/help/search").text] == []
 

@@ -47,11 +47,11 @@ class Copy(Generic[S]):
     # and may be a copy of any of them.
     text_hash: int | None = None
     loose: bool = False
-    _wording: str | None = field(default=None, repr=False)
-    # The same for a comment whose words may have been edited: it is on the same line of code, or of the same day.
+    # Like `text_hash`, for a comment that may have been edited: its line of code, and its day.
     context_hashes: tuple[int, ...] = ()
     # See `MailSeen.claims`.
     claims: "tuple[Copy[Any], ...]" = ()
+    _wording: str | None = field(default=None, repr=False)
 
     @property
     def hashes(self) -> tuple[int, ...]:
@@ -64,7 +64,7 @@ class Copy(Generic[S]):
         return self._wording
 
 
-def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Copy[Any]:
+def copy_of(seen: Observation, source: int, aliases: Mapping[str, str]) -> Copy[Any]:
     repo = aliases.get(seen.repo.lower(), seen.repo) if seen.repo else ""
     copy: Copy[Any] = Copy(seen, source, repo, item=0)
     match seen:
@@ -91,7 +91,7 @@ def file_copy(seen: Observation, source: int, aliases: Mapping[str, str]) -> Cop
             copy.item = keys.mail_id(copy.key)
             copy.text_hash = keys.id_of(topic, (seen.author or "")[:2].lower(), opening_of(seen.body))
             copy.loose = seen.message_id is None
-            copy.claims = tuple(file_copy(claim, source, aliases) for claim in seen.claims)
+            copy.claims = tuple(copy_of(claim, source, aliases) for claim in seen.claims)
     return copy
 
 

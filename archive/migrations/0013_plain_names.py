@@ -23,6 +23,11 @@ renames = [
     migrations.AlterField("ItemSource", "text_hash", models.BigIntegerField(db_column="likeness", null=True)),
     migrations.AddIndex("ItemSource", models.Index(fields=["text_hash", "loose"], name="sighting_by_likeness")),
 ]
+for item in ("Comment", "Commit", "Event", "Mail", "Push"):
+    renames += [
+        migrations.RenameField(item, "origin", "earlier_repo"),
+        migrations.AlterField(item, "earlier_repo", models.TextField(blank=True, db_column="origin")),
+    ]
 
 
 class Migration(migrations.Migration):

@@ -115,7 +115,7 @@ class Commit(Item):
     def guid(self) -> str:
         # The short hash, because the full one may arrive later.
         if self.repository:
-            return f"gitbox:{self.origin or self.repository.name}/commit/{self.short_sha}"
+            return f"gitbox:{self.earlier_repo or self.repository.name}/commit/{self.short_sha}"
         return f"gitbox:svn/{quote(self.key)}"
 
 
@@ -168,4 +168,4 @@ class Push(Item):
 
     @property
     def guid(self) -> str:
-        return f"gitbox:{self.origin or self.repository.name}/push/{self.key}"
+        return f"gitbox:{self.earlier_repo or self.repository.name}/push/{self.key}"

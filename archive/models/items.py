@@ -103,7 +103,7 @@ class Item(Dated):
     # The original that gave the text, or a mail of the same item if that is not one.
     source = models.ForeignKey(StoredOriginal, related_name="+", **unchecked())
     # The repository as the mail named it, if an alias has renamed it.
-    origin = models.TextField(blank=True)
+    earlier_repo = models.TextField(blank=True, db_column="origin")
     # The kinds of source that told of it, with spaces between: backup, mail, notification, page.
     via = models.TextField(default="mail")
 

@@ -177,7 +177,7 @@ class ThreadItem(Item):
     @property
     def guid(self) -> str:
         key = self.known_as[0] if self.known_as else self.key
-        return f"gitbox:{self.origin or self.thread.repository.name}/{self.thread.number}/{key}"
+        return f"gitbox:{self.earlier_repo or self.thread.repository.name}/{self.thread.number}/{key}"
 
     @property
     def other_keys(self) -> list[str]:

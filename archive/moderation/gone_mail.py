@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from django.db.models import Q
 
 from archive.fold.comments import fold_comments
-from archive.fold.copies import file_copy
+from archive.fold.copies import copy_of
 from archive.fold.mails import fold_mails
 from archive.models import (
     Alias,
@@ -48,7 +48,7 @@ def fingerprint_of(parsed: Parsed) -> str:
 def items_in(source: int, parsed: Parsed) -> Iterator[Comment | Commit | Mail]:
     """Those that are shown and can be redacted, even if their text is taken from another copy."""
     aliases = dict(Alias.objects.values_list("old", "new"))
-    own = [file_copy(seen, source, aliases) for seen in parsed.observations]
+    own = [copy_of(seen, source, aliases) for seen in parsed.observations]
     yield from Commit.objects.filter(item__in=[copy.item for copy in own if isinstance(copy.seen, CommitSeen)])
     related = item_sources.related_to([copy for copy in own if isinstance(copy.seen, CommentSeen | MailSeen)])
     copies = list(item_sources.stored_copies(related, set(), aliases))

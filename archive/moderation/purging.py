@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from archive.fold.copies import file_copy
+from archive.fold.copies import copy_of
 from archive.fold.redactions import RedactionRules
 from archive.models import Outbox, Redaction, SetAsideInput, StoredOriginal, UnfinishedPurge, Withheld
 from archive.operations.changing import changing
@@ -26,7 +26,7 @@ def purge(redaction: Redaction) -> list[Observation]:
             {*withheld, *StoredOriginal.objects.held().values_list("id", flat=True)}
         ):
             observations = rules.believed(parsed).observations
-            own = [seen for seen in observations if redactions.covering([file_copy(seen, source, rules.aliases)])]
+            own = [seen for seen in observations if redactions.covering([copy_of(seen, source, rules.aliases)])]
             if own and (kept := purged.survivors(observations, source, rules)) is not None:
                 StoredOriginal.objects.filter(id=source).update(form=Form.PURGED, packed=purged.packed(kept))
             erased += own

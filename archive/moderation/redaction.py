@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from archive.fold import keys
 from archive.fold.comments import fold_comments
-from archive.fold.copies import Copy, file_copy
+from archive.fold.copies import Copy, copy_of
 from archive.fold.mails import fold_mails
 from archive.fold.redactions import fingerprints_of, proofs_of, sole_sources, traces_of
 from archive.models import Alias, Comment, Commit, ItemSource, Mail, Redaction, Thread, Withheld
@@ -102,7 +102,7 @@ def _identify(redaction: Redaction, item: Target) -> None:
 def copies_of(item: Comment | Mail) -> list[Copy[Any]]:
     aliases = Rules.load().aliases
     ((source, parsed),) = item_sources.parse_sources([item.source_id])
-    own = [file_copy(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
+    own = [copy_of(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
     copies = list(item_sources.stored_copies(item_sources.related_to(own), set(), aliases))
     kind, fold = (CommentSeen, fold_comments) if isinstance(item, Comment) else (MailSeen, fold_mails)
     folded = fold(copy for copy in copies if isinstance(copy.seen, kind))

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from archive.db import bulk
 from archive.db.locks import snapshot
-from archive.fold.copies import file_copy
+from archive.fold.copies import copy_of
 from archive.fold.keys import hash_in
 from archive.models import (
     Comment,
@@ -86,7 +86,7 @@ def _without_redacted(source: StoredOriginal, rules: Rules) -> Original | None:
     from archive.parsers import purged_originals  # Pydantic is slow to load.
 
     observations = parse(original := source.original()).observations
-    kept = [seen for seen in observations if not rules.redactions.covering([file_copy(seen, source.id, rules.aliases)])]
+    kept = [seen for seen in observations if not rules.redactions.covering([copy_of(seen, source.id, rules.aliases)])]
     return replace(original, form=Form.PURGED, data=purged_originals.dump(kept)) if kept else None
 
 

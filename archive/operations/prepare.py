@@ -50,7 +50,7 @@ def prepare(digest: str, original: Original) -> Prepared:
 
 
 def without_tokens(original: Original) -> Original:
-    """GitHub's mail also loses its reader."""
+    """Removes access tokens and, from GitHub's notification mail, all that names its recipient."""
     clean = without_reader if original.form is Form.MAIL else mail_without_tokens
     return replace(original, data=clean(original.data))
 

@@ -45,7 +45,7 @@ class Provenance:
 
 
 @dataclass(slots=True)
-class Conversation:
+class ThreadContents:
     thread: Thread
     items: list[Item]
     # The commits that merged or closed it, and those that it only proposed.
@@ -105,7 +105,7 @@ class Conversation:
         return [(heading, commits) for heading, commits in groups if commits]
 
     @property
-    def sources(self) -> Provenance:
+    def provenance(self) -> Provenance:
         return Provenance.of(item for item in self.items if not isinstance(item, Mail))
 
     @property
@@ -115,8 +115,8 @@ class Conversation:
 
 def gather(
     thread: Thread, comments: Iterable[Comment] | None = None, replies: list[Mail] | None = None
-) -> Conversation:
-    """With all its comments and the list's replies to it, or only these."""
+) -> ThreadContents:
+    """Loads a thread's timeline. `comments` and `replies` default to all of them."""
     own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in thread.repository.all_names()]
     links = Link.objects.filter(target__any=targets).exclude(relation=Link.Relation.MENTIONS)
@@ -127,7 +127,7 @@ def gather(
     landed = [commit for commit in commits if thread.number in commit.closes]
     if replies is None:
         replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
-    return Conversation(
+    return ThreadContents(
         thread=thread,
         items=in_order([*own, *landed, *replies]),
         landed=landed,
@@ -136,7 +136,7 @@ def gather(
     )
 
 
-def outline_of(thread: Thread) -> Conversation:
+def outline_of(thread: Thread) -> ThreadContents:
     """Without the texts of its comments and mails: see `archive.queries.texts`."""
     return gather(thread, thread.comments.with_sizes(), replies_to(thread))
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from django.db.models import Q, QuerySet
 
 from archive.fold import keys
-from archive.fold.copies import file_copy
+from archive.fold.copies import copy_of
 from archive.models import Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
 from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
 from archive.store import item_sources
@@ -47,7 +47,7 @@ def by_message_id(message_id: str) -> list[Item]:
     aliases = dict(Alias.objects.values_list("old", "new"))
     parsed = item_sources.parse_sources(sources[:MOST_CANDIDATES])
     own = [(source, found) for source, found in parsed if found.message_id == message_id]
-    copies = [file_copy(seen, source, aliases) for source, found in own for seen in found.observations]
+    copies = [copy_of(seen, source, aliases) for source, found in own for seen in found.observations]
     items = {keys.mail_id(message_id), *(copy.item for copy in copies)}
     # The most important item in a mail stands for it: its comment, not the opening that came with it.
     for rows in (

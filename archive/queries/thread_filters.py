@@ -22,7 +22,6 @@ STATES = {
     "unmerged": Q(kind="pull") & ~Q(state="merged"),
     "landed": Q(landed=True),
 }
-_DATE_COLUMNS = {"opened": "created", "updated": "at", "closed": "ended"}
 _IS_MAIL = ThreadFilter("is", "mail")
 
 
@@ -59,32 +58,35 @@ class StoredThreadFilters:
 
 def condition(thread_filter: ThreadFilter) -> Q:
     """Return the filter as a condition on `Thread`. Each filter with `in_database=True` has its case here."""
-    name, value = thread_filter.name, thread_filter.value
-    if isinstance(value, range):
-        if name == "comments":
-            return Q(comment_count__gte=value.start, comment_count__lt=value.stop)
-        if name == "merged":
-            return _during("ended", value) & STATES["merged"]
-        return _during(_DATE_COLUMNS[name], value)
-    match name:
-        case "opener":
-            return written_by(*Identity.objects.names_of(value)) & Q(author__isnull=False)
-        case "reviewed-by":
-            theirs = written_by(*Identity.objects.names_of(value))
+    match thread_filter.name, thread_filter.value:
+        case "comments", range() as counts:
+            return Q(comment_count__gte=counts.start, comment_count__lt=counts.stop)
+        case "opened", range() as seconds:
+            return _during("created", seconds)
+        case "updated", range() as seconds:
+            return _during("at", seconds)
+        case "closed", range() as seconds:
+            return _during("ended", seconds)
+        case "merged", range() as seconds:
+            return _during("ended", seconds) & STATES["merged"]
+        case "opener", str(person):
+            return written_by(*Identity.objects.names_of(person)) & Q(author__isnull=False)
+        case "reviewed-by", str(person):
+            theirs = written_by(*Identity.objects.names_of(person))
             comments = Comment.objects.reviews().filter(theirs)
             verdicts = Event.objects.reviews().filter(theirs)
             return Q(id__in=comments.values("thread_id")) | Q(id__in=verdicts.values("thread_id"))
-        case "label":
+        case "label", str(label):
             # As on GitHub, a comma means either. But a label's own name may have one.
-            names = {one.strip().casefold() for one in (value, *value.split(","))}
+            names = {one.strip().casefold() for one in (label, *label.split(","))}
             return Q(id__in=Label.objects.filter(folded__in=names).values("thread_id"))
-        case "thread":
-            return Q(id__in=_conversations_named(value))
-        case "repo":
-            return Q(repository_id__in=Repository.objects.ids_matching(value))
-        case "is":
-            return STATES.get(value, NOTHING)
-    raise NotImplementedError(f"The filter {name}: has no condition.")
+        case "thread", str(name):
+            return Q(id__in=_conversations_named(name))
+        case "repo", str(name):
+            return Q(repository_id__in=Repository.objects.ids_matching(name))
+        case "is", str(state):
+            return STATES.get(state, NOTHING)
+    raise NotImplementedError(f"The filter {thread_filter.name}: has no condition.")
 
 
 def _threads_passing(filters: frozenset[ThreadFilter]) -> QuerySet[Any]:

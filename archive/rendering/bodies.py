@@ -10,8 +10,8 @@ from django.utils.safestring import SafeString, mark_safe
 from archive.fold.references import Reference, references_in
 from archive.models import Comment, Commit, Event, Item, Mail
 from archive.queries import links
-from archive.queries.long_threads import MOST_TEXT_ON_A_PAGE
 from archive.queries.texts import text_url
+from archive.queries.thread_pages import MOST_TEXT_ON_A_PAGE
 from archive.rendering import markdown
 from archive.rendering.budget import Budget
 from archive.rendering.code import language_of

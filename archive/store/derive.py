@@ -9,7 +9,7 @@ from archive.db import bulk
 from archive.fold import keys
 from archive.fold.comments import FoldedComment, fold_comments
 from archive.fold.commits import fold_commits
-from archive.fold.copies import Copy, file_copy, grouped
+from archive.fold.copies import Copy, copy_of, grouped
 from archive.fold.deletions import Listings, is_deleted
 from archive.fold.events import History, fold_history
 from archive.fold.mails import fold_mails
@@ -63,9 +63,9 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     """
     batch = [(source, rules.believed(parsed)) for source, parsed in batch]
     sources = {source for source, _ in batch}
-    filed = [file_copy(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations]
-    headings = [copy for copy in filed if isinstance(copy.seen, ThreadSeen)]
-    copies = [copy for copy in filed if not isinstance(copy.seen, ThreadSeen)]
+    arrived = [copy_of(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations]
+    thread_copies = [copy for copy in arrived if isinstance(copy.seen, ThreadSeen)]
+    copies = [copy for copy in arrived if not isinstance(copy.seen, ThreadSeen)]
 
     related = item_sources.related_to(copies, earlier.items if earlier else ())
     changes = Changes()
@@ -74,20 +74,20 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
         for model in (ItemSource, ParseRecord):
             bulk.delete(model, "source_id", sources)
         related.stored = {(item, source) for item, source in related.stored if source not in sources}
-    item_sources.record([*copies, *_lone_headings(headings, copies)], related)
+    item_sources.record([*copies, *_without_items(thread_copies, copies)], related)
     stored = list(item_sources.stored_copies(related, sources, rules.aliases))
 
-    ids = Ids([*filed, *stored])
-    for heading in headings:
-        heading.item = ids.thread_of(heading) or heading.item
-    notifications = _record_readings(batch, headings) | (earlier.messages if earlier else set())
+    ids = Ids([*arrived, *stored])
+    for copy in thread_copies:
+        copy.item = ids.thread_of(copy) or copy.item
+    notifications = _record_parses(batch, thread_copies) | (earlier.messages if earlier else set())
     folding = _Folding(rules, changes, ids)
     histories = folding.fold([*copies, *stored])
     thread_mail(changes, notifications)
     changes.write_items()
-    repositories = folding.repositories | {copy.repo for copy in headings if not rules.hides([copy])}
+    repositories = folding.repositories | {copy.repo for copy in thread_copies if not rules.hides([copy])}
     add_repositories(repositories)
-    new_threads = update_threads(headings, histories, changes, rules, recount=earlier is not None)
+    new_threads = update_threads(thread_copies, histories, changes, rules, recount=earlier is not None)
     drop_emptied_repositories(repositories, changes)
     changes.write_consequences(index)
 
@@ -97,15 +97,15 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     return Outcome(folding.novel, new_items, repositories, outdated - sources, related.items)
 
 
-def _lone_headings(headings: list[Copy[ThreadSeen]], copies: list[Copy[Any]]) -> list[Copy[ThreadSeen]]:
+def _without_items(thread_copies: list[Copy[ThreadSeen]], copies: list[Copy[Any]]) -> list[Copy[ThreadSeen]]:
     """Those of sources that say nothing else of their thread. They need an `ItemSource` to be found again."""
     told = {(copy.source, thread_key(copy)) for copy in copies if not isinstance(copy.seen, MailSeen)}
-    return [heading for heading in headings if (heading.source, thread_key(heading)) not in told]
+    return [copy for copy in thread_copies if (copy.source, thread_key(copy)) not in told]
 
 
-def _record_readings(batch: Batch, headings: list[Copy[ThreadSeen]]) -> set[int]:
+def _record_parses(batch: Batch, thread_copies: list[Copy[ThreadSeen]]) -> set[int]:
     """Returns the Message-IDs of the notifications, as numbers."""
-    threads = {copy.source: copy.item for copy in headings}
+    threads = {copy.source: copy.item for copy in thread_copies}
     readings = [
         (source, PARSER_VERSION, keys.mail_id(parsed.message_id) if parsed.message_id else None, threads.get(source))
         for source, parsed in batch

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from archive.db import bulk
 from archive.fold import keys
-from archive.fold.copies import Copy, file_copy
+from archive.fold.copies import Copy, copy_of
 from archive.models import ItemSource, ParseRecord, StoredOriginal
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.parse import Parsed, message_id_in, parse
@@ -49,10 +49,10 @@ def related_to(copies: Sequence[Copy[Any]], also_items: Iterable[int] = ()) -> R
     return related
 
 
-def stored_copies(circle: RelatedCopies, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
-    for source_id, parsed in parse_sources({source for _, source in circle.stored} - skip):
+def stored_copies(related: RelatedCopies, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
+    for source_id, parsed in parse_sources({source for _, source in related.stored} - skip):
         for seen in parsed.observations:
-            if not isinstance(seen, ThreadSeen) and (copy := file_copy(seen, source_id, aliases)).item in circle.items:
+            if not isinstance(seen, ThreadSeen) and (copy := copy_of(seen, source_id, aliases)).item in related.items:
                 yield copy
 
 
@@ -89,7 +89,7 @@ def source_batches(after: int = 0, until: int | None = None, size: int = 2000) -
         yield batch
 
 
-def record(copies: Iterable[Copy[Any]], circle: RelatedCopies) -> None:
+def record(copies: Iterable[Copy[Any]], related: RelatedCopies) -> None:
     # A page may hold several wordings of one item, and each has a row.
     rows = {
         (copy.item, copy.source, text_hash): (
@@ -98,7 +98,7 @@ def record(copies: Iterable[Copy[Any]], circle: RelatedCopies) -> None:
             getattr(copy.seen, "number", None),
         )
         for copy in copies
-        if (copy.item, copy.source) not in circle.stored
+        if (copy.item, copy.source) not in related.stored
         for text_hash in copy.hashes or (None,)
     }
     bulk.insert_values(ItemSource, (*_COLUMNS, "repository", "number"), (key + rest for key, rest in rows.items()))

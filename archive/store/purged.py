@@ -1,7 +1,7 @@
 """What may be kept of an original that holds a purged item."""
 
 from archive import packing
-from archive.fold.copies import file_copy
+from archive.fold.copies import copy_of
 from archive.parsers.observations import Observation
 from archive.store.rules import Rules
 
@@ -11,7 +11,7 @@ def survivors(observations: list[Observation], source: int, rules: Rules) -> lis
     kept = [
         seen
         for seen in observations
-        if not any(rule.purged for rule in rules.redactions.covering([file_copy(seen, source, rules.aliases)]))
+        if not any(rule.purged for rule in rules.redactions.covering([copy_of(seen, source, rules.aliases)]))
     ]
     return kept if len(kept) < len(observations) else None
 

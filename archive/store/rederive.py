@@ -6,7 +6,7 @@ What they yielded before is replaced in the same transaction, so a reader never 
 from collections.abc import Collection, Container, Iterable
 
 from archive.db import bulk, versions
-from archive.fold.copies import file_copy, grouped
+from archive.fold.copies import copy_of, grouped
 from archive.fold.threads import Heading, fold_headings, heading_of
 from archive.models import ItemSource, ParseRecord, StoredOriginal, Thread
 from archive.models.fields import numbered
@@ -86,7 +86,7 @@ def _check_headings(
 
 def _headings_in(parsed_sources: Iterable[tuple[int, Parsed]], rules: Rules) -> dict[ThreadKey, Heading]:
     copies = (
-        file_copy(seen, source, rules.aliases)
+        copy_of(seen, source, rules.aliases)
         for source, parsed in parsed_sources
         for seen in rules.believed(parsed).observations
         if isinstance(seen, ThreadSeen)

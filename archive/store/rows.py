@@ -28,7 +28,7 @@ def dating(created: Moment | None) -> dict[str, Any]:
 def _common(
     key: str, copies: list[Copy[Any]], best: Copy[Any], created: Moment | None, placed: Moment | None
 ) -> dict[str, Any]:
-    origin = first_name_used(copies)
+    earlier_repo = first_name_used(copies)
     return dating(created) | {
         "key": key,
         "item": copies[0].item,
@@ -36,7 +36,7 @@ def _common(
         "via": best.seen.via if len(copies) == 1 else " ".join(sorted({copy.seen.via for copy in copies})),
         "at": placed.at if placed else UNDATED,
         "lists": lists_of(copies),
-        "origin": "" if origin == best.repo else origin,
+        "earlier_repo": "" if earlier_repo == best.repo else earlier_repo,
     }
 
 

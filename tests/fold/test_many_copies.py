@@ -8,7 +8,7 @@ import pytest
 from archive.demo.github import Backup
 from archive.demo.letters import mail
 from archive.fold import comments
-from archive.fold.copies import file_copy
+from archive.fold.copies import copy_of
 from archive.parsers.observations import CommentSeen
 from archive.store import item_sources
 from tests.helpers import DEV, HUNK, PULL, REPO, found_in, load, observed, records
@@ -47,7 +47,7 @@ def test_each_mail_is_compared_with_a_few_comments_and_joins_its_own(shape, monk
     monkeypatch.setattr(comments, "same_comment", lambda *pair: compared.append(pair) or same(*pair))
     mails, pieces = mails_and_backup(shape, 200)
     seens = (seen for original in (*mails, *pieces) for seen in observed(original, CommentSeen))
-    folded = comments.fold_comments(file_copy(seen, source, {}) for source, seen in enumerate(seens))
+    folded = comments.fold_comments(copy_of(seen, source, {}) for source, seen in enumerate(seens))
     joined = {int(re.search("[0-9]+", one.key)[0]): [copy.source for copy in one.copies[1:]] for one in folded}
     assert joined == {n + 1: [n] for n in range(200)}
     assert len(compared) <= 200 * 40

@@ -7,7 +7,7 @@ import pytest
 from archive.demo.github import Backup
 from archive.demo.letters import push
 from archive.models import Comment, Mail
-from archive.queries import files, hits, long_threads, results, texts
+from archive.queries import files, hits, results, texts, thread_pages
 from archive.rendering import bodies, budget, transcript
 from archive.text.allowance import Allowance
 from archive.web.views import commits
@@ -77,7 +77,7 @@ def test_suggestions_do_not_repeat_a_long_range_without_end(client):
 
 
 def test_a_thread_of_long_comments_has_pages(client, monkeypatch):
-    monkeypatch.setattr(long_threads, "MOST_TEXT_ON_A_PAGE", 1000)
+    monkeypatch.setattr(thread_pages, "MOST_TEXT_ON_A_PAGE", 1000)
     comments(*(f"{n} " + "soot " * 80 for n in range(5)))
     pages = [page(client, f"{THREAD}?page={number}") for number in (1, 2, 3)]
     assert [[one.text[0] for one in soup.select(".prose")] for soup in pages] == [["0", "1"], ["2", "3"], ["4"]]
@@ -85,7 +85,7 @@ def test_a_thread_of_long_comments_has_pages(client, monkeypatch):
 
 
 def test_a_mails_address_opens_the_page_that_has_it(client, monkeypatch):
-    monkeypatch.setattr(long_threads, "MOST_TEXT_ON_A_PAGE", 1000)
+    monkeypatch.setattr(thread_pages, "MOST_TEXT_ON_A_PAGE", 1000)
     load(*(human(f"2024-01-0{n}", "Soot", f"{n} " + "soot " * 80, References="<a@b.example>") for n in range(1, 6)))
     first, *_, last = Mail.objects.order_by("at")
     soup = page(client, last.url_without_anchor)

@@ -5,7 +5,7 @@ import pytest
 from archive.demo.github import Backup
 from archive.demo.letters import GitBox
 from archive.demo.story import MERGE, RETRY
-from archive.queries import long_threads
+from archive.queries import thread_pages
 from tests.helpers import JITTER, PULL, REPO, found_in, human, load, page, text_of
 
 pytestmark = pytest.mark.usefixtures("demo")
@@ -67,8 +67,8 @@ def test_backticks_in_a_title_are_code(client):
 
 
 def test_a_long_thread_has_pages_and_each_knows_where_every_comment_is(client, monkeypatch):
-    monkeypatch.setattr(long_threads, "MOST_ON_ONE_PAGE", 4)
-    monkeypatch.setattr(long_threads, "PAGE_SIZE", 3)
+    monkeypatch.setattr(thread_pages, "MOST_ON_ONE_PAGE", 4)
+    monkeypatch.setattr(thread_pages, "PAGE_SIZE", 3)
     comments = (PULL.tell(f"2024-01-{n + 1:02}", f"user{n}", "commented", "Again", n) for n in range(1, 8))
     load(PULL.tell("2024-01-01", "gwen", "opened", "Soot"), *comments, PULL.tell("2024-02-01", "ines", "merged"))
     pages = [page(client, f"/{REPO}/pull/7?page={number}") for number in (1, 2, 3)]

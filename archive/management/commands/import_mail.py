@@ -59,7 +59,7 @@ class Command(ArchiveCommand):
         self.report_import(summary, options["json"], options["dry_run"])
 
     def _offer_to_publish(self, held: Held) -> bool:
-        """Whether nothing of it is held any more."""
+        """Offers to publish the origin. Returns whether nothing of it stays held."""
         origin = held.origin
         if origin.is_barred or not (sources := publishing.exposed_by_publishing(origin)):
             return False

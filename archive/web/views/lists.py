@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from archive.queries import activity, conversation, identifiers, long_threads
+from archive.queries import activity, conversation, identifiers, thread_pages
 from archive.rendering.bodies import Bodies
 from archive.web.forms import PageForm
 from archive.web.lookups import list_at, mail_thread_at
@@ -44,7 +44,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
 def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
     thread = mail_thread_at(hex_id)
     number = PageForm.read(request.GET)["page"] if "page" in request.GET else None
-    mails, page = long_threads.page_of_mail(thread, number, int(hex_id, 16))
+    mails, page = thread_pages.page_of_mail(thread, number, int(hex_id, 16))
     bodies, topic = Bodies(page.items), mails[0].topic
     context = {
         "thread": thread,

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
-from archive.queries import long_threads, timeline
+from archive.queries import thread_pages, timeline
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
 from archive.queries.timeline import blocks_of
@@ -37,7 +37,7 @@ class Post:
 
 @dataclass(slots=True)
 class Block:
-    """One of `archive.queries.timeline`, rendered."""
+    """A `timeline.Block` with its texts as HTML."""
 
     kind: str
     posts: list[Post] = field(default_factory=list)
@@ -61,7 +61,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
         # Not permanent: a later mail may show that an issue is a pull request.
         return redirect(thread.get_absolute_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
     asked = ThreadForm.read(request.GET)
-    conversation, page = long_threads.page_of(thread, asked["page"])
+    conversation, page = thread_pages.page_of(thread, asked["page"])
     hide = asked["bots"]
     by_bots = {item.id for item in conversation.comments if item.bot and item.kind != Comment.Kind.DESCRIPTION}
     description = next((comment for comment in conversation.comments if comment.key == "description"), None)

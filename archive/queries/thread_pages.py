@@ -1,4 +1,4 @@
-"""A conversation with too many items, or too much text, for one page. Only the page that is wanted is loaded whole."""
+"""One page of a conversation. Most have only one; of a long one, only the page that is wanted is loaded whole."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from typing import Any
 
 from archive.models import Comment, Item, Mail, MailThread, Thread
 from archive.queries import texts
-from archive.queries.conversation import Conversation, gather, replies_to
+from archive.queries.conversation import ThreadContents, gather, replies_to
 
 MOST_ON_ONE_PAGE, PAGE_SIZE = 1000, 200
 MOST_TEXT_ON_A_PAGE = 400_000
@@ -25,7 +25,7 @@ class Page:
     elsewhere: dict[int, list[str]] = field(default_factory=dict)
 
 
-def page_of(thread: Thread, number: int) -> tuple[Conversation, Page]:
+def page_of(thread: Thread, number: int) -> tuple[ThreadContents, Page]:
     """A number past the end gives the last page."""
     outline = list(thread.comments.with_sizes().values_list(*_OUTLINE, named=True))
     replies = replies_to(thread)
