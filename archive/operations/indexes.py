@@ -57,7 +57,7 @@ def upgrade_index(reporter: Reporter = SILENT) -> None:
         update_index(reporter)
 
 
-def mend_index_for_site() -> None:
+def repair_index_for_site() -> None:
     """Runs beside the site, which has no caller to raise an error to."""
     try:
         updating.update()

@@ -1,4 +1,7 @@
-"""Limits the guessing of passwords, in such a way that a stranger's guesses do not lock others out."""
+"""Limits the guessing of passwords, in such a way that a stranger's guesses do not lock others out.
+
+That takes a low limit for one address and a high one for an account. django-axes has one limit for both.
+"""
 
 import secrets
 from contextlib import suppress

@@ -1,4 +1,7 @@
-"""Reads settings from the environment, and says which variable is wrong."""
+"""Reads settings from the environment, and says which variable is wrong.
+
+Not by django-environ, which reads a mistyped `ARCHIVE_REQUIRE_LOGIN` as off, and a password like `$ecret` as empty.
+"""
 
 import os
 import secrets

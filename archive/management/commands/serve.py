@@ -19,7 +19,7 @@ from archive.indexing import live, meaning
 from archive.jobs.worker import work_for_ever
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
 from archive.operations.importing import import_originals
-from archive.operations.indexes import mend_index_for_site
+from archive.operations.indexes import repair_index_for_site
 from archive.operations.meaning import keep_embedding
 
 _BIND = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"
@@ -72,7 +72,7 @@ class Command(ArchiveCommand):
         background = [work_for_ever] if options["worker"] else []
         if live.state() and live.needs_building():
             self.tell("The search index has to be built anew. That goes on beside the site.")
-            background.append(mend_index_for_site)
+            background.append(repair_index_for_site)
         if meaning.is_installed() and not options["demo"]:
             background.append(keep_embedding)
         connections.close_all()
