@@ -12,7 +12,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["archive", "search", "email"]):
-    from archive.fold.copies import file_copy
+    from archive.fold.copies import copy_of
     from archive.originals import Hints, Original
     from archive.parsers.pages import detect  # noqa: F401 (Loaded here to be instrumented.)
     from archive.parsers.parse import PARSER_FAULT, parse
@@ -35,7 +35,7 @@ def _original(data: bytes) -> None:
             if PARSER_FAULT in parsed.problem:
                 raise AssertionError(parsed.problem)
             for seen in parsed.observations:
-                file_copy(seen, 0, {})
+                copy_of(seen, 0, {})
                 # What a database would refuse: a NUL, or half a surrogate pair.
                 texts = (value for name in dir(seen) if isinstance(value := getattr(seen, name), str))
                 if b"\0" in "".join(texts).encode():
