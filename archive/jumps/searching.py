@@ -4,7 +4,8 @@ from archive.jumps import destinations, lines
 from archive.models import Comment, Event, Mail
 from archive.queries.hits import Hit, conversation_of, excerpt_of
 from archive.queries.notices import Notice
-from archive.queries.results import Conversation, Result, Results, heading_of, search
+from archive.queries.results import Conversation, Result, Results, search
+from archive.text.display import shown_title
 from search.highlight import Highlighter
 from search.pipeline import PAGE_SIZE
 
@@ -22,7 +23,9 @@ def search_or_jump(
     results: dict[Conversation, Result] = {}
     for target in targets:
         conversation = target.thread if isinstance(target, Event) else conversation_of(target)
-        result = results.setdefault(conversation, Result(conversation, plain.whole(heading_of(conversation)), []))
+        result = results.setdefault(
+            conversation, Result(conversation, plain.whole(shown_title(conversation.heading)), [])
+        )
         if isinstance(target, Comment | Mail) and not getattr(target, "is_withheld", False):
             result.hits.append(Hit(target, excerpt_of(target)))
     page = list(results.values())[offset : offset + limit]

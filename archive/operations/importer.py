@@ -20,10 +20,9 @@ from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Form, Input, Original, SetAside, UnreadableError
 from archive.parsers.charsets import storable
 from archive.parsers.parse import Parsed
-from archive.store import item_sources, purged
+from archive.store import purged
 from archive.store.batching import BatchGrowth
-from archive.store.derive import derive
-from archive.store.rederive import rederive
+from archive.store.rederive import derive_new
 from archive.store.rules import Rules
 
 BATCH_SIZE = 2000
@@ -166,8 +165,7 @@ class Importer:
             bulk.insert_values(
                 StoredOriginal, _SOURCE_COLUMNS, (_row(source, p, held.get(source)) for source, p in numbered)
             )
-            outcome = derive([(source, prepared.parsed) for source, prepared in numbered if source not in held], rules)
-            rederive(list(item_sources.parse_sources(outcome.outdated)), rules)
+            outcome = derive_new([(source, p.parsed) for source, p in numbered if source not in held], rules)
             self.summary.new_items += outcome.new_items
             self._growth.note(outcome.folded)
             for source, prepared in numbered:

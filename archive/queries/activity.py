@@ -117,12 +117,12 @@ def latest_on_lists(lists: list[MailingList], limit: int) -> list[int]:
 def on_list(mailing_list: MailingList, limit: int) -> QuerySets:
     """The items of the list's latest conversations."""
     ids = mailing_list.latest_conversation_ids(limit)
-    sent = Q(lists__icontains=f'"{mailing_list.address}"')
+    addresses = [mailing_list.address]
     return [
-        Comment.objects.activity().filter(sent, thread_id__any=ids),
-        Event.objects.activity().filter(sent, thread_id__any=ids),
+        Comment.objects.activity().sent_to(addresses).filter(thread_id__any=ids),
+        Event.objects.activity().sent_to(addresses).filter(thread_id__any=ids),
         Commit.objects.without_diffs().filter(id__any=ids),
-        Mail.objects.filter(sent, thread_id__any=ids),
+        Mail.objects.sent_to(addresses).filter(thread_id__any=ids),
     ]
 
 

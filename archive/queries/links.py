@@ -10,7 +10,7 @@ from archive.fold.references import Reference
 from archive.models import Alias, Commit, MailThread, Thread
 from archive.queries import counts
 from archive.reversing import url_prefix
-from archive.text.display import shown, start_of
+from archive.text.display import shown_title
 
 # GitHub's own limit. A title is repeated in each link to it.
 _LONGEST_TITLE = 256
@@ -36,7 +36,7 @@ def destinations(references: Iterable[Reference]) -> dict[Reference, Destination
 
 
 def _title(text: str) -> str:
-    return shown(start_of(text, _LONGEST_TITLE, "…"))
+    return shown_title(text, _LONGEST_TITLE)
 
 
 def _repo(reference: Reference, aliases: dict[str, str]) -> str:

@@ -16,7 +16,7 @@ from archive.queries.hits import READ_FOR_A_PAGE, Hit, Indexed, conversation_of,
 from archive.queries.notices import Notice, notices_about
 from archive.queries.thread_filters import StoredThreadFilters
 from archive.text.allowance import Allowance
-from archive.text.display import always_masked, masked, shown, start_of
+from archive.text.display import always_masked, masked, shown_title
 from search import pasted_options, pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.facets import FacetValue
@@ -32,8 +32,6 @@ from search.tokens import words_of
 from search.tree import Order
 
 Conversation = Thread | Commit | MailThread
-
-_LONGEST_HEADING = 2000
 
 
 @dataclass(slots=True)
@@ -160,10 +158,6 @@ def open_session(query: str) -> SearchSession | None:
         return None
 
 
-def heading_of(conversation: Conversation) -> str:
-    return shown(start_of(conversation.heading, _LONGEST_HEADING, "…"))
-
-
 def _highlighted(found: Found, rows: dict[int, Any]) -> list[Result]:
     highlighter = Highlighter(_texts_to_mark(found))
     allowance = Allowance(READ_FOR_A_PAGE)
@@ -176,7 +170,7 @@ def _highlighted(found: Found, rows: dict[int, Any]) -> list[Result]:
         items = [row for row in own_rows if not isinstance(row, Thread)]
         result = Result(
             conversation,
-            title=highlighter.whole(heading_of(conversation)),
+            title=highlighter.whole(shown_title(conversation.heading)),
             hits=marked_hits(items, highlighter, found.plan, allowance) or _unmarked_hit(items, group, found.plan),
             scattered=group.scattered,
             close=group.close,

@@ -1,7 +1,5 @@
 """What a search's feed holds."""
 
-from django.utils import timezone
-
 from archive.models import Comment, Event, Item, Thread
 from archive.queries import activity
 from archive.queries.hits import rows_of
@@ -40,7 +38,7 @@ def _load_entries(keys: set[int]) -> list[Item]:
     """
     rows = [row for key, row in rows_of(keys).items() if key in keys]
     thread_ids = {row.id if isinstance(row, Thread) else row.thread_id for row in rows if _opens(row)}
-    events = Event.objects.filter(Event.ACTIVITY, thread_id__any=thread_ids, at__lte=timezone.now())
+    events = Event.objects.activity().until_now().filter(thread_id__any=thread_ids)
     first_events = {
         event.thread_id: event
         for event in sorted(events, key=lambda event: (event.kind != "opened", event.at), reverse=True)
@@ -71,7 +69,7 @@ def _state_changes(session: SearchSession, query: str, found: FeedItems, limit: 
         matching = retriever.conversations(threads[:_MOST_THREADS_TRIED]) or set()
     else:
         matching = set(threads.filter(id__any=found.conversations)[:_MOST_THREADS_TRIED])
-    events = Event.objects.filter(thread_id__any=matching, kind__in=kinds, at__lte=timezone.now())
+    events = Event.objects.until_now().filter(thread_id__any=matching, kind__in=kinds)
     if ("bot", True) in filters:
-        events = events.filter(bot=False)
+        events = events.without_bots()
     return activity.with_threads(list(events.order_by("-at")[:limit]))

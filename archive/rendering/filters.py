@@ -16,19 +16,16 @@ from archive.models import FileActivity, Item, Repository
 from archive.models.items import UNDATED, Dated
 from archive.reversing import url_prefix
 from archive.text import display
-from archive.text.display import start_of
 from search.highlight import Fragment
 
 _MONTHS = tuple(calendar.month_abbr)
 _TINTS = 8
 _SHORT_PATH = 34
-# A subject may have a megabyte, and a list shows dozens of them.
-_LONGEST_LINE = 2000
 _BETWEEN_BACKTICKS = re.compile(r"(?<!`)(`{1,3})([^`]+)\1(?!`)")
 
 
 def shown(value: object) -> str:
-    return display.shown(start_of(str(value), _LONGEST_LINE, "…")) if value is not None else ""
+    return display.shown_title(str(value)) if value is not None else ""
 
 
 def shown_in_full(text: str) -> str:

@@ -18,13 +18,13 @@ from archive.queries import conversation, texts, timeline
 from archive.queries.texts import text_url
 from archive.text import prose
 from archive.text.allowance import Allowance, fair_share
-from archive.text.display import count_of, end_of, inert_line, masked, shown, start_of
+from archive.text.display import count_of, end_of, inert_line, masked, shown, shown_title, start_of
 
 PAGE_LENGTH = 40_000
 _LINES_OF_A_HUNK, _LONGEST_HUNK, _LONGEST_QUOTE = 4, 15, 100
 # For one request: the characters of all the texts together, and what a commit's diffs may cost.
 _MOST_TEXT, _MOST_DIFFS = 450_000, 6_000_000
-_END_OF_A_HUNK, _LONGEST_LABEL = 4000, 2000
+_END_OF_A_HUNK = 4000
 # One that is never closed is matched too, or each would be read to the end of the text.
 _HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+(-->)?")
 _MARKUP = re.compile(r"[\\\[\]<]")
@@ -199,7 +199,7 @@ class _Writer:
 
 def label(text: str) -> str:
     """One line that can make neither a link nor a tag."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(inert_line(shown(start_of(text, _LONGEST_LABEL, "…"))).split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(inert_line(shown_title(text)).split()))
 
 
 def _day(item: Item) -> str:

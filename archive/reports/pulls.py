@@ -9,7 +9,6 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from archive.models import Comment, Event, Identity, Thread
-from archive.models.threads import REVIEW_KINDS
 from archive.reports.parts import Count, Figure, Links, Listed
 from archive.reports.scopes import Period
 from archive.reversing import page_url
@@ -87,7 +86,9 @@ class Pulls:
         reviews = [
             review
             for model in (Comment, Event)
-            for review in model.objects.filter(thread_id__any=openers, kind__in=REVIEW_KINDS, bot=False)
+            for review in model.objects.reviews()
+            .without_bots()
+            .filter(thread_id__any=openers)
             .exclude(author=None)
             .values_list("author", "thread_id")
             .distinct()

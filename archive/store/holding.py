@@ -8,8 +8,7 @@ from archive.db import bulk, versions
 from archive.models import Origin, Redaction, SourceOrigin, StoredOriginal
 from archive.parsers.origins import Kind
 from archive.store import item_sources
-from archive.store.derive import derive
-from archive.store.rederive import forget, rederive, refold
+from archive.store.rederive import derive_new, forget, refold
 from archive.store.rules import Rules
 
 _BATCH_SIZE = 2000
@@ -94,7 +93,5 @@ def drop_unused(origin_ids: Iterable[int]) -> None:
 def _show(sources: list[int]) -> Counter[str]:
     new_items: Counter[str] = Counter()
     for batch in bulk.batched(item_sources.parse_sources(sources), _BATCH_SIZE):
-        outcome = derive(batch, rules := Rules.load())
-        rederive(list(item_sources.parse_sources(outcome.outdated)), rules)
-        new_items += outcome.new_items
+        new_items += derive_new(batch, Rules.load()).new_items
     return new_items

@@ -13,7 +13,7 @@ from archive.models.fields import numbered
 from archive.parsers.observations import ThreadSeen
 from archive.parsers.parse import Parsed
 from archive.store import item_sources
-from archive.store.derive import Batch, Earlier, derive
+from archive.store.derive import Batch, Earlier, Outcome, derive
 from archive.store.ids import ThreadKey, thread_key
 from archive.store.rules import Rules
 from archive.store.threads import heading_in, replace_headings
@@ -33,6 +33,13 @@ def forget(source_ids: Collection[int]) -> None:
     """Takes back all that these sources yielded. Call it while `writing`."""
     rederive([(source, Parsed()) for source in source_ids], Rules.load())
     bulk.delete(ParseRecord, "source_id", source_ids)
+
+
+def derive_new(batch: Batch, rules: Rules) -> Outcome:
+    """Derives originals that have yielded nothing yet, and then again the stored ones that they have outdated."""
+    outcome = derive(batch, rules)
+    rederive(list(item_sources.parse_sources(outcome.outdated)), rules)
+    return outcome
 
 
 def rederive(batch: Batch, rules: Rules, waiting: Container[int] = ()) -> set[str]:

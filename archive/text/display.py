@@ -33,6 +33,8 @@ _HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
 _COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LONGEST_WORD = 1000
+# A subject may have a megabyte, and a list shows dozens of them.
+LONGEST_TITLE = 2000
 _UP_TO_A_BREAK = (re.compile(r".*\s", re.DOTALL), re.compile(r".*[^A-Za-z0-9À-ɏ_.+=\\@%&#;-]", re.DOTALL))
 
 
@@ -113,6 +115,11 @@ def break_before(text: str, place: int) -> int:
 def start_of(text: str, longest: int, mark: str = "") -> str:
     """`mark` follows if anything is left out."""
     return text if len(text) <= longest else text[: break_before(text, longest)] + mark
+
+
+def shown_title(text: str, longest: int = LONGEST_TITLE) -> str:
+    """A title, name or path as it may be shown, cut if it is very long."""
+    return shown(start_of(text, longest, "…"))
 
 
 def end_of(text: str, longest: int) -> str:

@@ -19,12 +19,12 @@ from archive.queries.records import public_author
 from archive.rendering import filters
 from archive.rendering.bodies import Bodies
 from archive.rendering.diffs import LINES_IN_VIEW
-from archive.text.display import count_of, end_of, inert_line, shown, start_of
+from archive.text.display import LONGEST_TITLE, count_of, end_of, inert_line, shown, shown_title
 from archive.web.context import base_url
 
 FEED_LENGTH = 50
 _MOST_PATHS = 20
-_LONGEST_TEXT, _LONGEST_CODE, _LONGEST_TITLE = 10_000, 2000, 2000
+_LONGEST_TEXT, _LONGEST_CODE = 10_000, 2000
 
 
 class Channel(NamedTuple):
@@ -48,7 +48,7 @@ class _Atom(_Steady, feedgenerator.Atom1Feed):
 
 def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[Item]) -> HttpResponse:
     base, feed = base_url(request), _empty_feed(request, dialect, channel)
-    texts.load_excerpts(items, _LONGEST_TEXT + _LONGEST_TITLE, _LONGEST_TEXT)
+    texts.load_excerpts(items, _LONGEST_TEXT + LONGEST_TITLE, _LONGEST_TEXT)
     descriptions = activity.descriptions(list(items))
     bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
     for item in items:
@@ -103,7 +103,7 @@ def _response(feed: Any) -> HttpResponse:
 
 
 def _title(item: Item) -> str:
-    return shown(start_of(_whole_title(item), _LONGEST_TITLE, "…"))
+    return shown_title(_whole_title(item))
 
 
 def _whole_title(item: Any) -> str:

@@ -55,19 +55,11 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
     commit, repository = commits[0], commits[0].repository
     bodies = Bodies([commit])
     files, in_view = [], 0
-    for file in commit.files[:_MOST_FILES]:
+    counts = [diffs.line_counts(file["diff"]) for file in commit.files]
+    for file, (added, removed) in zip(commit.files[:_MOST_FILES], counts, strict=False):
         in_view += file["diff"].count("\n")
         table = diffs.render_diff(file["diff"], file["path"], bodies.budget)
-        files.append(
-            FileView(
-                file["path"],
-                file["old_path"],
-                *diffs.line_counts(file["diff"]),
-                table,
-                in_view <= _OPEN_LINES,
-            )
-        )
-    counts = [diffs.line_counts(file["diff"]) for file in commit.files]
+        files.append(FileView(file["path"], file["old_path"], added, removed, table, in_view <= _OPEN_LINES))
     context: dict[str, object] = {
         "commit": commit,
         "repository": repository,
