@@ -11,6 +11,7 @@ class Form(StrEnum):
     MAIL = "mail"
     PAGE = "page"
     BACKUP = "backup"  # One piece of a file in a backup of GitHub: see `archive.parsers.github.backups`.
+    GIT = "git"  # A commit or a tag: see `archive.parsers.git`.
     PURGED = "remnant"  # What is left of an original after part of it was purged.
 
 

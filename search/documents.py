@@ -49,6 +49,8 @@ class Document:
     diff: str = ""
     lists: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    # Those of a pull request's commits. `path:` finds it by these too, but they are not among its words.
+    paths_changed: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()
     # Whatever else `author:` finds it by. If there are any, the first stands for its author in facets.
     identities: tuple[str, ...] = ()
@@ -144,7 +146,8 @@ def _tags(document: Document) -> list[str]:
     if document.author:
         tags.append(tag("author", document.author))
     tags += [tag("author", identity) for identity in document.identities]
-    for name, values in (("list", document.lists), ("path", document.paths), ("mentions", document.mentions)):
+    paths = (*document.paths, *document.paths_changed)
+    for name, values in (("list", document.lists), ("path", paths), ("mentions", document.mentions)):
         tags += [tag(name, value) for value in values]
     return tags
 

@@ -117,6 +117,13 @@ def is_per_item(name: str, typed: str) -> bool:
     return FILTERS[name].per_item
 
 
+def path_matcher(value: str) -> tuple[str, Callable[[str], bool]]:
+    """Return the longest piece of text that every path which `path:` matches has, and a test for such a path."""
+    pattern = re.compile(_path_pattern(value).rest)
+    longest = max(re.split(r"\*+/?|\?", value.removeprefix("./").strip("/")), key=len)
+    return longest, lambda path: bool(pattern.fullmatch(encode(path)))
+
+
 def _path_pattern(value: str) -> Pattern:
     """Match whole folder and file names anywhere in a path, or only at its start if the value begins with a slash."""
     pieces = re.split(r"(\*\*+/?|\*|\?)", value.removeprefix("./").strip("/"))

@@ -213,7 +213,10 @@ class _Compiler:
             return All((Either(own),), without=(Either(_tags("repo", members.other_repos)),))
         if FILTERS[name].in_database:
             return Among(self.thread_filters.conversations(self.top_filters | {filters.thread_filter(name, value)}))
-        return filters.index_filter(name, value)
+        node = filters.index_filter(name, value)
+        if name == "path" and (earlier := self.thread_filters.before_renames(value.strip())):
+            return Either((node, All((Among(earlier), Either((IS_HEAD, _IS_BODY))))))
+        return node
 
 
 def _tags(name: str, values: Iterable[str]) -> tuple[Node, ...]:

@@ -30,6 +30,9 @@ class ThreadFilters(Protocol):
     def conversations(self, filters: frozenset[ThreadFilter]) -> frozenset[int]:
         """Return the conversations that pass all the filters."""
 
+    def before_renames(self, path: str) -> frozenset[int]:
+        """Return the conversations about files that were later given a name which this `path:` matches."""
+
     def last_activity(self, conversations: Collection[int], limit: int) -> dict[int, int]:
         """Map the `limit` most recently active conversations, latest first, to that time in seconds since 1970."""
 
@@ -41,6 +44,9 @@ class NoThreadFilters:
         return ProjectMembers()
 
     def conversations(self, filters: frozenset[ThreadFilter]) -> frozenset[int]:
+        return frozenset()
+
+    def before_renames(self, path: str) -> frozenset[int]:
         return frozenset()
 
     def last_activity(self, conversations: Collection[int], limit: int) -> dict[int, int]:

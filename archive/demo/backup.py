@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from archive.demo.github import Backup
 from archive.demo.letters import digest
-from archive.demo.story import REPO
+from archive.demo.story import FETCHER, PAUSE, REPO
 from archive.originals import Hints, Original
 from archive.sources import content
 
-_FETCHER = "lantern/client/fetcher.py"
 _HUNK = """\
 @@ -84,4 +84,6 @@ class Fetcher:
      def on_batch(self, batch: Batch) -> None:
@@ -25,12 +24,12 @@ def originals() -> Iterator[Original]:
         Backup(REPO, 436, "Pause the fetcher when its buffer is full", "tomasz-w", "2024-05-27T08:30", description)
         .commit("2024-05-27T08:25", "Tomasz Wrona", digest("pause"), "Pause reading above the high-water mark")
         .event("2024-05-27T09:00", "ines-ortega", "labeled", label={"name": "client"})
-        .on_code("2024-05-27T14:10", "priya-n", 9401, (_FETCHER, _HUNK, question), original_line=87)
+        .on_code("2024-05-27T14:10", "priya-n", 9401, (FETCHER, _HUNK, question), original_line=87)
         .review("2024-05-27T14:11", "priya-n", "changes_requested", "", 8001)
         .commit("2024-05-28T09:40", "Tomasz Wrona", digest("beat"), "Send heartbeats on their own connection")
-        .on_code("2024-05-28T09:45", "tomasz-w", 9402, (_FETCHER, _HUNK, answer), in_reply_to_id=9401)
+        .on_code("2024-05-28T09:45", "tomasz-w", 9402, (FETCHER, _HUNK, answer), in_reply_to_id=9401)
         .review("2024-05-28T13:00", "priya-n", "approved", "Memory stays flat in the soak test.", 8002)
-        .merge("2024-05-29T10:00", "ines-ortega", digest("paused"))
+        .merge("2024-05-29T10:00", "ines-ortega", PAUSE)
     )
     found = content.read("demo, backup", iter([pull.file()]), Hints())
     return (original for original in found if isinstance(original, Original))

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 
-from archive.demo.letters import GitBox, digest, mail, push, summary
+from archive.demo.letters import GitBox, mail, push, summary
 from archive.originals import Form, Original
 
 REPO = "apache/lantern"
 DEV = "dev@lantern.apache.org"
 RETRY, RETRY_TEST = "lantern/client/retry.py", "tests/client/test_retry.py"
-# The hash is the one that this commit has in `archive.demo.checkout`.
-MERGE = "0fb92a19f435e7b3a83bfefa9e63226a0736dc83"
+FETCHER = "lantern/client/fetcher.py"
+COMPACTOR = "broker/src/main/java/org/apache/lantern/log/SegmentCompactor.java"
+# The hashes are those that these commits have in `archive.demo.checkout`.
+FSYNC, FSYNC_MESSAGE = "33c19c8effbc649407f7b3ac42a8a78715ddce4b", "Sync the directory after compaction\n\nCloses #187"
+PAUSE, PAUSE_MESSAGE = "fbba20745b05cdc4de0b810abe8fa9b54f06145f", "Pause the fetcher when its buffer is full (#436)"
+MERGE = "ff95669e96f32b8ae41f1d228e6c17c10d248365"
 MERGE_MESSAGE = (
     "Add jitter to the reconnect backoff (#412)\n\n"
     "Clients that lose a broker together no longer return together.\n\nFixes #408"
@@ -41,7 +45,6 @@ _SEGMENT = """\
          merged.flush();
 +        directory.fsync(); // The rename is not durable until this returns.
          Files.move(merged.path(), target, ATOMIC_MOVE);"""
-_COMPACTOR = "broker/src/main/java/org/apache/lantern/log/SegmentCompactor.java"
 
 
 def originals() -> Iterator[Original]:
@@ -160,7 +163,6 @@ def _jitter() -> Iterator[bytes]:
 
 def _compaction() -> Iterator[bytes]:
     pull = GitBox(REPO, 187, "Make SegmentCompactor survive a power cut", generation=2)
-    sha = digest("fsync")
     yield pull.tell(
         "2022-02-14T10:00",
         "ines-ortega",
@@ -171,14 +173,14 @@ def _compaction() -> Iterator[bytes]:
         "2022-02-15T09:10",
         "haruki-m",
         5001,
-        (_COMPACTOR, _SEGMENT, "Why sync the *directory*? The file was flushed one line up."),
+        (COMPACTOR, _SEGMENT, "Why sync the *directory*? The file was flushed one line up."),
     )
     yield pull.review(
         "2022-02-15T09:42",
         "ines-ortega",
         5002,
         (
-            _COMPACTOR,
+            COMPACTOR,
             _SEGMENT,
             "The file's name lives in the directory. Without this, ext4 may keep the data and forget the name.",
         ),
@@ -188,10 +190,10 @@ def _compaction() -> Iterator[bytes]:
     yield push(
         "2022-02-18T12:00",
         REPO,
-        sha,
+        FSYNC,
         "Inés Ortega",
-        "Sync the directory after compaction\n\nCloses #187",
-        {_COMPACTOR: _SEGMENT},
+        FSYNC_MESSAGE,
+        {COMPACTOR: _SEGMENT},
     )
     yield pull.tell("2022-02-18T12:01", "asfgit", "closed")
     follow_up = GitBox(REPO, 431, "Cap the reconnect backoff at the session timeout")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from archive.fold.copies import NEVER, Copy, earliest, grouped
+from archive.fold.copies import LONG_AGO, NEVER, Copy, earliest, grouped
+from archive.fold.pulls import number_merged
 from archive.parsers.github_names import NUMBER, REPO
 from archive.parsers.observations import CommitSeen, Fidelity, FileChange, Moment
 
 CommitCopy = Copy[CommitSeen]
 
 _SQUASHED = re.compile(rf"\(#({NUMBER})\)\.?$")
-_MERGE = re.compile(rf"Merge pull request #({NUMBER})")
 _CLOSES = re.compile(
     rf"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ ]{{1,3}}(?:(?:PR|pull request|issue) )?"
     rf"(?:({REPO})?#|https://github\.com/({REPO})/(?:pull|issues)/)({NUMBER})\b",
@@ -38,6 +38,7 @@ class FoldedCommit:
     pushed: bool
     closes: list[int]
     proposed_in: list[int]
+    merges: list[str]
 
     @property
     def subject(self) -> str:
@@ -101,19 +102,21 @@ def _fold(key: str, copies: list[CommitCopy]) -> FoldedCommit:
         created=created,
         placed=earliest(pushes) or created,
         message=best.seen.message,
-        files=_files(seens),
+        files=_files([best.seen] if best.seen.fidelity is Fidelity.GIT else seens),
         truncated=best.seen.partial or best.seen.truncated,
         branches=sorted({seen.branch for seen in seens if seen.branch}),
         pusher=min(by_pushers)[1] if by_pushers else None,
         pushed=bool(pushes),
         closes=sorted(closes),
         proposed_in=sorted({seen.proposed_in for seen in seens if seen.proposed_in}),
+        merges=list(best.seen.merges),
     )
 
 
 def _rank(copy: CommitCopy) -> tuple[object, ...]:
     seen = copy.seen
     return (
+        seen.fidelity is Fidelity.GIT,
         bool(seen.message),
         not seen.partial,
         seen.proposed_in is None,
@@ -121,6 +124,8 @@ def _rank(copy: CommitCopy) -> tuple[object, ...]:
         not seen.truncated,
         len(seen.message),
         seen.message,
+        # Git tells of a commit again when the .mailmap changes, and when a tagged one reaches the default branch.
+        (seen.observed or LONG_AGO, bool(seen.branch), seen.merges) if seen.fidelity is Fidelity.GIT else (),
         seen.author or "",
         seen.authored or Moment(NEVER),
         -copy.source,
@@ -147,11 +152,8 @@ def _files(seens: list[CommitSeen]) -> list[FileChange]:
 def _closed_by(message: str, own_names: set[str]) -> set[int]:
     # A backport ends with two numbers, of which the last is its own.
     heads = (message.partition(end)[0].strip() for end in ("\n", "\n\n"))
-    numbers = {
-        int(found[1])
-        for found in (next(filter(None, map(_SQUASHED.search, heads)), None), _MERGE.match(message))
-        if found
-    }
+    squashed = next(filter(None, map(_SQUASHED.search, heads)), None)
+    numbers = {int(squashed[1]) if squashed else 0, number_merged(message, own_names) or 0}
     for named, in_url, number in _CLOSES.findall(message):
         if not (named or in_url) or (named or in_url).lower() in own_names:
             numbers.add(int(number))

@@ -165,7 +165,7 @@ def lists_of(copies: Iterable[Copy[S]]) -> list[str]:
 def first_name_used(copies: Iterable[Copy[S]]) -> str:
     """The repository as the earliest copy named it. Feed GUIDs use it, so an alias changes none."""
     seens = [copy.seen for copy in copies]
-    # A backup gives old items under the repository's name of today.
+    # A backup and git give old items under the repository's name of today.
     return min(
-        (seen.fidelity is Fidelity.BACKUP, seen.when.at if seen.when else NEVER, seen.repo or "") for seen in seens
+        (seen.fidelity >= Fidelity.BACKUP, seen.when.at if seen.when else NEVER, seen.repo or "") for seen in seens
     )[2]

@@ -4,6 +4,7 @@ Ids are the primary keys of the derived tables and the keys of the search index.
 the item alone, so a text can link to an item that has not arrived, and a rebuild changes none.
 """
 
+from datetime import datetime
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -56,6 +57,11 @@ def history_id(repo: str, number: int) -> int:
 def commit_family_id(repo: str | None, sha: str) -> int:
     """Hashes that begin alike are folded together, since a short one may stand for a long one."""
     return id_of("commits", repo.lower(), sha[:SHORT_SHA]) if repo else id_of("revisions", sha)
+
+
+def change_id(repository_id: int | None, subject: str, authored: datetime | None) -> int | None:
+    """A rebase or a cherry-pick gives a commit another hash, but keeps its subject and its author's date."""
+    return id_of("change", repository_id, subject, authored.timestamp()) if subject and authored else None
 
 
 def mail_id(key: str) -> int:

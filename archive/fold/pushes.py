@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from archive.fold.copies import NEVER, Copy, earliest, grouped, near_in_time
-from archive.parsers.observations import Moment, PushSeen
+from archive.parsers.observations import Fidelity, Moment, PushSeen
 
 PushCopy = Copy[PushSeen]
 
@@ -23,7 +23,7 @@ def fold_pushes(copies: Iterable[PushCopy]) -> list[FoldedPush]:
         # A tag can be made, deleted and made again at the same commit.
         occasions: list[list[PushCopy]] = []
         for copy in sorted(alike, key=_firmness):
-            if same := next((group for group in occasions if near_in_time(copy.seen, group[0].seen)), None):
+            if same := next((group for group in occasions if _is_same_occasion(copy.seen, group[0].seen)), None):
                 same.append(copy)
             else:
                 occasions.append([copy])
@@ -33,9 +33,15 @@ def fold_pushes(copies: Iterable[PushCopy]) -> list[FoldedPush]:
     return folded
 
 
+def _is_same_occasion(one: PushSeen, other: PushSeen) -> bool:
+    """Git does not know when a tag was pushed. It may have only the date of the tag's commit."""
+    return one.fidelity is Fidelity.GIT or near_in_time(one, other)
+
+
 def _firmness(copy: PushCopy) -> tuple[object, ...]:
     seen = copy.seen
     return (
+        seen.fidelity is Fidelity.GIT,
         -seen.fidelity,
         seen.when.at if seen.when else NEVER,
         -len(seen.added),

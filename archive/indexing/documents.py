@@ -9,7 +9,7 @@ from django.conf import settings
 
 from archive.db import bulk
 from archive.fold.references import references_in
-from archive.models import Alias, Comment, Commit, Identity, Mail, Outbox, Repository, Thread
+from archive.models import Alias, Comment, Commit, Identity, Mail, Outbox, PullCommit, Repository, Thread
 from archive.text import prose
 from archive.text.display import always_masked
 from search.documents import LONGEST_TEXT, Document, Role
@@ -47,6 +47,10 @@ class Stale:
             self._keys[Kind.HEAD] |= threads
             comments = Comment.objects.filter(thread_id__any=threads).values_list("id", flat=True)
             self._keys[Kind.COMMENT] |= dict.fromkeys(comments)
+        # A description has its pull request's paths too.
+        heads = Thread.objects.pulls().filter(id__any=self._keys[Kind.HEAD].keys() - (threads or ()))
+        descriptions = Comment.objects.describing(heads.with_repository().only("number", "repository"))
+        self._keys[Kind.COMMENT] |= dict.fromkeys(descriptions.values_list("id", flat=True))
 
     def keys(self) -> Collection[int]:
         return set().union(*self._keys.values())
@@ -124,9 +128,24 @@ def _of_author(row: Any) -> dict[str, Any]:
     return {"key": row.id, "author": row.author, "bot": row.bot, "created": row.created, "lists": row.lists}
 
 
+def _paths_changed(threads: Iterable[int]) -> dict[int, tuple[str, ...]]:
+    """By the commits that each pull request brought in."""
+    paths: dict[int, set[str]] = defaultdict(set)
+    for thread, own in PullCommit.objects.filter(thread_id__any=threads).values_list("thread_id", "commit__paths"):
+        paths[thread].update(own)
+    return {thread: tuple(sorted(own)) for thread, own in paths.items()}
+
+
 def _heads(ids: list[int], names: Names) -> Iterator[Document]:
+    changed = _paths_changed(ids)
     for thread in Thread.objects.filter(id__any=ids):
-        yield Document(role=Role.TITLE, head=True, **_of_thread(thread, names), **_of_author(thread))
+        yield Document(
+            role=Role.TITLE,
+            head=True,
+            paths_changed=changed.get(thread.id, ()),
+            **_of_thread(thread, names),
+            **_of_author(thread),
+        )
 
 
 def _comments(ids: list[int], names: Names) -> Iterator[Document]:
@@ -138,6 +157,7 @@ def _comments(ids: list[int], names: Names) -> Iterator[Document]:
         thread.id: _of_thread(thread, names)
         for thread in threads.values_list("id", "kind", "state", "landed", "title", "repository_id", named=True)
     }
+    changed = _paths_changed(row.thread_id for row in rows if row.kind == "description")
     for row in rows:
         if row.thread_id in shared:
             own, aside = prose.split_markdown(row.body, row.kind == "description")
@@ -148,6 +168,7 @@ def _comments(ids: list[int], names: Names) -> Iterator[Document]:
                 aside="\n".join([aside, *(wording["body"] for wording in earlier)]),
                 diff=row.hunk or "",
                 paths=(row.path,) if row.path else (),
+                paths_changed=changed.get(row.thread_id, ()) if row.kind == "description" else (),
                 mentions=_mentions(own),
                 **shared[row.thread_id],
                 **_of_author(row),

@@ -15,7 +15,7 @@ from archive.indexing import updating
 from archive.jobs import overview
 from archive.models import Alias, JobProgress, SyncedList
 from archive.moderation import aliases, publishing, rechecking
-from archive.operations import importing, indexes, rebuild, sync, uploads
+from archive.operations import git_sync, importing, indexes, rebuild, sync, uploads
 from archive.operations.admission import Permission
 from archive.operations.changing import catch_up, changing, finish_purges
 from archive.operations.importer import Summary
@@ -87,7 +87,15 @@ def start_import(chunks: Iterable[bytes], name: str, repo: str, permission: Perm
 
 @task()
 def sync_the_lists() -> str:
-    return _outcome_of(sync.sync(sync.lists_to_sync(), reporter=_Progress()))
+    summary = sync.sync(lists := sync.lists_to_sync(), reporter=_Progress())
+    if git_sync.add_repositories_of(lists):
+        start(sync_the_repositories)
+    return _outcome_of(summary)
+
+
+@task()
+def sync_the_repositories() -> str:
+    return _outcome_of(git_sync.sync_repositories(git_sync.repositories_to_sync(), reporter=_Progress()))
 
 
 @task()

@@ -19,7 +19,7 @@ from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing import updating
 from archive.jobs import tasks
-from archive.models import JobProgress, Outbox, SyncedList, UnfinishedPurge
+from archive.models import JobProgress, Outbox, SyncedList, SyncedRepository, UnfinishedPurge
 from archive.operations import uploads
 from search.errors import UnavailableError
 
@@ -54,12 +54,13 @@ def work(until_idle: bool) -> None:
             if time.monotonic() >= next_retry:
                 _try_again()
                 next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES
-            if _is_due(tasks.sync_the_lists, settings.ARCHIVE_SYNC_SECONDS):
-                tasks.start(tasks.sync_the_lists)
+            for sync, synced in ((tasks.sync_the_lists, SyncedList), (tasks.sync_the_repositories, SyncedRepository)):
+                if _is_due(sync, synced, settings.ARCHIVE_SYNC_SECONDS):
+                    tasks.start(sync)
             if job := DBTaskResult.objects.ready().first():
                 _run(job)
                 continue
-            if _is_due(tasks.hide_mail_gone_from_the_server, settings.ARCHIVE_RECHECK_SECONDS):
+            if _is_due(tasks.hide_mail_gone_from_the_server, SyncedList, settings.ARCHIVE_RECHECK_SECONDS):
                 tasks.start(tasks.hide_mail_gone_from_the_server)
                 continue
             if time.monotonic() >= next_drain:
@@ -93,8 +94,8 @@ def _try_again() -> None:
                 job.delete()
 
 
-def _is_due(job: "Task[[], str]", seconds: float) -> bool:
-    if not seconds or not SyncedList.objects.filter(is_paused=False).exists():
+def _is_due(job: "Task[[], str]", synced: type[SyncedList | SyncedRepository], seconds: float) -> bool:
+    if not seconds or not synced.objects.filter(is_paused=False).exists():
         return False
     long_ago = timezone.now() - timedelta(seconds=seconds)
     return not DBTaskResult.objects.filter(task_path=job.module_path).exclude(finished_at__lt=long_ago).exists()

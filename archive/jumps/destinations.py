@@ -5,16 +5,18 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from archive.git.program import GitError
 from archive.jumps import lines
-from archive.jumps.lines import BlamedLine
+from archive.jumps.lines import BlamedLines, Code, CodePage, LinesOfCode
 from archive.models import Commit, MailThread, Push, Repository, Thread
 from archive.parsers.github_names import NUMBER, REPO, REPO_NAME, SHA, place_of
 from archive.queries import identifiers, paging
 from archive.queries.files import FileHistory
 from archive.queries.identifiers import Target
-from archive.why.pulls import pulls_of
+from archive.why.answer import answer
+from archive.why.places import WrongPlaceError
 
-Destination = Target | Repository | FileHistory | BlamedLine
+Destination = Target | Repository | Code
 
 _LONGEST_NAME = 600
 _MOST_BEHIND_A_FILE = 200
@@ -31,10 +33,10 @@ _OWNER_AND_NAME = re.compile(r"(?P<owner>/?[\w.-]+)/(?:(?P<podling>incubator-))?
 
 
 def targets_of(typed: str) -> list[Destination]:
-    if len(typed) > _LONGEST_NAME or "\0" in typed:
+    if "\0" in typed or (len(typed) > _LONGEST_NAME and not lines.is_blame(typed)):
         return []
     text = _usual_form(" ".join(typed.split()))
-    for name in (text, _with_other_name(identifiers.local_part(text) or text)):
+    for name in () if lines.is_blame(text) else (text, _with_other_name(identifiers.local_part(text) or text)):
         if found := identifiers.resolve(name) or _repository(identifiers.local_part(name) or name):
             return list(found)
     return list(lines.named_by(text))
@@ -82,13 +84,22 @@ def _repository(name: str) -> list[Repository]:
 
 
 def items_behind(destination: Destination) -> list[Any]:
-    """For callers that cannot show its page."""
+    """For callers that cannot show its page. Raises `ValidationError` if the file has no such line."""
+    if isinstance(destination, CodePage):
+        destination = destination.history
     if isinstance(destination, FileHistory):
         return paging.newest_first(destination.sources(), None, _MOST_BEHIND_A_FILE).rows
-    if isinstance(destination, BlamedLine):
-        question = destination.question()
-        pulls = pulls_of(destination.repository, question.changes[0], question.lines)[0]
-        return [*(pull.thread for pull in pulls), *destination.repository.commits.named(destination.sha)]
+    if isinstance(destination, BlamedLines | LinesOfCode):
+        try:
+            found = answer(destination.ask().question)
+        except (WrongPlaceError, GitError) as error:
+            raise ValidationError(str(error)) from error
+        latest = [one for one in found.changes if not one.change.is_earlier]
+        return [
+            *(pull.thread for one in latest for pull in one.pulls[:1]),
+            *(review.comments[0] for review in found.reviews),
+            *(one.commit for one in latest if one.commit),
+        ]
     return [] if isinstance(destination, Push | Repository) else [destination]
 
 

@@ -2,70 +2,159 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote, urlencode
 
 from archive.models import Commit, Repository
 from archive.parsers.github_names import REPO, SHA
 from archive.queries import files, identifiers
+from archive.queries.clones import Clone
 from archive.queries.files import FileHistory
 from archive.reversing import page_url
-from archive.why.question import LONGEST_TEXT, Change, Line, Question
+from archive.why import archived
+from archive.why.asking import Asked
+from archive.why.history import Described
+from archive.why.places import FUNCTION, Place
+from archive.why.question import LONGEST_TEXT, MOST_CHANGES, MOST_NAMES, Change, Line, Question, digests_above
 
-_FILE_URL = re.compile(rf"/({REPO})/(?:blob|blame|tree|commits)/([^#]+)(?:#(.*))?")
+_FILE_URL = re.compile(rf"/({REPO})/(blob|blame|tree|commits)/([^#]+)(?:#(.*))?")
 _FILE_AND_LINE = re.compile(
-    r"(?:repo:(\S+) )?(?:\./)?([^\s:#]+)(?::|#L)([0-9]+(?:-L?[0-9]+)?)(?::[0-9]+)?:?(?: repo:(\S+))?"
+    rf"(?:repo:(\S+) )?(?:\./)?([^\s:#]+)(?:(?::|#L)([0-9]+(?:-L?[0-9]+)?)(?::[0-9]+)?:?|:({FUNCTION})(?:\(\))?)"
+    r"(?: repo:(\S+))?"
 )
-# With any of blame's usual options: the hash, perhaps a file and an old number, who and when, the number, the text.
+# With any of blame's usual options: the hash, perhaps a file and an old number, who and when, and the number.
 _BLAME = re.compile(
-    rf"\^?(?P<sha>{SHA}|[0-9a-f]{{6}})(?: (?![0-9]+[ )])(?P<path>[^\s(]+))?(?: [0-9]+)? "
-    r"(?:\(.{0,200}?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}| ago )[^()]{0,40}|[0-9]+)\)(?P<text>.*)"
+    rf"(?<!\S)[\^?*]{{0,2}}(?P<sha>{SHA}|[0-9a-f]{{6}})(?: (?![0-9]+[ )])(?P<path>[^\s(]+))?(?: [0-9]+)? "
+    r"(?:\(.{0,200}?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}| ago )[^()]{0,40}|[0-9]+)\)"
 )
+# They have to fit in a URL.
+_MOST_BLAMED, _LONGEST_BLAMED = 20, 200
 
 
-@dataclass(frozen=True, slots=True)
-class BlamedLine:
-    """A line of `git blame`, whose commit the archive has."""
+class BlamedLine(NamedTuple):
+    """A line of `git blame`."""
 
-    repository: Repository
     sha: str
     path: str
     text: str
 
+
+@dataclass(frozen=True, slots=True)
+class BlamedLines:
+    """The archive has the commit of at least one."""
+
+    repository: Repository
+    lines: list[BlamedLine]
+
     def __str__(self) -> str:
-        return f"{self.repository.name}@{self.sha}"
+        return f"{self.repository.name}@{self.lines[0].sha}"
 
     def get_absolute_url(self) -> str:
-        named = {"commit": self.sha, "path": self.path, "text": self.text}
-        query = urlencode({name: value for name, value in named.items() if value})
-        return f"{page_url('why', self.repository.name)}?{query}"
+        named = (pair for line in self.lines for pair in zip(("commit", "path", "text"), line, strict=True))
+        return f"{page_url('why', self.repository.name)}?{urlencode(list(named))}"
 
-    def question(self) -> Question:
-        commit = next(iter(self.repository.commits.named(self.sha)), None)
-        subject, paths = (commit.subject, commit.paths) if commit else ("", [])
-        return Question(
+    def ask(self) -> Asked:
+        paths = [line.path for line in self.lines if line.path]
+        commits = {}
+        for sha, path in list({line.sha: line.path for line in self.lines}.items())[:MOST_CHANGES]:
+            row = next(iter(self.repository.commits.named(sha)), None)
+            commits[sha] = archived.described(row) if row else Described(Change(sha=sha), "", "")
+            commits[sha].change.path = path[:LONGEST_TEXT]
+            paths += row.paths[:10] if row and not path else ()
+        texts = [line.text[:LONGEST_TEXT] for line in self.lines]
+        question = Question(
             repositories=[self.repository.name],
             is_sure_of_repository=True,
-            paths=[path[:LONGEST_TEXT] for path in ([self.path] if self.path else paths[:10])],
-            lines=[Line(text=self.text[:LONGEST_TEXT])] if self.text else [],
-            changes=[Change(sha=self.sha, subject=subject[:LONGEST_TEXT], path=self.path[:LONGEST_TEXT])],
+            paths=[path[:LONGEST_TEXT] for path in dict.fromkeys(paths)][:MOST_NAMES],
+            lines=[Line(text=text, above=digests_above(texts, at)) for at, text in enumerate(texts) if text],
+            changes=[one.change for one in commits.values()],
         )
+        return Asked(question, {one.change.sha: one for one in commits.values()}, [])
 
 
-def named_by(text: str) -> list[FileHistory] | list[BlamedLine]:
+@dataclass(frozen=True, slots=True)
+class LinesOfCode:
+    """Some lines or a function, in a repository whose code the archive has."""
+
+    repository: Repository
+    place: Place
+    # Empty for the default branch.
+    ref: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.repository.name}: {self.place.file}:{self.place.within}"
+
+    def get_absolute_url(self) -> str:
+        named = {"path": self.place.file, "line": self.place.within} | ({"ref": self.ref} if self.ref else {})
+        return f"{page_url('why', self.repository.name)}?{urlencode(named, safe='/')}"
+
+    def ask(self) -> Asked:
+        return archived.ask_the_archive(self.place, self.repository.name, self.ref)
+
+
+@dataclass(frozen=True, slots=True)
+class CodePage:
+    """A whole file or folder, as a link to GitHub names it."""
+
+    history: FileHistory
+    url: str
+
+    def get_absolute_url(self) -> str:
+        return self.url
+
+
+Code = FileHistory | BlamedLines | LinesOfCode | CodePage
+
+
+def named_by(text: str) -> list[Code]:
     """`text` is on one line, with single spaces."""
-    if blame := _BLAME.fullmatch(text):
-        commits: list[Commit] = list(Commit.objects.with_hash(blame["sha"]).exclude(repository=None)[:10])
-        path, code = blame["path"] or "", blame["text"].strip()
-        return [BlamedLine(commit.repository, commit.sha, path, code) for commit in commits if commit.repository]
+    if blamed := _blamed_lines(text):
+        commits = (
+            commit for line in blamed for commit in Commit.objects.with_hash(line.sha).exclude(repository=None)[:10]
+        )
+        found = {commit.repository: commit for commit in commits if commit.repository}
+        return [BlamedLines(repository, _with_long_hashes(repository, blamed)) for repository in found]
     if url := _FILE_URL.fullmatch(identifiers.local_part(text)):
         repository = Repository.objects.named(url[1]) or _forked_as(url[1])
-        name = files.after_branch(repository, unquote(url[2])) if repository and "%00" not in url[2] else None
-        return [FileHistory(repository, name, files.lines_in(url[3] or ""))] if repository and name else []
-    if (found := _FILE_AND_LINE.fullmatch(text)) and re.search(r"[./]|file$|^[A-Z]{4,}$", found[2]):
-        histories = files.named(found[2], files.lines_in(found[3]))
-        within = Repository.objects.ids_matching(repo) if (repo := found[1] or found[4]) else None
-        return [one for one in histories if within is None or one.repository.id in within]
+        return _linked(repository, url[2], unquote(url[3]), url[4] or "") if repository and "%00" not in url[3] else []
+    if (found_file := _FILE_AND_LINE.fullmatch(text)) and re.search(r"[./]|file$|^[A-Z]{4,}$", found_file[2]):
+        before, path, numbers, function, after = found_file.groups("")
+        ids = Repository.objects.ids_matching(before or after) if before or after else None
+        histories = files.named(
+            path, files.lines_in(numbers), None if ids is None else list(Repository.objects.filter(id__in=ids))
+        )
+        in_code = [_in_the_code(one, function) for one in histories]
+        return (
+            [*filter(None, in_code)] if function else [new or old for new, old in zip(in_code, histories, strict=True)]
+        )
     return []
+
+
+def _in_the_code(history: FileHistory, function: str) -> LinesOfCode | None:
+    clone = Clone.of(history.repository)
+    if not (clone and (function or history.lines) and clone.entry_at(clone.default, history.path)):
+        return None
+    return LinesOfCode(history.repository, Place(history.path, history.lines or range(0), function))
+
+
+def _linked(repository: Repository, page: str, ref_and_path: str, anchor: str) -> list[Code]:
+    """Without the code, or without that branch, there is only the file's history."""
+    lines, clone = files.lines_in(anchor), Clone.of(repository) if page != "commits" else None
+    if clone and (found := clone.split(ref_and_path)) and clone.entry_at(*found):
+        ref, path = found
+        if lines:
+            return [LinesOfCode(repository, Place(path, lines), "" if ref == clone.default else ref.name)]
+        return [CodePage(FileHistory(repository, path), repository.code_url(page, ref.name, path))]
+    name = files.after_branch(repository, ref_and_path)
+    return [FileHistory(repository, name, lines)] if name else []
+
+
+def _with_long_hashes(repository: Repository, lines: list[BlamedLine]) -> list[BlamedLine]:
+    """Blame cuts a digit off the hash of a first commit. A line whose hash is then too short to ask for is left out."""
+    known = {
+        line.sha: [*repository.commits.with_hash(line.sha).values_list("sha", flat=True), line.sha][0] for line in lines
+    }
+    return [line._replace(sha=known[line.sha]) for line in lines if re.fullmatch(SHA, known[line.sha])]
 
 
 def _forked_as(fork: str) -> Repository | None:
@@ -73,12 +162,26 @@ def _forked_as(fork: str) -> Repository | None:
     return same_name[0] if len(same_name) == 1 else None
 
 
+def _blamed_lines(text: str) -> list[BlamedLine]:
+    """A search box turns the line ends of a paste into spaces, so each line is known by how it starts."""
+    text = " ".join(text[: _MOST_BLAMED * LONGEST_TEXT].split())
+    starts = list(_BLAME.finditer(text)) if _BLAME.match(text) else []
+    ends = [*(start.start() for start in starts[1:]), len(text)]
+    return [
+        BlamedLine(
+            start["sha"],
+            start["path"] or "",
+            text[start.end() : end].strip()[: LONGEST_TEXT if len(starts) == 1 else _LONGEST_BLAMED],
+        )
+        for start, end in zip(starts[:_MOST_BLAMED], ends, strict=False)
+    ]
+
+
 def is_blame(text: str) -> bool:
-    return len(text) < 2 * LONGEST_TEXT and "\n" not in text.strip() and bool(_BLAME.fullmatch(" ".join(text.split())))
+    return bool(_blamed_lines(text))
 
 
 def code_in_blame(text: str) -> str:
-    """For a commit that the archive lacks, the code is all there is to search for. Any other text stays as it is."""
-    blame = _BLAME.fullmatch(" ".join(text.split())) if is_blame(text) else None
-    code = blame["text"].replace('"', " ").strip() if blame else ""
+    """For commits that the archive lacks, the longest line is all there is to search for. Other text stays as it is."""
+    code = max((line.text.replace('"', " ").strip() for line in _blamed_lines(text)), key=len, default="")
     return f'"{code}"' if code else text

@@ -1,11 +1,14 @@
 """A search that first tries its query as a name."""
 
+from django.core.exceptions import ValidationError
+
 from archive.jumps import destinations, lines
 from archive.models import Comment, Event, Mail
 from archive.queries.hits import Hit, conversation_of, excerpt_of
 from archive.queries.notices import Notice
 from archive.queries.results import Conversation, Result, Results, search
 from archive.text.display import shown_title
+from search.errors import QueryError
 from search.highlight import Highlighter
 from search.pipeline import PAGE_SIZE
 
@@ -14,9 +17,10 @@ def search_or_jump(
     query: str, offset: int = 0, limit: int = PAGE_SIZE, count_all: bool = False, close: bool = False
 ) -> Results:
     """Return what a number, URL, hash or Message-ID names, or else search. For callers that cannot redirect."""
-    targets = [
-        target for destination in destinations.targets_of(query) for target in destinations.items_behind(destination)
-    ]
+    try:
+        targets = [target for one in destinations.targets_of(query) for target in destinations.items_behind(one)]
+    except ValidationError as error:
+        raise QueryError(error.message) from error
     if not targets:
         return search_after_jumps(query, offset, limit, count_all, close)
     plain = Highlighter(())

@@ -28,6 +28,7 @@ from archive.models import (
     Alias,
     BotRule,
     DisownedMail,
+    FirstRelease,
     HiddenMail,
     Identity,
     ImportRun,
@@ -42,6 +43,7 @@ from archive.models import (
     StoredOriginal,
     SyncedList,
     SyncedMonth,
+    SyncedRepository,
 )
 from archive.operations.changing import changing
 from archive.operations.rebuild import rebuild
@@ -62,6 +64,8 @@ _MODELS: dict[str, type[Model]] = {
     "archive.identity": Identity,
     "archive.syncedlist": SyncedList,
     "archive.syncedmonth": SyncedMonth,
+    "archive.syncedrepository": SyncedRepository,
+    "archive.firstrelease": FirstRelease,
     "archive.hiddenmail": HiddenMail,
     "archive.importrun": ImportRun,
     "auth.user": User,

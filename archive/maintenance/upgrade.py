@@ -10,7 +10,7 @@ from archive.db import versions
 from archive.db.locks import writing
 from archive.fold.redactions import fingerprints_of
 from archive.maintenance.origins import give_origins
-from archive.models import Alias, Comment, Mail, Origin, Redaction, StoredOriginal
+from archive.models import Alias, Comment, Commit, CommitName, ItemSource, Mail, Origin, Redaction, StoredOriginal
 from archive.moderation import purging, redaction
 from archive.operations.changing import changing
 from archive.operations.prepare import without_tokens
@@ -39,6 +39,14 @@ def upgrade_archive(reporter: Reporter) -> None:
     with writing():
         refold(upgrade_originals(reporter))
         upgrade_redactions()
+        _join_commits()
+
+
+def _join_commits() -> None:
+    """Earlier releases noted neither a commit's pull request nor its renames."""
+    if not CommitName.objects.exists():
+        commits = Commit.objects.exclude(repository=None).values("item")
+        refold(ItemSource.objects.filter(item__in=commits).values_list("source_id", flat=True))
 
 
 def upgrade_redactions() -> None:

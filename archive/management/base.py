@@ -18,12 +18,13 @@ from django.db import Error as DatabaseError
 
 from archive import workers
 from archive.db.schema import ensure_schema
+from archive.git.program import GitError
 from archive.indexing import live
 from archive.models import Origin
 from archive.operations import indexes
 from archive.operations.importer import Summary
 from archive.operations.reporting import Reporter
-from archive.originals import SetAside
+from archive.originals import Form, SetAside
 from archive.text import display
 from archive.text.display import count_of
 from search.errors import UnavailableError
@@ -63,6 +64,12 @@ def command_line(command: str, argument: str) -> str:
     return f"gitbox-archive {command} {'-- ' * argument.startswith('-')}{shlex.quote(argument)}"
 
 
+def _nouns_for(forms: set[Form]) -> tuple[str, str]:
+    if Form.GIT in forms:
+        return ("commit or tag", "commits and tags") if len(forms) == 1 else ("mail or commit", "mails and commits")
+    return ("mail or file", "mails and files") if Form.BACKUP in forms else ("mail or page", "mails and pages")
+
+
 class ArchiveCommand(BaseCommand, Reporter):
     works_in_bulk = True
     # Whether it may run for long with nobody waiting, so that the site's readers should come first.
@@ -92,7 +99,7 @@ class ArchiveCommand(BaseCommand, Reporter):
                 return super().execute(*args, **options)
         except ValidationError as error:
             raise CommandError(display.inert(" ".join(error.messages))) from error
-        except UnavailableError as error:
+        except (UnavailableError, GitError) as error:
             raise CommandError(display.inert(str(error))) from error
         except DatabaseError as error:
             cause = " ".join(str(error).split())
@@ -182,9 +189,8 @@ class ArchiveCommand(BaseCommand, Reporter):
                 }
             )
         else:
-            nouns = ("mail or file", "mails and files") if summary.has_backup else ("mail or page", "mails and pages")
             self.say(
-                f"Read {count_of(summary.read, *nouns)}: {summary.new:,} new, "
+                f"Read {count_of(summary.read, *_nouns_for(summary.forms))}: {summary.new:,} new, "
                 f"{summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
             )
             if added := [

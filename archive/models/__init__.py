@@ -3,6 +3,7 @@
 from archive.models.bookkeeping import (
     CacheVersion,
     CommentListing,
+    CommitName,
     FileActivity,
     IndexState,
     ItemSource,
@@ -12,6 +13,7 @@ from archive.models.bookkeeping import (
     ParseRecord,
     Withheld,
 )
+from archive.models.code import FirstRelease, PullCommit, SyncedRepository
 from archive.models.commits import Commit, Push
 from archive.models.counts import StoredCount
 from archive.models.items import Item, Repository
@@ -49,11 +51,13 @@ __all__ = [
     "Comment",
     "CommentListing",
     "Commit",
+    "CommitName",
     "DisownedMail",
     "Embedding",
     "Event",
     "FileActivity",
     "FiledPage",
+    "FirstRelease",
     "GoneMail",
     "HiddenMail",
     "Identity",
@@ -77,6 +81,7 @@ __all__ = [
     "PendingEmbedding",
     "Person",
     "ProjectMember",
+    "PullCommit",
     "PullRequest",
     "Push",
     "RebuildProgress",
@@ -88,6 +93,7 @@ __all__ = [
     "StoredOriginal",
     "SyncedList",
     "SyncedMonth",
+    "SyncedRepository",
     "Thread",
     "UnfinishedPurge",
     "Withheld",

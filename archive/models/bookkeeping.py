@@ -90,12 +90,19 @@ class FileActivity(ItemDetail):
 
     repository = models.ForeignKey(Repository, related_name="+", **unchecked())
     path = BytewiseField()
+    # The name that the file had until this commit renamed it.
+    old_path = models.TextField(null=True)
     at = models.DateTimeField()
     comment = models.ForeignKey(Comment, null=True, related_name="+", **unchecked())
     commit = models.ForeignKey(Commit, null=True, related_name="+", **unchecked())
 
     class Meta:
-        indexes = [models.Index(fields=["repository", "path", "at"], name="touch_by_path")]
+        indexes = [
+            models.Index(fields=["repository", "path", "at"], name="touch_by_path"),
+            models.Index(
+                fields=["repository", "path", "old_path"], name="renames", condition=models.Q(old_path__isnull=False)
+            ),
+        ]
 
 
 class MailName(ItemDetail):
@@ -103,6 +110,13 @@ class MailName(ItemDetail):
 
     name = models.BigIntegerField(db_index=True)
     mail = models.ForeignKey(Mail, related_name="names", **unchecked())
+
+
+class CommitName(ItemDetail):
+    """A number by which a commit is found when its pull request may have changed. See `archive.store.pulls`."""
+
+    name = models.BigIntegerField(db_index=True)
+    commit = models.ForeignKey(Commit, related_name="+", **unchecked())
 
 
 class CommentListing(Bookkeeping):

@@ -29,7 +29,7 @@ class CommitQuerySet(ItemQuerySet["Commit"]):
     def named(self, sha: str) -> list["Commit"]:
         """For one repository's commits. Several if these digits do not tell them apart."""
         sha = sha.lower()
-        if not re.fullmatch("[0-9a-f]{7,40}", sha):
+        if not re.fullmatch("[0-9a-f]{7,64}", sha):
             return []
         found = list(self.with_hash(sha))
         return [commit for commit in found if commit.sha == sha] or found
@@ -59,6 +59,8 @@ class Commit(Item):
     # The numbers of the threads that it merged or closed, and of those that proposed it.
     closes = models.JSONField(default=list)
     proposed_in = models.JSONField(default=list)
+    # The hashes of the merges that brought it into its branch, the innermost first. Only git tells.
+    merges = models.JSONField(default=list)
     subject = models.TextField(blank=True)
     message = models.TextField(blank=True)
     paths = models.JSONField(default=list)

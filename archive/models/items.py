@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from typing import ClassVar, Self, TypeVar
+from urllib.parse import quote
 
 from django.db import models
 from django.utils import timezone
@@ -10,7 +11,7 @@ from archive.fold import keys
 from archive.models.fields import unchecked
 from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
-from archive.reversing import page_url
+from archive.reversing import page_url, url_prefix
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
 UNDATED = datetime.fromtimestamp(0, UTC)
@@ -65,6 +66,10 @@ class Repository(models.Model):
     def github_url(self) -> str:
         return f"https://github.com/{self.name}"
 
+    def code_url(self, page: str, ref: str, path: str = "") -> str:
+        """`page` is blob, blame or tree."""
+        return url_prefix("code", self.name, page) + quote(f"{ref}/{path}".rstrip("/"))
+
     def earlier_names(self) -> list[str]:
         return Alias.objects.earlier_names(self.name)
 
@@ -104,7 +109,7 @@ class Item(Dated):
     source = models.ForeignKey(StoredOriginal, related_name="+", **unchecked())
     # The repository as the mail named it, if an alias has renamed it.
     earlier_repo = models.TextField(blank=True, db_column="origin")
-    # The kinds of source that told of it, with spaces between: backup, mail, notification, page.
+    # The kinds of source that told of it, with spaces between: backup, git, mail, notification, page.
     via = models.TextField(default="mail")
 
     # The rows that activity pages and feeds list. `is_activity` says the same of one row, for the counts.

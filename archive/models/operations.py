@@ -8,6 +8,7 @@ from archive.models.originals import StoredOriginal
 from archive.parsers.mail.headers import LIST_ADDRESS
 
 PONY_MAIL_URL = "https://lists.apache.org"
+GITHUB_URL = "https://github.com"
 # One list, or with `*` before the `@` all those of a domain.
 LISTS = rf"{LIST_ADDRESS.pattern}|\*@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,6}}"
 MONTH = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])"
@@ -81,6 +82,14 @@ class SyncedList(models.Model):
         help_text="Log in, and show private mail. On *@domain it holds for every list there. "
         "While the archive shows anything private, the whole site needs a login.",
     )
+    git_server = models.CharField(
+        max_length=300,
+        blank=True,
+        validators=[RegexValidator(r"\Ahttps://[^\s@]+\Z", "Expected an https address, without a password.")],
+        help_text=f"Such as {GITHUB_URL}, to import the code of each repository of its project too.",
+    )
+    # The repositories that were added for that reason. One that the admin has deleted since is not added again.
+    repositories_added = models.JSONField(default=list, editable=False)
     # Found by a wildcard that allowed private mail. Without that it may be out of reach, which is no error.
     found_with_login = models.BooleanField(default=False, editable=False)
     is_paused = models.BooleanField("paused", default=False, help_text="Leave it out, even if * would find it.")

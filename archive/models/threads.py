@@ -194,14 +194,17 @@ class CommentQuerySet(ItemQuerySet["Comment"]):
         size = models.F("length") + Coalesce(Length("path"), 0) + folded / _FOLDED_COUNTS_LESS
         return self.without_texts().annotate(length=Length("body"), size=size)
 
+    def describing(self, threads: Iterable[Thread]) -> Self:
+        """The threads' descriptions. Each thread needs its repository."""
+        items = [keys.comment_id(thread.repository.name, thread.number, keys.DESCRIPTION) for thread in threads]
+        return self.filter(item__any=items, key=keys.DESCRIPTION)
+
     def descriptions_of(self, threads: list[Thread]) -> dict[int, "Comment"]:
         """By the thread's id."""
         if not threads:
             return {}
         by_id = {thread.id: thread for thread in threads}
-        items = [keys.comment_id(thread.repository.name, thread.number, keys.DESCRIPTION) for thread in threads]
-        rows = self.filter(item__any=items, key=keys.DESCRIPTION)
-        found = {comment.thread_id: comment for comment in rows if comment.thread_id in by_id}
+        found = {comment.thread_id: comment for comment in self.describing(threads) if comment.thread_id in by_id}
         for comment in found.values():
             comment.thread = by_id[comment.thread_id]
         return found

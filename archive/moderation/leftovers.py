@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from archive.models import ItemSource, Origin, SetAsideInput, StoredOriginal
+from archive.git import clone
+from archive.models import ItemSource, Origin, Redaction, SetAsideInput, StoredOriginal, SyncedRepository
 from archive.moderation.quotations import Quotations, text_of
 from archive.operations import uploads
 from archive.originals import Form, Hints, Original, UnreadableError
@@ -30,6 +31,17 @@ def places_with(quotations: Quotations, named: Collection[Target]) -> Iterator[s
         found = inputs.read([str(path)], Hints(), advance=lambda size: None)
         if any(isinstance(one, Original) and quotations.found_in(_text_in(one)) for one in found):
             yield f"an upload that is not imported yet: {path}"
+
+
+def clones_with(redactions: Collection[Redaction]) -> Iterator[str]:
+    """Git cannot erase a commit that others are built on."""
+    hashes = [row.keys[0] for row in redactions if row.kind == Redaction.Kind.COMMIT]
+    for synced in SyncedRepository.objects.all() if hashes else ():
+        if clone.exists(synced.folder) and clone.still_in_history(clone.clone_at(synced.folder), hashes):
+            yield (
+                f"{synced.address}, and so in the archive's clone, from which no page shows it. "
+                "Take it out of that history, and the next sync erases it here"
+            )
 
 
 def _place_of(source: StoredOriginal, named_items: Collection[int | None]) -> str | None:

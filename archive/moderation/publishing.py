@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Iterable
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
-from archive.models import Alias, Origin, SetAsideInput, SourceOrigin, StoredOriginal, SyncedList
+from archive.models import Alias, Origin, SetAsideInput, SourceOrigin, StoredOriginal, SyncedList, SyncedRepository
 from archive.moderation import purging
+from archive.operations import git_sync
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
 from archive.parsers.observations import MailSeen, ThreadSeen
@@ -56,6 +57,9 @@ def erase(origin: Origin) -> None:
         purging.purge_originals(erased_by_erasing(origin), origin.name)
         for synced in SyncedList.objects.filter(address=origin.name):  # So that its mail can be fetched again.
             synced.months.all().delete()
+        for name in _names_of(origin.name):
+            for repository in SyncedRepository.objects.named(name):
+                git_sync.forget(repository)
 
 
 # By the names that the admin's pages and jobs give them.

@@ -37,8 +37,10 @@ class Removal:
 
     @cached_property
     def leftovers(self) -> list[str]:
-        """After a purge: the originals and uploads that do."""
-        return list(leftovers.places_with(self.text, self.quoting)) if self.is_purge else []
+        """After a purge: the clones, originals and uploads that do."""
+        if not self.is_purge:
+            return []
+        return [*leftovers.clones_with(self.redactions), *leftovers.places_with(self.text, self.quoting)]
 
     def places(self) -> Iterator[str]:
         """Where the text still is, a line for each."""

@@ -52,7 +52,19 @@ class Summary:
     new_items: Counter[str] = field(default_factory=Counter)
     # What was stored, now or before, and is not shown.
     held: list[Held] = field(default_factory=list)
-    has_backup: bool = False
+    # Those of the originals that were read.
+    forms: set[Form] = field(default_factory=set)
+
+    def __add__(self, other: "Summary") -> "Summary":
+        return Summary(
+            self.read + other.read,
+            self.new + other.new,
+            self.duplicate + other.duplicate,
+            self.set_aside + other.set_aside,
+            self.new_items + other.new_items,
+            self.held + other.held,
+            self.forms | other.forms,
+        )
 
 
 class Importer:
@@ -145,7 +157,7 @@ class Importer:
         # A backup's file counts once, and as a duplicate until one of its pieces proves to be new.
         files = {original.name for original in batch if original.form is Form.BACKUP} - self._backup_files
         self._backup_files |= files
-        self.summary.has_backup = bool(self._backup_files)
+        self.summary.forms.update(original.form for original in batch)
         read = len(files) + sum(original.form is not Form.BACKUP for original in batch)
         self.summary.read += read
         self.summary.duplicate += read - len(again) - sum(original.form is not Form.BACKUP for _, original in unknown)

@@ -41,9 +41,10 @@ def lists_to_sync(
     return list(((active if also_known else {}) | lists).values())
 
 
-def follow(address: str, since: str = "", base_url: str = "") -> SyncedList:
+def follow(address: str, since: str = "", base_url: str = "", git_server: str = "") -> SyncedList:
     """Adds a list to those that are kept in step, and asks the server nothing."""
     (synced,) = lists_to_sync([address], since=since, base_url=base_url)
+    synced.git_server = git_server
     with writing():
         synced.save()
     return synced

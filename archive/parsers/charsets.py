@@ -15,6 +15,11 @@ def decode(data: bytes, declared: str | None = None) -> str:
     return storable(_decode(data, codec_named(declared)).removeprefix("\ufeff"))
 
 
+def file_name(data: bytes) -> str:
+    """A name is too short to guess its charset by, and has to read the same wherever it is met."""
+    return decode(data, "cp1252")
+
+
 def _decode(data: bytes, codec: str | None) -> str:
     if codec == "utf-8" or data.isascii():
         return data.decode(codec or "ascii", "replace")  # UTF-7 and ISO-2022 write all their text in ASCII.

@@ -2,8 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from archive.parsers.charsets import decode
+from archive.parsers.charsets import file_name
 from archive.parsers.observations import FileChange
 
 _STARTS = ("diff --git ", "diff --cc ", "diff --combined ")
@@ -12,6 +14,30 @@ _QUOTED_PAIR = re.compile(rf"({_QUOTED}|\S+) ({_QUOTED}|\S+)")
 _STAT_VALUE = re.compile(r" *(?:[0-9]+ ?[+-]*|Bin\b.*)")
 _RENAME = re.compile(r"([^{]*)\{([^{}]*) => ([^{}]*)\}(.*)")
 _HUNK_HEADER = re.compile(r"@@ -([0-9]{1,9})\S* \+([0-9]{1,9})\S* @@")
+
+
+class Row(NamedTuple):
+    """A line of a hunk."""
+
+    # Among all the lines of the diff.
+    position: int
+    sign: str
+    text: str
+    # Its numbers in the old and the new file. Only a line of context has both.
+    old: int | None
+    new: int | None
+
+
+def numbered(diff: str) -> Iterator[Row]:
+    """The lines of one file's hunks."""
+    old = new = None
+    for position, line in enumerate(diff.split("\n")):
+        sign = line[:1] or " "
+        if header := _HUNK_HEADER.match(line):
+            old, new = int(header[1]), int(header[2])
+        elif old is not None and new is not None and sign in " +-":
+            yield Row(position, sign, line[1:], old if sign != "+" else None, new if sign != "-" else None)
+            old, new = old + (sign != "+"), new + (sign != "-")
 
 
 def last_line(hunk: str | None) -> str:
@@ -87,4 +113,6 @@ def unquoted(name: str) -> str:
     if len(name) < 2 or name[0] != '"' or name[-1] != '"':
         return name
     escapes = re.compile(rb'\\(?:[0-3][0-7]{2}|[tn"\\])')
-    return decode(escapes.sub(lambda m: codecs.decode(m[0], "unicode_escape").encode("latin-1"), name[1:-1].encode()))
+    return file_name(
+        escapes.sub(lambda m: codecs.decode(m[0], "unicode_escape").encode("latin-1"), name[1:-1].encode())
+    )

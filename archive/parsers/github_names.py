@@ -9,7 +9,7 @@ LOGIN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?:\[bot\])?"
 REPO_NAME = r"(?!\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
 REPO = rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,38}}/{REPO_NAME}"
 NUMBER = r"[0-9]{1,9}(?![0-9])"
-SHA = r"[0-9a-f]{7,40}"
+SHA = r"[0-9a-f]{7,64}"
 # What GitHub calls every deleted account.
 GHOST = "ghost"
 

@@ -29,6 +29,7 @@ class Fidelity(IntEnum):
     PAGE = 4  # Verbatim, but for obscured addresses.
     MAIL = 5
     BACKUP = 6  # GitHub's own record.
+    GIT = 7  # The repository itself.
 
 
 class ThreadKind(StrEnum):
@@ -85,7 +86,7 @@ class Seen:
         """The kind of source, as a reader is told it."""
         if self.fidelity is Fidelity.MAIL:
             return "notification" if self.notification else "mail"
-        return "backup" if self.fidelity is Fidelity.BACKUP else "page"
+        return self.fidelity.name.lower() if self.fidelity > Fidelity.MAIL else "page"
 
 
 @dataclass(kw_only=True)
@@ -170,6 +171,8 @@ class CommitSeen(Seen):
     merged: int | None = None
     proposed_in: int | None = None
     address: str | None = None
+    # The hashes of the merges that brought it into its branch, the innermost first.
+    merges: tuple[str, ...] = ()
 
 
 @dataclass(kw_only=True)

@@ -103,5 +103,5 @@ def _list(address: str) -> OriginSeen:
 
 def _is_from_gitbox(seen: Observation, repository: str) -> bool:
     """GitBox tells only of Apache's repositories. Another forge's notifier may tell of private ones."""
-    is_githubs_own = seen.notification or seen.fidelity in (Fidelity.BACKUP, Fidelity.RENDERED)
-    return not is_githubs_own and repository.startswith("apache/")
+    is_first_hand = seen.notification or seen.fidelity in (Fidelity.BACKUP, Fidelity.RENDERED, Fidelity.GIT)
+    return not is_first_hand and repository.startswith("apache/")

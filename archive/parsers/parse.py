@@ -12,7 +12,7 @@ from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
 from archive.parsers.wording import essence, short_digest
 
 # Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
-PARSER_VERSION = 5
+PARSER_VERSION = 6
 PARSER_FAULT = "a fault in the parser; please report it"
 
 
@@ -45,6 +45,10 @@ def parse(original: Original) -> Parsed:
             from archive.parsers.github.backups import pieces
 
             return _with_origins(pieces.parse(original.data))
+        if original.form is Form.GIT:
+            from archive.parsers import git
+
+            return _with_origins(git.parse(original.data))
         if original.form is Form.PURGED:
             from archive.parsers import purged_originals
 

@@ -35,8 +35,10 @@ class Provenance:
 
     @property
     def caveat(self) -> str:
+        if self.kinds == {"git"}:
+            return "Git has no pull requests or reviews. Those come from mail or from a backup of GitHub."
         if "backup" in self.kinds:
-            return "Anything after the last backup may be missing." if self.kinds == {"backup"} else ""
+            return "Anything after the last backup may be missing." if self.kinds <= {"backup", "git"} else ""
         if "notification" in self.kinds:
             return "GitHub mails no edits, and only what its reader was subscribed to."
         if "mail" in self.kinds:

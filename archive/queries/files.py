@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
 from django.db.models import Q, QuerySet
@@ -14,7 +14,9 @@ from archive.models import Comment, Commit, FileActivity, Repository
 from archive.models.commits import CommitQuerySet
 from archive.models.fields import starting_with
 from archive.models.threads import CommentQuerySet
+from archive.queries import renames
 from archive.queries.activity import QuerySets
+from archive.queries.renames import Rename
 from archive.reversing import url_prefix
 from archive.text.allowance import Allowance
 from archive.text.display import masked
@@ -28,15 +30,6 @@ _MOST_READ = 1000
 _MOST_TEXT = 10_000_000
 _LINES_OF_A_REVIEW = 4
 _HUNK_HEADER = re.compile(r"^@@ -\S+ \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@", re.MULTILINE)
-_MOST_RENAMES = 20
-# SQLite has the JSON as it was written, and PostgreSQL writes it anew.
-_RENAMES_SOMETHING = Q(files__icontains='"old_path":"') | Q(files__icontains='"old_path": "')
-
-
-class Rename(NamedTuple):
-    old: str
-    new: str
-    at: datetime
 
 
 @dataclass
@@ -66,33 +59,39 @@ class FileHistory:
 
     @cached_property
     def renames(self) -> list[Rename]:
-        return renames_leading_to(self.repository, self.path)
+        """Those that brought files here from elsewhere, and the ones before those."""
+        arrivals = renames.renames_among(_touches_of(self.repository, self.path))
+        return renames.with_earlier([one for one in arrivals if not f"{one.old}/".startswith(f"{self.path}/")])
+
+    @property
+    def earlier_names(self) -> list[str]:
+        return renames.earlier_names(self.repository, self.path)
 
     @property
     def renamed_to(self) -> str | None:
-        last = next(_renames_of(self.repository, self.path), None)
-        return last.new if last and last.old == self.path else None
+        return renames.later_name(self.repository, self.path)
+
+    def touches(self) -> QuerySet[FileActivity]:
+        earlier = FileActivity.objects.filter(id__any=renames.activity_before(self.renames))
+        return _touches_of(self.repository, self.path) | earlier
 
     def exists(self) -> bool:
         return _touches_of(self.repository, self.path).exists()
 
     def sources(self, until: datetime | None = None, enough: int | None = None) -> QuerySets:
         """The caller needs only `enough` items from before `until`."""
-        if not (self.renames or self.lines or self.text):
-            return self._whole_history(until, enough)
-        touches = _touches_of(self.repository, self.path)
-        for rename in self.renames:  # Another file may have had the old name since.
-            touches |= FileActivity.objects.filter(repository=self.repository, path=rename.old, at__lte=rename.at)
+        touches = self.touches().filter(at__lte=until) if until else self.touches()
+        is_narrowed = self.lines or self.text
+        if enough and not is_narrowed:
+            # The index has the times, so most of a busy folder's rows need never be read.
+            times = touches.order_by("-at").values_list("at", flat=True).distinct()
+            if oldest := times[enough + 1 : enough + 2]:
+                touches = touches.filter(at__gte=oldest[0])
         comments = Comment.objects.filter(id__in=touches.values("comment_id"))
         commits = Commit.objects.without_diffs().filter(id__in=touches.values("commit_id"))
-        if until:
-            comments, commits = comments.until(until), commits.until(until)
-        if self.lines:
-            first, last = self.lines[0] - NEARBY, self.lines[-1] + NEARBY
-            comments = comments.filter(Q(line__lte=last) | Q(start_line__lte=last), line__gte=first)
-            commits = self._with_diff(commits, self._changes_the_lines)
-        if self.text:
-            comments, commits = self._about_the_text(comments), self._with_diff(commits, self._changes_the_text)
+        if is_narrowed:
+            comments = comments.filter(self._near_the_lines() | self._about_the_text(comments))
+            commits = self._changing_either(commits)
         if self.read_back_to:
             comments, commits = comments.since(self.read_back_to), commits.since(self.read_back_to)
         return [comments, commits]
@@ -102,22 +101,16 @@ class FileHistory:
         """For the page that starts where the reading stopped."""
         return f"{int(self.read_back_to.timestamp()) - 1}.{2**63 - 1}" if self.read_back_to else None
 
-    def _whole_history(self, until: datetime | None, enough: int | None) -> QuerySets:
-        touches = _touches_of(self.repository, self.path)
-        if until:
-            touches = touches.filter(at__lte=until)
-        if enough:
-            # The index has the times, so most of a busy folder's rows need never be read.
-            times = touches.order_by("-at").values_list("at", flat=True).distinct()
-            if oldest := times[enough + 1 : enough + 2]:
-                touches = touches.filter(at__gte=oldest[0])
-        return [
-            Comment.objects.filter(id__in=touches.values("comment_id")),
-            Commit.objects.without_diffs().filter(id__in=touches.values("commit_id")),
-        ]
+    def _near_the_lines(self) -> Q:
+        if not self.lines:
+            return Q()
+        first, last = self.lines[0] - NEARBY, self.lines[-1] + NEARBY
+        return Q(Q(line__lte=last) | Q(start_line__lte=last), line__gte=first)
 
-    def _about_the_text(self, comments: CommentQuerySet) -> CommentQuerySet:
+    def _about_the_text(self, comments: CommentQuerySet) -> Q:
         """A hunk may be a whole new file, and its comment is about only the end of it."""
+        if not self.text:
+            return Q()
         word = max(self.text.split(), key=len)
         likely = comments.filter(Q(hunk__icontains=word) | Q(body__icontains=word)).only(
             "at", "hunk", "body", "deleted"
@@ -127,14 +120,17 @@ class FileHistory:
             code = (comment.hunk or "").rsplit("\n", _LINES_OF_A_REVIEW)[-_LINES_OF_A_REVIEW:]
             return [*code, "" if comment.is_withheld else comment.body]
 
-        return comments.filter(id__any=self._having(likely, texts_of, self._is_in))
+        return Q(id__any=list(self._having(likely, texts_of, self._is_in)))
 
-    def _with_diff(self, commits: CommitQuerySet, is_wanted: Callable[[str], bool]) -> CommitQuerySet:
+    def _changing_either(self, commits: CommitQuerySet) -> CommitQuerySet:
         names = {self.path, *(rename.old for rename in self.renames)}
 
         def diffs_of(commit: Commit) -> list[str]:
             own = (file for file in commit.files if file["path"] in names or file["path"].startswith(f"{self.path}/"))
             return [file["diff"] for file in own]
+
+        def is_wanted(diff: str) -> bool:
+            return self._changes_the_lines(diff) or (bool(self.text) and self._changes_the_text(diff))
 
         rows = Commit.objects.filter(id__in=commits.values("id")).only("at", "files")
         return commits.filter(id__any=self._having(rows, diffs_of, is_wanted))
@@ -159,7 +155,7 @@ class FileHistory:
     def _changes_the_lines(self, diff: str) -> bool:
         lines = self.lines or range(0)
         hunks = ((int(start), int(length or 1)) for start, length in _HUNK_HEADER.findall(diff))
-        return any(start < lines.stop and lines.start < start + length for start, length in hunks)
+        return bool(lines) and any(start < lines.stop and lines.start < start + length for start, length in hunks)
 
     def _changes_the_text(self, diff: str) -> bool:
         return self._is_in(*(line for line in diff.partition("\n@@")[2].split("\n") if line[:1] in ("+", "-")))
@@ -177,9 +173,9 @@ def lines_in(typed: str) -> range | None:
     return range(int(found[1]), int(found[2] or found[1]) + 1) or None if found else None
 
 
-def named(path: str, lines: range | None) -> list[FileHistory]:
+def named(path: str, lines: range | None, within: list[Repository] | None = None) -> list[FileHistory]:
     """The files whose path is this one, ends so, or is the end of it: a compiler may give more of a path, or less."""
-    by_id = Repository.objects.in_bulk()
+    by_id = Repository.objects.in_bulk() if within is None else {row.id: row for row in within}
     touches = FileActivity.objects.filter(repository_id__any=by_id).values_list("repository_id", "path").distinct()
     parts = path.strip("/").split("/")
     endings = ["/".join(parts[start:]) for start in range(max(len(parts) - 1, 1))][-20:]
@@ -196,28 +192,6 @@ def after_branch(repository: Repository, rest: str) -> str | None:
     parts = rest.strip("/").split("/")
     paths = ("/".join(parts[start:]) for start in range(1, min(len(parts), 10)))
     return next((path for path in paths if _touches_of(repository, path).exists()), None)
-
-
-def renames_leading_to(repository: Repository, path: str) -> list[Rename]:
-    """The latest first. They are known only from the commits whose mail has a diff."""
-    found: list[Rename] = []
-    while len(found) < _MOST_RENAMES:
-        name = found[-1].old if found else path
-        earlier = (one for one in _renames_of(repository, name) if one.new == name and one not in found)
-        if not (rename := next((one for one in earlier if not found or one.at <= found[-1].at), None)):
-            break
-        found.append(rename)
-    return found
-
-
-def _renames_of(repository: Repository, path: str) -> Iterator[Rename]:
-    """To or from this name, the latest first."""
-    touching = FileActivity.objects.filter(repository=repository, path=path).values("commit_id")
-    for files, at in (
-        Commit.objects.filter(_RENAMES_SOMETHING, id__in=touching).order_by("-at").values_list("files", "at")
-    ):
-        renamed = (file for file in files if file["old_path"] and path in (file["path"], file["old_path"]))
-        yield from (Rename(file["old_path"], file["path"], at) for file in renamed)
 
 
 def _touches_of(repository: Repository, path: str) -> QuerySet[FileActivity]:

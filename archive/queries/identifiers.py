@@ -17,7 +17,7 @@ Target = Thread | Item
 MOST_CANDIDATES = 50
 _URL = re.compile(r"(?:https?://[^/\s]+|(?:www\.)?github\.com)?(?P<path>/[^?#\s]*)(?:\?[^#\s]*)?(?P<anchor>#\S+)?#?")
 _NUMBER = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})?#)?(?P<number>{NUMBER})")
-_HASH = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})@)?(?P<sha>[0-9a-fA-F]{{7,40}})")
+_HASH = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})@)?(?P<sha>[0-9a-fA-F]{{7,64}})")
 _MAIL = re.compile(r"/mail/([0-7][0-9a-f]{15})(?:#mail-([0-7][0-9a-f]{15}))?")
 _MESSAGE_ID = re.compile(r"<([^\s<>]{1,500})>|([^\s<>]{1,250}@[^\s<>]{1,250})")
 

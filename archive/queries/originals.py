@@ -22,6 +22,8 @@ def why_withheld(source: StoredOriginal, redacted: bool, removed: bool) -> str |
         return "This came from a saved web page. Those are not served, since one may hold private details."
     if source.form == Form.BACKUP:
         return "This came from a backup of GitHub's data, and no mail told of it."
+    if source.form == Form.GIT:
+        return "This came from the git repository, and no mail told of it."
     if redacted or source.form == Form.PURGED:
         return "The original also holds something that was taken out of this archive."
     return "The original holds a text that was removed or replaced on GitHub." if removed else None

@@ -21,9 +21,11 @@ class Sorting(NamedTuple):
     # Tells rows with the same value apart.
     tie: str
     descending: bool = True
+    is_time: bool = False
 
     def cursor_of(self, row: Any) -> str:
-        value = int(row.at.timestamp()) if self.column == "at" else getattr(row, self.column)
+        value = getattr(row, self.column)
+        value = int(value.timestamp()) if self.is_time else value
         return str(value) if self.column == self.tie else f"{value}.{getattr(row, self.tie)}"
 
 
@@ -43,7 +45,7 @@ def newest_first(
     sources: Sequence[QuerySet[Any]], cursor: str | None, size: int = PAGE_SIZE, after: str | None = None
 ) -> Page:
     """Merges rows of several models by their `at`."""
-    page = _page(sources, Sorting("at", "id"), cursor, size, after)
+    page = _page(sources, Sorting("at", "id", is_time=True), cursor, size, after)
     with_threads(page.rows)
     return page
 
@@ -73,12 +75,12 @@ def _page(sources: Sequence[QuerySet[Any]], sorting: Sorting, cursor: str | None
 
 
 def _rows(sources: Sequence[QuerySet[Any]], sorting: Sorting, cursor: str | None, count: int) -> list[Any]:
-    column, tie, descending = sorting
+    column, tie, descending, is_time = sorting
     beyond, within, sign = ("lt", "gte", "-") if descending else ("gt", "lte", "")
     later = Q()
     if cursor:
         value, key = _read(f"{cursor}.{cursor}" if column == tie else cursor)
-        start = datetime.fromtimestamp(value, UTC) if column == "at" else value
+        start = datetime.fromtimestamp(value, UTC) if is_time else value
         later = Q((f"{column}__{beyond}e", start)) & (Q((f"{column}__{beyond}", start)) | Q((f"{tie}__{beyond}", key)))
     rows: list[Any] = []
     for source in sources:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 
 from archive.models import MailingList, ProjectMember, Repository, StoredCount
 from archive.reversing import url_prefix
@@ -59,6 +60,12 @@ def named(name: str) -> Project | None:
 
 def of_repository(repository: Repository) -> Project:
     return next((one for one in every_project().values() if repository in one.repositories), Project(""))
+
+
+def repositories_mailing(lists: str) -> list[Repository]:
+    """Those of the projects that have this list, or with `*@domain` any list there."""
+    having = (one for one in every_project().values() if any(fnmatch(address, lists) for address in one.addresses))
+    return [repository for project in having for repository in project.repositories]
 
 
 def _name_of_list(address: str) -> str:

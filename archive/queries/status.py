@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from archive.db import versions
+from archive.git import clone
 from archive.indexing import live, meaning
 from archive.models import (
     Comment,
@@ -28,6 +29,7 @@ from archive.models import (
     SetAsideInput,
     StoredOriginal,
     SyncedList,
+    SyncedRepository,
     Thread,
     UnfinishedPurge,
 )
@@ -107,6 +109,11 @@ def advice(index: IndexStatus) -> list[str]:
     elif ParseRecord.objects.filter(parser_version__lt=PARSER_VERSION).exists():
         lines.append("This version reads mail better than the one that imported it. Run: gitbox-archive rebuild")
     lines += [
+        f"{synced} has no clone here, so its files are not shown. Fetch it with: gitbox-archive sync"
+        for synced in SyncedRepository.objects.filter(is_paused=False).exclude(head="")
+        if not clone.exists(synced.folder)
+    ]
+    lines += [
         f"{old} may have become {new}. Join them with: gitbox-archive alias {old} {new}"
         for old, new in incubator_pairs()
     ]
@@ -132,14 +139,19 @@ def set_aside() -> list[dict[str, Any]]:
 
 
 def synced_lists() -> list[dict[str, Any]]:
-    return [
-        {
-            "address": synced.address,
-            "last_synced": synced.last_synced.isoformat(timespec="seconds") if synced.last_synced else None,
-            "error": synced.last_error or None,
-        }
-        for synced in SyncedList.objects.order_by("address")
-    ]
+    return [_of_sync(synced) for synced in SyncedList.objects.order_by("address")]
+
+
+def synced_repositories() -> list[dict[str, Any]]:
+    return [{"repo": synced.name} | _of_sync(synced) for synced in SyncedRepository.objects.order_by("name")]
+
+
+def _of_sync(synced: SyncedList | SyncedRepository) -> dict[str, Any]:
+    return {
+        "address": synced.address,
+        "last_synced": synced.last_synced.isoformat(timespec="seconds") if synced.last_synced else None,
+        "error": synced.last_error or None,
+    }
 
 
 def gone_and_still_shown() -> QuerySet[GoneMail]:
@@ -164,6 +176,7 @@ def report() -> dict[str, Any]:
         "index": asdict(index),
         "meaning": meaning_status(),
         "lists": synced_lists(),
+        "git": synced_repositories(),
         "set_aside": set_aside(),
         "needs_login": needs_login(),
         "held": [origin.as_json() for origin in Origin.objects.holding().with_counts().order_by("name")],

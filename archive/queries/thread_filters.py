@@ -7,10 +7,11 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from archive.models import Comment, Commit, Event, Identity, Label, Mail, MailThread, Repository, Thread
+from archive.models import Comment, Commit, Event, FileActivity, Identity, Label, Mail, MailThread, Repository, Thread
 from archive.models.fields import written_by
-from archive.queries import identifiers, projects
+from archive.queries import identifiers, projects, renames
 from search.errors import QueryError
+from search.filters import path_matcher
 from search.session import MOST_MATCHES
 from search.thread_filters import ProjectMembers, ThreadFilter
 
@@ -30,6 +31,7 @@ class StoredThreadFilters:
 
     def __init__(self) -> None:
         self._answers: dict[frozenset[ThreadFilter], frozenset[int]] = {}
+        self._before_renames: dict[str, frozenset[int]] = {}
 
     @cached_property
     def _projects(self) -> dict[str, projects.Project]:
@@ -48,6 +50,20 @@ class StoredThreadFilters:
                 raise QueryError(f"A filter holds for more than the limit of {MOST_MATCHES:,} threads. Add repo:.")
             self._answers[filters] = ids
         return self._answers[filters]
+
+    def before_renames(self, path: str) -> frozenset[int]:
+        if path not in self._before_renames:
+            text, matches = path_matcher(path)
+            arrivals = renames.renames_among(FileActivity.objects.filter(path__icontains=text))
+            found = renames.with_earlier([one for one in arrivals if matches(one.new) and not matches(one.old)])
+            rows = FileActivity.objects.filter(id__any=renames.activity_before(found))
+            owners = rows.values_list("commit_id", "commit__pull_commit__thread_id", "comment__thread_id")
+            self._before_renames[path] = ids = frozenset(key for row in owners for key in row if key)
+            if len(ids) > MOST_MATCHES:
+                raise QueryError(
+                    f"path:{path} had other names in more than the limit of {MOST_MATCHES:,} conversations."
+                )
+        return self._before_renames[path]
 
     def last_activity(self, conversations: Collection[int], limit: int) -> dict[int, int]:
         tables: tuple[Any, ...] = (Thread.objects, MailThread.objects, Commit.objects)

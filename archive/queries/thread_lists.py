@@ -16,7 +16,7 @@ from search.syntax import And, Clause, Not, Or, Qualifier
 SORTS = {
     "newest": paging.BY_NUMBER,
     "oldest": paging.BY_NUMBER._replace(descending=False),
-    "updated": Sorting("at", "number"),
+    "updated": Sorting("at", "number", is_time=True),
     "comments": Sorting("comment_count", "number"),
 }
 # A list's tabs. Here "closed" is the state of that name, so the first four add up to all. Landed ones are among it.

@@ -1,9 +1,10 @@
 """Hunks and diffs as numbered tables, and the difference between two wordings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 
 from django.utils.safestring import SafeString, mark_safe
 
@@ -44,12 +45,20 @@ def render_hunk(hunk: str, path: str, budget: Budget) -> Hunk:
 
 def render_diff(diff: str, path: str, budget: Budget) -> SafeString | None:
     """None if the page has no room for it."""
+    pieces = render_diff_in_pieces(diff, path, budget, ())
+    return pieces[0] if pieces else None
+
+
+def render_diff_in_pieces(diff: str, path: str, budget: Budget, ends: Iterable[int]) -> list[SafeString]:
+    """A table up to each of these lines, and one for the rest. Empty if the page has no room for them."""
     if not budget.diffs.take_for(diff):
-        return None
-    lines = list(_lines(shown(diff), in_hunk=False))
+        return []
+    # A carriage return must not become a line of its own, or the later ones would get other numbers.
+    lines = list(_lines(shown(diff.replace("\r\n", "\n").removesuffix("\r").replace("\r", "␍")), in_hunk=False))
     # The file's heading is on the page already. Without a hunk, it is all there is to say.
     first = next((index for index, (start, _, _) in enumerate(lines) if start.startswith(_RANGE)), 1)
-    return _table(lines[first:], language_of(path), budget.colourer)
+    bounds = pairwise([first, *(end + 1 for end in sorted(ends)), len(lines)])
+    return [_table(lines[start:end], language_of(path), budget.colourer) for start, end in bounds]
 
 
 def line_counts(diff: str) -> tuple[int, int]:

@@ -5,6 +5,7 @@ import mimetypes
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from hashlib import sha256
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -86,6 +87,11 @@ def shortened(path: str) -> str:
     """A long path as its file name alone, for a narrow column."""
     *folders, name = shown(path).split("/")
     return "/".join([*folders, name]) if len(path) <= _SHORT_PATH or not folders else f"…/{name}"
+
+
+def file_anchor(path: str) -> str:
+    """As on GitHub's tab of changed files."""
+    return f"diff-{sha256(path.encode()).hexdigest()}"
 
 
 def original_url(item: Item) -> str:

@@ -14,6 +14,7 @@ ARCHIVE_SEARCH_PASSWORD = env.text("ARCHIVE_SEARCH_PASSWORD")
 ARCHIVE_SEARCH_CA_FILE = env.text("ARCHIVE_SEARCH_CA_FILE")
 ARCHIVE_SEARCH_SECONDS = env.number("ARCHIVE_SEARCH_SECONDS", 10)
 ARCHIVE_SEARCHES_PER_MINUTE = env.number("ARCHIVE_SEARCHES_PER_MINUTE", 300)
+ARCHIVE_BLAMES_PER_MINUTE = env.number("ARCHIVE_BLAMES_PER_MINUTE", 60 if ARCHIVE_SEARCHES_PER_MINUTE else 0)
 ARCHIVE_SERVER_USER = env.text("ARCHIVE_SERVER_USER")
 ARCHIVE_SERVER_PASSWORD = env.text("ARCHIVE_SERVER_PASSWORD")
 ARCHIVE_PONYMAIL_COOKIE = env.text("ARCHIVE_PONYMAIL_COOKIE")
@@ -59,6 +60,13 @@ CACHES = {
         "LOCATION": "pages",
         "TIMEOUT": 3600,
         "OPTIONS": {"MAX_ENTRIES": max(ARCHIVE_CACHED_PAGES, 1)},
+    },
+    # Blame's pages are too large for that, and too costly to do without.
+    "blame": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "blame",
+        "TIMEOUT": 3600,
+        "OPTIONS": {"MAX_ENTRIES": 100},
     },
     # Shared by this machine's workers. It is not in the database, where a count would wait for imports.
     "limits": {

@@ -7,7 +7,7 @@ from archive.web.api.routes import urlpatterns as api_urls
 from archive.web.views import accounts, removal
 
 admin.autodiscover()
-for name in ("aliases", "imports", "lists", "origins", "people", "removals"):
+for name in ("aliases", "imports", "lists", "origins", "people", "removals", "repositories"):
     import_module(f"archive.web.admin.{name}")  # Each registers its models.
 
 urlpatterns = [

@@ -11,10 +11,12 @@ from archive import limits
 from archive.db import bulk, versions
 from archive.fold import keys
 from archive.fold.copies import Copy
+from archive.fold.pulls import picked_from
 from archive.fold.references import references_in
 from archive.models import (
     Comment,
     Commit,
+    CommitName,
     Embedding,
     Event,
     FileActivity,
@@ -37,7 +39,8 @@ ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
 KEYED_MODELS: tuple[type[Dated], ...] = (Thread, *ITEM_MODELS)
 DETAILS: dict[type[Model], tuple[str, ...]] = {
     Link: ("item", "target", "relation", "comment_id", "commit_id", "mail_id"),
-    FileActivity: ("item", "repository_id", "path", "at", "comment_id", "commit_id"),
+    FileActivity: ("item", "repository_id", "path", "old_path", "at", "comment_id", "commit_id"),
+    CommitName: ("item", "name", "commit_id"),
     MailName: ("item", "name", "mail_id"),
     Withheld: ("item", "source_id", "redacted"),
 }
@@ -53,6 +56,8 @@ class Changes:
         self.counts = CountChanges()
         self._details: dict[type[Model], list[tuple[Any, ...]]] = defaultdict(list)
         self._outbox: dict[tuple[str, int], None] = {}
+        # Those that came or went, or whose title, kind, state or opening has changed.
+        self.threads: set[int] = set()
         # The scopes whose pages change: see `archive.db.versions`.
         self.scopes: set[int] = set()
 
@@ -76,10 +81,11 @@ class Changes:
         if isinstance(row, Comment):
             if not row.deleted:
                 self._mention(row, row.body, repo)
-            self._note_files(row, [row.path] if row.path else [])
+            self._note_files(row, {row.path: None} if row.path else {})
         elif isinstance(row, Commit):
             self._mention(row, row.message, repo)
-            self._note_files(row, row.paths)
+            self._note_files(row, dict.fromkeys(row.paths) | {file["path"]: file["old_path"] for file in row.files})
+            self._name_commit(row, repo)
             for relation, numbers in (
                 (Link.Relation.CLOSES, row.closes),
                 (Link.Relation.PROPOSED, row.proposed_in),
@@ -170,11 +176,18 @@ class Changes:
             owners = (row.id if isinstance(row, model) else None for model in (Comment, Commit, Mail))
             self._details[Link].append((row.item, target, str(relation), *owners))
 
-    def _note_files(self, row: Comment | Commit, paths: list[str]) -> None:
+    def _note_files(self, row: Comment | Commit, old_paths: dict[str, str | None]) -> None:
         if not row.repository_id:
             return
-        owners = (row.id, None) if isinstance(row, Comment) else (None, row.id)
-        for path in paths:
+        owners, longest = (row.id, None) if isinstance(row, Comment) else (None, row.id), FileActivity.LONGEST_PATH
+        for path, old_path in old_paths.items():
             self._details[FileActivity].append(
-                (row.item, row.repository_id, path[: FileActivity.LONGEST_PATH], row.at, *owners)
+                (row.item, row.repository_id, path[:longest], old_path and old_path[:longest], row.at, *owners)
             )
+
+    def _name_commit(self, row: Commit, repo: str) -> None:
+        if not row.repository_id:
+            return
+        names = {keys.commit_family_id(repo, sha) for sha in (*row.merges, *picked_from(row.message))}
+        change = keys.change_id(row.repository_id, row.subject, row.created)
+        self._details[CommitName] += [(row.item, name, row.id) for name in (*names, change) if name]

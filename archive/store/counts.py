@@ -141,6 +141,8 @@ def _keys_of(row: Item | Thread) -> Iterator[Key]:
             yield StoredCount, ("month", repository), month
         if isinstance(row, Commit | Push):
             yield StoredCount, ("kinds", repository), "commit" if isinstance(row, Commit) else "push"
+            if "git" in row.via:
+                yield StoredCount, ("kinds", repository), "git"
         elif isinstance(row, Comment) and row.path:
             yield StoredCount, ("reviewers", repository), row.author or ""
             yield StoredCount, ("files", repository), row.path

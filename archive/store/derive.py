@@ -23,6 +23,7 @@ from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key
 from archive.store.listings import replace_listings, stored_listings
 from archive.store.mail_threads import thread_mail
+from archive.store.pulls import join_commits
 from archive.store.rules import Rules
 from archive.store.threads import add_repositories, drop_emptied_repositories, update_threads
 
@@ -88,6 +89,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     repositories = folding.repositories | {copy.repo for copy in thread_copies if not rules.hides([copy])}
     add_repositories(repositories)
     new_threads = update_threads(thread_copies, histories, changes, rules, recount=earlier is not None)
+    join_commits(changes)
     drop_emptied_repositories(repositories, changes)
     changes.write_consequences(index)
 
@@ -188,7 +190,7 @@ def _statement(copy: Copy[Any]) -> object:
     if isinstance(seen, CommentSeen):
         return seen.action, copy.wording, seen.body if seen.action != "wrote" else None, seen.review_thread
     if isinstance(seen, CommitSeen):
-        return seen.sha, seen.message, seen.files, seen.branch
+        return seen.sha, seen.message, seen.files, seen.branch, seen.merges
     if isinstance(seen, EventSeen):
         return seen.state, seen.commits, seen.listed
     return copy.wording

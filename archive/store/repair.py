@@ -9,11 +9,13 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from archive.db import bulk
 from archive.db.locks import snapshot, writing
 from archive.models import (
+    Commit,
     ItemSource,
     Label,
     Mail,
     MailThread,
     ParseRecord,
+    PullCommit,
     Repository,
     StoredOriginal,
     Thread,
@@ -37,6 +39,8 @@ def remove_leftovers() -> None:
         _in_batches(_without(derived, ItemSource, item="item"), "item", _forget_items)
     _in_batches(_without(Thread, ItemSource, repository="repository_id", number="number"), "id", _forget_threads)
     _in_batches(_without(Label, Thread, id="thread_id"), "thread_id", partial(bulk.delete, Label, "thread_id"))
+    for orphans in (_without(PullCommit, Commit, id="commit_id"), _without(PullCommit, Thread, id="thread_id")):
+        _in_batches(orphans, "commit_id", partial(bulk.delete, PullCommit, "commit_id"))
     _in_batches(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
     _in_batches(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
 

@@ -18,6 +18,7 @@ from archive.parsers.observations import ThreadKind, ThreadSeen
 from archive.store import rows
 from archive.store.changes import Changes
 from archive.store.closed_by_commit import mark_landed
+from archive.store.pulls import join_commits
 from archive.store.rules import Rules
 
 _NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)
@@ -63,8 +64,10 @@ def update_threads(
         # Every comment is indexed with its thread's title and state.
         if before and after and _inherited(before) != _inherited(after):
             changes.reindex(Outbox.Kind.THREAD.value, key)
+            changes.threads.add(key)
         elif not before or not after or _opening(before) != _opening(after):
             changes.reindex(Outbox.Kind.HEAD.value, key)
+            changes.threads.add(key)
     bulk.replace(Thread, stored, list(threads.values()))
     _replace_labels({key: thread.labels for key, thread in stored.items()}, threads.values())
     return len(threads.keys() - stored.keys())
@@ -108,9 +111,11 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
             changes.counts.count(thread, +1)
         if not heading or _inherited(thread) != before:
             changes.reindex(Outbox.Kind.THREAD.value, thread.id)
+            changes.threads.add(thread.id)
     kept = [thread for thread, heading in headings.items() if heading]
     bulk.replace(Thread, labels, kept)
     _replace_labels(labels, kept)
+    join_commits(changes)
     drop_if_empty({thread.repository_id for thread, heading in headings.items() if not heading})
     changes.scopes |= {versions.EVERYTHING} if headings else set()
     changes.write_consequences()

@@ -27,25 +27,26 @@ class BoundedMatcher(SequenceMatcher[str]):
 
 
 class SimilarLines:
-    """Tells whether a line is one of these with a small change."""
+    """Tells which of these lines another is, but for a small change."""
 
     def __init__(self, lines: Iterable[str], comparisons: Allowance) -> None:
         self._comparisons = comparisons
         self._bits: dict[tuple[str, int], int] = {}
         self._lines = [(line, self._letters(line[:_LETTERS_COMPARED])) for line in lines]
 
-    def has_one_like(self, line: str) -> bool:
+    def most_like(self, line: str) -> str | None:
         start = line[:_LETTERS_COMPARED]
         if not self._comparisons.take_at_most(3 * (len(start) + len(self._lines))):
-            return False
+            return None
         letters = self._letters(start, only_known=True)
-        return any(
-            # This is difflib's `quick_ratio`, at a hundredth of its cost.
-            2 * (letters & others).bit_count() >= _LEAST_ALIKE * (len(start) + min(len(other), _LETTERS_COMPARED))
-            and line != other
-            and self._ratio(start, other[:_LETTERS_COMPARED]) >= _LEAST_ALIKE
+        # This is difflib's `quick_ratio`, at a hundredth of its cost.
+        likely = (
+            (2 * (letters & others).bit_count() / (len(start) + min(len(other), _LETTERS_COMPARED)), other)
             for other, others in self._lines
+            if other != line
         )
+        best_first = sorted((pair for pair in likely if pair[0] >= _LEAST_ALIKE), reverse=True)
+        return next((one for _, one in best_first if self._ratio(start, one[:_LETTERS_COMPARED]) >= _LEAST_ALIKE), None)
 
     def _ratio(self, one: str, other: str) -> float:
         return BoundedMatcher(one, other, self._comparisons, autojunk=False).ratio() if self._comparisons.left else 0

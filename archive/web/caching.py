@@ -25,8 +25,8 @@ from archive.models import Alias
 from archive.queries import status
 from archive.web.routing import Route, route_of
 
-# Compressed.
-_LARGEST_PAGE = 100_000
+# The largest page that each cache takes, compressed.
+_LARGEST_PAGE = {"pages": 100_000, "blame": 1_000_000}
 # For what changes with the clock alone, or with things elsewhere that a text links to.
 _SECONDS, _SECONDS_FOR_A_FEED = 3600, 24 * 3600
 # These are limited for each client, or may be large, or are about the machine or the reader and not the archive.
@@ -59,26 +59,27 @@ class PageCache:
         key = _key(request, stamps, modified)
         headers = {"ETag": f'"{key}"', "Last-Modified": http_date(modified), "Cache-Control": "no-cache"}
         unchanged = HttpResponse(headers=headers | {"Vary": "Authorization, Cookie"})
-        response = self._cached(key)
+        cache = "blame" if route.kwargs.get("page") == "blame" else "pages"
+        response = self._cached(cache, key)
         # A date alone does not tell that there is such a page.
         answer = get_conditional_response(request, headers["ETag"], modified if response else None, unchanged)
         # Nor does `If-None-Match: *` tell that the reader was ever allowed to see it.
         if answer and answer is not unchanged and (response or not status.needs_login()):
             return answer
-        return response or self._rendered(request, key, headers)
+        return response or self._rendered(request, cache, key, headers)
 
-    def _cached(self, key: str) -> HttpResponse | None:
-        stored = caches["pages"].get(key)
+    def _cached(self, cache: str, key: str) -> HttpResponse | None:
+        stored = caches[cache].get(key)
         return HttpResponse(zlib.decompress(stored[1]), headers=stored[0]) if stored else None
 
-    def _rendered(self, request: HttpRequest, key: str, headers: dict[str, str]) -> HttpResponseBase:
+    def _rendered(self, request: HttpRequest, cache: str, key: str, headers: dict[str, str]) -> HttpResponseBase:
         response = self.get_response(request)
         if response.status_code != 200 or response.cookies or not isinstance(response, HttpResponse):
             return response
         for name, value in headers.items():
             response[name] = value
-        if len(packed := zlib.compress(response.content, 1)) <= _LARGEST_PAGE:
-            caches["pages"].set(key, (dict(response.headers), packed))
+        if len(packed := zlib.compress(response.content, 1)) <= _LARGEST_PAGE[cache]:
+            caches[cache].set(key, (dict(response.headers), packed))
         return (
             get_conditional_response(request, headers["ETag"], parse_http_date(headers["Last-Modified"]), response)
             or response
@@ -90,7 +91,8 @@ class PageCache:
         if everything == self._everything:
             return stamps
         # No key would lead to the old pages again. But a purged text must not stay in memory either.
-        caches["pages"].clear()
+        for cache in _LARGEST_PAGE:
+            caches[cache].clear()
         self._old_names, self._everything = Alias.objects.earlier_names_of_each(), everything
         return versions.read(_scopes_of(route, self._old_names))
 

@@ -25,7 +25,7 @@ from archive.web.routing import Route, route_of
 T = TypeVar("T")
 
 # In each process.
-SEARCH_DOWNLOADS_AT_ONCE, LARGE_RESPONSES_AT_ONCE = 8, 64
+SEARCH_DOWNLOADS_AT_ONCE, LARGE_RESPONSES_AT_ONCE, GIT_AT_ONCE = 8, 64, 32
 
 # These routes load a whole thread or a whole mail, which may be of any size.
 LARGE_RESPONSES = {
@@ -33,6 +33,8 @@ LARGE_RESPONSES = {
     *("thread-markdown", "commit-markdown", "mail-markdown", "revision-markdown"),
     *("api:show", "api:mail_thread", "api:thread", "api:timeline"),
 }
+# These wait for git.
+ASKING_GIT = {"code", "pull-files", "why", "why-diff", "api:why_lines", "api:why_diff"}
 _CHUNK_BYTES = 64 * 1024
 _BYTES_IN_MEMORY = 1024 * 1024
 
@@ -67,6 +69,7 @@ class Dispatcher:
         # More threads would finish no sooner, and would take the interpreter's lock from the pages more often.
         self._search_downloads = Pool(1, SEARCH_DOWNLOADS_AT_ONCE, "downloads of search results")
         self._large_responses = Pool(1, LARGE_RESPONSES_AT_ONCE, "whole threads and files")
+        self._asking_git = Pool(2, GIT_AT_ONCE, "questions about code")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         pool = self._pool_for(route_of(get_path_info(environ)))
@@ -81,6 +84,8 @@ class Dispatcher:
     def _pool_for(self, route: Route) -> Pool:
         if route.name == "search-download":
             return self._search_downloads
+        if route.name in ASKING_GIT:
+            return self._asking_git
         return self._large_responses if route.name in LARGE_RESPONSES else self._pages
 
     def _respond(self, pool: Pool, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

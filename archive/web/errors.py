@@ -1,5 +1,6 @@
 """Error pages. Under /api/ they are JSON."""
 
+import logging
 import re
 import sys
 
@@ -10,14 +11,18 @@ from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
 
+from archive.git.program import GitError, TookTooLongError
 from archive.models import Repository
 from archive.parsers.github_names import REPO
+from archive.queries import clones
 from archive.web.context import base_url
 from archive.web.throttle import ThrottledError
 from search.pastes import LONGEST_PASTE
 
+logger = logging.getLogger(__name__)
+
 _SECONDS_WHEN_BUSY = 10
-_IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,40}})?")
+_IN_REPOSITORY = re.compile(rf"/({REPO})(/(?:pull|issues|discussions|commit)/\w{{1,64}})?")
 
 
 def is_for_api(request: HttpRequest) -> bool:
@@ -35,6 +40,16 @@ def throttled(request: HttpRequest, error: ThrottledError) -> HttpResponse:
     response = refusal(request, 429, str(error))
     response["Retry-After"] = error.retry_after
     return response
+
+
+def git_failed(request: HttpRequest, error: GitError) -> HttpResponse:
+    """Git's own words may name this machine's folders, so they go to the log."""
+    if isinstance(error, TookTooLongError):
+        return refusal(
+            request, 503, f"That took git more than the limit of {clones.SECONDS} seconds. Try it in a checkout."
+        )
+    logger.error("%s", error)
+    return refusal(request, 503, "The archive's copy of the code could not be read. It has been logged.")
 
 
 def busy(request: HttpRequest, message: str) -> HttpResponse:

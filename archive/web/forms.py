@@ -1,13 +1,16 @@
 """The query parameters that pages and feeds take. django-ninja reads those of the API."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice, zip_longest
 from typing import Any
 
 from django import forms
 from django.core.exceptions import BadRequest, ValidationError
+from django.http import QueryDict
 
 from archive.parsers.github_names import SHA
 from archive.queries import activity, files, thread_lists
+from archive.why.question import MOST_NAMES
 
 
 class QueryForm(forms.Form):
@@ -124,12 +127,32 @@ class HistoryForm(QueryForm):
 
 
 class WhyForm(QueryForm):
+    path = forms.CharField(strip=False, error_messages={"required": "After path= comes the path of a file."})
+    line = forms.CharField(error_messages={"required": "After line= comes a number, two, or the name of a function."})
+    ref = VerbatimField()
+
+
+class BlamedForm(QueryForm):
+    """A line of `git blame`."""
+
     commit = forms.RegexField(
         rf"\A{SHA}\Z",
-        error_messages=dict.fromkeys(("required", "invalid"), "After commit= come 7 to 40 digits of a hash."),
+        error_messages=dict.fromkeys(("required", "invalid"), "After commit= come 7 or more digits of a hash."),
     )
     path = VerbatimField()
     text = VerbatimField()
+
+    @classmethod
+    def read_each(cls, data: QueryDict) -> list[tuple[str, str, str]]:
+        """The parameters come once for each line."""
+        rows = zip_longest(*map(data.getlist, cls.base_fields))
+        lines = [cls.read(dict(zip(cls.base_fields, row, strict=True))) for row in islice(rows, MOST_NAMES)]
+        return [(line["commit"], line["path"], line["text"]) for line in lines]
+
+
+class DiffForm(QueryForm):
+    diff = VerbatimField()
+    repo = VerbatimField()
 
 
 class TextForm(PageForm):

@@ -10,6 +10,7 @@ from django.middleware.http import ConditionalGetMiddleware
 from django.shortcuts import resolve_url
 from django.utils.cache import patch_cache_control, patch_vary_headers
 
+from archive.git.program import GitError
 from archive.queries import status
 from archive.text.display import addresses_shown
 from archive.web import errors
@@ -30,7 +31,7 @@ FOR_PROGRAMS = {
     *("thread-markdown", "commit-markdown", "mail-markdown", "revision-markdown"),
     *("project-report-data", "repository-report-data", "sitemap", "repository-sitemap", "opensearch"),
 }
-_API_METHODS = {"api:search": "GET, POST", "api:why": "POST"}
+_API_METHODS = {"api:search": "GET, POST", "api:why": "POST", "api:why_diff": "POST"}
 
 
 def security_policy(get_response: Handler) -> Handler:
@@ -87,6 +88,8 @@ class ReaderMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, GitError):
+            return errors.git_failed(request, error)
         return errors.throttled(request, error) if isinstance(error, ThrottledError) else None
 
 

@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.utils import feedgenerator
 from django.utils.http import http_date
 
-from archive.models import Comment, Commit, Event, Item, Push
+from archive.models import Comment, Commit, Event, Item, PullCommit, Push
 from archive.models.items import UNDATED
 from archive.queries import activity, status, texts
 from archive.queries.digests import Day
@@ -51,9 +51,12 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
     texts.load_excerpts(items, _LONGEST_TEXT + LONGEST_TITLE, _LONGEST_TEXT)
     descriptions = activity.descriptions(list(items))
     bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
+    joined = PullCommit.objects.filter(commit_id__any=(item.id for item in items if isinstance(item, Commit)))
+    pulls = dict(joined.values_list("commit_id", "thread__number"))
     for item in items:
+        title, pull = _title(item), f"#{pulls.get(item.id)}"
         feed.add_item(
-            title=inert_line(_title(item)),
+            title=inert_line(f"{title} ({pull})" if item.id in pulls and pull not in title else title),
             link=base + item.get_absolute_url(),
             description=_content(descriptions.get(item.id, item), bodies),
             author_name=inert_line(shown(public_author(item) or "")) or None,

@@ -22,6 +22,7 @@ _FILTERS = (
     filters.avatar,
     filters.day,
     filters.empty_anchors,
+    filters.file_anchor,
     filters.file_name,
     filters.grouped,
     filters.history_url,

@@ -80,6 +80,14 @@ def count_search(request: HttpRequest) -> None:
     count(request, _per_minute(request, "searches a minute"))
 
 
+def count_blame(request: HttpRequest) -> None:
+    """For all that runs `git blame`. From a reader who is logged in, it counts as a search."""
+    if request.user.is_authenticated:
+        count_search(request)
+    elif blames := settings.ARCHIVE_BLAMES_PER_MINUTE:
+        count(request, client_limits(request, blames, 60, "blames a minute for readers who are not logged in"))
+
+
 def check_downloads(request: HttpRequest) -> None:
     """Raises `ThrottledError` until the client's earlier downloads are paid for, all but a minute's worth."""
     with _failing_open():

@@ -5,6 +5,7 @@ from django.views.generic import TemplateView
 
 from archive.web import converters  # noqa: F401
 from archive.web.views import (
+    code,
     commits,
     crawlers,
     downloads,
@@ -16,12 +17,14 @@ from archive.web.views import (
     paths,
     people,
     projects,
+    pull_files,
     repositories,
     search,
     sitemaps,
     texts,
     threads,
     transcripts,
+    why,
 )
 
 THREAD = "<thread_kind:segment>/<number:number>"
@@ -32,6 +35,7 @@ in_repository = [
     path(f"{THREAD}/feed.<feed:dialect>", feeds.thread, name="thread-feed"),
     path(f"{THREAD}/mbox", originals.thread_mbox, name="thread-mbox"),
     path("pull/<number:number>/commits/<sha:sha>", commits.of_pull_request, name="pull-commit"),
+    path("pull/<number:number>/files", pull_files.pull_files, name="pull-files"),
     path(f"{THREAD}/<github_tab:tab>", threads.thread, name="thread-tab"),
     path("<thread_list:segment>", repositories.threads, name="threads"),
     path("commit/<sha:sha>", commits.commit, name="commit"),
@@ -42,10 +46,11 @@ in_repository = [
     path("feed.<feed:dialect>", feeds.repository, name="repository-feed"),
     path("go", repositories.go, name="go"),
     path("sitemap.xml", sitemaps.of_repository, name="repository-sitemap"),
-    path("why", paths.why, name="why"),
+    path("why", why.lines, name="why"),
     path("history/<path:path>/feed.<feed:dialect>", feeds.path, name="history-feed"),
     path("history/<path:path>", paths.history, name="history"),
-    path("<github_page:page>/<path:path>", paths.from_github, name="github-file"),
+    path("commits/<path:path>", paths.commits_of_github, name="github-commits"),
+    path("<code_page:page>/<path:path>", code.code, name="code"),
 ]
 
 urlpatterns = [
@@ -55,6 +60,7 @@ urlpatterns = [
     path("search.html", items.items, name="search-items"),
     path("search.<feed:dialect>", feeds.search, name="search-feed"),
     path("search.<download:format>", downloads.search, name="search-download"),
+    path("why", why.diff, name="why-diff"),
     path("help/search", TemplateView.as_view(template_name="archive/search_help.html"), name="search-help"),
     # Monitors, crawlers and browsers
     path("healthz", crawlers.health, name="health"),

@@ -1,4 +1,6 @@
 """From lines of code to their reviews.
 
-`asking` reads a checkout with `git` and `history`, and makes a `question`. `answer` finds its `pulls` and `reviews`.
+Asking and answering are apart, since the code may be on another machine than the archive. `asking` and `diffs` read a
+checkout, and `archived` the archive's own clone, to make a `question`. `answer` and `diff_answer` find its `pulls` and
+`reviews`. `blame` and `pull_files` put the reviews on the lines of a whole file or pull request.
 """

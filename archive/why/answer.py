@@ -1,28 +1,29 @@
-"""The whole answer, as the command, the API, the site and the MCP server give it."""
+"""The answer for some lines, as the command, the API, the site and the MCP server give it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db.models.functions import Left
 
 from archive.fold import keys
 from archive.fold.references import references_in
-from archive.models import Alias, Comment, Commit, Mail, MailThread, Repository, Thread
-from archive.queries import conversation, files, texts
-from archive.text.allowance import fair_share
-from archive.text.display import masked, start_of
-from archive.why.pulls import MOST_READ_FOR_GUESSES, Pull, commits_by_hash, pulls_of
-from archive.why.question import Change, Question
-from archive.why.reviews import Review, reviews_of
-
-Record = dict[str, Any]
+from archive.models import Alias, Comment, Commit, FileActivity, Mail, MailThread, Repository, Thread
+from archive.queries import conversation, releases, renames
+from archive.store.pulls import Pull
+from archive.text import prose
+from archive.text.display import start_of
+from archive.why.matching import LineFinder
+from archive.why.pulls import pulls_of, repositories_with
+from archive.why.question import MOST_CHANGES, Change, InRepository, Question
+from archive.why.reviews import Review, ReviewsOfFile, with_texts
 
 _MOST_PULLS, _MOST_REFERENCES = 3, 10
-_MOST_COMMENTS = 200
-# How much of it is read for references.
-_LONGEST_DESCRIPTION = 20_000
-LONGEST_COMMENT = 4000
+_MOST_THREADS, _MOST_IN_THE_FUNCTION, _MOST_COMMENTS = 20, 5, 200
+# How much of a description is read, and how much of it is shown.
+_LONGEST_DESCRIPTION, _START_OF_A_DESCRIPTION = 20_000, 600
 
 
 @dataclass(slots=True)
@@ -35,119 +36,101 @@ class Explained:
 
 
 @dataclass(slots=True)
+class AboutPulls:
+    """What is shown of pull requests besides their rows, by their ids."""
+
+    descriptions: dict[int, str] = field(default_factory=dict)
+    releases: dict[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, repository: Repository, threads: Iterable[Thread]) -> "AboutPulls":
+        threads = list(dict.fromkeys(threads))
+        rows = Comment.objects.describing(threads).filter(thread_id__any=(thread.id for thread in threads))
+        shown = rows if settings.ARCHIVE_SHOW_REMOVED else rows.filter(deleted=False)
+        descriptions = dict(shown.values_list("thread_id", Left("body", _LONGEST_DESCRIPTION)))
+        return cls(descriptions, releases.first_releases(repository, threads))
+
+    def start_of_description(self, thread: Thread) -> str:
+        """The author's own words, without those of a template."""
+        own = prose.split_markdown(self.descriptions.get(thread.id, ""), is_description=True)[0]
+        return start_of(" ".join(prose.without_markup(own).split()), _START_OF_A_DESCRIPTION, "…")
+
+
+@dataclass(slots=True)
 class Answer:
     repository: Repository
     changes: list[Explained]
+    about: AboutPulls
     reviews: list[Review]
     references: list[Thread | MailThread]
     # There were more reviews, or more of their text, than one answer may read.
     is_partial: bool
 
+    def by_pull(self) -> list[list[Explained]]:
+        """A commit of no known pull request is alone."""
+        groups: dict[object, list[Explained]] = {}
+        for one in self.changes:
+            groups.setdefault(one.pulls[0].thread.id if one.pulls else one.change.sha, []).append(one)
+        return list(groups.values())
+
 
 def answer(question: Question) -> Answer:
     """Raises `ValidationError` if the archive does not have the repository."""
-    repository = _repository(question)
-    changes = []
-    for change in question.changes:
-        pulls, missing = pulls_of(repository, change, question.lines, MOST_READ_FOR_GUESSES // len(question.changes))
-        commit = next(iter(repository.commits.named(change.sha)), None)
-        changes.append(Explained(change, commit, pulls[:_MOST_PULLS], missing))
-    paths = [
-        *question.paths,
-        *(one.old for path in question.paths[:1] for one in files.renames_leading_to(repository, path)),
+    repository = repository_of(question, question.changes)
+    changes = [
+        Explained(change, next(iter(repository.commits.named(change.sha)), None), pulls[:_MOST_PULLS], missing)
+        for change, (pulls, missing) in zip(
+            question.changes, pulls_of(repository, question.changes, question.lines), strict=True
+        )
     ]
-    own = {pull.thread.id for one in changes for pull in one.pulls}
+    own = {pull.thread.id: pull.thread for one in changes for pull in one.pulls}
+    about = AboutPulls.of(repository, own.values())
     latest = [one for one in changes if not one.change.is_earlier]
-    references = (row for one in latest for row in _references(repository, one) if row.id not in own)
-    reviews, is_partial = reviews_of(repository, paths, question.lines, own)
-    comments = [comment for review in reviews for comment in review.comments]
-    if len(comments) > _MOST_COMMENTS:
-        most = fair_share((len(review.comments) for review in reviews), _MOST_COMMENTS)
-        reviews, is_partial = [replace(review, comments=review.comments[:most]) for review in reviews], True
-    texts.load_texts((comment for review in reviews for comment in review.comments), LONGEST_COMMENT)
-    return Answer(repository, changes, reviews, list(dict.fromkeys(references))[:_MOST_REFERENCES], is_partial)
+    references = (row for one in latest for row in _references(repository, one, about) if row.id not in own)
+    paths = [*question.paths, *(old for path in question.paths[:1] for old in renames.earlier_names(repository, path))]
+    of_file = ReviewsOfFile(repository, paths, also_in=own)
+    reviews = of_file.on_lines(LineFinder(question.lines, [own] * len(question.lines)), _MOST_THREADS)
+    if not reviews and question.function and question.lines:
+        reviews = of_file.in_function(question.function, question.lines[0].number or 0, _MOST_IN_THE_FUNCTION)
+    reviews, is_cut = with_texts(reviews, _MOST_COMMENTS)
+    shown = list(dict.fromkeys(references))[:_MOST_REFERENCES]
+    return Answer(repository, changes, about, reviews, shown, of_file.is_partial or is_cut)
 
 
-def as_record(found: Answer, base_url: str) -> Record:
-    def of_thread(thread: Thread) -> Record:
-        url = base_url + thread.get_absolute_url()
-        return {"repo": thread.repository.name, "number": thread.number, "url": url, "title": thread.title}
+def repository_of(question: InRepository, changes: list[Change], paths: Iterable[str] = ()) -> Repository:
+    """That of a remote; else one with the name of a remote, which is then a fork; else any that has the commits.
 
-    def of_change(one: Explained) -> Record:
-        threads = [
-            of_thread(pull.thread)
-            | {"state": pull.thread.shown_state, "author": pull.thread.author}
-            | {"evidence": "; ".join(evidence.value[1] for evidence in pull.evidence)}
-            for pull in one.pulls
-        ]
-        url = base_url + one.commit.get_absolute_url() if one.commit else None
-        return {
-            "commit": one.change.sha,
-            "url": url,
-            "earlier": one.change.is_earlier,
-            "move": one.change.is_move,
-            "threads": threads,
-            "missing": one.missing,
-        }
-
-    changes = list(map(of_change, found.changes))
-    latest = (thread for change in changes if not change["earlier"] for thread in change["threads"])
-    return {
-        "repo": found.repository.name,
-        "commit": changes[0]["commit"],
-        "threads": list({thread["number"]: thread for thread in latest}.values()),
-        "reviews": [
-            of_thread(comment.thread)
-            | {
-                "url": base_url + comment.get_absolute_url(),
-                "state": comment.thread.shown_state,
-                "author": comment.author,
-                "created": comment.stamp,
-                "body": masked(start_of(comment.body, LONGEST_COMMENT)),
-                "is_reply": comment is not review.comments[0],
-                "code": review.code,
-                "match": "same" if review.is_same else "similar",
-            }
-            for review in found.reviews
-            for comment in review.comments
-        ],
-        "references": [
-            {"kind": getattr(row, "kind", "mail"), "title": row.heading, "url": base_url + row.get_absolute_url()}
-            for row in found.references
-        ],
-        "changes": changes,
-        "partial": found.is_partial,
-    }
-
-
-def _repository(question: Question) -> Repository:
-    """That of a remote; else one with the name of a remote, which is then a fork; else any that has the commits."""
+    With no remote and no commit to go by, it is the only one that has the most of the `paths`.
+    """
     names = question.repositories
     named = list(filter(None, map(Repository.objects.named, names)))
-    if not question.is_sure_of_repository:
-        short_names = (name.rpartition("/")[2].removeprefix("incubator-") for name in names)
-        named += Repository.objects.filter(
-            id__in=[key for name in short_names for key in Repository.objects.ids_matching(name)]
-        )
-    hashes = [sha for change in question.changes for sha in (change.sha, *(merge.sha for merge in change.merges))]
-    having = [commit.repository for own in commits_by_hash(hashes).values() for commit in own if commit.repository]
-    likely = [*(row for row in named if row in having), *named, *([] if question.is_sure_of_repository else having)]
-    if not likely:
-        looked_for = (
-            f"The archive has no repository {' or '.join(names)}." if names else "No remote names a repository."
-        )
-        raise ValidationError(
-            looked_for if question.is_sure_of_repository else f"{looked_for} Name it with --repo OWNER/NAME."
-        )
+    if question.is_sure_of_repository:
+        if not named:
+            raise ValidationError(f"The archive has no repository {' or '.join(names)}.")
+        return named[0]
+    short_names = (name.rpartition("/")[2].removeprefix("incubator-") for name in names)
+    named += Repository.objects.filter(
+        id__in=[key for name in short_names for key in Repository.objects.ids_matching(name)]
+    )
+    hashes = [sha for change in changes[:MOST_CHANGES] for sha in (change.sha, *(merge.sha for merge in change.merges))]
+    having = repositories_with(hashes) if names or hashes else _repository_with_most(list(paths))
+    if not (likely := [*(row for row in named if row in having), *named, *having]):
+        looked_for = f"The archive has no repository {' or '.join(names)}." if names else "Its repository is not known."
+        raise ValidationError(f"{looked_for} Name it with --repo OWNER/NAME.")
     return likely[0]
 
 
-def _references(repository: Repository, one: Explained) -> Iterator[Thread | MailThread]:
+def _repository_with_most(paths: list[str]) -> list[Repository]:
+    by_id = Repository.objects.in_bulk()
+    known = FileActivity.objects.filter(repository_id__any=by_id, path__in=paths).values_list("repository_id", "path")
+    best = Counter(key for key, _ in known.distinct()).most_common(2)
+    return [by_id[best[0][0]]] if len({count for _, count in best}) == len(best) > 0 else []
+
+
+def _references(repository: Repository, one: Explained, about: AboutPulls) -> Iterator[Thread | MailThread]:
     """What the commit and its pull request refer to, and the list mail that refers to those."""
     pulls = [pull.thread for pull in one.pulls[:1]]
-    descriptions = (
-        comment.body for comment in Comment.objects.descriptions_of(pulls).values() if not comment.is_withheld
-    )
+    descriptions = (about.descriptions.get(thread.id, "") for thread in pulls)
     text = "\n".join([*one.change.references, *(thread.heading for thread in pulls), *descriptions])
     named = list(dict.fromkeys(references_in(text[:_LONGEST_DESCRIPTION], repository.name)))[: 5 * _MOST_REFERENCES]
     places = [

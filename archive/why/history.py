@@ -1,48 +1,70 @@
 """The commits behind some lines, as git tells them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from datetime import UTC, datetime
-from functools import partial
+from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
+from archive.fold.pulls import number_in_merge, picked_from
 from archive.fold.references import references_in
-from archive.parsers.diffs import files_in, unquoted
-from archive.parsers.github_names import NUMBER, REPO
-from archive.why.git import Git
+from archive.git import merges
+from archive.git.blame import THROUGH_MOVES, Blamed, Revision
+from archive.git.program import PLAIN_DIFF, Git, GitError, path_in
+from archive.parsers.charsets import decode
+from archive.parsers.dates import from_epoch
+from archive.parsers.diffs import files_in
 from archive.why.question import LONGEST_TEXT, MOST_NAMES, Change, Merge, bare, patch_id
 
-UNCOMMITTED = "0" * 40
-
-_IGNORED_REVISIONS = ".git-blame-ignore-revs"
 # Git sees that code has moved only if it is shown enough of it.
 _LINES_AROUND, _LINES_MOVED = 20, 2
 # In a very long history, what git has found by then has to do.
 _SECONDS = 1.0
-_MOST_EARLIER, _MOST_MERGES = 5, 3
-_BLAMED = re.compile(r"^([0-9a-f]{40})[0-9a-f]* ([0-9]+) ([0-9]+).*\n(?:[^\t\n].*\n)*?filename (.*)\n\t", re.MULTILINE)
-_MERGE_SUBJECT = re.compile(
-    rf"(?:Auto[ -])?merge (?:pull request |PR |of )?(?:{REPO})?#({NUMBER})|.*\(#({NUMBER})\)$", re.I
-)
-_PICKED = re.compile(r"\(cherry[ -]picked from commit ([0-9a-f]{7,40})\)|^Rebased-From: ([0-9a-f]{7,40})", re.MULTILINE)
+_MOST_EARLIER = 5
+_LONGEST_MESSAGE = 20_000
 
 
 class Origin(NamedTuple):
-    """The commit that last changed a line, and where the line was then."""
-
-    sha: str
-    path: str
-    line: int
-    # The later commit that only moved it to where it is.
-    moved_by: "Origin | None" = None
+    wrote: Blamed
+    # The later commit that only moved the line to where it is.
+    moved: Blamed | None = None
 
 
-def origins(git: Git, path: str, wanted: range, length: int) -> list[Origin]:
-    """For each line. This looks through moves, renames and changes of white space."""
+@dataclass(slots=True)
+class Described:
+    change: Change
+    # These are for showing the answer, and are no part of the question.
+    author: str
+    message: str
+
+    @classmethod
+    def of(cls, sha: str, author: str, authored: datetime | None, message: str, brought_by: list[Merge]) -> "Described":
+        message = message[:_LONGEST_MESSAGE].strip()
+        change = Change(
+            sha=sha,
+            subject=message.partition("\n")[0][:LONGEST_TEXT],
+            authored=authored,
+            merges=brought_by,
+            picked_from=picked_from(message),
+            references=list(dict.fromkeys(_references_of(message)))[:MOST_NAMES],
+        )
+        return cls(change, author, message)
+
+    @property
+    def body(self) -> str:
+        return self.message.partition("\n")[2].strip("\n")
+
+    def as_json(self) -> dict[str, str | None]:
+        created = f"{self.change.authored:%Y-%m-%dT%H:%M:%SZ}" if self.change.authored else None
+        return {"subject": self.change.subject, "body": self.body, "author": self.author, "created": created}
+
+
+def origins(revision: Revision, path: str, wanted: range, length: int) -> dict[int, Origin]:
+    """By line number. This looks through moves, renames and changes of white space."""
+    window = [range(max(wanted.start - _LINES_AROUND, 1), min(wanted[-1] + _LINES_AROUND, length) + 1)]
     with ThreadPoolExecutor() as pool:
-        in_place, through_moves = pool.map(partial(_blame, git, path, wanted, length), ((), ("-M", "-C")))
+        in_place, through_moves = pool.map(lambda options: revision.blame(path, window, options), ((), THROUGH_MOVES))
 
     def has_moved(number: int) -> bool:
         """Git takes any line that the commit also removed elsewhere for a move. Code moves with its neighbours."""
@@ -51,89 +73,86 @@ def origins(git: Git, path: str, wanted: range, length: int) -> list[Origin]:
         together = sum(other == origin._replace(line=origin.line + step) for step, other in nearby)
         return origin.sha != in_place[number].sha and together >= _LINES_MOVED
 
-    return [
-        through_moves[n]._replace(moved_by=in_place[n]) if has_moved(n) else in_place[n]
-        for n in wanted
-        if n in in_place
-    ]
+    found = (number for number in wanted if number in in_place)
+    return {n: Origin(through_moves[n], in_place[n]) if has_moved(n) else Origin(in_place[n]) for n in found}
 
 
-def _blame(git: Git, path: str, wanted: range, length: int, options: tuple[str, ...]) -> dict[int, Origin]:
-    ignoring = [f"--ignore-revs-file={_IGNORED_REVISIONS}"] if (git.folder / _IGNORED_REVISIONS).is_file() else []
-    window = f"-L{max(wanted.start - _LINES_AROUND, 1)},{min(wanted[-1] + _LINES_AROUND, length)}"
-    # Many people's settings name such a file for every repository, and git fails where there is none.
-    plain = ("--line-porcelain", "--no-textconv", "--no-ignore-revs-file", "-w")
-    output = git.run("blame", *plain, *options, *ignoring, window, "--", path)
-    return {int(now): Origin(sha, unquoted(name), int(then)) for sha, then, now, name in _BLAMED.findall(output)}
+def latest_first(git: Git, commits: Collection[str]) -> list[str]:
+    return git.run("rev-list", "--no-walk", "--stdin", given="\n".join(sorted(commits))).split()
 
 
-def latest_first(git: Git, commits: set[str]) -> list[str]:
-    return git.run("rev-list", "--no-walk", *sorted(commits)).split()
+def earlier_names(revision: Revision, path: str) -> list[str]:
+    log = ("log", "--follow", "--diff-filter=R", "--name-status", "--format=", revision.sha or "HEAD", "--", path)
+    renames = revision.git.run_briefly(*log, seconds=_SECONDS)
+    return [path_in(line.split("\t")[1]) for line in renames.split("\n")[:-1] if line.count("\t") == 2]
 
 
-def earlier_names(git: Git, path: str) -> list[str]:
-    renames = git.run("log", "--follow", "--diff-filter=R", "--name-status", "--format=", "--", path, seconds=_SECONDS)
-    return [unquoted(line.split("\t")[1]) for line in renames.splitlines() if line.count("\t") == 2]
-
-
-def earlier_changes(git: Git, lines: list[Origin]) -> list[tuple[str, str]]:
+def earlier_changes(revision: Revision, lines: list[Blamed]) -> list[tuple[str, str]]:
     """The commits that had changed these lines of one commit before it, the latest first, each with the file's name."""
     sha, path = lines[0].sha, lines[0].path
     numbers = [line.line for line in lines if line.path == path]
-    span = f"-L{min(numbers)},{max(numbers)}:{path}"
-    options = ("-M", "--no-ext-diff", "--no-textconv", f"-n{3 * _MOST_EARLIER}", "--format=%x1e%H")
-    entries = git.run("log", *options, span, sha, seconds=_SECONDS).split("\x1e")[1:]
-    listing = git.folder / _IGNORED_REVISIONS
-    ignored = listing.read_text(errors="replace") if listing.is_file() else ""
+    options = (
+        "-M",
+        *PLAIN_DIFF,
+        f"-n{3 * _MOST_EARLIER}",
+        "--format=%x1e%H",
+        f"-L{min(numbers)},{max(numbers)}:{path}",
+    )
+    entries = (
+        one.partition("\n") for one in revision.git.run_briefly("log", *options, sha, seconds=_SECONDS).split("\x1e")
+    )
     found = (
-        (entry[:40], name[1])
-        for entry in entries
-        if entry[:40] != sha and entry[:40] not in ignored and _changes_words(entry)
-        if (name := re.search(r"^\+\+\+ b/(.*)", entry, re.MULTILINE))
+        (commit, path_in(name[1]).removeprefix("b/"))
+        for commit, _, diff in entries
+        if commit != sha and commit not in revision.ignored_commits and _changes_words(diff)
+        if (name := re.search(r"^\+\+\+ (.*)", diff, re.MULTILINE))
     )
     return list(found)[:_MOST_EARLIER]
 
 
-def described(git: Git, sha: str, path: str, is_earlier: bool) -> tuple[Change, str]:
-    """And its author, which is shown but is no part of the question."""
-    options = ("--no-ext-diff", "--no-textconv", "--format=%at%n%aN%n%B%x1e")
-    head, _, diff = git.run("show", *options, sha, "--", path).partition("\x1e")
-    seconds, author, message = head.split("\n", 2)
-    files = files_in(diff.split("\n"))
-    change = Change(
-        sha=sha,
-        subject=message.strip().partition("\n")[0][:LONGEST_TEXT],
-        path=path[:LONGEST_TEXT],
-        patch_id=patch_id(files[0].diff) if files else "",
-        merges=_merges(git, sha),
-        picked_from=[one or other for one, other in _PICKED.findall(message)][:MOST_NAMES],
-        references=list(dict.fromkeys(references_of(message)))[:MOST_NAMES],
-        is_earlier=is_earlier,
-    )
-    with suppress(ValueError, OverflowError):
-        change.authored = datetime.fromtimestamp(int(seconds), UTC)
-    return change, author
+def described_by_git(revision: Revision, repos: list[str], commits: Collection[str]) -> dict[str, Described]:
+    """`repos` are the names that the repository may have."""
+    brought_by = _merges(revision, commits)
+    texts = _texts(revision.git, {*commits, *(merge for own in brought_by.values() for merge in own)})
+
+    def described(sha: str) -> Described:
+        seconds, author, message = texts[sha]
+        subjects = ((merge, texts[merge][2].partition("\n")[0]) for merge in brought_by.get(sha, ()))
+        own = [Merge(sha=merge, number=number_in_merge(subject, repos)) for merge, subject in subjects]
+        return Described.of(sha, author, from_epoch(int(seconds or 0)), message, own)
+
+    return {sha: described(sha) for sha in commits}
 
 
-def references_of(message: str) -> Iterator[str]:
+def patch_id_of(git: Git, sha: str, path: str) -> str:
+    files = files_in(git.run("show", *PLAIN_DIFF, "--format=", sha, "--", path).split("\n"))
+    return patch_id(files[0].diff) if files else ""
+
+
+def _texts(git: Git, commits: set[str]) -> dict[str, list[str]]:
+    """The date, author and message of each."""
+    log = ("log", "--no-walk", "--stdin", "--no-notes", "-z", "--format=%H%n%at%n%aN%n%B")
+    entries = git.read(*log, given="\n".join(commits)).split(b"\0")[:-1] if commits else []
+    return {sha: rest for sha, *rest in (decode(entry).split("\n", 3) for entry in entries)}
+
+
+def _merges(revision: Revision, commits: Collection[str]) -> dict[str, tuple[str, ...]]:
+    git, tip = revision.git, revision.sha or revision.git.commits_named(["HEAD"])["HEAD"]
+    try:
+        older = [f"^{git.run('merge-base', '--octopus', tip, *commits).strip()}^@"]
+    except GitError:  # They have no ancestor in common.
+        older = []
+    arrivals = merges.arrivals(merges.graph_of(git, [tip, *older]), tip)
+    return {one.node.sha: one.merges for one in arrivals if one.node.sha in commits}
+
+
+def _references_of(message: str) -> Iterator[str]:
     for kind, name, repo, _ in references_in(message, "/"):
         if kind in ("thread", "ticket"):
             yield name if kind == "ticket" else f"{repo if repo != '/' else ''}#{name}"
 
 
-def _merges(git: Git, sha: str) -> list[Merge]:
-    """A merge brought the commit in if its first parent did not have it yet."""
-    listing = git.run("log", "--ancestry-path", "--topo-order", "--format=%H %P%x1f%s", f"{sha}..HEAD")
-    descendants = [(*line.partition("\x1f")[::2],) for line in reversed(listing.split("\n")) if line]
-    having = {sha, *(hashes[:40] for hashes, _ in descendants)}
-    bringing = [(hashes[:40], subject) for hashes, subject in descendants if hashes.split()[1][:40] not in having]
-    named = ((own, _MERGE_SUBJECT.match(subject)) for own, subject in bringing)
-    merges = [Merge(sha=own, number=int(found[1] or found[2]) or None if found else None) for own, found in named]
-    # Other branches took it in too, when they caught up. Those merges name no pull request.
-    return sorted(merges, key=lambda merge: merge.number is None)[:_MOST_MERGES]
-
-
-def _changes_words(entry: str) -> bool:
-    lines = entry.partition("\n@@")[2].split("\n")[1:]
+def _changes_words(diff: str) -> bool:
+    lines = diff.partition("\n@@")[2].split("\n")[1:]
     removed, added = ("".join(bare(line[1:]) for line in lines if line[:1] == sign) for sign in "-+")
     return removed != added

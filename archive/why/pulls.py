@@ -1,107 +1,63 @@
-"""The pull requests that a commit came from, and the evidence for each."""
+"""The pull requests that a commit came from. `archive.store.pulls` has the evidence, and this adds the guesses."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import timedelta
-from enum import Enum
 
 from django.db.models import Q, QuerySet
 
 from archive.fold.keys import SHORT_SHA
-from archive.models import Comment, Commit, FileActivity, Repository, Thread
+from archive.fold.pulls import Evidence, without_numbers
+from archive.models import Comment, Commit, FileActivity, Repository
 from archive.models.fields import starting_with
 from archive.models.items import UNDATED
+from archive.store.pulls import Candidate, CommitFacts, Pull, candidates_for, pulls_among
 from archive.text.allowance import Allowance
 from archive.text.display import masked
 from archive.why.question import Change, Line, bare, is_plausible, patch_id
 
-_SQUASHED = re.compile(r"\s*\(#([0-9]{1,9})\)")
-# A backport may have two. One in the middle, as in the subject of a revert, is another pull request's.
-_ENDING = re.compile(r"(?:\(#[0-9]{1,9}\)|\[[^\[\]]{1,20}\]|[ .])++$")
 _AROUND = timedelta(days=365)
 _MOST_COMPARED, _MOST_ALIKE = 300, 3
 _SHORTEST_SUBJECT, _SHORTEST_LINE = 12, 15
-_FOR_BEING_MERGED = 15
 # What the diffs and hunks may cost that one request reads.
-MOST_READ_FOR_GUESSES = 20_000_000
-
-
-class Evidence(Enum):
-    """How much it counts, and what to call it."""
-
-    OWN_MERGE = 110, "it is the commit that merged or closed it"
-    MERGE_COMMIT = 100, "its merge commit brought the commit in"
-    MERGE_SUBJECT = 90, "the subject of the merge commit names it"
-    NUMBER = 80, "the commit's subject ends with its number"
-    HASH = 60, "the commit's hash is among its commits"
-    PICKED = 50, "the commit is a cherry-pick of one of its commits"
-    PATCH_ID = 45, "probably, as one of its commits has the same patch id"
-    SUBJECT = 25, "a guess, as its title or one of its commits has the same subject"
-    HUNK = 5, "a guess, as the line's text is added in one of its review hunks"
-
-
-@dataclass(slots=True)
-class Pull:
-    thread: Thread
-    evidence: list[Evidence]
-
-    @property
-    def weight(self) -> int:
-        was_taken = self.thread.state == Thread.State.MERGED or self.thread.landed
-        return sum(one.value[0] for one in self.evidence) + _FOR_BEING_MERGED * was_taken
+_MOST_READ_FOR_GUESSES = 20_000_000
 
 
 def pulls_of(
-    repository: Repository, change: Change, lines: list[Line], most_read: int = MOST_READ_FOR_GUESSES
-) -> tuple[list[Pull], list[int]]:
-    """The likeliest first; and the numbers that the commit names, but that the archive does not have."""
-    diffs = Allowance(most_read)
-    candidates = list(_by_hash_or_number(repository, change))
-    known = _pulls(repository, candidates)
-    missing = [
-        n for n, evidence in candidates if evidence in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known
+    repository: Repository, changes: list[Change], lines: list[Line] | None
+) -> list[tuple[list[Pull], list[int]]]:
+    """For each commit: its pull requests, the likeliest first, and the numbers that it names but the archive lacks.
+
+    With `lines`, a guess is made where nothing is certain.
+    """
+    facts = [
+        CommitFacts(one.sha, one.subject, one.authored, [(m.sha, m.number) for m in one.merges], one.picked_from)
+        for one in changes
     ]
-    # A guess is worth making only where nothing is certain.
-    if not known and not missing:
-        known = _pulls(repository, [*_by_patch(repository, change, diffs), *_by_subject(repository, change)])
-    if not known and not missing and not change.is_earlier:
-        known = _pulls(repository, _by_hunk(repository, change, lines, diffs))
-
-    def order(pull: Pull) -> tuple[object, ...]:
-        began = pull.thread.created or pull.thread.at
-        return -pull.weight, abs(began - (change.authored or UNDATED)), pull.thread.number
-
-    return sorted(known.values(), key=order), list(dict.fromkeys(missing))
-
-
-def _pulls(repository: Repository, candidates: Iterable[tuple[int, Evidence]]) -> dict[int, Pull]:
-    candidates = list(dict.fromkeys(candidates))
-    threads = repository.threads.filter(number__any={number for number, _ in candidates}, kind=Thread.Kind.PULL)
-    return {
-        row.number: Pull(row, [evidence for number, evidence in candidates if number == row.number]) for row in threads
-    }
+    candidates = candidates_for(repository, facts)
+    found = []
+    for change, own, named, pulls in zip(
+        changes, facts, candidates, pulls_among(repository, facts, candidates), strict=True
+    ):
+        known = {pull.thread.number for pull in pulls}
+        missing = [
+            n for n, evidence in named if evidence in (Evidence.NUMBER, Evidence.MERGE_SUBJECT) and n not in known
+        ]
+        if lines is not None and not pulls and not missing:
+            guesses = _guesses(repository, change, lines, Allowance(_MOST_READ_FOR_GUESSES // len(changes)))
+            pulls = next(filter(None, (pulls_among(repository, [own], [one])[0] for one in guesses)), [])
+        found.append((pulls, list(dict.fromkeys(missing))))
+    return found
 
 
-def _by_hash_or_number(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
-    commits = commits_by_hash([change.sha, *(merge.sha for merge in change.merges), *change.picked_from], repository)
-    for commit in commits[change.sha]:
-        yield from ((number, Evidence.OWN_MERGE) for number in commit.closes)
-        yield from ((number, Evidence.HASH) for number in commit.proposed_in)
-    for merge in change.merges:
-        numbers = [number for commit in commits[merge.sha] for number in commit.closes]
-        yield from ((number, Evidence.MERGE_COMMIT) for number in numbers)
-        if merge.number:
-            yield merge.number, Evidence.MERGE_SUBJECT
-        if numbers or merge.number:
-            break  # Later merges only took that branch further.
-    if ending := _ENDING.search(change.subject[-200:]):
-        yield from ((int(number), Evidence.NUMBER) for number in _SQUASHED.findall(ending[0])[::-1])
-    for sha in change.picked_from:
-        yield from _threads_of(commits[sha], Evidence.PICKED)
+def _guesses(repository: Repository, change: Change, lines: list[Line], diffs: Allowance) -> Iterator[list[Candidate]]:
+    """The better kind first."""
+    yield list(dict.fromkeys([*_by_patch(repository, change, diffs), *_by_subject(repository, change)]))
+    if not change.is_earlier:
+        yield list(dict.fromkeys(_by_hunk(repository, change, lines, diffs)))
 
 
-def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Iterator[tuple[int, Evidence]]:
+def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Iterator[Candidate]:
     if not (change.patch_id and diffs.left):
         return
     touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
@@ -114,7 +70,7 @@ def _by_patch(repository: Repository, change: Change, diffs: Allowance) -> Itera
             yield from _threads_of([commit], Evidence.PATCH_ID)
 
 
-def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, Evidence]]:
+def _by_subject(repository: Repository, change: Change) -> Iterator[Candidate]:
     """A subject that many have, such as "Fix a typo", says nothing."""
     if len(subject := change.subject.strip().rstrip(".")) < _SHORTEST_SUBJECT:
         return
@@ -129,9 +85,7 @@ def _by_subject(repository: Repository, change: Change) -> Iterator[tuple[int, E
         yield from sorted(found, key=lambda candidate: candidate[0])
 
 
-def _by_hunk(
-    repository: Repository, change: Change, lines: list[Line], diffs: Allowance
-) -> Iterator[tuple[int, Evidence]]:
+def _by_hunk(repository: Repository, change: Change, lines: list[Line], diffs: Allowance) -> Iterator[Candidate]:
     telling = [line.text.strip() for line in lines if line.is_unique and len(bare(line.text)) >= _SHORTEST_LINE]
     if text := max(telling, key=len, default=""):
         touches = FileActivity.objects.filter(_around(change, "at"), repository=repository, path=change.path)
@@ -144,12 +98,12 @@ def _by_hunk(
                 yield number, Evidence.HUNK
 
 
-def _threads_of(commits: Iterable[Commit], evidence: Evidence) -> Iterator[tuple[int, Evidence]]:
+def _threads_of(commits: Iterable[Commit], evidence: Evidence) -> Iterator[Candidate]:
     return ((number, evidence) for commit in commits for number in (*commit.closes, *commit.proposed_in))
 
 
 def _is_same(text: str, subject: str) -> bool:
-    return _SQUASHED.sub("", masked(text)).strip().rstrip(".").casefold() == subject.casefold()
+    return without_numbers(masked(text)).rstrip(".").casefold() == subject.casefold()
 
 
 def _around(change: Change, column: str) -> Q:
@@ -158,12 +112,10 @@ def _around(change: Change, column: str) -> Q:
     return Q(**{f"{column}__range": (change.authored - _AROUND, change.authored + _AROUND)}) | Q(**{column: UNDATED})
 
 
-def commits_by_hash(hashes: Collection[str], repository: Repository | None = None) -> dict[str, list[Commit]]:
-    """As `repository.commits.named` finds them for each hash, in any repository unless one is given."""
+def repositories_with(hashes: Collection[str]) -> list[Repository]:
+    """Those that have any of these commits."""
     starts = Q(*(starting_with("sha", start) for start in {sha[:SHORT_SHA] for sha in hashes}), _connector=Q.OR)
-    rows = Commit.objects.filter(starts).select_related("repository").defer("files", "message", "paths")
-    commits = [row for row in rows if row.repository and repository in (None, row.repository)] if hashes else []
-    found = {sha: [row for row in commits if row.sha.startswith(sha) or sha.startswith(row.sha)] for sha in hashes}
-    if repository:
-        return {sha: [row for row in own if row.sha == sha] or own for sha, own in found.items()}
-    return found
+    rows = list(Commit.objects.filter(starts).values_list("sha", "repository_id")) if hashes else []
+    ids = [key for sha in hashes for own, key in rows if key and (own.startswith(sha) or sha.startswith(own))]
+    by_id = Repository.objects.in_bulk(set(ids))
+    return [by_id[key] for key in dict.fromkeys(ids)]

@@ -18,6 +18,7 @@ from archive.demo import backup, checkout, story
 from archive.indexing import live, meaning
 from archive.jobs.worker import work_for_ever
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
+from archive.operations import git_sync
 from archive.operations.importing import import_originals
 from archive.operations.indexes import repair_index_for_site
 from archive.operations.meaning import keep_embedding
@@ -118,6 +119,9 @@ class Command(ArchiveCommand):
         import_originals("demo", [*story.originals(), *backup.originals()])
 
     def _offer_why(self, site: str) -> None:
-        if shutil.which("git"):
-            checkout.write(folder := settings.ARCHIVE_DATA_DIR / "lantern")
-            self.tell(f"To try `why`: gitbox-archive why {folder / checkout.PLACE} --server {site}")
+        if not shutil.which("git"):
+            self.tell("Without the git program, the demo has no code and no blame.")
+            return
+        checkout.write(folder := settings.ARCHIVE_DATA_DIR / "lantern")
+        git_sync.sync_repositories([git_sync.repository_at(str(folder))])
+        self.tell(f"To try `why`: gitbox-archive why {checkout.PLACE} --repo {story.REPO} --server {site}")

@@ -7,15 +7,20 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import close_old_connections
 
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
-from archive.models import SyncedList
+from archive.models import SyncedList, SyncedRepository
 from archive.models.operations import LISTS, MONTH
 from archive.moderation.rechecking import recheck
-from archive.operations.admission import LOGIN_WARNING
+from archive.operations import git_sync
+from archive.operations.admission import LOGIN_WARNING, Permission
+from archive.operations.importer import Summary
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
+from archive.parsers.github_names import REPO
 
 
 class Command(ArchiveCommand):
-    help = "Downloads lists from Pony Mail and imports what is new. With no list: those synced before."
+    help = (
+        "Imports what is new in lists on Pony Mail, or in a git repository. With neither: all that was synced before."
+    )
     gives_way = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -31,7 +36,14 @@ class Command(ArchiveCommand):
             metavar="URL",
             help="the Pony Mail server, if not lists.apache.org; remembered",
         )
-        parser.add_argument("--all", action="store_true", help="also sync the lists synced before")
+        parser.add_argument("--git", metavar="URL|PATH", help="a repository's default branch and tags; remembered")
+        parser.add_argument(
+            "--repo",
+            type=matching(REPO, "OWNER/NAME"),
+            metavar="OWNER/NAME",
+            help="its name on GitHub, and your word that it is public",
+        )
+        parser.add_argument("--all", action="store_true", help="also sync all that was synced before")
         parser.add_argument(
             "--allow-private",
             action="store_true",
@@ -51,19 +63,23 @@ class Command(ArchiveCommand):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["repo"] and not options["git"]:
+            raise CommandError("--repo goes with --git.", returncode=WRONG_CALL)
+        if options["recheck"] and options["git"]:
+            raise CommandError("--recheck is for lists, and cannot go with --git.", returncode=WRONG_CALL)
         if options["allow_private"]:
             self.tell(f"What only a login can read is admitted as private. {LOGIN_WARNING}")
         if not options["every"]:
-            if not (lists := self._lists(options)):
+            if not (self._lists(options) or self._repositories(options)):
                 raise CommandError(
-                    "No list has been synced yet. Name one, such as dev@ant.apache.org.",
+                    "Nothing has been synced yet. Name a list, such as dev@ant.apache.org, or give --git URL.",
                     returncode=WRONG_CALL,
                 )
-            self._sync(lists, options)
+            self._sync(options)
             return
         while True:
             with suppress(SystemExit):  # What was set aside has been reported, and is tried again next time.
-                self._sync(self._lists(options), options)
+                self._sync(options)
             time.sleep(float(options["every"]))
             close_old_connections()
 
@@ -88,11 +104,24 @@ class Command(ArchiveCommand):
             raise SystemExit(FAILED)
 
     def _lists(self, options: dict[str, Any]) -> list[SyncedList]:
+        if options["git"] and not options["lists"]:
+            return lists_to_sync() if options["all"] else []
         remembered = {name: options[name] for name in ("since", "base_url", "allow_private")}
         return lists_to_sync(options["lists"], also_known=options["all"], **remembered)
 
-    def _sync(self, lists: list[SyncedList], options: dict[str, Any]) -> None:
+    def _repositories(self, options: dict[str, Any]) -> list[SyncedRepository]:
+        named = [git_sync.repository_at(options["git"], options["repo"] or "")] if options["git"] else []
+        wants_all = options["all"] or not (named or options["lists"])
+        return named + [one for one in git_sync.repositories_to_sync() if wants_all and one not in named]
+
+    def _sync(self, options: dict[str, Any]) -> None:
+        lists, repositories = self._lists(options), self._repositories(options)
         if options["recheck"]:
             self._recheck(lists, options)
             return
-        self.report_import(sync(lists, float(options["pause"]), self), options["json"])
+        summary = sync(lists, float(options["pause"]), self) if lists else Summary()
+        if repositories := repositories + git_sync.add_repositories_of(lists):
+            is_private = options["allow_private"] and bool(options["git"])
+            permission = Permission.given(private=is_private, named=[options["repo"]])
+            summary += git_sync.sync_repositories(repositories, permission, self)
+        self.report_import(summary, options["json"])

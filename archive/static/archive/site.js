@@ -35,3 +35,10 @@ document.addEventListener("mouseover", ({ target }) => {
 // GitHub's link to a line has it after the #, which a server never sees.
 const line = location.hash.match(/^#L(\d+)(?:-L(\d+))?/);
 if (line && document.querySelector(".narrowing")) location.replace(`?line=${line.slice(1).filter(Boolean).join("-")}`);
+
+// A range of lines has no element of its own.
+if (line?.[2] && document.getElementById(`L${line[1]}`)) {
+  const chosen = [...document.querySelectorAll(".line[id]")].slice(line[1] - 1, line[2]);
+  for (const row of chosen) row.classList.add("chosen");
+  chosen[0]?.scrollIntoView();
+}

@@ -16,9 +16,9 @@ from django.views.generic import FormView
 from archive import limits
 from archive.jobs import tasks
 from archive.models import StoredOriginal, SyncedList
-from archive.models.operations import LISTS, PONY_MAIL_URL
+from archive.models.operations import GITHUB_URL, LISTS, PONY_MAIL_URL
 from archive.moderation import people
-from archive.operations import importing, sync
+from archive.operations import git_sync, importing, sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.originals import Form
 from archive.parsers.charsets import decode
@@ -57,6 +57,18 @@ class ProjectForm(forms.Form):
     )
     since = SyncedList._meta.get_field("since").formfield(validators=SyncedList._meta.get_field("since").validators)
     server = forms.RegexField(r"\Ahttps?://\S+\Z", max_length=500, initial=PONY_MAIL_URL, help_text="Its Pony Mail.")
+    with_code = forms.BooleanField(
+        required=False,
+        initial=True,
+        label="Import the code of each repository",
+        help_text="For blame, file histories and releases. Each one that the mail tells of is then listed under "
+        "Git repositories, where you can pause or delete it.",
+    )
+    git_server = SyncedList._meta.get_field("git_server").formfield(
+        initial=GITHUB_URL,
+        help_text="Where the repositories are.",
+        validators=SyncedList._meta.get_field("git_server").validators,
+    )
 
     def clean_project(self) -> str:
         typed: str = self.cleaned_data["project"].lower()
@@ -72,7 +84,8 @@ class AddProject(Action):
     title, form_class, permission_required = "Add project", ProjectForm, "archive.add_syncedlist"
 
     def act(self, values: dict[str, Any]) -> None:
-        sync.follow(values["project"], values["since"], values["server"])
+        git_server = (values["git_server"] or GITHUB_URL) if values["with_code"] else ""
+        sync.follow(values["project"], values["since"], values["server"], git_server)
         tasks.start(tasks.sync_the_lists)
         messages.success(self.request, f"Added {values['project']}. Each month is searchable as soon as it arrives.")
 
@@ -81,7 +94,10 @@ class SyncNow(Action):
     title, form_class, permission_required = "Sync now", forms.Form, "archive.change_syncedlist"
 
     def act(self, values: dict[str, Any]) -> None:
-        tasks.start(tasks.sync_the_lists)
+        if sync.lists_to_sync():
+            tasks.start(tasks.sync_the_lists)
+        if git_sync.repositories_to_sync():
+            tasks.start(tasks.sync_the_repositories)
 
 
 class Rebuild(Action):

@@ -1,7 +1,7 @@
 """What the pages of the admin share."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from django import forms
@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from archive.db.locks import Lock, holding
 from archive.jobs import tasks
 from archive.operations.changing import changing
 from archive.operations.reporting import Reporter
@@ -36,6 +37,22 @@ class Log(ModelAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+
+class WritingAdmin(ModelAdmin):
+    """For a table that a sync writes to as well. The lock comes before the admin's transaction, as in an import."""
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with holding(Lock.WRITE) if request.method == "POST" else nullcontext():
+            return super().changeform_view(request, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with holding(Lock.WRITE) if request.method == "POST" else nullcontext():
+            return super().delete_view(request, *args, **kwargs)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for row in queryset:
+            self.delete_model(request, row)
 
 
 class Messages(Reporter):

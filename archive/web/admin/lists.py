@@ -1,6 +1,5 @@
 """The lists that are kept in step with Pony Mail, and the projects that they make up."""
 
-from contextlib import nullcontext
 from fnmatch import fnmatch
 from typing import Any
 
@@ -10,7 +9,6 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from archive.db.locks import Lock, holding
 from archive.jobs import tasks
 from archive.models import (
     GoneMail,
@@ -20,7 +18,7 @@ from archive.models import (
 )
 from archive.operations import sync
 from archive.queries import status
-from archive.web.admin.base import Decision, Log, ModelAdmin, TabularInline, link
+from archive.web.admin.base import Decision, Log, TabularInline, WritingAdmin, link
 
 
 class SyncedMonthInline(TabularInline):
@@ -33,7 +31,7 @@ class SyncedMonthInline(TabularInline):
 
 
 @admin.register(SyncedList)
-class SyncedListAdmin(ModelAdmin):
+class SyncedListAdmin(WritingAdmin):
     list_display = ["address", "since", "last_synced", "last_error", "is_paused"]
     readonly_fields = ["last_synced", "last_error"]
     inlines = [SyncedMonthInline]
@@ -48,11 +46,6 @@ class SyncedListAdmin(ModelAdmin):
         if not form.instance.is_paused:
             tasks.start(tasks.sync_the_lists)
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        # The lock comes before the admin's transaction, as it does in an import.
-        with holding(Lock.WRITE) if request.method == "POST" else nullcontext():
-            return super().changeform_view(request, *args, **kwargs)
-
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Its months are only bookkeeping, and need neither a list nor a permission."""
         return [f"{synced} (the mail that it brought stays)" for synced in objs], {}, set(), []
@@ -60,10 +53,6 @@ class SyncedListAdmin(ModelAdmin):
     def delete_model(self, request: HttpRequest, obj: SyncedList) -> None:
         sync.forget(obj)
         obj.delete()
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[SyncedList]) -> None:
-        for synced in queryset:
-            self.delete_model(request, synced)
 
     @admin.action(description="Check again for mail that the server has hidden", permissions=["change"])
     def check_again(self, request: HttpRequest, queryset: QuerySet[SyncedList]) -> HttpResponse:

@@ -9,7 +9,16 @@ from django.urls import URLPattern, URLResolver, path
 
 from archive.jobs import overview
 from archive.jobs.tasks import has_worker
-from archive.models import DisownedMail, HiddenMail, Origin, Redaction, SetAsideInput, StoredOriginal, SyncedList
+from archive.models import (
+    DisownedMail,
+    HiddenMail,
+    Origin,
+    Redaction,
+    SetAsideInput,
+    StoredOriginal,
+    SyncedList,
+    SyncedRepository,
+)
 from archive.queries import status
 
 _FAILING_SHOWN = 10
@@ -41,6 +50,7 @@ class ArchiveAdminSite(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
+        repositories = SyncedRepository.objects.filter(is_paused=False)
         may_see = any(request.user.has_perm(f"archive.{verb}_origin") for verb in ("view", "change"))
         origins = Origin.objects.order_by("-id") if may_see else Origin.objects.none()
         context = {
@@ -60,6 +70,8 @@ class ArchiveAdminSite(admin.AdminSite):
             .values_list("last_synced", flat=True)
             .first(),
             "failing_lists": lists.exclude(last_error="").order_by("address")[:_FAILING_SHOWN],
+            "repository_count": repositories.count(),
+            "failing_repositories": repositories.exclude(last_error="").order_by("name")[:_FAILING_SHOWN],
             "set_aside_count": SetAsideInput.objects.count(),
             "gone_count": status.gone_and_still_shown().count(),
             "recheck": HiddenMail.WHO,

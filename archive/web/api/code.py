@@ -10,8 +10,12 @@ from archive.web.api.answers import Json, Limit, Since, answers, page, start_of
 from archive.web.context import base_url
 from archive.web.lookups import repository_named
 from archive.web.views.paths import history_at
-from archive.why.answer import answer, as_record
-from archive.why.question import Question
+from archive.why.answer import answer
+from archive.why.archived import ask_the_archive
+from archive.why.diff_answer import answer_diff
+from archive.why.places import Place
+from archive.why.question import DiffQuestion, Question
+from archive.why.records import record_of, record_of_diff
 
 router = Router()
 
@@ -20,7 +24,22 @@ router = Router()
 def why(request: HttpRequest, question: Body[Question]) -> Json:
     """It changes nothing. `gitbox-archive why --server` works the question out from a checkout."""
     throttle.count_search(request)
-    return as_record(answer(question), base_url(request))
+    return record_of(answer(question), base_url(request))
+
+
+@router.get("/why/lines", response=answers(schemas.WhyOfLines, 404, 429, 503), summary="The same, without a checkout")
+def why_lines(request: HttpRequest, place: str, repo: str = "", ref: str = "") -> Json:
+    """`place` is FILE:LINE, FILE:LINE-LINE or FILE:FUNCTION. `ref` is a tag or a commit, if not the default branch."""
+    throttle.count_blame(request)
+    asked = ask_the_archive(Place.read(place), repo, ref)
+    return asked.completed(record_of(answer(asked.question), base_url(request)))
+
+
+@router.post("/why/diff", response=answers(schemas.WhyOfDiff, 404, 429, 503), summary="The same, for a whole change")
+def why_diff(request: HttpRequest, question: Body[DiffQuestion]) -> Json:
+    """It changes nothing. `gitbox-archive why --diff --server` works the question out from a diff."""
+    throttle.count_blame(request)
+    return record_of_diff(answer_diff(question), base_url(request))
 
 
 @router.get(

@@ -10,6 +10,7 @@ from django.urls import path, reverse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
+from archive.git.program import GitError
 from archive.jumps.searching import search_or_jump
 from archive.models import Repository
 from archive.parsers.charsets import decode
@@ -22,6 +23,7 @@ from archive.web.api import code, conversations, schemas
 from archive.web.api.answers import Json, Limit, Since, answers, offset_of, page, record, start_of
 from archive.web.context import base_url
 from archive.web.lookups import repository_named, thread_in
+from archive.why.places import WrongPlaceError
 from search import syntax
 from search.errors import QueryError, SearchError
 from search.pipeline import DEEPEST_RESULT
@@ -188,6 +190,10 @@ def _repository(request: HttpRequest, row: Repository, counts: Counts) -> Json:
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     if isinstance(error, throttle.ThrottledError):
         return errors.throttled(request, error)
+    if isinstance(error, GitError):
+        return errors.git_failed(request, error)
+    if isinstance(error, WrongPlaceError):
+        return errors.refusal(request, 404, str(error))
     if isinstance(error, RequestDataTooBig):
         return errors.bad_request(request, error)
     if isinstance(error, exceptions.ValidationError):
@@ -199,6 +205,8 @@ def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
 
 for kind in (
     SearchError,
+    GitError,
+    WrongPlaceError,
     BadRequest,
     RequestDataTooBig,
     ValidationError,

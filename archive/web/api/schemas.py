@@ -169,8 +169,14 @@ class InThread(Schema):
     author: Text | None
 
 
-class PullBehind(InThread):
+class WithEvidence(InThread):
     evidence: str
+
+
+class PullBehind(WithEvidence):
+    certain: bool = Field(description="False if the evidence may mislead.")
+    description: Text = Field(description="Its start.")
+    release: Text | None = Field(description="The tag in which it was first released.")
 
 
 class ReviewOfLine(InThread):
@@ -178,7 +184,7 @@ class ReviewOfLine(InThread):
     body: Text
     is_reply: bool
     code: Text
-    match: Literal["same", "similar"]
+    match: Literal["same", "similar", "function"]
 
 
 class ReferenceOut(Schema):
@@ -203,6 +209,50 @@ class Why(Schema):
     reviews: list[ReviewOfLine]
     references: list[ReferenceOut]
     changes: list[ChangeOut]
+    partial: bool
+
+
+class LineOut(Schema):
+    number: int
+    text: Text
+
+
+class CommitBehind(ChangeOut):
+    subject: Text
+    body: Text
+    author: Text
+    created: Stamp
+
+
+class WhyOfLines(Why):
+    path: Text
+    lines: list[LineOut]
+    function: Text | None = Field(description="The one that the lines are in.")
+    changes: list[CommitBehind]  # type: ignore[assignment]
+    notes: list[str]
+
+
+class PullBehindDiff(PullBehind):
+    lines: int = Field(description="How many of the lines it wrote.")
+
+
+class ReviewInDiff(ReviewOfLine):
+    path: Text
+    line: int | None = Field(description="In the file before the change.")
+
+
+class ReviewerOut(Schema):
+    login: Text
+    evidence: str
+
+
+class WhyOfDiff(Schema):
+    repo: str
+    threads: list[PullBehindDiff]
+    reviews: list[ReviewInDiff]
+    attempts: list[WithEvidence] = Field(description="Pull requests that were not taken, and had some of this change.")
+    reviewers: list[ReviewerOut] = Field(description="Who has reviewed these lines.")
+    notes: list[str]
     partial: bool
 
 

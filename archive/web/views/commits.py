@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from archive.models import Commit, Repository
-from archive.queries import conversation
+from archive.queries import conversation, releases
 from archive.queries.counts import Counts
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
@@ -69,10 +69,13 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
         "removed": sum(removed for _, removed in counts),
     }
     if repository:
+        pull = repository.threads.filter(pull_commits__commit=commit).first()
         context |= {
             "counts": Counts.of(repository),
             "tab": "commits",
-            "threads": conversation.threads_of(commit),
+            "threads": [(n, row) for n, row in conversation.threads_of(commit) if not pull or row != pull],
+            "pull": pull,
+            "release": releases.first_release_of(commit),
             "mentions": conversation.mentions_of_commit(commit),
         }
     return render(request, "archive/commit.html", context)

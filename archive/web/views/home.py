@@ -4,6 +4,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive.queries import activity, counts, paging, projects, repositories
+from archive.why.example import example
 
 _RECENT = 12
 # With more repositories and lists than this, only the projects are named.
@@ -21,6 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "repositories": [(row, sizes[row.id], latest.get(row.id)) for row in rows],
         "lists": [row for one in every for row in one.lists if is_small],
         "recent": paging.newest_first(activity.recent_conversations(), None, _RECENT).rows,
+        "example": example(),
         "needs_an_admin": not every and not User.objects.filter(is_staff=True).exists(),
     }
     return render(request, "archive/home.html", context)

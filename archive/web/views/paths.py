@@ -3,18 +3,16 @@ from itertools import accumulate
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from archive.jumps.lines import BlamedLine
-from archive.models import Repository
-from archive.queries import files, paging
+from archive.models import Repository, SyncedRepository, Thread
+from archive.queries import file_changes, files, paging, releases
+from archive.queries.clones import Clone
 from archive.queries.counts import Counts
 from archive.queries.files import FileHistory
-from archive.rendering.bodies import Bodies
 from archive.rendering.filters import history_url
 from archive.web import throttle
-from archive.web.forms import HistoryForm, StreamForm, WhyForm
+from archive.web.forms import HistoryForm, StreamForm
 from archive.web.lookups import in_repository
 from archive.web.views.streams import stream
-from archive.why.answer import LONGEST_COMMENT, answer
 
 
 def history_at(request: HttpRequest, repository: Repository, path: str) -> FileHistory:
@@ -28,48 +26,41 @@ def history_at(request: HttpRequest, repository: Repository, path: str) -> FileH
     return found
 
 
+def crumbs_of(path: str) -> list[tuple[str, str]]:
+    """The name and the path of each folder on the way, and of the file."""
+    names = path.split("/") if path else []
+    return list(zip(names, accumulate(names, lambda parent, name: f"{parent}/{name}"), strict=True))
+
+
 @in_repository
 def history(request: HttpRequest, repository: Repository, path: str) -> HttpResponse:
-    found = history_at(request, repository, path)
-    names = found.path.split("/")
-    folders = accumulate(names, lambda parent, name: f"{parent}/{name}")
-    context = {
+    found, clone = history_at(request, repository, path), Clone.of(repository)
+    context: dict[str, object] = {
         "repository": repository,
         "counts": Counts.of(repository),
         "path": found.path,
         "history": found,
         "nearby": files.NEARBY,
-        "crumbs": list(zip(names, folders, strict=True)),
+        "crumbs": crumbs_of(found.path),
+        "synced": SyncedRepository.objects.of(repository).shown().first(),
+        "has_clone": clone is not None,
+        "entry": clone and clone.entry_at(clone.default, found.path),
     }
     asked = StreamForm.read(request.GET)
-    enough = None if asked["bots"] or asked["after"] else paging.PAGE_SIZE
-    sources = found.sources(paging.time_of(asked["before"]) if asked["before"] else None, enough)
-    context |= (shown := stream(request, sources))
-    shown["page"].next_cursor = shown["page"].next_cursor or found.cursor_to_go_on
+    if found.lines or found.text:
+        context |= (
+            shown := stream(request, found.sources(paging.time_of(asked["before"]) if asked["before"] else None))
+        )
+        shown["page"].next_cursor = shown["page"].next_cursor or found.cursor_to_go_on
+    else:
+        context["page"] = page = file_changes.page_of(found, asked["before"], asked["after"])
+        threads = (one.conversation for one in page.rows if isinstance(one.conversation, Thread))
+        context["releases"] = releases.first_releases(repository, threads)
     return render(request, "archive/history.html", context)
 
 
 @in_repository
-def from_github(request: HttpRequest, repository: Repository, path: str, page: str = "blob") -> HttpResponse:
-    """GitHub's URL of a file leads to its history here. `path` starts with the branch."""
-    if name := files.after_branch(repository, path):
-        return redirect(history_url(name, repository))
-    if page in ("blob", "blame"):
-        raise Http404
-    return redirect("commits" if page == "commits" else "repository", repository.name)
-
-
-@in_repository
-def why(request: HttpRequest, repository: Repository) -> HttpResponse:
-    """For a line of `git blame`."""
-    asked = WhyForm.read(request.GET)
-    throttle.count_search(request)
-    found = answer(BlamedLine(repository, asked["commit"], asked["path"], asked["text"]).question())
-    context = {
-        "repository": repository,
-        "counts": Counts.of(repository),
-        "text": asked["text"],
-        "answer": found,
-        "bodies": Bodies((one for review in found.reviews for one in review.comments), longest=LONGEST_COMMENT),
-    }
-    return render(request, "archive/why.html", context)
+def commits_of_github(request: HttpRequest, repository: Repository, path: str) -> HttpResponse:
+    """GitHub's list of a file's commits leads to its history here. `path` starts with the branch."""
+    name = files.after_branch(repository, path)
+    return redirect(history_url(name, repository)) if name else redirect("commits", repository.name)

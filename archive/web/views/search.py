@@ -1,6 +1,8 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,6 +15,9 @@ from archive.queries import results
 from archive.web import throttle
 from archive.web.forms import ResultsForm, SearchForm
 from archive.web.search_links import SearchLinks, as_filter
+from archive.web.views import why
+from archive.why import diffs
+from archive.why.places import WrongPlaceError
 from search import pastes, syntax
 from search.errors import QueryError, SearchError
 from search.pipeline import DEEPEST_RESULT, PAGE_SIZE
@@ -26,10 +31,17 @@ def search(request: HttpRequest) -> HttpResponse:
     typed, match = asked["q"], asked["match"]
     context: dict[str, Any] = {"query": "", "match": match}
     try:
+        if request.method == "POST" and lines.is_blame(typed) and (targets := destinations.targets_of(typed)):
+            return jump(request, typed, targets)
+        if diffs.is_git_diff(typed):
+            with suppress(WrongPlaceError, ValidationError):  # Then there are still its words to search for.
+                return why.diff_page(request, typed)
         if pastes.is_paste(typed) and not lines.is_blame(typed):
             throttle.count_search(request)
             return _see_results(results.as_query(typed), match, paste=1)
-        query = context["query"] = " ".join(typed.split())
+        query = context["query"] = " ".join(
+            (lines.code_in_blame(typed) if len(typed) > LONGEST_QUERY else typed).split()
+        )
         if within := next((name for name in ("thread", "project") if asked[name]), None):
             return _see_results(syntax.narrowed(query, as_filter(within, asked[within])), match)
         if request.method == "POST" and len(query) <= LONGEST_QUERY:

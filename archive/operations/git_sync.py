@@ -1,0 +1,155 @@
+"""Keeps git repositories in step: fetches each into its clone, and imports the commits and tags that are new."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from archive.db import bulk, versions
+from archive.db.locks import writing
+from archive.fold import keys
+from archive.git import clone, remotes
+from archive.git.program import GitError
+from archive.indexing.background import BackgroundIndexer
+from archive.models import Alias, FirstRelease, Origin, Redaction, SyncedList, SyncedRepository
+from archive.operations.admission import Permission
+from archive.operations.importer import Importer, Summary
+from archive.operations.indexes import update_index
+from archive.operations.reporting import SILENT, Reporter
+from archive.originals import Input, Original, SetAside, within
+from archive.parsers.charsets import storable
+from archive.queries import projects
+from archive.sources.git import History, NewCommit
+from archive.sources.inputs import public_name
+
+_LONGEST_DESCRIPTION = 2000
+
+
+def repository_at(typed: str, repo: str = "") -> SyncedRepository:
+    """The one that was synced before, with this address from now on, or else a new one. It is not saved yet."""
+    try:
+        address = remotes.checked_address(typed)
+        known = SyncedRepository.objects.filter(address=address).first()
+        name = repo or (known.name if known else remotes.name_of(address))
+    except GitError as error:
+        raise ValidationError(f"{public_name(typed)}: {error}") from error
+    if not name:
+        raise ValidationError(
+            f"{typed} does not tell which repository on GitHub it is. Name it with --repo OWNER/NAME."
+        )
+    synced = SyncedRepository.objects.named(name).first() or SyncedRepository(name=name)
+    synced.address = address
+    return synced
+
+
+def repositories_to_sync() -> list[SyncedRepository]:
+    withdrawn = set(Origin.objects.withdrawn().values_list("name", flat=True))
+    active = SyncedRepository.objects.filter(is_paused=False).order_by("name")
+    return [synced for synced in active if synced.name.lower() not in withdrawn]
+
+
+def add_repositories_of(lists: Iterable[SyncedList]) -> list[SyncedRepository]:
+    """For the lists whose code is wanted too: the repositories that their mail has told of since the last time."""
+    added = []
+    for synced in SyncedList.objects.filter(id__any=[one.id for one in lists if one.id]).exclude(git_server=""):
+        names = [row.name for row in projects.repositories_mailing(synced.address)]
+        with writing():
+            for name in (name for name in names if name not in synced.repositories_added):
+                if not SyncedRepository.objects.named(name).exists():
+                    address = f"{synced.git_server.rstrip('/')}/{name}.git"
+                    added.append(SyncedRepository.objects.create(name=name, address=address))
+            SyncedList.objects.filter(id=synced.id).update(
+                repositories_added=sorted({*names, *synced.repositories_added})
+            )
+    return added
+
+
+def sync_repositories(
+    repositories: list[SyncedRepository], permission: Permission | None = None, reporter: Reporter = SILENT
+) -> Summary:
+    """A failure is set aside. A repository that has never been reached is not remembered."""
+    importer = Importer(f"sync {' '.join(map(str, repositories))}"[:_LONGEST_DESCRIPTION], permission, reporter)
+    for synced in repositories:
+        try:
+            _sync(synced, importer, reporter)
+        except GitError as error:
+            importer.set_aside(SetAside(synced.address, str(error), exists=False))
+            with writing():
+                SyncedRepository.objects.filter(id=synced.id or 0).update(last_error=storable(str(error)))
+    importer.finish()
+    update_index(reporter)
+    return importer.summary
+
+
+def _sync(synced: SyncedRepository, importer: Importer, reporter: Reporter) -> None:
+    had_clone = clone.exists(synced.folder)
+    with reporter.progress(f"Fetching {synced}"):
+        branch, head = clone.fetch(synced.folder, synced.address, synced.name)
+    with writing():
+        _save(synced, "address")
+    git = clone.clone_at(synced.folder)
+    history = History(git, synced.name, branch, head, clone.tags_of(git))
+    commits = _new_commits(history, synced)
+    originals = chain(history.originals_of_commits(commits), history.originals_of_tags(besides=synced.tags))
+    came_in = Input(synced.address, fetched_openly=remotes.is_https(synced.address))
+    with reporter.progress(f"Importing {synced}", len(commits) or None) as advance, BackgroundIndexer() as index:
+        importer.add(within(came_in, _counted(originals, advance)), after_batch=index)
+    _remember(history, synced, had_clone)
+    erase_purged(synced)
+
+
+def _new_commits(history: History, synced: SyncedRepository) -> dict[str, NewCommit]:
+    if history.mailmap_changed != synced.mailmap_changed:  # It may rename the author of any commit.
+        return history.commits_since("", [])
+    # What is held has to be offered again, so that this sync's evidence or word is noted.
+    is_held = Origin.objects.holding().filter(name=synced.name.lower()).exists()
+    return history.commits_since(synced.head + "^" * is_held if synced.head else "", list(synced.tags.values()))
+
+
+def _counted(originals: Iterable[Original], advance: Callable[[int], None]) -> Iterator[Original]:
+    for original in originals:
+        yield original
+        advance(1)
+
+
+def _remember(history: History, synced: SyncedRepository, had_clone: bool) -> None:
+    """Only now, so that a sync that is killed reads the same commits again."""
+    tags = {tag.name: tag.commit for tag in history.tags}
+    releases = list(history.first_releases()) if tags != synced.tags else None
+    has_news = not had_clone or (synced.branch, synced.head, synced.tags) != (history.branch, history.head, tags)
+    synced.branch, synced.head, synced.tags = history.branch, history.head, tags
+    synced.mailmap_changed, synced.last_synced, synced.last_error = history.mailmap_changed, timezone.now(), ""
+    with writing():
+        _save(synced, "branch", "head", "tags", "mailmap_changed", "last_synced", "last_error")
+        if releases is not None:
+            synced.releases.all().delete()
+            rows = ((synced.id, sha, tag.name, tag.created) for sha, tag in releases)
+            bulk.insert_values(FirstRelease, ("synced_repository_id", "sha", "tag", "created"), rows)
+        if has_news:
+            repository = keys.repository_id(Alias.objects.current_name(synced.name))
+            versions.change([versions.of_repository(repository), versions.of_surroundings(repository)])
+
+
+def _save(synced: SyncedRepository, *fields: str) -> None:
+    """Only these fields, as the admin may have paused it meanwhile."""
+    if synced.id is None:
+        synced.save()
+    elif not SyncedRepository.objects.filter(id=synced.id).update(**{name: getattr(synced, name) for name in fields}):
+        clone.delete(synced.folder)
+        raise GitError("It was deleted from the git repositories during its sync.")
+
+
+def erase_purged(synced: SyncedRepository) -> None:
+    """From its clone, unless the repository itself still has them."""
+    purged = Redaction.objects.filter(kind=Redaction.Kind.COMMIT, purged=True)
+    if (hashes := [row.keys[0] for row in purged]) and clone.exists(synced.folder):
+        clone.erase_dropped(clone.clone_at(synced.folder), hashes)
+
+
+def forget(synced: SyncedRepository) -> None:
+    """Deletes it and its clone. The commits that it brought stay."""
+    with writing():
+        SyncedRepository.objects.filter(id=synced.id).delete()
+        versions.change_everything()
+    clone.delete(synced.folder)

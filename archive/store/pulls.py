@@ -1,0 +1,191 @@
+"""Joins each commit to the pull request that brought it.
+
+The evidence may come in any order: the commit, its merge, the thread, a backup that lists its commits. So whenever one
+of those changes, the commits that depend on it are joined afresh.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from archive.db import bulk, versions
+from archive.fold import keys
+from archive.fold.pulls import Evidence, number_in_merge, numbers_ending, picked_from
+from archive.models import Commit, CommitName, Link, Outbox, PullCommit, Repository, Thread
+from archive.models.items import UNDATED
+from archive.store.changes import Changes
+
+Candidate = tuple[int, Evidence]
+
+_FOR_BEING_MERGED = 15
+_MOST_COPIES = 50
+
+
+class CommitFacts(NamedTuple):
+    """What a commit tells of itself, be it in the archive or only in someone's checkout."""
+
+    sha: str
+    subject: str
+    authored: datetime | None
+    # Those that brought it in, the innermost first, each with the pull request that it is known to name.
+    merges: Sequence[tuple[str, int | None]]
+    picked_from: Sequence[str]
+
+
+class _Stored(NamedTuple):
+    id: int
+    sha: str
+    subject: str
+    closes: list[int]
+    proposed_in: list[int]
+
+
+@dataclass(slots=True)
+class Pull:
+    thread: Thread
+    evidence: list[Evidence]
+
+    @property
+    def was_taken(self) -> bool:
+        return self.thread.state == Thread.State.MERGED or self.thread.landed
+
+    @property
+    def weight(self) -> int:
+        return sum(one.weight for one in self.evidence) + _FOR_BEING_MERGED * self.was_taken
+
+    @property
+    def is_certain(self) -> bool:
+        """That the commit came in through it."""
+        return any(one.names_it or (self.was_taken and not one.is_guess) for one in self.evidence)
+
+
+def candidates_for(repository: Repository, commits: Sequence[CommitFacts]) -> list[list[Candidate]]:
+    """For each commit, the numbers that hashes and subjects point to. Some may be issues, or not in the archive."""
+    repo, names = repository.name, repository.all_names()
+    hashes = {sha for one in commits for sha in (one.sha, *one.picked_from, *(sha for sha, _ in one.merges))}
+    families = Commit.objects.filter(item__any={keys.commit_family_id(repo, sha) for sha in hashes})
+    by_start = defaultdict(list)
+    for row in map(_Stored._make, families.values_list(*_Stored._fields)):
+        by_start[row.sha[: keys.SHORT_SHA]].append(row)
+
+    def stored(sha: str) -> list[_Stored]:
+        fitting = [row for row in by_start[sha[: keys.SHORT_SHA]] if row.sha.startswith(sha) or sha.startswith(row.sha)]
+        return [row for row in fitting if row.sha == sha] or fitting
+
+    copies = _copies_of(keys.change_id(repository.id, one.subject, one.authored) for one in commits)
+
+    def candidates(commit: CommitFacts) -> Iterator[Candidate]:
+        for row in stored(commit.sha):
+            yield from ((number, Evidence.OWN_MERGE) for number in row.closes)
+            yield from ((number, Evidence.HASH) for number in row.proposed_in)
+        # Later merges only took that branch further.
+        yield from next(filter(None, (_of_merge(names, named, stored(sha)) for sha, named in commit.merges)), ())
+        yield from ((number, Evidence.NUMBER) for number in numbers_ending(commit.subject))
+        for sha in commit.picked_from:
+            yield from _threads_of(stored(sha), Evidence.PICKED)
+        alike = copies.get(keys.change_id(repository.id, commit.subject, commit.authored), [])
+        own = [row for sha in (commit.sha, *commit.picked_from) for row in stored(sha)]
+        yield from _threads_of((row for row in alike if row not in own), Evidence.REBASED)
+
+    return [list(dict.fromkeys(candidates(commit))) for commit in commits]
+
+
+def pulls_among(
+    repository: Repository, commits: Sequence[CommitFacts], candidates: Sequence[list[Candidate]]
+) -> list[list[Pull]]:
+    """For each commit, those of its candidates that are pull requests in the archive. The likeliest comes first."""
+    numbers = {number for own in candidates for number, _ in own}
+    rows = repository.threads.pulls().filter(number__any=numbers)
+    threads = {thread.number: thread for thread in rows}
+
+    def ranked(commit: CommitFacts, own: list[Candidate]) -> list[Pull]:
+        pulls: dict[int, Pull] = {}
+        for number, evidence in own:
+            if number in threads:
+                pulls.setdefault(number, Pull(threads[number], [])).evidence.append(evidence)
+
+        def order(pull: Pull) -> tuple[object, ...]:
+            return (
+                -pull.weight,
+                abs((pull.thread.created or UNDATED) - (commit.authored or UNDATED)),
+                pull.thread.number,
+            )
+
+        return sorted(pulls.values(), key=order)
+
+    return list(map(ranked, commits, candidates))
+
+
+def _of_merge(repos: list[str], named: int | None, stored: list[_Stored]) -> list[Candidate]:
+    # A pull request that caught up with its base has a merge among its own commits, and may end with it.
+    found = [(n, Evidence.MERGE_COMMIT) for row in stored for n in row.closes if n not in row.proposed_in]
+    number = named or next((number_in_merge(row.subject, repos) for row in stored), None)
+    return [*found, (number, Evidence.MERGE_SUBJECT)] if number else found
+
+
+def _threads_of(commits: Iterable[_Stored], evidence: Evidence) -> Iterator[Candidate]:
+    return ((number, evidence) for commit in commits for number in (*commit.closes, *commit.proposed_in))
+
+
+def _copies_of(change_ids: Iterable[int | None]) -> dict[int | None, list[_Stored]]:
+    found: dict[int | None, list[_Stored]] = defaultdict(list)
+    names = CommitName.objects.filter(name__any=_uncommon(change_ids))
+    for name, *row in names.values_list("name", *(f"commit__{field}" for field in _Stored._fields)):
+        found[name].append(_Stored(*row))
+    return found
+
+
+def _uncommon(change_ids: Iterable[int | None]) -> set[int]:
+    """Very many commits of one subject and second are a script's, and no copies of each other."""
+    names = CommitName.objects.filter(name__any=set(filter(None, change_ids)))
+    counted = names.values_list("name").annotate(count=Count("name")).filter(count__lte=_MOST_COPIES)
+    return {name for name, _ in counted}
+
+
+def join_commits(changes: Changes) -> None:
+    """Call it once the changed commits and threads are written."""
+    changed = [*changes.removed[Commit], *changes.added[Commit].values()]
+    if not (stale := _depending_on(changed, changes.threads)):
+        return
+    before = set(PullCommit.objects.filter(commit_id__any=stale).values_list("commit_id", "thread_id"))
+    after = set(_joined(stale))
+    bulk.delete(PullCommit, "commit_id", (commit for commit, _ in before - after))
+    bulk.insert_values(PullCommit, ("commit_id", "thread_id"), after - before)
+    # A pull request is indexed with the paths of its commits.
+    paths_before = {commit.id: commit.paths for commit in changes.removed[Commit]}
+    with_other_paths = {key for key, commit in changes.added[Commit].items() if commit.paths != paths_before.get(key)}
+    for _, thread in (before ^ after) | {pair for pair in after if pair[0] in with_other_paths}:
+        changes.reindex(Outbox.Kind.HEAD.value, thread)
+        changes.scopes.add(versions.of_thread(thread))
+
+
+def _depending_on(commits: list[Commit], threads: Collection[int]) -> set[int]:
+    """The ids of these commits, and of all others whose evidence is in them or in these threads."""
+    naming = Link.objects.filter(target__any=threads).values("commit_id")
+    fields = ("id", "item", "repository_id", "subject", "created")
+    seeds = [*commits, *(Commit.objects.filter(id__in=naming).values_list(*fields, named=True) if threads else ())]
+    change_ids = _uncommon(keys.change_id(row.repository_id, row.subject, row.created) for row in seeds)
+    named = CommitName.objects.filter(name__any={*change_ids, *(row.item for row in seeds)})
+    joined = PullCommit.objects.filter(thread_id__any=threads)
+    return {row.id for row in seeds}.union(*(rows.values_list("commit_id", flat=True) for rows in (named, joined)))
+
+
+def _joined(ids: set[int]) -> Iterator[tuple[int, int]]:
+    """Pairs of a commit's id and its pull request's."""
+    rows = Commit.objects.activity().filter(id__any=ids, repository__isnull=False)
+    by_repository: dict[int, dict[int, CommitFacts]] = defaultdict(dict)
+    for key, repository_id, sha, subject, created, merges, message in rows.values_list(
+        "id", "repository_id", "sha", "subject", "created", "merges", "message"
+    ):
+        facts = CommitFacts(sha, subject, created, [(merge, None) for merge in merges], picked_from(message))
+        by_repository[repository_id or 0][key] = facts
+    for repository in Repository.objects.filter(id__any=by_repository):
+        commits = list(by_repository[repository.id].values())
+        found = pulls_among(repository, commits, candidates_for(repository, commits))
+        for key, pulls in zip(by_repository[repository.id], found, strict=True):
+            if pulls and pulls[0].is_certain:
+                yield key, pulls[0].thread.id
