@@ -36,7 +36,7 @@ def diff_lines(found: Record) -> Iterator[str]:
         yield from _more(found["threads"], _MOST_PULLS, "pull request")
     if found["reviewers"]:
         yield from ("", "### Who has reviewed these lines", "")
-        yield from (f"- {_code(one['login'])} {_text(one['evidence'])}." for one in found["reviewers"])
+        yield from (f"- {_code(one['login'])} {one['evidence']}." for one in found["reviewers"])
 
 
 def _review(comments: list[Record]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.db.models.functions import Right
 
 from archive.fold.pulls import without_numbers
@@ -23,8 +24,6 @@ from archive.why.reviews import END_OF_A_HUNK, Review, ReviewsOfFile, new_allowa
 _MOST_THREADS, _MOST_COMMENTS = 50, 300
 _MOST_ATTEMPTS, _MOST_REVIEWERS, _MOST_HUNKS = 10, 10, 3000
 _SHORTEST_SUBJECT = 20
-# So many lines in common are no accident, unless the change has fewer.
-_LINES_IN_COMMON = 2
 
 
 @dataclass(slots=True)
@@ -105,8 +104,7 @@ def answer_diff(question: DiffQuestion) -> DiffAnswer:
         is_partial |= of_file.is_partial
     behind = _behind(question, pull_of)
     reviewers = _reviewers(behind, [review for _, review in reviews])
-    # On a line that it changes before one that it only adds beside, and a discussion before a lone remark.
-    reviews.sort(key=lambda pair: (not pair[0].lines[pair[1].position].is_removed, -len(pair[1].comments)))
+    reviews.sort(key=lambda pair: _importance(*pair), reverse=True)
     shown, is_cut = with_texts([review for _, review in reviews[:_MOST_THREADS]], _MOST_COMMENTS)
     return DiffAnswer(
         repository,
@@ -118,6 +116,11 @@ def answer_diff(question: DiffQuestion) -> DiffAnswer:
         reviewers[:_MOST_REVIEWERS],
         is_partial or is_cut or len(reviews) > _MOST_THREADS,
     )
+
+
+def _importance(file: TouchedFile, review: Review) -> tuple[bool, bool, int]:
+    """A line that the change removes counts more than one that it only adds beside, and a discussion than a remark."""
+    return file.lines[review.position].is_removed, review.match == "same", len(review.comments)
 
 
 def _own_pulls(repository: Repository, tip: str | None) -> set[int]:
@@ -158,35 +161,37 @@ def _reviewers(behind: list[Behind], reviews: list[Review]) -> list[Reviewer]:
 
 
 def _attempts(repository: Repository, question: DiffQuestion, names: dict[str, list[str]]) -> list[Attempt]:
-    """The pull requests that were not taken, and that made some of the same change."""
+    """The pull requests that were not taken, and that made much the same change."""
     not_taken = repository.threads.pulls().exclude(state=Thread.State.MERGED).filter(landed=False)
     evidence: dict[int, list[str]] = defaultdict(list)
     for number in _with_same_subject(repository, question.subjects):
         evidence[number].append("it has the subject of one of these commits")
-    changed = {
-        *((file.path, "+", digest) for file in question.files for digest in file.added),
-        *(
-            (f.path, "-", digest_of(n.text))
-            for f in question.files
-            for n in f.lines
-            if n.is_removed and is_telling(n.text)
-        ),
-    }
-    current = {name: path for path, own in names.items() for name in own} | {path: path for path in names}
-    touches = FileActivity.objects.filter(repository=repository, path__in=list(current)[:900]).values("comment_id")
-    comments = Comment.objects.filter(id__in=touches, thread__in=not_taken).order_by("-at")[:_MOST_HUNKS]
-    in_common: dict[int, set[tuple[str, str, str]]] = defaultdict(set)
-    for number, path, hunk in set(comments.values_list("thread__number", "path", Right("hunk", END_OF_A_HUNK))):
-        lines = (line for line in masked(hunk or "").split("\n") if line[:1] in ("+", "-"))
-        in_common[number] |= changed & {(current.get(path, path), line[0], digest_of(line[1:])) for line in lines}
-    for number, same in in_common.items():
-        if same and len(same) >= min(_LINES_IN_COMMON, len(changed)):
+    ours = {(file.path, "+", digest) for file in question.files for digest in file.added}
+    for file in question.files:
+        ours |= {(file.path, "-", digest_of(one.text)) for one in file.lines if one.is_removed and is_telling(one.text)}
+    for number, theirs in _lines_changed_under_review(repository, not_taken, names).items():
+        same = ours & theirs
+        # One line in common may be chance, and so may a few among many.
+        if same and len(same) >= min(2, len(ours)) and (4 * len(same) >= len(ours) or 2 * len(same) >= len(theirs)):
             signs = Counter(sign for _, sign, _ in same)
             verbs = (f"{verb} {signs[sign]}" for sign, verb in (("-", "removes"), ("+", "adds")) if signs[sign])
             evidence[number].append(f"it {' and '.join(verbs)} of the same lines")
-    threads = not_taken.filter(number__any=evidence)
-    in_order = sorted(threads, key=lambda one: (-len(evidence[one.number]), -len(in_common[one.number]), -one.number))
-    return [Attempt(thread, "; ".join(evidence[thread.number])) for thread in in_order]
+    threads = sorted(not_taken.filter(number__any=evidence), key=lambda one: (-len(evidence[one.number]), -one.number))
+    return [Attempt(thread, "; ".join(evidence[thread.number])) for thread in threads]
+
+
+def _lines_changed_under_review(
+    repository: Repository, pulls: QuerySet[Thread], names: dict[str, list[str]]
+) -> dict[int, set[tuple[str, str, str]]]:
+    """For each pull request's number: the path, sign and digest of each. Only the hunks of its reviews tell."""
+    current = {name: path for path, own in names.items() for name in own} | {path: path for path in names}
+    touches = FileActivity.objects.filter(repository=repository, path__in=list(current)).values("comment_id")
+    comments = Comment.objects.filter(id__in=touches, thread__in=pulls).order_by("-at")[:_MOST_HUNKS]
+    found: dict[int, set[tuple[str, str, str]]] = defaultdict(set)
+    for number, path, hunk in set(comments.values_list("thread__number", "path", Right("hunk", END_OF_A_HUNK))):
+        lines = (line for line in masked(hunk or "").split("\n") if line[:1] in ("+", "-") and is_telling(line[1:]))
+        found[number] |= {(current.get(path, path), line[0], digest_of(line[1:])) for line in lines}
+    return found
 
 
 def _with_same_subject(repository: Repository, subjects: list[str]) -> set[int]:
