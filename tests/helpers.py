@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 
 import httpx
@@ -25,6 +26,7 @@ from archive.parsers.parse import parse
 from archive.queries import results
 from archive.sources import content, mbox
 from benchmarks.processes import free_port, is_listening
+from tests.launcher import SECONDS_FOR_A_COMMAND, Launcher
 
 ROOT = Path(__file__).resolve().parent.parent
 REPO = "apache/lantern"
@@ -34,6 +36,8 @@ HUNK = "@@ -1,2 +1,2 @@ def light():\n keep\n-old\n+new"
 # The pushes that were written for the first release's recordings lack the `X-Git-*` headers of real ones.
 AS_RECORDED = {"ARCHIVE_TRUSTED_SENDERS": "ines@apache.org otto@apache.org"}
 JITTER = "/apache/lantern/pull/412"
+# The processes of one launcher share a hash seed. Archives that a test compares should not.
+_LAUNCHERS = cycle([Launcher(), Launcher(), Launcher()])
 
 
 def needs(thing, what):
@@ -130,6 +134,7 @@ def wait_until(condition, seconds=90):
 class Installation:
     environment: dict
     program: tuple = (sys.executable, str(ROOT / "manage.py"))
+    launcher: Launcher = field(default_factory=lambda: next(_LAUNCHERS))
 
     @property
     def folder(self):
@@ -140,11 +145,16 @@ class Installation:
         return subprocess.Popen([*self.program, *map(str, arguments)], env=os.environ | self.environment, **options)
 
     def run(self, *arguments, expect=0, input=b"", **options):
-        process = self.start(*arguments, stdin=subprocess.PIPE, **options)
-        out, err = (stream.decode(errors="replace") for stream in process.communicate(input, timeout=300))
-        assert process.returncode == expect, err
+        if options or self.program[0] != sys.executable:
+            process = self.start(*arguments, stdin=subprocess.PIPE, **options)
+            streams, code = process.communicate(input, timeout=SECONDS_FOR_A_COMMAND), process.returncode
+        else:
+            call = [*self.program[1:], *map(str, arguments)]
+            code, *streams = self.launcher.run(call, os.environ | self.environment, input)
+        out, err = (stream.decode(errors="replace") for stream in streams)
+        assert code == expect, err
         assert "Traceback" not in err
-        return Outcome(process.returncode, out, err)
+        return Outcome(code, out, err)
 
     @contextmanager
     def served(self, *arguments):
