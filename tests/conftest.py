@@ -1,6 +1,9 @@
+import gc
 import os
+import shutil
 import uuid
 from contextlib import ExitStack
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
@@ -11,7 +14,7 @@ from archive.demo import story
 from archive.sources import http
 from benchmarks.servers import new_database
 from tests.helpers import DEV, ROOT, Installation, human, load, needs
-from tests.servers import PonyMail, serving
+from tests.servers import PonyMail, copy_of_database, serving
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -22,6 +25,17 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_itemcollected(item):
+    if item.get_closest_marker("django_db") or {"db", "transactional_db", "install"} & set(item.fixturenames):
+        item.add_marker("database")
+
+
+def pytest_collection_finish():
+    """The modules and tests last until the end, so the garbage collector need not search them again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
@@ -61,22 +75,52 @@ def new_postgres():
         yield lambda: stack.enter_context(new_database(server))
 
 
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    archive = Installation({"ARCHIVE_DATA_DIR": str(tmp_path_factory.mktemp("migrated")), "DATABASE_URL": ""})
+    archive.run("migrate")
+    return archive.folder / "archive.sqlite3"
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres(tmp_path_factory):
+    with new_database(os.environ["TEST_DATABASE_URL"]) as url:
+        Installation({"ARCHIVE_DATA_DIR": str(tmp_path_factory.mktemp("migrated")), "DATABASE_URL": url}).run("migrate")
+        yield url
+
+
 @pytest.fixture
 def install(request, tmp_path):
-    """Makes archives that are used only through real processes, on the database that the suite runs on."""
+    """Makes archives that are used only through real processes, on the database that the suite runs on.
 
-    def create(**environment):
+    Migrating takes longer than most commands, so each starts with a copy of a migrated database. With `migrated=False`,
+    or with a `DATABASE_URL` of its own, an archive starts with nothing.
+    """
+
+    def create(migrated=True, **environment):
+        folder = tmp_path / uuid.uuid4().hex
         if "DATABASE_URL" not in environment:
-            on_postgres = os.environ.get("TEST_DATABASE_URL")
-            environment["DATABASE_URL"] = request.getfixturevalue("new_postgres")() if on_postgres else ""
-        return Installation({"ARCHIVE_DATA_DIR": str(tmp_path / uuid.uuid4().hex), **environment})
+            environment["DATABASE_URL"] = database_for(folder, migrated)
+        return Installation({"ARCHIVE_DATA_DIR": str(folder), **environment})
 
-    return create
+    def database_for(folder, migrated):
+        if server := os.environ.get("TEST_DATABASE_URL"):
+            if migrated:
+                return stack.enter_context(copy_of_database(server, request.getfixturevalue("migrated_postgres")))
+            return stack.enter_context(new_database(server))
+        if migrated:
+            folder.mkdir(mode=0o700)
+            shutil.copy(request.getfixturevalue("migrated_sqlite"), folder)
+        return ""
+
+    with ExitStack() as stack:
+        yield create
 
 
 @pytest.fixture
 def pony(db, monkeypatch):
-    monkeypatch.setattr(http, "FIRST_BACKOFF_SECONDS", 0)
+    without_pauses = partialmethod(http.Downloader.__init__, sleep=lambda seconds: None)
+    monkeypatch.setattr(http.Downloader, "__init__", without_pauses)
     server = PonyMail(DEV)
     for day in ("2024-01-05", "2024-01-20", "2024-03-02", "2024-04-30"):
         server.add(day, human(f"{day}T10:00", f"Mail of {day}", "Text"))

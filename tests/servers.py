@@ -1,14 +1,29 @@
-"""Loopback servers for the tests to download from."""
+"""Loopback servers for the tests to download from, and copies of PostgreSQL databases."""
 
 import json
 import re
 import threading
+import uuid
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+import psycopg
+
 from tests.helpers import mbox_of
+
+
+@contextmanager
+def copy_of_database(server, original):
+    """Yields the copy's URL, and drops it afterwards."""
+    name = f"scratch_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {urlsplit(original).path[1:]}")
+        try:
+            yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        finally:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @contextmanager

@@ -97,6 +97,7 @@ def test_compose_has_no_default_password():
     assert "POSTGRES_PASSWORD" in compose().stderr
 
 
+@pytest.mark.sqlite_is_enough
 def test_the_compose_services_commands_work_on_postgresql(install, new_postgres):
     services = json.loads(compose(POSTGRES_PASSWORD="x", ARCHIVE_LISTS=DEV).stdout)["services"]
     assert services["web"]["command"][:2] == ["serve", "--bind"]

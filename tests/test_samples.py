@@ -4,6 +4,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 import feedparser
 import lxml.html
+import pytest
 
 from archive.indexing import updating
 from archive.originals import Hints, Original
@@ -41,6 +42,7 @@ def test_every_real_mail_is_accounted_for(db, samples):
     assert sum(isinstance(mail, Original) for mail in mails) == 561
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_maintainer_finds_and_reads_real_threads(db, client, samples, settings):
     settings.ARCHIVE_SEARCH = "tantivy"
     names = [

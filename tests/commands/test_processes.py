@@ -43,9 +43,9 @@ def mailbox(tmp_path):
     return tmp_path / "list.mbox"
 
 
-@pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
+@pytest.mark.parametrize("engine", [pytest.param("whoosh", marks=pytest.mark.sqlite_is_enough), "tantivy"])
 def test_a_command_killed_at_a_random_moment_and_run_again_loses_nothing(install, mailbox, engine):
-    unbroken, broken = install(ARCHIVE_SEARCH=engine), install(ARCHIVE_SEARCH=engine)
+    unbroken, broken = (install(migrated=False, ARCHIVE_SEARCH=engine) for _ in range(2))
     started = time.monotonic()
     unbroken.run("import_mail", mailbox)
     whole, moments, expected = time.monotonic() - started, random.Random(engine), state_of(unbroken)
@@ -62,6 +62,7 @@ def test_a_command_killed_at_a_random_moment_and_run_again_loses_nothing(install
     assert len(list((broken.folder / "index").iterdir())) == 1
 
 
+@pytest.mark.sqlite_is_enough
 def test_ctrl_c_stops_cleanly(install):
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
@@ -77,6 +78,7 @@ def test_ctrl_c_stops_cleanly(install):
     )
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_full_disk_gives_one_message_and_a_resumable_state(install, mailbox):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
@@ -89,6 +91,7 @@ def test_a_full_disk_gives_one_message_and_a_resumable_state(install, mailbox):
     assert archive.run("status", "--json").json["counts"]["originals"] == 4500
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_lost_database_connection_gives_one_message_and_a_resumable_state(install, new_postgres):
     archive, mails = install(DATABASE_URL=(url := new_postgres())), mbox_of(*many(500))
     with (
@@ -112,7 +115,7 @@ def test_imports_deliveries_a_reindex_and_a_backup_run_at_once_while_the_site_an
     files = [tmp_path / f"input{n}" for n in range(len(inputs))]
     for file, data in zip(files, inputs, strict=True):
         file.write_bytes(data)
-    shared, alone, restored = install(), install(), install()
+    shared, alone, restored = install(migrated=False), install(), install()
     running = [shared.start("import_mail", "-", stdin=file.open("rb")) for file in files]
     with shared.served() as site:
         running += [
@@ -140,6 +143,7 @@ def test_the_demo_is_served_and_stays_out_of_the_users_archive(install):
     assert archive.run("export").out == ""
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_terminal_gets_a_progress_bar_and_no_mail_text_can_drive_it(install, tmp_path):
     hostile = GitBox(REPO, 9, "Evil \x1b]0;owned\x07 \u202etitle").tell(
         "2024-01-01", "eve", "opened", "evil \x1b[2J body"
@@ -170,6 +174,7 @@ def _drained(terminal):
         return True
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -181,19 +186,22 @@ def _drained(terminal):
     ],
 )
 def test_a_wrong_call_exits_with_2(install, arguments):
-    assert install(DATABASE_URL="").run(*arguments, expect=2).err
+    assert install().run(*arguments, expect=2).err
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_wrong_setting_is_named(install):
     assert "DATABASE_URL" in install(DATABASE_URL="mysql://me:hunter2@x/y").run("status", expect=2).err
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_query_may_begin_with_a_minus(install):
-    archive = install(DATABASE_URL="")
+    archive = install()
     archive.run("import_mail", "-", input=PULL.tell("2024-01-01", "mira", "opened", "Hello"))
     assert archive.run("search", "-is:bot", "hello", "--json").json["results"][0]["hits"][0]["author"] == "mira"
 
 
+@pytest.mark.sqlite_is_enough
 def test_with_an_https_address_the_deployment_check_is_clean(install):
     outcome = install(DATABASE_URL="", ARCHIVE_BASE_URL="https://archive.example.org").run(
         "check", "--deploy", "--fail-level", "WARNING"

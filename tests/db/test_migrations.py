@@ -37,7 +37,7 @@ def kill(archive, words, command="status"):
 
 
 def test_the_first_migration_survives_kills_all_along_the_way(install):
-    archive = install()
+    archive = install(migrated=False)
     for words in (
         f"{RECORD}...'admin', '0001",
         'CREATE INDEX "comment_in_thread"',
@@ -54,6 +54,7 @@ def test_the_first_migration_survives_kills_all_along_the_way(install):
     archive.run("shell", "--command", ask)
 
 
+@pytest.mark.sqlite_is_enough
 def test_an_upgrade_survives_kills_and_is_applied_once(install):
     killed, unbroken = (
         unpacked(install(DATABASE_URL="", **AS_RECORDED), RECORDINGS / "e278189", "tantivy") for _ in range(2)
@@ -79,16 +80,16 @@ def test_an_upgrade_survives_kills_and_is_applied_once(install):
 @pytest.mark.parametrize(
     ("app", "last"),
     [
-        ("contenttypes", "0001"),
-        ("auth", "0001"),
+        pytest.param("contenttypes", "0001", marks=pytest.mark.sqlite_is_enough),
+        pytest.param("auth", "0001", marks=pytest.mark.sqlite_is_enough),
         ("admin", "0001"),
-        ("admin", "0002"),
-        ("auth", "0008"),
-        ("sessions", "0001"),
+        pytest.param("admin", "0002", marks=pytest.mark.sqlite_is_enough),
+        pytest.param("auth", "0008", marks=pytest.mark.sqlite_is_enough),
+        pytest.param("sessions", "0001", marks=pytest.mark.sqlite_is_enough),
     ],
 )
 def test_tables_that_an_earlier_version_left_without_their_record_are_adopted(install, app, last):
-    archive = install()
+    archive = install(migrated=False)
     forget = (
         "from django.core.management import call_command; from django.db.migrations.recorder import MigrationRecorder; "
         f"call_command('migrate', {app!r}, {last!r}); MigrationRecorder.Migration.objects.latest('id').delete()"
@@ -98,6 +99,7 @@ def test_tables_that_an_earlier_version_left_without_their_record_are_adopted(in
     archive.run("migrate", "--check")
 
 
+@pytest.mark.sqlite_is_enough
 def test_so_are_the_tables_of_the_archive_itself(install):
     archive = unpacked(install(DATABASE_URL="", **AS_RECORDED), RECORDINGS / "e278189", "tantivy")
     with sqlite3.connect(archive.folder / "archive.sqlite3") as database:
@@ -114,10 +116,10 @@ def test_every_migration_can_run_inside_a_transaction():
 @pytest.mark.parametrize(
     ("mail", "require_login", "state"),
     [
-        (letter(List_Id="<talk.lantern.example>"), "0", "public"),
-        (letter(List_Id="<talk.lantern.example>"), "1", "private"),
+        pytest.param(letter(List_Id="<talk.lantern.example>"), "0", "public", marks=pytest.mark.sqlite_is_enough),
+        pytest.param(letter(List_Id="<talk.lantern.example>"), "1", "private", marks=pytest.mark.sqlite_is_enough),
         (letter(to="Board@Apache.Org"), "0", "private"),
-        (ADVISORY, "0", "private"),
+        pytest.param(ADVISORY, "0", "private", marks=pytest.mark.sqlite_is_enough),
     ],
     ids=["no evidence", "behind a login", "a private list", "an advisory"],
 )

@@ -8,7 +8,7 @@ from archive.originals import Form, Hints, Original
 from tests.helpers import DEV, HUNK, PULL, REPO, load, records
 from tests.support import emptied
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 
 
 def folded(kind, *things):

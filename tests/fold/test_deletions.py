@@ -9,7 +9,7 @@ from tests.fold.test_comments import fields
 from tests.fold.test_sources import backup, folded, take
 from tests.helpers import HUNK, PULL, REPO, found_in, hits, load, records
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 MAILED = PULL.tell("2024-01-03T00:00:04", "tom", "commented", "My token is quince", 6)
 
 

@@ -12,7 +12,7 @@ from tests.fold.test_comments import fields, mirror
 from tests.helpers import HUNK, PULL, REPO, command, found_in, load, page, records
 from tests.support import emptied, stored_counts
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 OTHER_HUNK = "@@ -5,1 +5,2 @@\n same\n+added"
 GATHERED = PULL.review(
     "2024-01-03T10:00:05", "otto", 20, ("a.py", HUNK, "First"), ("b.py", OTHER_HUNK, "My password is x")

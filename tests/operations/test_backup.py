@@ -53,6 +53,7 @@ def test_a_damaged_backup_is_refused_and_leaves_nothing(demo, tmp_path, damage):
     assert not StoredOriginal.objects.exists()
 
 
+@pytest.mark.sqlite_is_enough
 def test_an_archive_moves_to_postgresql_and_back(install, new_postgres, tmp_path):
     first, postgres, last = (install(DATABASE_URL=url) for url in ("", new_postgres(), ""))
     first.run("import_mail", "--public", "--repo", "apache/lantern", *INPUTS, "-", input=mbox_of(*story.originals()))

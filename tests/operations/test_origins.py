@@ -73,6 +73,7 @@ def test_a_personal_mailbox_is_stored_and_shown_nowhere(take, client, tmp_path):
     assert f"Held          {VAULT}, 1 original" in command("status").out
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize(
     ("headers", "state"),
     [
@@ -117,6 +118,7 @@ def test_a_mail_to_a_public_list_does_not_vouch_for_the_repository_that_it_names
     assert hits("quince") == []
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("private", [False, True])
 def test_evidence_and_signs_count_in_any_order(private):
     outcomes = []

@@ -112,7 +112,15 @@ def only_titles(seen):
 
 
 @pytest.mark.parametrize(
-    "fault", [wrong_titles, wrong_numbers, wrong_repository, no_anchors, no_references, invented_comments, only_titles]
+    "fault",
+    [
+        wrong_repository,
+        only_titles,
+        *(
+            pytest.param(fault, marks=pytest.mark.sqlite_is_enough)
+            for fault in (wrong_titles, wrong_numbers, no_anchors, no_references, invented_comments)
+        ),
+    ],
 )
 def test_it_mends_whatever_a_faulty_parser_made(monkeypatch, fault):
     load(*EVERYTHING)

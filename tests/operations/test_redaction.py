@@ -62,6 +62,7 @@ def leaks(client):
     return [name for name, text in outputs.items() if SECRET in text] + hits(SECRET)
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("case", CASES)
 def test_a_redacted_item_stays_hidden_until_it_is_undone(client, tmp_path, case):
     target, secret_mail = CASES[case]
@@ -163,6 +164,7 @@ def test_a_purge_lists_the_quotation_of_short_lines():
     assert "#issuecomment-6" in command("redact", f"{PULL.url}#issuecomment-5", "--purge", "--no-input").out
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
 def test_after_a_purge_no_file_holds_the_text(install, engine):
     archive = install(ARCHIVE_SEARCH=engine, DATABASE_URL="")

@@ -152,6 +152,7 @@ def test_edited_mail_is_accepted_when_the_server_refuses_it_by_name(pony):
     assert [sync(pony).code, pony.downloads] == [0, ["2024-01"]]
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("lacking", ["lists_mail", "has_sources"])
 def test_a_steady_shortfall_proves_nothing(pony, lacking):
     setattr(pony, lacking, False)
@@ -170,6 +171,7 @@ def add_busy_month(pony, days):
 SPREAD = [f"{day:02}" for day in range(1, 21)]
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("lists_mail", [True, False])
 @pytest.mark.parametrize("lists_counts", [True, False])
 @pytest.mark.parametrize("sent", [12, 15])
@@ -182,6 +184,7 @@ def test_a_short_reply_is_not_believed_for_reaching_a_capped_count(pony, lists_m
     assert (sync(pony).code, pony.downloads) == (0, [])
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("second", ["01T00:00:00", "10T23:59:59", "15T00:00:00", "29T23:59:59"])
 def test_mail_that_no_day_includes_is_not_taken_for_hidden(pony, second):
     pony.lists_mail = False

@@ -40,6 +40,7 @@ def test_a_comment_keeps_its_first_authors_words(verb):
     ]
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize(
     "forgery",
     [
@@ -78,6 +79,7 @@ def test_of_two_mails_with_one_id_only_the_chosen_one_is_disowned():
     assert records("thread")[0]["state"] == "merged"
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("seed", range(12))
 def test_a_removal_holds_under_any_later_alias_change(seed):
     chance, old = random.Random(seed), GitBox(OLD, 7, "Trim the wick")

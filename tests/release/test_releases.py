@@ -12,6 +12,8 @@ from tests.helpers import AS_RECORDED, PULL, wait_until
 from tests.release import surface
 from tests.release.record import PASSWORD, RECORDINGS
 
+pytestmark = pytest.mark.sqlite_is_enough  # What was stored in PostgreSQL is opened in that run too.
+
 # What a release derived wrongly. This comment had taken another author's words.
 CORRECTED = {"e278189": ["apache/lantern#7/issuecomment-11"]}
 

@@ -25,6 +25,8 @@ from tests.helpers import JITTER, PULL, ROOT, command, hits, load, mbox_of, need
 from tests.search.test_contract import document
 from tests.servers import serving
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 
 def test_two_machines_share_postgresql_and_a_cluster(install, new_postgres, opensearch_url, tmp_path):
     url, mails = new_postgres(), many(600)
@@ -81,7 +83,7 @@ def health_of(node):
 
 def test_a_replica_answers_after_the_managing_node_with_the_primary_is_killed(install, two_nodes):
     manager, other = two_nodes
-    archive = install(DATABASE_URL="", ARCHIVE_SEARCH=f"{manager},{other}")
+    archive = install(ARCHIVE_SEARCH=f"{manager},{other}")
 
     def keep_shards_off(name):
         settings = {"persistent": {"cluster.routing.allocation.exclude._name": name}}

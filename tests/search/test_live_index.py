@@ -90,6 +90,7 @@ def test_a_jump_to_a_comment_that_only_quotes_shows_the_quotation(db):
     assert result["hits"][0]["snippet"] == "Trim it"
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("command_name", ["search", "serve"])
 def test_after_an_upgrade_search_comes_back_by_itself(install, command_name):
     archive = install()

@@ -47,6 +47,7 @@ def archive(model):
     command("reindex", "--meaning")
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize("name", ["whoosh", "tantivy", "opensearch"])
 def test_it_finds_other_words_for_the_same_thing_on_every_engine(request, archive, name):
     command("reindex", "--engine", request.getfixturevalue("opensearch_url") if name == "opensearch" else name)
@@ -125,6 +126,7 @@ def test_a_model_in_a_folder_uses_the_same_vectors_and_turning_it_off_deletes_th
     assert (hits(OVERHEATING, close=True), Embedding.objects.count(), PendingEmbedding.objects.count()) == ([], 0, 0)
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_running_site_embeds_what_another_machine_imports(model, install, new_postgres, opensearch_url):
     shared = {"DATABASE_URL": new_postgres(), "ARCHIVE_SEARCH": opensearch_url}
     importer, server = install(**shared), install(**shared)

@@ -13,7 +13,7 @@ from archive.originals import SetAside
 from tests.helpers import HUNK, REPO, command, found_in, human, load, records
 from tests.support import emptied
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 SHA, MERGE = "ab" * 20, "cd" * 20
 
 

@@ -56,6 +56,7 @@ def expected(request, monkeypatch):
     keys.thread_id.cache_clear()
 
 
+@pytest.mark.sqlite_is_enough
 def test_both_are_kept_in_any_order_and_batch_size(expected):
     exports = set()
     for mails, batch_size in ((MAILS, 100), (MAILS, 1), (MAILS[::-1], 1)):
@@ -67,6 +68,7 @@ def test_both_are_kept_in_any_order_and_batch_size(expected):
     assert len(exports) == 1
 
 
+@pytest.mark.sqlite_is_enough
 def test_each_has_its_own_page_and_keeps_its_id_through_a_rebuild(expected, client):
     load(*MAILS, batch_size=1)
     before = (

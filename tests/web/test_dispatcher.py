@@ -38,6 +38,7 @@ def paused_download(stack, client, address):
     return tries[-1]
 
 
+@pytest.mark.sqlite_is_enough
 def test_paused_readers_and_slow_senders_hold_up_neither_pages_nor_downloads(install):
     archive = install(ARCHIVE_SEARCH="tantivy")
     mails = (PULL.tell("2024-01-01", "gwen", "commented", f"{n} {TEXT}", n + 1) for n in range(COMMENTS))

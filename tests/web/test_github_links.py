@@ -8,7 +8,7 @@ from archive.demo.story import MERGE, RETRY
 from archive.queries import thread_pages
 from tests.helpers import JITTER, PULL, REPO, found_in, human, load, page, text_of
 
-pytestmark = pytest.mark.usefixtures("demo")
+pytestmark = [pytest.mark.usefixtures("demo"), pytest.mark.sqlite_is_enough]
 
 THREE_LINES = "@@ -1,2 +1,3 @@\n keep\n-old\n+first\n+second"
 SUGGESTION = "```suggestion\nboth\n```"

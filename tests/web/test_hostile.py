@@ -108,6 +108,7 @@ def test_hostile_text_stays_text_in_every_page_feed_and_header(client):
     assert "{{7*7}}" in text_of(page(client, f"/{REPO}/pull/7").h1)
 
 
+@pytest.mark.sqlite_is_enough
 def test_addresses_are_masked_everywhere_for_anonymous_readers_only(client):
     def check(address, response):
         text = response.content.decode(errors="replace")
@@ -153,6 +154,7 @@ def test_an_attachment_is_downloaded_and_never_rendered(client):
     assert response.content.strip() == b"Signed-off-by: <b>x</b>"
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize(
     "unit",
     [

@@ -131,6 +131,7 @@ def test_staff_without_the_permission_start_nothing(client, django_user_model):
         assert client.post(f"/admin/{action}/").status_code == 403
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_killed_sync_goes_on_under_serve_with_a_worker(install, pony):
     archive, killed = install(ARCHIVE_SYNC_SECONDS="0"), threading.Event()
     pony.before_each = lambda: len(pony.downloads) < 2 or killed.wait(60)

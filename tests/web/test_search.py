@@ -120,6 +120,7 @@ def test_an_unknown_filter_is_named(demo, client):
     assert notices(search(client, "std::vector https://example.org Wick.java:12")) == []
 
 
+@pytest.mark.sqlite_is_enough
 @pytest.mark.parametrize(
     "query",
     [

@@ -10,7 +10,7 @@ from archive.site.authentication import LOGIN_ATTEMPTS, LOGIN_ATTEMPTS_BY_ACCOUN
 from archive.web import throttle
 from tests.helpers import JITTER, REPO
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 
 EVERYTHING = "/search.mbox?q=created:>1990"
 ACCEPTED, WRONG, REFUSED = 302, 200, 429
