@@ -23,12 +23,12 @@ from archive.site.startup import open_archive
 Json = dict[str, Any]
 
 
-def _git(*arguments: str) -> str:
+def git(*arguments: str) -> str:
     return subprocess.run(["git", *arguments], capture_output=True, text=True, errors="replace", check=True).stdout
 
 
 @cache
-def _lines(path: str) -> list[str]:
+def lines_of(path: str) -> list[str]:
     return Path(path).read_text(errors="replace").split("\n")[:-1] if Path(path).is_file() else []
 
 
@@ -38,22 +38,22 @@ def _lines_with_a_pull_request(pulls: list[Json], chance: random.Random) -> Iter
         for sha in (file["pull"].get("merge_commit_sha"), *(event.get("sha") for event in file["events"])):
             having.setdefault(sha, set()).add(file["pull"]["number"])
     # Generated tables would be most of the lines.
-    paths = [path for path in _git("ls-files").split("\n") if 0 < len(_lines(path)) < 10_000]
-    places = [(path, number) for path in paths for number in range(1, len(_lines(path)) + 1)]
+    paths = [path for path in git("ls-files").split("\n") if 0 < len(lines_of(path)) < 10_000]
+    places = [(path, number) for path in paths for number in range(1, len(lines_of(path)) + 1)]
     for path, number in chance.sample(places, len(places)):
-        sha = _git("blame", "-w", "--porcelain", f"-L{number},{number}", "--", path)[:40]
+        sha = git("blame", "-w", "--porcelain", f"-L{number},{number}", "--", path)[:40]
         if sha in having:
             yield f"{path}:{number}", having[sha]
 
 
-def _reviewed_lines(pulls: list[Json], chance: random.Random) -> Iterator[tuple[str, str]]:
-    """A line still stands if exactly one line of that file reads the same."""
+def reviewed_lines(pulls: list[Json], chance: random.Random) -> Iterator[tuple[str, str]]:
+    """Each with its review's anchor. A line still stands if exactly one line of that file reads the same."""
     comments = [comment for file in pulls for comment in file["comments"] if not comment.get("in_reply_to_id")]
     for comment in chance.sample(comments, len(comments)):
         last = comment["diff_hunk"].rpartition("\n")[2]
-        numbers = [n for n, line in enumerate(_lines(comment["path"]), 1) if line.strip() == last[1:].strip() != ""]
+        numbers = [n for n, line in enumerate(lines_of(comment["path"]), 1) if line.strip() == last[1:].strip() != ""]
         if len(numbers) == 1 and last[0] in "+ ":
-            yield f"{comment['path']}:{numbers[0]}", comment["body"].replace("\r\n", "\n").strip()
+            yield f"{comment['path']}:{numbers[0]}", comment["html_url"].partition("#")[2]
 
 
 def main() -> None:
@@ -61,7 +61,14 @@ def main() -> None:
     pulls = [json.loads(path.read_bytes()) for path in sorted(Path(backup).glob("pulls/*.json"))]
     open_archive()
     from archive.why.answer import answer
-    from archive.why.asking import ask
+    from archive.why.asking import ask_in_checkout
+    from archive.why.places import Place
+    from archive.why.question import Question
+
+    def ask(place: str) -> Question:
+        asked = ask_in_checkout(Place.read(place), repo)
+        assert asked
+        return asked.question
 
     os.chdir(checkout)
     repo, chance = pulls[0]["pull"]["base"]["repo"]["full_name"], random.Random(1)
@@ -69,14 +76,14 @@ def main() -> None:
     without_git_history: list[bool] = []
     shown, places = [], []
     for _, (place, numbers) in zip(range(int(count)), _lines_with_a_pull_request(pulls, chance), strict=False):
-        question = ask(place, repo).question
+        question = ask(place)
         for outcomes in (named, without_git_history):
             outcomes.append(any(pull.thread.number in numbers for pull in answer(question).changes[0].pulls[:1]))
             question.changes[0].merges = []
         places.append(place)
-    for _, (place, body) in zip(range(int(count)), _reviewed_lines(pulls, chance), strict=False):
-        reviews = answer(ask(place, repo).question).reviews
-        shown.append(any(comment.body.split() == body.split() for review in reviews for comment in review.comments))
+    for _, (place, anchor) in zip(range(int(count)), reviewed_lines(pulls, chance), strict=False):
+        reviews = answer(ask(place)).reviews
+        shown.append(any(comment.key == anchor for review in reviews for comment in review.comments))
     seconds = []
     for place in places[:30]:
         start = time.monotonic()

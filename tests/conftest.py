@@ -10,10 +10,12 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from archive.demo import story
+from archive.demo import backup, story
+from archive.demo import checkout as demo_checkout
 from archive.sources import http
 from benchmarks.servers import new_database
-from tests.helpers import DEV, ROOT, Installation, human, load, needs
+from tests.checkouts import Checkout
+from tests.helpers import DEV, ROOT, Installation, command, human, load, needs
 from tests.servers import PonyMail, copy_of_database, serving
 
 hypothesis_settings.register_profile(
@@ -126,3 +128,17 @@ def pony(db, monkeypatch):
         server.add(day, human(f"{day}T10:00", f"Mail of {day}", "Text"))
     with serving(server) as server.url:
         yield server
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    made = Checkout.begun(tmp_path / "checkout")
+    monkeypatch.chdir(made.folder)
+    return made
+
+
+@pytest.fixture
+def demo_with_code(demo, tmp_path):
+    load(*backup.originals())
+    demo_checkout.write(tmp_path / "lantern")
+    assert command("sync", "--git", tmp_path / "lantern").code == 0

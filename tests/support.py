@@ -10,6 +10,7 @@ from archive.models import (
     SourceOrigin,
     StoredCount,
     StoredOriginal,
+    SyncedRepository,
     Thread,
 )
 from archive.operations.rebuild import DERIVED
@@ -17,7 +18,18 @@ from archive.queries.repositories import latest_activity
 
 
 def emptied():
-    for model in (*DERIVED, Outbox, IndexState, SetAsideInput, SourceOrigin, StoredOriginal, Origin, Alias, Redaction):
+    for model in (
+        *DERIVED,
+        Outbox,
+        IndexState,
+        SetAsideInput,
+        SourceOrigin,
+        StoredOriginal,
+        Origin,
+        Alias,
+        Redaction,
+        SyncedRepository,
+    ):
         model.objects.all().delete()
 
 

@@ -11,7 +11,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 from pygments.token import Token
 
-from archive.text.display import inert_line
+from archive.text.display import inert
 
 _SECONDS_FOR_A_PAGE = 0.3
 # Loading a lexer takes as long as colouring a thousand lines.
@@ -65,12 +65,8 @@ class Colourer:
 
     def file(self, lines: list[str], path: str) -> list[SafeString]:
         """Each line of a file as HTML."""
-        return list(
-            map(
-                SafeString,
-                self.lines(list(map(inert_line, (line.replace("\r", "␍") for line in lines))), language_of(path)),
-            )
-        )
+        inert_lines = inert("\n".join(lines).replace("\r", "␍")).split("\n") if lines else []
+        return list(map(SafeString, self.lines(inert_lines, language_of(path))))
 
     def _lexer(self, language: str) -> Lexer | None:
         if language not in self._lexers and language in _names() and len(self._lexers) < _MOST_LANGUAGES:

@@ -69,10 +69,10 @@ def _existing(paths: list[tuple[Clone, str]], ref_name: str) -> list[tuple[Clone
     ]
 
 
-def stored_commits(repository: Repository, hashes: Collection[str]) -> dict[str, Commit]:
-    """By their full hashes. One that was removed has no row."""
+def stored_commits(repository: Repository, hashes: Collection[str], *fields: str) -> dict[str, Commit]:
+    """By their full hashes, with only these fields loaded. One that was removed has no row."""
     families = {keys.commit_family_id(repository.name, sha) for sha in hashes}
-    rows = repository.commits.filter(item__any=families).defer("files", "paths")
+    rows = repository.commits.filter(item__any=families).only("repository", "sha", *fields)
     return {row.sha: row for row in rows if row.sha in hashes}
 
 
@@ -81,4 +81,5 @@ def described(row: Commit) -> Described:
 
 
 def _described(repository: Repository, hashes: Collection[str]) -> dict[str, Described]:
-    return {sha: described(row) for sha, row in stored_commits(repository, hashes).items()}
+    rows = stored_commits(repository, hashes, "author", "created", "message", "merges")
+    return {sha: described(row) for sha, row in rows.items()}

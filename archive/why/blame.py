@@ -47,7 +47,7 @@ def blame(clone: Clone, ref: Ref, file: File, meanwhile: Callable[[], object] = 
         of_file.load()
         meanwhile()
         hashes = blaming.result()
-    commits = stored_commits(repository, set(hashes))
+    commits = stored_commits(repository, set(hashes), "subject", "closes", "at")
     joined = PullCommit.objects.filter(commit_id__any=(commit.id for commit in commits.values()))
     pull_ids = dict(joined.values_list("commit_id", "thread_id"))
     threads = {row.id: row for row in repository.threads.filter(id__any=set(pull_ids.values()))}

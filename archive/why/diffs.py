@@ -115,7 +115,7 @@ def with_commits(question: DiffQuestion, code: Code, is_base: bool = False) -> D
 def _path_in(old: str, new: str) -> str:
     names = [unquoted(name.rstrip()) for name in (old, new) if name.rstrip() != _NO_FILE] or [_NO_FILE]
     has_prefix = all(map(_PREFIX.match, names)) and len(set(names)) == len(names)
-    return names[0][2:] if has_prefix else names[0]
+    return names[0][2:] if has_prefix else names[-1]  # Without git, the old file is a copy such as `x.orig`.
 
 
 def _touched(lines: list[str]) -> tuple[list[TouchedLine], list[str]]:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from rapidfuzz import fuzz, process
+
 from archive.text.allowance import Allowance
-from archive.text.comparing import SimilarLines
 from archive.text.display import masked
 from archive.why.question import LINES_ABOVE, LINES_READ_ABOVE, SHORTEST_TELLING, bare, digests_above
 
 _LONGEST_RANGE = 30
-# For one question. Comparing a line by those above it costs about as much as ten comparisons of letters.
+# In percent.
+_LETTERS_COMPARED, _LEAST_ALIKE = 200, 80
+# For one question. Comparing a line by those above it costs about as much as ten comparisons of two lines.
 _MOST_COMPARISONS, _COST_OF_A_LINE = 3_000_000, 10
 
 
@@ -86,11 +89,10 @@ class LineFinder:
         self._lines, self._pulls, self._comparisons = lines, pulls, Allowance(_MOST_COMPARISONS)
         self._by_text: dict[str, list[int]] = {}
         self._by_pull: dict[int, dict[str, int]] = {}
-        self._similar: dict[int, SimilarLines] = {}
         for position, line in enumerate(lines):
             self._by_text.setdefault(text := bare(line.text), []).append(position)
             for pull in pulls[position] if len(text) >= SHORTEST_TELLING else ():
-                self._by_pull.setdefault(pull, {}).setdefault(text, position)
+                self._by_pull.setdefault(pull, {}).setdefault(text[:_LETTERS_COMPARED], position)
 
     @property
     def is_spent(self) -> bool:
@@ -103,12 +105,11 @@ class LineFinder:
             if found := self._same(code, index, pull, same_file):
                 return found
         # The review that asked for a change is on the line as it was before.
-        if same_file and (own := self._by_pull.get(pull)):
-            if pull not in self._similar:
-                self._similar[pull] = SimilarLines(own, self._comparisons)
-            if alike := self._similar[pull].most_like(bare(code.lines[last])):
-                return Match(False, True, 0, True, code.lines[last], own[alike])
-        return None
+        own, text = self._by_pull.get(pull), bare(code.lines[last])
+        if not (same_file and own) or text in self._by_text or not self._comparisons.take_at_most(len(own)):
+            return None
+        alike = process.extractOne(text[:_LETTERS_COMPARED], own.keys(), scorer=fuzz.ratio, score_cutoff=_LEAST_ALIKE)
+        return alike and Match(False, True, 0, True, code.lines[last], own[alike[0]])
 
     def _same(self, code: ReviewedCode, index: int, pull: int, same_file: bool) -> Match | None:
         positions = self._by_text.get(text := bare(code.lines[index]), ())

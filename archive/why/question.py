@@ -1,6 +1,7 @@
 """What `why` asks an archive. With `--server` this is all that leaves the machine."""
 
 from datetime import datetime
+from itertools import islice
 from typing import Annotated, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints, model_validator
@@ -124,8 +125,8 @@ def digest_of(line: str) -> str:
 
 
 def digests_above(lines: list[str], index: int) -> list[str]:
-    nearest = (bare(line) for line in reversed(lines[max(index - LINES_READ_ABOVE, 0) : index]))
-    return [short_digest(line) for line in nearest if line][:LINES_ABOVE]
+    nearest = filter(None, map(bare, reversed(lines[max(index - LINES_READ_ABOVE, 0) : index])))
+    return list(map(short_digest, islice(nearest, LINES_ABOVE)))
 
 
 def patch_id(diff: str) -> str:

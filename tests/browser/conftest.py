@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from archive.demo import story
+from archive.demo import checkout, story
 from archive.demo.letters import GitBox
 from tests.helpers import Installation, mbox_of, needs
 
@@ -34,6 +34,8 @@ def site(browser, tmp_path_factory):
         for n in range(1, 1100)
     )
     archive.run("import_mail", "-", input=mbox_of(*story.originals(), *many))
+    checkout.write(code := tmp_path_factory.mktemp("code") / "lantern")
+    archive.run("sync", "--git", code)
     with archive.served() as client:
         yield str(client.base_url).rstrip("/")
 

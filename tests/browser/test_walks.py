@@ -21,6 +21,10 @@ PAGES = [
             "/issues/408",
             "/pull/9",
             "/report",
+            "/tree/main",
+            f"/blame/main/{story.RETRY}",
+            f"/why?path={story.RETRY}&line=46",
+            "/pull/412/files",
         )
     ),
     *(
@@ -31,6 +35,7 @@ PAGES = [
         "/search?q=bakcoff",
         "/search.html?q=backoff",
         "/search?q=is:x",
+        "/why",
         "/help/search",
         "/login",
     ),
@@ -124,3 +129,12 @@ def test_every_kind_of_page_is_accessible_and_fits_the_screen(open_tab, scheme, 
         if tab.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((address, "overflows"))
     assert faults == []
+
+
+def test_a_mark_in_blame_opens_its_discussion_on_a_phone_without_javascript(open_tab):
+    tab = open_tab(java_script_enabled=False, viewport={"width": 375, "height": 600})
+    tab.goto(f"/{REPO}/blame/main/{story.RETRY}#L46")
+    review = tab.get_by_text("Keep a floor?")
+    assert not review.is_visible()
+    tab.locator("#L46 summary").click()
+    assert review.is_visible()

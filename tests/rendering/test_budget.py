@@ -1,7 +1,5 @@
 """No text makes the renderer do more than its budget allows."""
 
-from difflib import SequenceMatcher
-
 import emoji
 import pytest
 from hypothesis import given
@@ -11,7 +9,6 @@ from archive.rendering import diffs, markdown
 from archive.rendering.budget import Budget
 from archive.rendering.code import Colourer
 from archive.text.allowance import Allowance, fair_share
-from archive.text.comparing import SimilarLines
 from archive.text.display import always_masked, end_of, start_of
 
 LINK = f"<a href='http://wick.example/{'y' * 2000}'>"
@@ -79,12 +76,6 @@ def test_an_edit_that_is_too_costly_to_compare_is_one_removal_and_one_addition()
     assert diffs.render_difference(before, after, budget).count("<del>") == 100
     budget.comparisons = Allowance(0)
     assert diffs.render_difference(before, after, budget) == f"<del>{before}</del><ins>{after}</ins>"
-
-
-@given(st.text("abc", min_size=1, max_size=12), st.text("abc", min_size=1, max_size=12))
-def test_similar_lines_are_those_that_difflib_finds(one, other):
-    expected = one != other and SequenceMatcher(None, one, other, autojunk=False).ratio() >= 0.8
-    assert SimilarLines([other], Allowance(10**6)).has_one_like(one) == expected
 
 
 @pytest.mark.parametrize("between", [" ", ",", "谢"])

@@ -17,7 +17,8 @@ SUGGESTION = "```suggestion\nboth\n```"
 @pytest.mark.parametrize(
     ("address", "place"),
     [
-        (f"{JITTER}/files", JITTER),
+        (f"{JITTER}/files", f"{JITTER}/files"),
+        (f"{JITTER}/files/{MERGE}", JITTER),
         (f"{JITTER}/commits/{'0' * 40}", JITTER),
         (f"{JITTER}/commits/{MERGE}", f"{JITTER}/commits/{MERGE}"),
         (f"/{REPO}/commits/main", f"/{REPO}/commits"),

@@ -4,8 +4,8 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 from archive.management.mcp_server import LONGEST_REPLY
+from tests.checkouts import ADDED, AFTER, FILE, LINE
 from tests.helpers import PULL, REPO, mbox_of
-from tests.why.conftest import ADDED, AFTER, FILE
 
 
 def test_an_agent_searches_reads_and_asks_why_and_sees_no_address(checkout, install):
@@ -22,6 +22,7 @@ def test_an_agent_searches_reads_and_asks_why_and_sees_no_address(checkout, inst
         "search": {"query": "why does it smoke"},
         "show": {"target": f"{REPO}#7"},
         "why": {"file": FILE, "line": 5},
+        "why_diff": {"diff": f"--- a/{FILE}\n+++ b/{FILE}\n@@ -5 +5 @@\n-{LINE}\n+length = 7\n"},
         "history": {"repo": REPO, "path": FILE},
     }
 
@@ -36,7 +37,7 @@ def test_an_agent_searches_reads_and_asks_why_and_sees_no_address(checkout, inst
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(calls, True)
     texts = {name: reply.content[0].text for name, reply in replies.items()}
     assert all(f"{REPO}/pull/7" in text and len(text) <= LONGEST_REPLY for text in texts.values())
-    assert all("Why six millimetres?" in texts[name] for name in ("show", "why", "history"))
+    assert all("Why six millimetres?" in texts[name] for name in ("show", "why", "why_diff", "history"))
     assert "gw...@people.example" in texts["show"]
     assert "ask for page 2" in texts["show"]
     assert wrong.is_error

@@ -1,16 +1,14 @@
+import os
+
 import pytest
 from django.core.management import CommandError
 
 from archive.demo.github import Backup
 from archive.demo.letters import GitBox, digest, push
+from tests.checkouts import ADDED, AFTER, BEFORE, FILE, LINE, MERGED, OPENED, REVIEW, Checkout
 from tests.helpers import PULL, REPO, command, found_in, load, mbox_of, page, text_of
-from tests.why.conftest import ADDED, AFTER, BEFORE, FILE, LINE
 
 pytestmark = pytest.mark.django_db
-
-OPENED = PULL.tell("2024-03-05T08:00", "priya-n", "opened", "It smokes. Fixes #3")
-MERGED = PULL.tell("2024-03-06T08:00", "ines", "merged")
-REVIEW = PULL.review("2024-03-05T09:00", "ines", 71, (FILE, ADDED, "Why six millimetres?"))
 
 
 def why(place=f"{FILE}:5", *options):
@@ -67,7 +65,16 @@ def test_of_too_many_commits_the_latest_are_shown_and_it_says_so(checkout):
     assert ("Step 13 " in outcome.out, "Step 0 " in outcome.out) == (True, False)
 
 
-@pytest.mark.parametrize("setting", ["color.diff=always", "i18n.logOutputEncoding=utf-16", "blame.ignoreRevsFile=none"])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "color.diff=always",
+        "diff.noprefix=true",
+        "blame.markIgnoredLines=true",
+        "i18n.logOutputEncoding=utf-16",
+        "blame.ignoreRevsFile=none",
+    ],
+)
 def test_the_users_git_settings_change_nothing(checkout, setting):
     load(OPENED)
     checkout.commit("Trim the wick (#7)", AFTER)
@@ -134,7 +141,8 @@ def test_it_looks_through_white_space_a_rename_and_an_ignored_commit(checkout):
     assert (answer["commit"], len(answer["reviews"])) == (sha, 1)
     noise = checkout.commit("Add semicolons", [f"    {line};" for line in AFTER], "src/flame.py")
     assert why("src/flame.py:5")["commit"] == noise
-    checkout.commit("Ignore that", [noise], ".git-blame-ignore-revs")
+    checkout.commit("Ignore that", ["# Semicolons", noise[:9], "0" * 40], ".git-blame-ignore-revs")
+    checkout.git("config", "blame.markIgnoredLines", "true")
     assert why("src/flame.py:5")["commit"] == sha
 
 
@@ -171,6 +179,7 @@ def test_each_trouble_gets_a_clear_message(checkout, tmp_path, monkeypatch):
     assert refusal(f"{FILE}:99") == (2, f"{FILE} has no line 99. Its lines are 1 to 8.")
     assert refusal("nowhere.py:1") == (2, "There is no file nowhere.py.")
     assert "Expected FILE:LINE" in refusal(FILE)[1]
+    assert "Give the number of a line" in refusal(f"{FILE}:trim")[1]
     checkout.write(AFTER)
     assert refusal(f"{FILE}:5") == (1, "An uncommitted line has no history yet.")
     checkout.commit("Trim the wick (#7)")
@@ -213,3 +222,101 @@ def test_the_search_box_takes_a_line(client, typed):
     load(OPENED, REVIEW, elsewhere, MERGED, commit)
     shown = text_of(page(client, "/search", data={"q": typed}).main)
     assert ("Why six millimetres?" in shown, "Far away" in shown) == (True, False)
+
+
+FUNCTIONS = [
+    "class Lamp:",
+    "    def trim(self, wick):",
+    '        scissors = self.drawer.find("the sharp scissors")',
+    "        wick.cut_straight_across(scissors, millimetres=6)",
+    "        return wick",
+    "",
+    "    def light(self, match):",
+    '        self.chimney.lift_carefully_by(its="base")',
+    "        return match.strike()",
+]
+
+
+def test_it_tells_the_commits_body_and_the_description_and_each_pull_request_once(checkout):
+    load(OPENED, MERGED)
+    commits = (("Shorter\n\nA long wick makes soot.", AFTER), ("And a note", [*AFTER, "note = 'see the manual'"]))
+    checkout.merge("Merge pull request #7 from priya-n/topic", *commits)
+    shown = command("why", f"{FILE}:5-10").out
+    assert ("> A long wick makes soot." in shown, "> It smokes." in shown, "Evidence" in shown) == (True, True, False)
+    assert shown.count("#7 Trim the wick") == 1
+
+
+def test_it_states_its_evidence_when_it_is_unsure(checkout):
+    load(OPENED, MERGED)
+    checkout.commit("Trim the wick", AFTER)
+    assert "Evidence: a guess" in command("why", f"{FILE}:5").out
+
+
+def test_a_merge_that_names_another_repositorys_pull_request_is_no_evidence(checkout):
+    load(OPENED, MERGED)
+    checkout.merge("Merge apache/lantern-gui#7: Shorter", ("Shorter", AFTER))
+    assert why()["threads"] == []
+
+
+def test_a_function_stands_for_its_lines(checkout):
+    load(OPENED)
+    checkout.commit("Trim the wick (#7)", FUNCTIONS)
+    for name in ("trim", "Lamp.trim", "trim()"):
+        assert [line["number"] for line in why(f"{FILE}:{name}")["lines"]] == [2, 3, 4, 5]
+    assert refusal(f"{FILE}:trimm") == (2, f"Found no function trimm in {FILE}. Did you mean trim?")
+    checkout.commit("Twice", [*FUNCTIONS, *FUNCTIONS])
+    assert f"{FILE}:2-5, {FILE}:11-14" in refusal(f"{FILE}:trim")[1]
+
+
+def test_without_a_review_of_the_line_it_offers_those_of_its_function(checkout):
+    rewritten = "@@ -2,1 +2,3 @@\n+    def snip(self, wick):\n+" + FUNCTIONS[2] + "\n+        tear(wick)"
+    elsewhere = "@@ -7,1 +7,2 @@\n+" + FUNCTIONS[6] + "\n+" + FUNCTIONS[7]
+    load(OPENED, PULL.review("2024-03-05", "ines", 71, (FILE, rewritten, "Tearing frays it.")))
+    load(PULL.review("2024-03-05T10:00", "otto", 72, (FILE, elsewhere, "It may be hot.")))
+    checkout.commit("Trim the wick (#7)", FUNCTIONS)
+    assert [(one["body"], one["match"]) for one in why(f"{FILE}:4")["reviews"]] == [("Tearing frays it.", "function")]
+    assert "The nearest in trim" in command("why", f"{FILE}:4").out
+    assert [one["match"] for one in why(f"{FILE}:8")["reviews"]] == ["same"]
+
+
+def test_a_file_name_in_latin_1(checkout):
+    name = os.fsdecode("mèche.py".encode("latin-1"))
+    load(OPENED, PULL.review("2024-03-05", "ines", 71, ("mèche.py", ADDED, "Why six millimetres?")))
+    sha = checkout.commit("Trim the wick (#7)", [LINE], name)
+    answer = why(f"{name}:1")
+    assert (answer["commit"], answer["path"], len(answer["reviews"])) == (sha, "mèche.py", 1)
+
+
+def test_a_repository_with_sha_256(tmp_path):
+    load(OPENED, MERGED, REVIEW)
+    checkout = Checkout.begun(tmp_path / "long", "--object-format=sha256")
+    sha, _ = checkout.merge("Merge pull request #7 from priya-n/topic", ("Shorter", AFTER))
+    in_checkout = why(f"{checkout.folder}/{FILE}:5")
+    assert (in_checkout["commit"], len(sha), first(in_checkout)[0]) == (sha, 64, 7)
+    checkout.sync()
+    assert why(f"{FILE}:5", "--repo", REPO)["commit"] == sha
+
+
+def test_outside_a_checkout_it_asks_the_archives_copy(checkout, tmp_path, monkeypatch):
+    load(OPENED, REVIEW, MERGED)
+    checkout.commit("Trim the wick (#7)\n\nSoot.", AFTER)
+    monkeypatch.chdir(tmp_path)
+    assert "does not have the code" in refusal(f"{FILE}:5", "--repo", REPO)[1]
+    checkout.sync()
+    outside = why(f"{FILE}:5", "--repo", REPO)
+    assert outside == why(f"{checkout.folder}/{FILE}:5") == why("wick.py:5")
+    assert refusal("flame.py:5", "--repo", REPO) == (2, f"{REPO} has no file flame.py.")
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", " "])
+def test_the_search_box_takes_several_lines_of_blame(client, between):
+    other = GitBox(REPO, 8, "Measure it")
+    load(OPENED, REVIEW, other.tell("2024-03-01", "otto", "opened", "With a ruler"))
+    load(push("2024-03-06", REPO, digest("wick"), "Priya Nair", "Trim the wick (#7)", {FILE: ADDED}))
+    load(push("2024-03-02", REPO, digest("ruler"), "Otto", "Measure it (#8)", {FILE: ADDED}))
+    pasted = between.join(
+        f"{digest(name)[:8]} (Priya Nair 2024-03-05 08:00:00 +0000 {number}) {text}"
+        for name, number, text in (("ruler", 4, BEFORE[3]), ("wick", 5, LINE))
+    )
+    shown = text_of(page(client, client.post("/search", {"q": pasted}).url).main)
+    assert all(part in shown for part in ("With a ruler", "It smokes.", "Why six millimetres?"))
