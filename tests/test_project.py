@@ -72,10 +72,9 @@ def test_the_python_examples_run(tmp_path):
     assert "apache/lantern 412 priya-n\n" in outputs[1]
 
 
-def test_the_readme_has_the_demos_own_answer_to_why(demo, tmp_path, monkeypatch, settings):
+def test_the_readme_has_the_demos_own_answer_to_why(demo_with_code, tmp_path, monkeypatch, settings):
     settings.ARCHIVE_BASE_URL = "http://127.0.0.1:8000"
-    checkout.write(tmp_path / "lantern")
-    monkeypatch.chdir(tmp_path / "lantern")
+    monkeypatch.chdir(tmp_path)
     example = re.search(r"\$ gitbox-archive why (\S+) .*?\n(.*?)\n\n#", manual("../README.md"), re.DOTALL)
     assert example[1] == checkout.PLACE
     assert command("why", checkout.PLACE).out.startswith(textwrap.dedent(example[2]))

@@ -12,14 +12,14 @@ Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
 
 Host a project:
   import_mail       Import mail, backups of GitHub and saved pages
-  sync              Download lists from Pony Mail and import what is new
+  sync              Import what is new in Pony Mail's lists, or in a git repository
   serve             Serve the site; with --worker, run the background jobs too
   worker            Run the background jobs alone
   createsuperuser   Make an account for /admin/
 
 Ask it:
   search            Search from the terminal
-  why               In a git checkout: the pull request and reviews behind a line
+  why               The pull request and reviews behind a line, or a whole change
   show              Print a conversation as Markdown
   mcp               Let a coding agent search and read the archive
   report            Say what happened in a repository or project
@@ -45,7 +45,9 @@ Examples:
   gitbox-archive sync '*@tvm.apache.org' --since 2024-01
   gitbox-archive import_mail dev-2021-03.mbox.gz saved-pages/
   gitbox-archive search 'flaky test repo:tvm is:merged'
+  gitbox-archive sync --git https://github.com/apache/tvm.git
   gitbox-archive why src/util.h:272
+  gitbox-archive why --diff main..HEAD
   gitbox-archive alias apache/incubator-tvm apache/tvm
 
 Django's own commands are listed by: gitbox-archive help --commands"""

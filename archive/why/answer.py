@@ -51,9 +51,10 @@ class AboutPulls:
         return cls(descriptions, releases.first_releases(repository, threads))
 
     def start_of_description(self, thread: Thread) -> str:
-        """The author's own words, without those of a template."""
+        """The author's own words, without those of a template, and without tables."""
         own = prose.split_markdown(self.descriptions.get(thread.id, ""), is_description=True)[0]
-        return start_of(" ".join(prose.without_markup(own).split()), _START_OF_A_DESCRIPTION, "…")
+        text = prose.without_markup("\n".join(line for line in own.split("\n") if not line.startswith("|")))
+        return start_of("\n".join(filter(None, map(str.strip, text.split("\n")))), _START_OF_A_DESCRIPTION, "…")
 
 
 @dataclass(slots=True)

@@ -27,7 +27,7 @@ def ask_the_archive(place: Place, repo: str = "", ref_name: str = "") -> Asked:
         raise WrongPlaceError(
             f"{repo} has no file {place.file}{f' at {ref_name}' if ref_name else ''}."
             if repo
-            else f"{place.file} is in no git checkout, and in no repository whose code the archive has."
+            else f"There is no file {place.file} in a git checkout, nor in any code that the archive has."
         )
     if len(found) > 1:
         choices = ", ".join(f"{entry.name} in {clone.repository}" for clone, _, entry in found[:10])

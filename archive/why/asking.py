@@ -69,11 +69,7 @@ def checkout_around(folder: Path) -> Git | None:
 def ask_in_checkout(place: Place, repo: str = "") -> Asked | None:
     """None if the file is in no checkout, and so has to be looked for in the archive."""
     file = Path(place.file).resolve()
-    if not file.is_file():
-        if not repo and checkout_around(Path.cwd()):
-            raise WrongPlaceError(f"There is no file {place.file}.")
-        return None
-    if not (git := checkout_around(file.parent)):
+    if not (file.is_file() and (git := checkout_around(file.parent))):
         return None
     if file.stat().st_size > _LARGEST_FILE:
         raise WrongPlaceError(f"{place.file} is larger than the limit of {limits.in_mib(_LARGEST_FILE)}.")

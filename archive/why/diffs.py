@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from archive import limits
 from archive.git import trees
@@ -14,6 +14,7 @@ from archive.git.program import PLAIN_DIFF, Git, GitError, TookTooLongError
 from archive.parsers.charsets import decode, storable
 from archive.parsers.diffs import unquoted
 from archive.parsers.github_names import SHA
+from archive.text.allowance import fair_share
 from archive.text.display import always_masked
 from archive.why.asking import Code
 from archive.why.places import WrongPlaceError
@@ -51,21 +52,24 @@ def question_about(diff: str, repo: str = "") -> DiffQuestion:
         raise WrongPlaceError(f"The diff is larger than the limit of {limits.in_mib(limits.DIFF_BYTES)}.")
     diff = _COLOUR.sub("", storable(diff)).replace("\r\n", "\n")
     headings = list(_FILE.finditer(diff))
-    if not headings:
-        raise WrongPlaceError("That is no diff of text files. Expected what git diff or git format-patch prints.")
-    files, room = [], MOST_LINES_OF_A_DIFF
-    ends = [*(heading.start() for heading in headings[1:]), len(diff)]
-    for heading, end in list(zip(headings, ends, strict=True))[:MOST_FILES]:
-        lines, added = _touched(diff[heading.end() : end].split("\n"))
+    if not headings and "diff --git " not in diff:
+        raise WrongPlaceError("That is no diff. Expected what git diff or git format-patch prints.")
+    bounds = pairwise([*headings[: MOST_FILES + 1], None])
+    sections = [(one, diff[one.end() : after and after.start()]) for one, after in bounds if one][:MOST_FILES]
+    # A generated file must leave room for the others.
+    sizes = [text.count("\n") + 1 for _, text in sections]
+    most = fair_share(sizes, MOST_LINES_OF_A_DIFF)
+    files = []
+    for heading, text in sections:
+        lines, added = _touched(text.split("\n", most)[:most])
         path = _path_in(heading[2], heading[3])[:LONGEST_TEXT]
-        files.append(TouchedFile(path=path, blob=heading[1], lines=lines[: max(room, 0)], added=added))
-        room -= len(lines)
+        files.append(TouchedFile(path=path, blob=heading[1], lines=lines, added=added))
     return DiffQuestion(
         repositories=[repo] if repo else [],
         is_sure_of_repository=bool(repo),
         files=files,
         subjects=[" ".join(subject.split())[:LONGEST_TEXT] for subject in _SUBJECT.findall(diff)][:MOST_COMMITS],
-        is_partial=room < 0 or len(headings) > MOST_FILES,
+        is_partial=sum(sizes) > MOST_LINES_OF_A_DIFF or len(headings) > MOST_FILES,
     )
 
 
@@ -142,7 +146,7 @@ def _touched(lines: list[str]) -> tuple[list[TouchedLine], list[str]]:
             if 0 <= at < len(old) and old[at].strip()
         ]
         added += [digest_of(line[1:]) for line in hunk if line[0] == "+" and is_telling(line[1:])]
-    return touched, list(dict.fromkeys(added))[:MOST_LINES_OF_A_DIFF]
+    return touched, list(dict.fromkeys(added))
 
 
 def _hunks(lines: list[str]) -> Iterator[tuple[int, list[str]]]:

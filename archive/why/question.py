@@ -12,7 +12,7 @@ from archive.parsers.wording import short_digest
 MOST_LINES, MOST_CHANGES, MOST_NAMES = 500, 12, 20
 LONGEST_FUNCTION = 2000
 # Of a diff.
-MOST_FILES, MOST_LINES_OF_A_DIFF, MOST_COMMITS = 200, 5000, 300
+MOST_FILES, MOST_LINES_OF_A_DIFF, MOST_COMMITS = 200, 10_000, 300
 LONGEST_TEXT = 1000
 # A line with fewer letters, such as `return 0;`, could be anywhere.
 SHORTEST_TELLING = 12
@@ -96,7 +96,7 @@ class TouchedFile(BaseModel):
 
 
 class DiffQuestion(InRepository):
-    files: list[TouchedFile] = Field(min_length=1, max_length=MOST_FILES)
+    files: list[TouchedFile] = Field(default=[], max_length=MOST_FILES)
     changes: list[Change] = Field(
         default=[], max_length=MOST_COMMITS, description="Those that wrote the lines. Without any, the archive looks."
     )

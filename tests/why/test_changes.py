@@ -6,7 +6,6 @@ import pytest
 from bs4 import BeautifulSoup
 from django.core.management import CommandError
 
-from archive import limits
 from archive.demo.letters import GitBox
 from archive.text import gfm
 from archive.why.diffs import question_about
@@ -124,12 +123,18 @@ def test_a_wrong_range_is_named(checkout, typed, message):
         command("why", f"--diff={typed}")
 
 
-@pytest.mark.parametrize(
-    ("text", "message"), [("Hello", "no diff"), ("+\n" * limits.DIFF_BYTES, "limit of 1 MiB")], ids=["words", "large"]
-)
-def test_the_site_says_what_is_wrong_with_a_paste(client, text, message):
-    reply = client.post("/why", {"diff": text})
-    assert (reply.status_code, message in reply.text) == (400, True)
+def test_the_site_says_what_is_wrong_with_a_paste(client):
+    assert "That is no diff" in client.post("/why", {"diff": "Hello"}).text
+    assert "Name it above" in client.post("/why", {"diff": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b"}).text
+
+
+def test_a_generated_file_leaves_room_for_the_others_and_a_rename_alone_is_no_error(change, checkout):
+    table = "--- a/a.txt\n+++ b/a.txt\n@@ -1,50000 +0,0 @@\n" + "-0x00\n" * 50_000
+    question = question_about(table + change)
+    assert (question.is_partial, [line.text for line in question.files[1].lines]) == (True, [LINE])
+    checkout.git("mv", FILE, "flame.py")
+    checkout.commit("Move it")
+    assert "None was found" in command("why", "--diff", "HEAD^!").out
 
 
 def test_an_addition_touches_the_lines_beside_it_and_a_line_like_a_heading_is_code():

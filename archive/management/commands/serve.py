@@ -124,4 +124,4 @@ class Command(ArchiveCommand):
             return
         checkout.write(folder := settings.ARCHIVE_DATA_DIR / "lantern")
         git_sync.sync_repositories([git_sync.repository_at(str(folder))])
-        self.tell(f"To try `why`: gitbox-archive why {checkout.PLACE} --repo {story.REPO} --server {site}")
+        self.tell(f"To try `why`: gitbox-archive why {checkout.PLACE} --server {site}")

@@ -51,4 +51,4 @@ class Command(ArchiveCommand):
             return archives.why_of_lines(archive, options["place"], repo)
         if options["diff"] != "-":
             return archives.why_of_range(archive, options["diff"], repo, Path.cwd())
-        return archives.why_of_diff(archive, decode(sys.stdin.buffer.read(4 * limits.DIFF_BYTES + 1)), repo)
+        return archives.why_of_diff(archive, decode(sys.stdin.buffer.read(2 * limits.DIFF_BYTES + 4)), repo)
