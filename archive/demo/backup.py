@@ -16,11 +16,11 @@ _HUNK = """\
 +            self._connection.pause_reading()"""
 
 
-def originals() -> Iterator[Original]:
+def pull() -> Backup:
     description = "A slow consumer buffers until it runs out of memory. Stop reading from the socket instead."
     question = "Heartbeats use this socket too. Won't the broker think that a paused consumer is dead?"
     answer = "It would have. They have their own connection now, and `test_paused_consumer_stays_alive` covers it."
-    pull = (
+    return (
         Backup(REPO, 436, "Pause the fetcher when its buffer is full", "tomasz-w", "2024-05-27T08:30", description)
         .commit("2024-05-27T08:25", "Tomasz Wrona", digest("pause"), "Pause reading above the high-water mark")
         .event("2024-05-27T09:00", "ines-ortega", "labeled", label={"name": "client"})
@@ -31,5 +31,8 @@ def originals() -> Iterator[Original]:
         .review("2024-05-28T13:00", "priya-n", "approved", "Memory stays flat in the soak test.", 8002)
         .merge("2024-05-29T10:00", "ines-ortega", PAUSE)
     )
-    found = content.read("demo, backup", iter([pull.file()]), Hints())
+
+
+def originals() -> Iterator[Original]:
+    found = content.read("demo, backup", iter([pull().file()]), Hints())
     return (original for original in found if isinstance(original, Original))

@@ -42,6 +42,14 @@ class FoldedComment:
     review_thread: str | None = None
 
     @property
+    def review(self) -> str | None:
+        return min(filter(None, (copy.seen.review for copy in self.copies)), default=None)
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.kind is CommentKind.SUMMARY and any(copy.seen.has_verdict for copy in self.copies)
+
+    @property
     def replaced(self) -> list[CommentCopy]:
         """The mails whose wording GitHub's own record no longer has."""
         best = self.best

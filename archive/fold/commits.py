@@ -14,7 +14,7 @@ CommitCopy = Copy[CommitSeen]
 _SQUASHED = re.compile(rf"\(#({NUMBER})\)\.?$")
 _CLOSES = re.compile(
     rf"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ ]{{1,3}}(?:(?:PR|pull request|issue) )?"
-    rf"(?:({REPO})?#|https://github\.com/({REPO})/(?:pull|issues)/)({NUMBER})\b",
+    rf"(?:({REPO})?#|GH-|https://github\.com/({REPO})/(?:pull|issues)/)({NUMBER})\b",
     re.IGNORECASE,
 )
 

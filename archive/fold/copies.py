@@ -9,6 +9,7 @@ from archive.fold import keys
 from archive.parsers.diffs import last_line
 from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import (
+    Account,
     CommentKind,
     CommentSeen,
     CommitSeen,
@@ -156,6 +157,11 @@ def earliest(seens: Iterable[Seen]) -> Moment | None:
     """The first time given by the copies whose times are the most trustworthy."""
     dated = [(vagueness(seen), -seen.when.precision, seen.when) for seen in seens if seen.when]
     return min(dated)[2] if dated else None
+
+
+def account_among(seens: Iterable[CommentSeen | EventSeen]) -> Account | None:
+    """Only a backup's copy has one, and not a copy that an earlier release stored."""
+    return max(filter(None, (seen.account for seen in seens)), key=lambda one: (one.id or 0, one.is_bot), default=None)
 
 
 def lists_of(copies: Iterable[Copy[S]]) -> list[str]:

@@ -5,16 +5,27 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 
-from archive.fold.copies import DELIVERY_SLACK, LONG_AGO, NEVER, Copy, earliest, gap, near_in_time, vagueness
+from archive.fold.copies import (
+    DELIVERY_SLACK,
+    LONG_AGO,
+    NEVER,
+    Copy,
+    account_among,
+    earliest,
+    gap,
+    near_in_time,
+    vagueness,
+)
 from archive.fold.deletions import Listings, latest_listings
 from archive.parsers.github_names import is_named
-from archive.parsers.observations import EventKind, EventSeen, Fidelity, Moment
+from archive.parsers.observations import Account, EventKind, EventSeen, Fidelity, Moment
 from archive.parsers.wording import short_digest
 
 EventCopy = Copy[EventSeen]
 
 _OPENINGS = (EventKind.OPENED, EventKind.REOPENED)
 _STATE_CHANGES = (*_OPENINGS, EventKind.CLOSED, EventKind.MERGED)
+_VERDICTS = (EventKind.APPROVED, EventKind.CHANGES_REQUESTED, EventKind.DISMISSED)
 _ORDER = list(EventKind)
 
 
@@ -33,8 +44,11 @@ class FoldedEvent:
         first = min(self.copies, key=lambda copy: copy.source).seen
         alike = [copy.seen for copy in self.copies if _is_githubs(copy.seen) == _is_githubs(first)]
         first_key = self.key if len(alike) == len(self.copies) else _key(self.kind, alike)
-        anchors = sorted({copy.seen.anchor for copy in self.copies if copy.seen.anchor})
-        used = list(dict.fromkeys([first_key, self.key, *anchors]))
+        seens = [copy.seen for copy in sorted(self.copies, key=lambda copy: copy.source)]
+        # A dismissed review had another key while its verdict stood.
+        as_told = [_key(seen.kind, [seen]) for seen in seens] if self.kind is EventKind.DISMISSED else []
+        anchors = sorted(filter(None, (seen.anchor or seen.review for seen in seens)))
+        used = list(dict.fromkeys([*as_told, first_key, self.key, *anchors]))
         return used if len(used) > 1 else []
 
 
@@ -49,6 +63,7 @@ class History:
     # A pull request's commits, as the latest backup lists them.
     commits: tuple[str, ...] = ()
     listings: Listings = field(default_factory=dict)
+    account: Account | None = None
 
 
 def fold_history(copies: Iterable[EventCopy]) -> History:
@@ -70,7 +85,8 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
     reports.sort(key=lambda seen: (seen.observed, seen.state, seen.commits), reverse=True)
     state, ended = _state(events, reports[0] if reports else None)
     commits = next((seen.commits for seen in reports if _is_backup(seen)), ())
-    return History(events, author, state, opening.when if opening else None, ended, commits, latest_listings(reports))
+    created, account = opening.when if opening else None, account_among(reports)
+    return History(events, author, state, created, ended, commits, latest_listings(reports), account)
 
 
 def _without_false_merges(copies: list[EventCopy]) -> list[EventCopy]:
@@ -112,7 +128,7 @@ def _chronology(first_opening: datetime, copy: EventCopy) -> tuple[object, ...]:
 
 def _alike(one: EventSeen, other: EventSeen) -> bool:
     if one.anchor and other.anchor:
-        return (one.anchor, one.kind) == (other.anchor, other.kind)
+        return one.anchor == other.anchor and (one.kind is other.kind or _is_one_review(one, other))
     if one.kind is other.kind and one.kind in _STATE_CHANGES and (_is_backup(one) or _is_backup(other)):
         return True  # The account may have been renamed or deleted since, and a hash may be short.
     if one.kind in _OPENINGS and other.kind in _OPENINGS:
@@ -121,6 +137,11 @@ def _alike(one: EventSeen, other: EventSeen) -> bool:
     if one.kind is not other.kind:
         return False
     return one.kind is EventKind.MERGED or (_agree(one.actor, other.actor) and _agree(one.detail, other.detail))
+
+
+def _is_one_review(one: EventSeen, other: EventSeen) -> bool:
+    """Before it was dismissed, and after."""
+    return one.kind in _VERDICTS and other.kind in _VERDICTS and EventKind.DISMISSED in (one.kind, other.kind)
 
 
 def _agree(one: str | None, other: str | None) -> bool:
@@ -151,7 +172,7 @@ def _without_repeats(copies: list[EventCopy]) -> list[list[EventCopy]]:
     for copy in copies:
         seen = copy.seen
         changes_state = seen.kind in _STATE_CHANGES
-        slot = (seen.kind, seen.anchor) if seen.anchor else (seen.kind, seen.actor, seen.detail)
+        slot = (seen.anchor,) if seen.anchor else (seen.kind, seen.actor, seen.detail)
         last = last_change if changes_state else others.get(slot)
         if last and _alike(seen, last[-1].seen) and (gap(seen, last[-1].seen) or timedelta()) <= DELIVERY_SLACK:
             last.append(copy)
@@ -174,6 +195,8 @@ def _label(groups: list[list[EventCopy]]) -> list[FoldedEvent]:
         says_reopened = any(seen.kind is EventKind.REOPENED for seen in seens)
         if kind is EventKind.OPENED and (says_reopened or (was_closed and when)):
             kind = EventKind.REOPENED
+        if any(seen.kind is EventKind.DISMISSED for seen in seens):
+            kind = EventKind.DISMISSED
         was_closed = was_closed or kind is EventKind.CLOSED
         actor, detail = _actor(kind, seens), _detail(seens)
         # A copy from GitHub that comes after Apache's mail must not change the key, which is in links and feeds.

@@ -8,7 +8,7 @@ from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, place_of
 
 PATTERN = re.compile(
     r"(?<![a-z])(?:(?P<url>https?://(?:www\.|redirect\.)?github\.com/[^\s<>()\[\]\"']{1,500})"
-    rf"|(?<![\w/&#@.-])(?:(?P<repo>{REPO})?#(?P<number>{NUMBER})"
+    rf"|(?<![\w/&#@.-])(?:(?:(?P<repo>{REPO})?#|(?i:GH-))(?P<number>{NUMBER})"
     r"|@(?P<login>[A-Za-z0-9][A-Za-z0-9-]{0,38})(?![/.]\w)"
     r"|(?P<ticket>[A-Z][A-Z0-9]{1,19}-[1-9][0-9]{0,6})(?![.-][0-9])"
     r"|(?P<sha>[0-9a-f]{7,40}))(?![\w@]))"

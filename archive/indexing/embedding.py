@@ -27,7 +27,7 @@ _LONGEST_TEXT = 4000
 
 def list_what_lacks_a_vector() -> None:
     comments = Comment.objects.alias(length=Length("body")).filter(
-        Comment.ACTIVITY, length__gte=SHORTEST_COMMENT, bot=False
+        Comment.REPLY, length__gte=SHORTEST_COMMENT, bot=False
     )
     tables: dict[Kind, Any] = {
         Kind.THREAD: Thread.objects,
@@ -82,7 +82,7 @@ def _texts(waiting: list[tuple[int, int, int]]) -> Iterator[tuple[int, int, str]
         own = prose.split_mail(mail.body[:_LONGEST_TEXT])[0].strip()
         if mail.is_first or (len(own) >= SHORTEST_COMMENT and not mail.bot):
             yield mail.id, mail.thread_id, f"{mail.subject}\n{own}" if mail.is_first else own
-    for comment in comments.filter(Comment.ACTIVITY, id__any=keys[Kind.COMMENT], bot=False):
+    for comment in comments.filter(Comment.REPLY, id__any=keys[Kind.COMMENT], bot=False):
         if len(own := _own_words(comment.body, False)) >= SHORTEST_COMMENT:
             yield comment.id, comment.thread_id, own
 

@@ -37,8 +37,9 @@ def targets_of(typed: str) -> list[Destination]:
         return []
     text = _usual_form(" ".join(typed.split()))
     for name in () if lines.is_blame(text) else (text, _with_other_name(identifiers.local_part(text) or text)):
-        if found := identifiers.resolve(name) or _repository(identifiers.local_part(name) or name):
-            return list(found)
+        found = [identifiers.within_review(target, name) for target in identifiers.resolve(name)]
+        if named := found or _repository(identifiers.local_part(name) or name):
+            return list(named)
     return list(lines.named_by(text))
 
 

@@ -79,6 +79,8 @@ class Thread(Dated):
     labels_rank = models.TextField(blank=True, default="")
     # Those of a pull request's commits, in order, if a backup listed them.
     hashes = models.JSONField(default=list)
+    # GitHub's id of its author, which only a backup tells.
+    account = models.BigIntegerField(null=True)
 
     objects = ThreadQuerySet.as_manager()
 
@@ -160,6 +162,8 @@ class ThreadItem(Item):
     thread = models.ForeignKey(Thread, related_name="%(class)ss", **unchecked())
     # If it has more keys than one: all of them, starting with the one that it had first.
     known_as = models.JSONField(default=list)
+    # GitHub's id of its author, which only a backup tells.
+    account = models.BigIntegerField(null=True)
 
     class Meta:
         abstract = True
@@ -199,6 +203,19 @@ class CommentQuerySet(ItemQuerySet["Comment"]):
         items = [keys.comment_id(thread.repository.name, thread.number, keys.DESCRIPTION) for thread in threads]
         return self.filter(item__any=items, key=keys.DESCRIPTION)
 
+    def of_events(self, events: Iterable["Event"]) -> dict[int, "Comment"]:
+        """The description of each opening and the text of each verdict, by the event's id."""
+        wanted = {
+            (keys.comment_id(event.thread.repository.name, event.thread.number, key), key): event
+            for event in events
+            if (key := event.comment_key)
+        }
+        found = {}
+        for comment in self.filter(item__any=[item for item, _ in wanted], path=None):
+            if (event := wanted.get((comment.item, comment.key))) and event.thread_id == comment.thread_id:
+                comment.thread, found[event.id] = event.thread, comment
+        return found
+
     def descriptions_of(self, threads: list[Thread]) -> dict[int, "Comment"]:
         """By the thread's id."""
         if not threads:
@@ -232,9 +249,14 @@ class Comment(ThreadItem):
     start_line = models.PositiveIntegerField(null=True)
     # The key of the first comment in its review thread, which may be its own. Mail does not tell.
     review_thread = models.TextField(null=True)
+    # For a comment on code: the anchor of the review that it was sent with.
+    review = models.TextField(null=True)
+    # For a review's own text: an event has that review's verdict.
+    has_verdict = models.BooleanField(default=False)
 
-    # A description comes with its thread's opening, not as an item of its own.
-    ACTIVITY = ~models.Q(kind="description")
+    REPLY = ~models.Q(kind="description")
+    # A description comes with its thread's opening and a review's text with its verdict, not as items of their own.
+    ACTIVITY = REPLY & models.Q(has_verdict=False)
     TEXT_FIELDS = ("body", "hunk", "earlier")
 
     objects = CommentQuerySet.as_manager()
@@ -249,7 +271,7 @@ class Comment(ThreadItem):
 
     @property
     def is_activity(self) -> bool:
-        return self.kind != self.Kind.DESCRIPTION
+        return self.kind != self.Kind.DESCRIPTION and not self.has_verdict
 
     @property
     def verb(self) -> str:
@@ -308,6 +330,19 @@ class Event(ThreadItem):
             models.Index(fields=["repository", "at"], name="event_by_repository"),
             models.Index(Lower("author"), "at", name="event_by_author"),
         ]
+
+    def get_absolute_url(self) -> str:
+        return f"{self.thread.get_absolute_url()}#{self.review or self.key}"
+
+    @property
+    def review(self) -> str | None:
+        """For a verdict: the anchor of its review."""
+        return next((key for key in self.known_as if key.startswith("pullrequestreview-")), None)
+
+    @property
+    def comment_key(self) -> str | None:
+        """The key of the comment that has its text, if it came with any."""
+        return keys.DESCRIPTION if self.kind == "opened" else self.review
 
     @property
     def is_activity(self) -> bool:

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from archive.db import bulk
-from archive.models import Comment, Commit, Event, Identity, Mail, Outbox, Person, Push, Thread
+from archive.models import Comment, Commit, Event, Identity, ItemSource, Mail, Outbox, Person, Push, Thread
 from archive.models.fields import written_by
 from archive.operations.changing import changing
 from archive.parsers.github_names import LOGIN
@@ -75,7 +75,8 @@ def _joined(name: str, identities: Iterable[str]) -> tuple[Person, set[str]]:
 def apply_bot_rule(login: str) -> None:
     """Call it after the rule for `login` was saved or deleted."""
     with changing():
-        bot = Rules.load().is_bot(login)
+        rules = Rules.load()
+        bot = rules.is_bot(login)
         for model, kind in (
             (Comment, "comment"),
             (Commit, "commit"),
@@ -88,3 +89,8 @@ def apply_bot_rule(login: str) -> None:
                 bulk.insert_values(Outbox, ("kind", "key"), ((kind, key) for key in rows.values_list("id", flat=True)))
             rows.update(bot=bot)
         refold(Mail.objects.filter(author__iexact=login).values_list("source_id", flat=True))
+        if not bot and login.lower() not in rules.bots:
+            # With the rule gone, what a backup says of the account counts again.
+            for told in (Comment, Event):
+                items = told.objects.filter(written_by(login), via__contains="backup").values("item")
+                refold(ItemSource.objects.filter(item__in=items).values_list("source_id", flat=True))

@@ -1,4 +1,7 @@
-"""Which authors are programs. An admin can overrule this for any login."""
+"""Which authors are programs, by their names. An admin can overrule this for any login.
+
+A backup says which accounts are GitHub Apps. But mail does not, and many programs use ordinary accounts.
+"""
 
 import re
 from functools import lru_cache
@@ -10,26 +13,44 @@ _KNOWN = {
     "asf-ci",
     "asfbot",
     "asfgit",
+    "bitcoinpulltester",
+    "blueorangutan",
+    "bors",
     "bugzilla",
     "bugzilla-daemon",
     "buildbot",
+    "claassistant",
     "codecov",
     "codecov-commenter",
     "codecov-io",
     "copilot",
     "coveralls",
     "dependabot",
+    "elasticmachine",
     "flinkbot",
     "github-actions",
+    "googlebot",
     "hadoop qa",
-    "hadoop-yetus",
     "hudson",
+    "miss-islington",
+    "msftclas",
+    "pep8speaks",
+    "pulsarbot",
     "pytorchbot",
+    "rust-highfive",
+    "rust-log-analyzer",
+    "rust-timer",
+    "rustbot",
     "sonarcloud",
     "sparkqa",
+    "the-knights-who-say-ni",
+    "travisbot",
+    "ursabot",
 }
 # Only as a word of its own: "talbot" and "abbott" are people.
-_BOT_WORD = re.compile(r"\[bot\]$|[-_ ](?:ci-?|ro)?bot[0-9]*$|^bot[-_]|[-_](?:ci|jenkins)$|jenkins server|apache-hbase")
+_BOT_WORD = re.compile(
+    r"\[bot\]$|[-_ ](?:ci-?|ro)?bot[0-9]*$|^bot[-_]|[-_](?:ci|jenkins|yetus)$|jenkins server|apache-hbase"
+)
 _CAMEL_BOT = re.compile(r"[a-z]Bot$|CarbonDataQA")
 
 

@@ -20,6 +20,15 @@ class Moment(NamedTuple):
     precision: Precision = Precision.EXACT
 
 
+class Account(NamedTuple):
+    """What GitHub itself says of an author."""
+
+    # It stays the same when the login changes.
+    id: int | None
+    # False proves nothing: many programs use an ordinary account.
+    is_bot: bool
+
+
 class Fidelity(IntEnum):
     """How close a copy's text is to what its author typed."""
 
@@ -126,6 +135,11 @@ class CommentSeen(Seen):
     review_thread: str | None = None
     # When its review was sent, which may be days after it was written.
     sent: datetime | None = None
+    # For a comment on code: the anchor of that review.
+    review: str | None = None
+    # For a review's own text: the same original tells of its verdict, as an event.
+    has_verdict: bool = False
+    account: Account | None = None
 
 
 @dataclass(kw_only=True)
@@ -145,6 +159,9 @@ class EventSeen(Seen):
     listed: tuple[tuple[str, tuple[int, ...]], ...] = ()
     # A backup says that it was not merged as of `observed`.
     unmerged: bool = False
+    # For a verdict on a saved page: the anchor of its review. As `anchor`, it would change the event's key.
+    review: str | None = None
+    account: Account | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What happened in a repository or a project, by a person or on a list. Pages and feeds both ask here."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from archive.models import (
     Comment,
     Commit,
     Event,
-    Identity,
+    Item,
     Mail,
     MailingList,
     MailThread,
@@ -18,7 +19,7 @@ from archive.models import (
 )
 from archive.models.fields import written_by
 from archive.models.items import DatedQuerySet, ItemQuerySet
-from archive.queries import counts
+from archive.queries import counts, people
 
 R = TypeVar("R")
 # One for each model. `archive.queries.paging` merges their rows by time.
@@ -80,7 +81,7 @@ def in_project(repositories: list[Repository], lists: list[MailingList], limit: 
 
 
 def by_person(login: str, only: str | None = None) -> QuerySets:
-    names = Identity.objects.names_of(login)
+    names = people.names_of(login)
     theirs = written_by(*names)
     comments, events = Comment.objects.activity().filter(theirs), Event.objects.activity().filter(theirs)
     match only:
@@ -136,8 +137,6 @@ def conversations(ids: list[int]) -> list[Thread | Commit | MailThread]:
     return [found[key] for key in ids if key in found]
 
 
-def descriptions(rows: list[Any]) -> dict[int, Comment]:
-    """The description of each thread that is opened among `rows`, by the opening's id."""
-    openings = [row for row in rows if isinstance(row, Event) and row.kind == "opened"]
-    found = Comment.objects.descriptions_of([opening.thread for opening in openings])
-    return {opening.id: found[opening.thread_id] for opening in openings if opening.thread_id in found}
+def comments_of_events(rows: Iterable[Item]) -> dict[int, Comment]:
+    """What was written with each opening and verdict among `rows`, by the event's id."""
+    return Comment.objects.of_events(row for row in rows if isinstance(row, Event))

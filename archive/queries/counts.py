@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from archive.models import Identity, Repository, StoredCount, Thread
+from archive.models import Repository, StoredCount, Thread
 from archive.models.fields import written_by
+from archive.queries import people
 from archive.store.counts import scope_id
 
 
@@ -47,7 +48,7 @@ def by_month(repository: Repository) -> dict[str, int]:
 def of_person(login: str) -> dict[str, int] | None:
     """By kind of comment and event. None for a login that the archive does not know."""
     counts: Counter[str] = Counter()
-    for name in Identity.objects.names_of(login):
+    for name in people.names_of(login):
         counts.update(dict(read("person", name).values_list("label", "count")))
     return counts if counts or Thread.objects.filter(written_by(login)).exists() else None
 

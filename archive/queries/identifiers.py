@@ -72,6 +72,14 @@ def local_part(text: str) -> str:
     return found["path"] + (found["anchor"] or "") if found else ""
 
 
+def within_review(target: Target, text: str) -> Target:
+    """A link to a review that has no text names only its thread. A reader is led on to its first comment on code."""
+    anchor = local_part(text).partition("#")[2]
+    if not (anchor and isinstance(target, Thread)):
+        return target
+    return target.comments.filter(review=anchor).order_by("at", "key").first() or target
+
+
 def _by_url(local: str) -> list[Target]:
     if mail := _MAIL.fullmatch(local):
         key = int(mail[2] or mail[1], 16)

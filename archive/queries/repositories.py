@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from archive.models import Repository, StoredCount, Thread
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
+
+from archive.models import Comment, Repository, StoredCount, Thread
 from archive.models.items import UNDATED
 from archive.queries import counts
 from archive.queries.conversation import Provenance
-from archive.store.rules import Rules
 
 _RECENT, _TOP = 10, 6
 
@@ -29,15 +32,16 @@ def latest_activity() -> dict[int, datetime]:
 
 
 def overview_of(repository: Repository) -> Overview:
-    rules = Rules.load()
     recent = list(repository.threads.order_by("-at")[:_RECENT])
     most_discussed = list(repository.threads.filter(comment_count__gt=1).order_by("-comment_count")[:_TOP])
-    reviewers = counts.read("reviewers", repository.id).order_by("-count")[: 5 * _TOP]
+    theirs = Comment.objects.filter(Exact(Lower("author"), Lower(OuterRef("label")))).order_by("-at")
+    busiest = counts.read("reviewers", repository.id).order_by("-count").values("id")[: 5 * _TOP]
+    reviewers = StoredCount.objects.filter(id__in=busiest).annotate(bot=Subquery(theirs.values("bot")[:1]))
     return Overview(
         recent=recent,
         most_discussed=most_discussed,
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
-        reviewers=[row for row in reviewers if not rules.is_bot(row.label)][:_TOP],
+        reviewers=[row for row in reviewers.order_by("-count", "label") if not row.bot][:_TOP],
         earlier_names=repository.earlier_names(),
         sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
     )

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from archive.models import Comment, Commit, Event, FileActivity, Identity, Label, Mail, MailThread, Repository, Thread
+from archive.models import Comment, Commit, Event, FileActivity, Label, Mail, MailThread, Repository, Thread
 from archive.models.fields import written_by
-from archive.queries import identifiers, projects, renames
+from archive.queries import identifiers, people, projects, renames
 from search.errors import QueryError
 from search.filters import path_matcher
 from search.session import MOST_MATCHES
@@ -86,9 +86,9 @@ def condition(thread_filter: ThreadFilter) -> Q:
         case "merged", range() as seconds:
             return _during("ended", seconds) & STATES["merged"]
         case "opener", str(person):
-            return written_by(*Identity.objects.names_of(person)) & Q(author__isnull=False)
+            return written_by(*people.names_of(person)) & Q(author__isnull=False)
         case "reviewed-by", str(person):
-            theirs = written_by(*Identity.objects.names_of(person))
+            theirs = written_by(*people.names_of(person))
             comments = Comment.objects.reviews().filter(theirs)
             verdicts = Event.objects.reviews().filter(theirs)
             return Q(id__in=comments.values("thread_id")) | Q(id__in=verdicts.values("thread_id"))

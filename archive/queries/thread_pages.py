@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from archive.models import Comment, Item, Mail, MailThread, Thread
+from archive.models import Comment, Event, Item, Mail, MailThread, Thread
 from archive.queries import texts
 from archive.queries.conversation import ThreadContents, gather, replies_to
 
 MOST_ON_ONE_PAGE, PAGE_SIZE = 1000, 200
 MOST_TEXT_ON_A_PAGE = 400_000
-_OUTLINE = ("id", "key", "known_as", "at", "review_thread", "kind", "author", "bot", "path", "size")
+_OUTLINE = ("id", "key", "known_as", "at", "review_thread", "review", "kind", "author", "bot", "path", "size")
 
 
 @dataclass(slots=True)
@@ -23,6 +23,8 @@ class Page:
     count: int
     # For each other page: the anchors of its items, so that a link to one of them can be led there.
     elsewhere: dict[int, list[str]] = field(default_factory=dict)
+    # By a comment's key: the anchor of the review that it stands for.
+    review_anchors: dict[str, str] = field(default_factory=dict)
 
 
 def page_of(thread: Thread, number: int) -> tuple[ThreadContents, Page]:
@@ -40,14 +42,20 @@ def page_of(thread: Thread, number: int) -> tuple[ThreadContents, Page]:
     if starts:
         conversation.outline = outline
     elsewhere = defaultdict[int, list[str]](list)
+    events = [item for item in conversation.items if isinstance(item, Event)]
+    page.review_anchors = _review_anchors(outline, events)
     for row in outline:
         elsewhere[pages[row.key]] += row.known_as or [row.key]
+    for key, anchor in page.review_anchors.items():
+        elsewhere[pages[key]].append(anchor)
     for item in conversation.items:
-        place = pages.get(item.key) or (1 if item.key == "opened" else bisect_right(starts, item.at) + 1)
+        # A verdict stays with its text.
+        key = item.review if isinstance(item, Event) and item.review else item.key
+        place = pages.get(key) or (1 if item.key == "opened" else bisect_right(starts, item.at) + 1)
         if place == page.number:
             page.items.append(item)
         elif not isinstance(item, Comment):
-            elsewhere[place].append(_anchor_of(item))
+            elsewhere[place] += (anchor for anchor in _anchors_of(item) if anchor not in pages)
     page.elsewhere = {place: anchors for place, anchors in elsewhere.items() if place != page.number}
     texts.load_texts(page.items, MOST_TEXT_ON_A_PAGE)
     return conversation, page
@@ -91,5 +99,15 @@ def _pages_of(rows: Sequence[Any]) -> tuple[dict[str, int], list[datetime]]:
     return pages, starts
 
 
-def _anchor_of(item: Item) -> str:
-    return item.anchor if isinstance(item, Mail) else item.key
+def _review_anchors(comments: Sequence[Any], events: Sequence[Event]) -> dict[str, str]:
+    """A review with no text and no verdict is shown only as its comments on code. The first gets its anchor."""
+    taken = {key for row in (*comments, *events) for key in row.known_as or [row.key]}
+    last_first = sorted(comments, key=lambda row: (row.at, row.key), reverse=True)
+    first = {row.review: row.key for row in last_first if row.review and row.review not in taken}
+    return {key: anchor for anchor, key in first.items()}
+
+
+def _anchors_of(item: Item) -> list[str]:
+    if isinstance(item, Mail):
+        return [item.anchor]
+    return [item.key, *item.other_keys] if isinstance(item, Event) else [item.key]

@@ -14,6 +14,7 @@ from django.core.exceptions import ValidationError
 
 from archive.jumps import destinations
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
+from archive.parsers.github_names import NUMBER, REPO, SHA
 from archive.queries import conversation, texts, timeline
 from archive.queries.texts import text_url
 from archive.text import prose
@@ -27,6 +28,9 @@ _MOST_TEXT, _MOST_DIFFS = 450_000, 6_000_000
 _END_OF_A_HUNK = 4000
 # One that is never closed is matched too, or each would be read to the end of the text.
 _HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+(-->)?")
+_ALSO_ON_GITHUB = re.compile(
+    rf"/{REPO}/(?:(?:pull|issues|discussions)/{NUMBER}|commit/{SHA}|(?:blob|blame|tree)/.+)(?:#.*)?"
+)
 _MARKUP = re.compile(r"[\\\[\]<]")
 
 
@@ -53,9 +57,8 @@ def joined(pages: list[str]) -> str:
 
 
 def link_to(path: str, base_url: str) -> str:
-    """An archive that has no URL of its own points to GitHub, whose URLs are the same."""
-    is_on_github = path.startswith("/") and not path.startswith(("/mail/", "/svn/", "/original/", "/search?"))
-    return (base_url or "https://github.com" * is_on_github) + path
+    """An archive that has no URL of its own points to GitHub for the pages that are there too."""
+    return (base_url or ("https://github.com" if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
 
 
 def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: bool = False) -> Transcript:

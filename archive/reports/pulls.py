@@ -4,17 +4,31 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from archive.models import Comment, Event, Identity, Thread
+from archive.models import Comment, Event, Thread
+from archive.parsers.github_names import is_named
+from archive.queries import people
 from archive.reports.parts import Count, Figure, Links, Listed
 from archive.reports.scopes import Period
 from archive.reversing import page_url
 from archive.text.display import shown
 
-_COLUMNS = ("id", "repository_id", "number", "kind", "title", "author", "bot", "created", "only_day", "ended")
+_COLUMNS = (
+    "id",
+    "repository_id",
+    "number",
+    "kind",
+    "title",
+    "author",
+    "account",
+    "bot",
+    "created",
+    "only_day",
+    "ended",
+)
 _MOST_WAITING = 10
 # A label, the rows, their search, and the column and filter that have the time.
 _FIGURES = {
@@ -32,8 +46,7 @@ class Pulls:
         self._links, self._period = links, period
         self._threads = links.scope.threads()
         self._repositories = {row.id: row.name for row in links.scope.repositories}
-        self._people = dict(Identity.objects.values_list("value", "person_id"))
-        answers = {"said": _first(Comment.objects.filter(Comment.ACTIVITY)), "judged": _first(_verdicts())}
+        answers = {"said": _first(Comment.objects.filter(Comment.REPLY)), "judged": _first(_verdicts())}
         self.opened = list(
             self._rows("opened", period).annotate(**answers).values_list(*_COLUMNS, *answers, named=True)
         )
@@ -72,17 +85,25 @@ class Pulls:
         """Each with how many of theirs were merged."""
         start = self._period.start
         earlier = self._threads.merged().filter(Q(ended__lt=start) | Q(ended=None, created__lt=start))
-        known = set(map(self._person, earlier.exclude(author=None).values_list("author", flat=True).distinct()))
-        logins = [row.author for row in self.merged if row.author and not row.bot]
-        names, counts = self._names(logins), Counter(map(self._person, logins))
-        new = sorted(
-            ((names[person], counts[person]) for person in counts.keys() - known), key=lambda one: one[0].lower()
+        before = list(earlier.values_list("author", "account").distinct())
+        known_logins, known_accounts = (
+            {login.lower() for login, _ in before if login},
+            {one for _, one in before if one},
         )
-        return [self._of_person(login, count, f"merged:{self._period} opener:{{}}") for login, count in new]
+        merged = [row for row in self.merged if is_named(row.author) and not row.bot]
+        person = _people(row.author for row in merged)
+        known = {
+            person[row.author]
+            for row in merged
+            if row.account in known_accounts or not known_logins.isdisjoint(person[row.author].names)
+        }
+        counts = Counter(person[row.author] for row in merged if person[row.author] not in known)
+        new = sorted(counts, key=lambda one: one.login.lower())
+        return [self._of_person(one.login, counts[one], f"merged:{self._period} opener:{{}}") for one in new]
 
     def reviewers(self) -> list[Count]:
         """Each with how many they reviewed of others' pull requests that were opened or merged."""
-        openers = {row.id: self._person(row.author) for row in (*self.opened, *self.merged)}
+        openers = {row.id: (row.author or "").lower() for row in (*self.opened, *self.merged)}
         reviews = [
             review
             for model in (Comment, Event)
@@ -93,10 +114,10 @@ class Pulls:
             .values_list("author", "thread_id")
             .distinct()
         ]
-        names, reviewed = self._names(login for login, _ in reviews), defaultdict(set)
+        person, reviewed = _people(sorted((login for login, _ in reviews), reverse=True)), defaultdict(set)
         for login, thread in reviews:
-            if (person := self._person(login)) != openers[thread]:
-                reviewed[names[person]].add(thread)
+            if openers[thread] not in person[login].names:
+                reviewed[person[login].login].add(thread)
         query = f"(opened:{self._period} OR merged:{self._period}) reviewed-by:{{0}} -opener:{{0}}"
         ranked = sorted(reviewed, key=lambda login: (-len(reviewed[login]), login.lower()))
         return [self._of_person(login, len(reviewed[login]), query) for login in ranked]
@@ -132,13 +153,18 @@ class Pulls:
         name = shown(login)
         return self._links.count(name, count, "is:pr " + query.format(f'"{name}"' if " " in name else name))
 
-    def _person(self, login: str | None) -> int | str:
-        """The same for all the logins that the admin has joined."""
-        name = (login or "").lower()
-        return self._people.get(name, name)
 
-    def _names(self, logins: Iterable[str | None]) -> dict[int | str, str]:
-        return {self._person(login): login for login in sorted(set(filter(None, logins)), reverse=True)}
+class _Person(NamedTuple):
+    login: str
+    names: frozenset[str]
+
+
+def _people(logins: Iterable[str]) -> dict[str, _Person]:
+    """Whose each login is. A person goes by the last of theirs in `logins`."""
+    logins = list(logins)
+    names = people.names_of_each(logins)
+    last = {names[login.lower()]: login for login in logins}
+    return {login: _Person(last[names[login.lower()]], names[login.lower()]) for login in set(logins)}
 
 
 def _verdicts() -> QuerySet[Event]:

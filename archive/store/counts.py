@@ -25,6 +25,8 @@ Key = tuple[Any, ...]
 #   ("reviewers", repository)  a login
 #   ("files", repository)      a path
 #   ("person", login)          a kind of comment or event
+#   ("accounts", login)        GitHub's id of an account that has had this login
+#   ("logins", account)        a login, in lower case
 _REPOSITORIES = ("repositories",)
 
 
@@ -128,11 +130,14 @@ def _keys_of(row: Item | Thread) -> Iterator[Key]:
         if row.landed:
             yield StoredCount, ("kinds", row.repository_id), "landed"
         return
-    if isinstance(row, Commit) and not row.pushed:
+    if (isinstance(row, Commit) and not row.pushed) or (isinstance(row, Comment) and row.has_verdict):
         return
     month = f"{row.at.year}-{row.at.month:02}" if row.is_placed else ""
     if isinstance(row, Comment | Event) and row.author:
         yield StoredCount, ("person", row.author.lower()), row.kind
+        if row.account:
+            yield StoredCount, ("accounts", row.author.lower()), str(row.account)
+            yield StoredCount, ("logins", row.account), row.author.lower()
     if not isinstance(row, Mail) and (repository := getattr(row, "repository_id", None)):
         yield StoredCount, _REPOSITORIES, str(repository)
         for source in (*row.via.split(), *row.lists):

@@ -16,7 +16,7 @@ from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
 from archive.models import Comment, Event, Item, ItemSource, Mail, ParseRecord
 from archive.models.threads import ThreadItem
-from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, PushSeen, ThreadSeen
+from archive.parsers.observations import CommentSeen, CommitSeen, EventKind, EventSeen, MailSeen, PushSeen, ThreadSeen
 from archive.parsers.parse import PARSER_VERSION, Parsed
 from archive.store import item_sources, rows
 from archive.store.changes import Changes
@@ -188,9 +188,10 @@ class _Folding:
 def _statement(copy: Copy[Any]) -> object:
     seen = copy.seen
     if isinstance(seen, CommentSeen):
-        return seen.action, copy.wording, seen.body if seen.action != "wrote" else None, seen.review_thread
+        body = seen.body if seen.action != "wrote" else None
+        return seen.action, copy.wording, body, seen.review_thread, seen.account
     if isinstance(seen, CommitSeen):
         return seen.sha, seen.message, seen.files, seen.branch, seen.merges
     if isinstance(seen, EventSeen):
-        return seen.state, seen.commits, seen.listed
+        return seen.kind is EventKind.DISMISSED, seen.state, seen.commits, seen.listed, seen.account
     return copy.wording

@@ -8,13 +8,13 @@ from archive.fold import keys
 from archive.fold.comments import FoldedComment
 from archive.fold.commits import FoldedCommit
 from archive.fold.conversations import topic_of
-from archive.fold.copies import Copy, first_name_used, lists_of
+from archive.fold.copies import Copy, account_among, first_name_used, lists_of
 from archive.fold.events import FoldedEvent
 from archive.fold.mails import FoldedMail
 from archive.fold.pushes import FoldedPush
 from archive.models import Comment, Commit, Event, Mail, Push
 from archive.models.items import UNDATED
-from archive.parsers.observations import Fidelity, Moment, Precision
+from archive.parsers.observations import Account, Fidelity, Moment, Precision
 from archive.store.rules import Rules
 
 
@@ -23,6 +23,10 @@ def dating(created: Moment | None) -> dict[str, Any]:
         "created": created.at if created else None,
         "only_day": created is not None and created.precision is Precision.DAY,
     }
+
+
+def authorship(login: str | None, account: Account | None, rules: Rules) -> dict[str, Any]:
+    return {"author": login or None, "account": account.id if account else None, "bot": rules.is_bot(login, account)}
 
 
 def _common(
@@ -60,8 +64,6 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         thread_id=keys.thread_id(repo, number),
         kind=folded.kind.value,
         anchor=lead.seen.anchor,
-        author=folded.author or None,
-        bot=rules.is_bot(folded.author),
         body=best.seen.body,
         path=folded.path,
         hunk=folded.hunk,
@@ -72,7 +74,10 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         line=folded.line,
         start_line=folded.start_line,
         review_thread=folded.review_thread,
+        review=folded.review,
+        has_verdict=folded.has_verdict,
         known_as=folded.known_as,
+        **authorship(folded.author, account_among(copy.seen for copy in folded.copies), rules),
         **_common(folded.key, folded.copies, best, folded.created, folded.placed),
     )
 
@@ -85,10 +90,9 @@ def event(folded: FoldedEvent, rules: Rules) -> Event:
         repository_id=keys.repository_id(repo),
         thread_id=keys.thread_id(repo, number),
         kind=folded.kind.value,
-        author=folded.actor,
-        bot=rules.is_bot(folded.actor),
         detail=folded.detail,
         known_as=folded.known_as,
+        **authorship(folded.actor, account_among(copy.seen for copy in folded.copies), rules),
         **_common(folded.key, folded.copies, best, folded.when, folded.when),
     )
 

@@ -8,6 +8,7 @@ from archive.fold.copies import Copy
 from archive.fold.redactions import RedactionRule, RedactionRules, sole_sources
 from archive.models import Alias, BotRule, DisownedMail, Redaction
 from archive.parsers.bots import is_bot
+from archive.parsers.observations import Account
 from archive.parsers.parse import Parsed, message_id_in
 
 
@@ -54,8 +55,9 @@ class Rules:
                 redaction.keys = sorted(new_keys.union(redaction.keys))
                 redaction.save(update_fields=["sources", "keys"])
 
-    def is_bot(self, login: str | None) -> bool:
-        return self.bots.get(login.lower(), is_bot(login)) if login else False
+    def is_bot(self, login: str | None, account: Account | None = None) -> bool:
+        """By the admin's word, else by GitHub's, else by the name."""
+        return self.bots.get(login.lower(), bool(account and account.is_bot) or is_bot(login)) if login else False
 
 
 def rules_of(redaction: Redaction, aliases: dict[str, str]) -> list[RedactionRule]:

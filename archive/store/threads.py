@@ -166,7 +166,8 @@ def _with_heading(thread: Thread | None, copies: list[Copy[ThreadSeen]]) -> Thre
 
 
 def _take_history(thread: Thread, history: History, rules: Rules) -> None:
-    thread.author, thread.bot, thread.state = history.author, rules.is_bot(history.author), history.state
+    thread.author, thread.account, thread.bot = rows.authorship(history.author, history.account, rules).values()
+    thread.state = history.state
     thread.created, thread.only_day = rows.dating(history.created).values()
     thread.ended, thread.ended_only_day = rows.dating(history.ended).values()
     thread.hashes = list(history.commits)
@@ -179,9 +180,12 @@ def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> No
         threads[key].comment_count, threads[key].at = 0, UNDATED
     for model in (Comment, Event):
         totals = model.objects.filter(thread_id__any=afresh).values_list("thread_id")
-        counted = totals.annotate(count=Count("at", filter=model.ACTIVITY), latest=Max("at"))
+        counted = totals.annotate(count=Count("at", filter=Comment.REPLY), latest=Max("at"))
         new = (row for row in changes.added[model].values() if row.thread_id not in afresh)
-        for key, count, latest in (*counted, *((row.thread_id, int(row.is_activity), row.at) for row in new)):
+        for key, count, latest in (
+            *counted,
+            *((row.thread_id, int(row.kind != Comment.Kind.DESCRIPTION), row.at) for row in new),
+        ):
             if thread := threads.get(key):
                 thread.comment_count += count if model is Comment else 0
                 thread.at = max(thread.at, latest)

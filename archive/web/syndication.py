@@ -49,8 +49,8 @@ class _Atom(_Steady, feedgenerator.Atom1Feed):
 def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[Item]) -> HttpResponse:
     base, feed = base_url(request), _empty_feed(request, dialect, channel)
     texts.load_excerpts(items, _LONGEST_TEXT + LONGEST_TITLE, _LONGEST_TEXT)
-    descriptions = activity.descriptions(list(items))
-    bodies = Bodies([*items, *descriptions.values()], base, _LONGEST_TEXT)
+    comments = activity.comments_of_events(items)
+    bodies = Bodies([*items, *comments.values()], base, _LONGEST_TEXT)
     joined = PullCommit.objects.filter(commit_id__any=(item.id for item in items if isinstance(item, Commit)))
     pulls = dict(joined.values_list("commit_id", "thread__number"))
     for item in items:
@@ -58,7 +58,7 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
         feed.add_item(
             title=inert_line(f"{title} ({pull})" if item.id in pulls and pull not in title else title),
             link=base + item.get_absolute_url(),
-            description=_content(descriptions.get(item.id, item), bodies),
+            description=_content(comments.get(item.id, item), bodies),
             author_name=inert_line(shown(public_author(item) or "")) or None,
             pubdate=item.at if item.is_placed else None,
             # Atom needs this even of an undated item. An edit leaves it alone, and so is not news.

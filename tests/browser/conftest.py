@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from archive.demo import story
+from archive.demo import backup, story
 from archive.demo.letters import GitBox
 from tests.helpers import Installation, mbox_of, needs
 
@@ -34,6 +34,7 @@ def site(browser, tmp_path_factory):
         for n in range(1, 1100)
     )
     archive.run("import_mail", "-", input=mbox_of(*story.originals(), *many))
+    archive.run("import_mail", "-", input=backup.pull().file())
     with archive.served() as client:
         yield str(client.base_url).rstrip("/")
 

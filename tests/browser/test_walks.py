@@ -1,3 +1,5 @@
+import re
+
 import feedparser
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -124,3 +126,17 @@ def test_every_kind_of_page_is_accessible_and_fits_the_screen(open_tab, scheme, 
         if tab.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((address, "overflows"))
     assert faults == []
+
+
+def test_verdicts_and_labels_are_above_the_timeline_on_a_phone_and_beside_it_on_a_desktop(open_tab):
+    def boxes(width):
+        tab = open_tab(viewport={"width": width, "height": 800})
+        tab.goto(f"/{REPO}/pull/436")
+        expect(tab.locator(".standing")).to_contain_text(re.compile("approved.*client", re.DOTALL))
+        return (tab.locator(part).bounding_box() for part in (".standing", ".timeline"))
+
+    standing, timeline = boxes(390)
+    assert standing["y"] + standing["height"] <= timeline["y"]
+    standing, timeline = boxes(1280)
+    assert standing["x"] >= timeline["x"] + timeline["width"]
+    assert abs(standing["y"] - timeline["y"]) < 20

@@ -154,17 +154,19 @@ def _review(
 ) -> Iterator[Observation]:
     anchor = f"pullrequestreview-{message_id_end[7:]}" if re.fullmatch("review/[0-9]+", message_id_end) else None
     first_line = _REVIEW_LINE.match(content)
-    if first_line and (verdict := _VERDICTS.get(first_line[2])):
+    if verdict := _VERDICTS.get(first_line[2]) if first_line else None:
         yield EventSeen(number=place.number, kind=verdict, actor=actor, anchor=anchor)
     summary, comments = _split_review(content[first_line.end() if first_line else 0 :], places)
     is_one_comment = (place.anchor or "").startswith("discussion_r")
     if is_one_comment and not comments:
         summary, comments = "", [ReviewComment(None, None, "", summary)]
-    yield from _written(place, CommentKind.SUMMARY, actor, summary, anchor)
+    for seen in _written(place, CommentKind.SUMMARY, actor, summary, anchor):
+        seen.has_verdict = bool(verdict and anchor)
+        yield seen
     for position, comment in enumerate(comments):
         own = comment.anchor or (place.anchor if is_one_comment and not position else None)
         for seen in _written(place, CommentKind.REVIEW, actor, comment.body, own):
-            seen.path, seen.hunk = comment.path, comment.hunk or None
+            seen.path, seen.hunk, seen.review = comment.path, comment.hunk or None, anchor
             seen.follows, seen.position = (None, 0) if own else (place.anchor, position)
             yield seen
 

@@ -25,6 +25,7 @@ from archive.parsers.observations import (
 
 _SIGNS = re.compile(r"<meta\b[^<>]{0,200}(?:content=.https://github\.com/|name=.user-login)")
 _COMMENT_ID = re.compile(r"(issue-|issuecomment-|discussion_r|pullrequestreview-)[0-9]{1,20}\Z")
+_REVIEW_ID = re.compile(r"pullrequestreview-[0-9]{1,20}\Z")
 _KINDS = {
     "issue-": CommentKind.DESCRIPTION,
     "discussion_r": CommentKind.REVIEW,
@@ -81,6 +82,9 @@ def parse(soup: BeautifulSoup) -> list[Observation]:
         raise UnreadableError("a GitHub page, but not that of a pull request or issue")
     title = _TITLE.match(html.line_of(soup.title)[:1000])
     comments, events = list(_comments(soup, place)), list(_events(soup, place))
+    with_verdict = {event.review for event in events if event.review}
+    for comment in comments:
+        comment.has_verdict = comment.anchor in with_verdict
     description = next((seen for seen in comments if seen.kind is CommentKind.DESCRIPTION), None)
     opener = description.author if description else title[2] if title else None
     opened = description.when if description else None
@@ -130,7 +134,7 @@ def _comments(soup: BeautifulSoup, place: Place) -> Iterator[CommentSeen]:
         )
         if kind is CommentKind.REVIEW and (review := box.find_parent(class_="js-comment-container")):
             seen.path = html.line_of(review.select_one("summary a, a.text-mono")) or None
-            seen.hunk = _hunk(review)
+            seen.hunk, seen.review = _hunk(review), _review_around(box)
         yield seen
 
 
@@ -159,7 +163,10 @@ def _events(soup: BeautifulSoup, place: Place) -> Iterator[EventSeen]:
                 detail = found[1] if kind is EventKind.MERGED else ""
                 if kind is EventKind.REFERENCED and (commit := _commit_link(item)):
                     detail = f"{commit[1]}@{commit[2]}"
-                yield EventSeen(number=place.number, kind=kind, actor=_author(item), when=_time(item), detail=detail)
+                review = _review_around(item) if kind in (EventKind.APPROVED, EventKind.CHANGES_REQUESTED) else None
+                yield EventSeen(
+                    number=place.number, kind=kind, actor=_author(item), when=_time(item), detail=detail, review=review
+                )
                 break
 
 
@@ -185,6 +192,10 @@ def _absolute(link: Tag) -> str:
 
 def _item_around(tag: Tag) -> Tag | None:
     return tag.find_parent(class_="TimelineItem")
+
+
+def _review_around(tag: Tag) -> str | None:
+    return html.attribute(tag.find_parent(id=_REVIEW_ID), "id") or None
 
 
 def _author(scope: Tag) -> str | None:

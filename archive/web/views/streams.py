@@ -30,6 +30,6 @@ def stream(request: HttpRequest, sources: activity.QuerySets) -> dict[str, Any]:
         sources = [rows.without_bots() for rows in sources]
     page = paging.newest_first([rows.without_texts() for rows in sources], asked["before"], after=asked["after"])
     texts.load_excerpts(page.rows, READ_FOR_AN_EXCERPT)
-    descriptions = activity.descriptions(page.rows)
-    entries = [Entry(row, excerpt_of(descriptions.get(row.id, row))) for row in page.rows]
+    comments = activity.comments_of_events(page.rows)
+    entries = [Entry(row, excerpt_of(comments.get(row.id, row))) for row in page.rows]
     return {"page": page, "entries": entries, "hides_bots": asked["bots"]}

@@ -19,6 +19,9 @@ class Object(Struct, omit_defaults=True, kw_only=True):
 
 class User(Object):
     login: str | None = None
+    # A discussion's author may have the id of GitHub's GraphQL API, which is text.
+    id: int | str | None = None
+    type: str | None = None
 
 
 class Label(Object):

@@ -10,9 +10,11 @@ from archive.originals import UnreadableError
 from archive.parsers import text
 from archive.parsers.charsets import storable
 from archive.parsers.dates import from_epoch
+from archive.parsers.github.backups.layouts import REVIEW
 from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread, User
-from archive.parsers.github_names import LOGIN, SHA, Place, place_of
+from archive.parsers.github_names import LOGIN, SHA, Place, is_named, place_of
 from archive.parsers.observations import (
+    Account,
     CommentKind,
     CommentSeen,
     CommitSeen,
@@ -72,11 +74,12 @@ def parse(data: bytes) -> list[Observation]:
 
 
 def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observation]:
-    opener, opened = _login(thread.user), _moment(thread.created_at)
+    opener, account, opened = _login(thread.user), _account(thread.user), _moment(thread.created_at)
     yield EventSeen(
         number=number,
         kind=EventKind.OPENED,
         actor=opener,
+        account=account,
         opener=opener,
         when=opened,
         state=thread.state if thread.state in ("open", "closed") else None,
@@ -85,8 +88,14 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
         unmerged=thread.state == "open" or bool(thread.state and thread.base and not thread.merged_at),
     )
     # Even if it is empty, as its author may have erased what an earlier copy has.
-    body = _text(thread.body)
-    yield CommentSeen(number=number, kind=CommentKind.DESCRIPTION, author=opener or "", body=body, when=opened)
+    yield CommentSeen(
+        number=number,
+        kind=CommentKind.DESCRIPTION,
+        author=opener or "",
+        account=account,
+        body=_text(thread.body),
+        when=opened,
+    )
     for event in _with_ending(thread, piece.events):
         if event.event == "reviewed":
             yield from _review(event, number)
@@ -118,6 +127,7 @@ def _event(event: Event, number: int, url: str) -> Iterator[Observation]:
         number=number,
         kind=kind,
         actor=_login(event.actor),
+        account=_account(event.actor),
         when=when,
         detail=sha or _line(event.label.name if event.label else rename),
         anchor=f"event-{event.id}" if event.id else None,
@@ -130,13 +140,20 @@ def _event(event: Event, number: int, url: str) -> Iterator[Observation]:
 
 
 def _review(review: Event, number: int) -> Iterator[Observation]:
-    author, when = _login(review.user), _moment(review.submitted_at)
-    anchor = f"pullrequestreview-{review.id}" if review.id else None
+    author, account, when = _login(review.user), _account(review.user), _moment(review.submitted_at)
+    anchor = f"{REVIEW}{review.id}" if review.id else None
     if verdict := _VERDICTS.get((review.state or "").lower()):
-        yield EventSeen(number=number, kind=verdict, actor=author, when=when, anchor=anchor)
+        yield EventSeen(number=number, kind=verdict, actor=author, account=account, when=when, anchor=anchor)
     if body := _text(review.body):
         yield CommentSeen(
-            number=number, kind=CommentKind.SUMMARY, author=author or "", body=body, when=when, anchor=anchor
+            number=number,
+            kind=CommentKind.SUMMARY,
+            author=author or "",
+            account=account,
+            body=body,
+            when=when,
+            anchor=anchor,
+            has_verdict=bool(verdict and anchor),
         )
 
 
@@ -152,6 +169,7 @@ def _comment(comment: Comment, thread: Place) -> CommentSeen:
         number=thread.number,
         kind=CommentKind.REVIEW if is_review else CommentKind.COMMENT,
         author=_login(comment.user) or "",
+        account=_account(comment.user),
         body=_text(comment.body),
         anchor=anchor,
         when=_moment(comment.created_at),
@@ -164,6 +182,7 @@ def _comment(comment: Comment, thread: Place) -> CommentSeen:
         # Before there were reviews, a reply did not say what it answered.
         first = anchor if is_in_review else None
         seen.review_thread = f"discussion_r{comment.in_reply_to_id}" if comment.in_reply_to_id else first
+        seen.review = f"{REVIEW}{comment.pull_request_review_id}" if is_in_review else None
         seen.sent = sent.at if (sent := _moment(comment.submitted_at)) else None
     return seen
 
@@ -182,6 +201,13 @@ def _commit(commit: Commit, number: int) -> Iterator[CommitSeen]:
 
 def _login(user: User | None) -> str | None:
     return user.login if user and user.login and re.fullmatch(LOGIN, user.login) else None
+
+
+def _account(user: User | None) -> Account | None:
+    if not user or not is_named(_login(user)):
+        return None
+    number = user.id if isinstance(user.id, int) and 0 < user.id < 2**63 else None
+    return Account(number, user.type == "Bot") if number or user.type else None
 
 
 def _sha(value: str | None) -> str:
