@@ -159,9 +159,14 @@ def earliest(seens: Iterable[Seen]) -> Moment | None:
     return min(dated)[2] if dated else None
 
 
-def account_among(seens: Iterable[CommentSeen | EventSeen]) -> Account | None:
-    """Only a backup's copy has one, and not a copy that an earlier release stored."""
-    return max(filter(None, (seen.account for seen in seens)), key=lambda one: (one.id or 0, one.is_bot), default=None)
+def account_of(login: str | None, seens: Iterable[CommentSeen | EventSeen]) -> Account | None:
+    """The account of an item's author. The only copy that has it may call them by another login, after a rename."""
+    told = [
+        (login == (seen.author if isinstance(seen, CommentSeen) else seen.actor), seen.account.id or 0, seen.account)
+        for seen in seens
+        if seen.account
+    ]
+    return max(told)[2] if told else None
 
 
 def lists_of(copies: Iterable[Copy[S]]) -> list[str]:

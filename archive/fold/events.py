@@ -10,7 +10,7 @@ from archive.fold.copies import (
     LONG_AGO,
     NEVER,
     Copy,
-    account_among,
+    account_of,
     earliest,
     gap,
     near_in_time,
@@ -85,7 +85,7 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
     reports.sort(key=lambda seen: (seen.observed, seen.state, seen.commits), reverse=True)
     state, ended = _state(events, reports[0] if reports else None)
     commits = next((seen.commits for seen in reports if _is_backup(seen)), ())
-    created, account = opening.when if opening else None, account_among(reports)
+    created, account = opening.when if opening else None, account_of(author, reports)
     return History(events, author, state, created, ended, commits, latest_listings(reports), account)
 
 

@@ -8,7 +8,7 @@ from archive.fold import keys
 from archive.fold.comments import FoldedComment
 from archive.fold.commits import FoldedCommit
 from archive.fold.conversations import topic_of
-from archive.fold.copies import Copy, account_among, first_name_used, lists_of
+from archive.fold.copies import Copy, account_of, first_name_used, lists_of
 from archive.fold.events import FoldedEvent
 from archive.fold.mails import FoldedMail
 from archive.fold.pushes import FoldedPush
@@ -77,7 +77,7 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         review=folded.review,
         has_verdict=folded.has_verdict,
         known_as=folded.known_as,
-        **authorship(folded.author, account_among(copy.seen for copy in folded.copies), rules),
+        **authorship(folded.author, account_of(folded.author, (copy.seen for copy in folded.copies)), rules),
         **_common(folded.key, folded.copies, best, folded.created, folded.placed),
     )
 
@@ -92,7 +92,7 @@ def event(folded: FoldedEvent, rules: Rules) -> Event:
         kind=folded.kind.value,
         detail=folded.detail,
         known_as=folded.known_as,
-        **authorship(folded.actor, account_among(copy.seen for copy in folded.copies), rules),
+        **authorship(folded.actor, account_of(folded.actor, (copy.seen for copy in folded.copies)), rules),
         **_common(folded.key, folded.copies, best, folded.when, folded.when),
     )
 

@@ -144,6 +144,14 @@ def test_importing_a_backup_again_adds_the_ids_that_an_earlier_release_left_out(
     assert (report()["new_contributors"], records()) == ([], before)
 
 
+def test_a_number_that_was_used_again_does_not_join_its_two_openers():
+    load(
+        *pieces(pull(1, "ada", "2020-01-01"), pull(1, "bo"), pull(2, "ada"), pull(3, "bo"), ada={"id": 1}, bo={"id": 2})
+    )
+    assert people.names_of_each(["ada", "bo"]) == {"ada": {"ada"}, "bo": {"bo"}}
+    assert {(one.author, one.account) for one in Comment.objects.all()} == {("ada", 1), ("bo", 2)}
+
+
 @pytest.mark.parametrize("number", ["U_kgDOB", 2**63, -1, None])
 def test_an_id_that_is_no_accounts_number_joins_nobody(number):
     load(*pieces(pull(1, "ada"), pull(2, "bo"), ada={"id": number}, bo={"id": number}))
