@@ -9,6 +9,7 @@ from archive.fold import keys
 from archive.parsers.diffs import last_line
 from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import (
+    Account,
     CommentKind,
     CommentSeen,
     CommitSeen,
@@ -156,6 +157,16 @@ def earliest(seens: Iterable[Seen]) -> Moment | None:
     """The first time given by the copies whose times are the most trustworthy."""
     dated = [(vagueness(seen), -seen.when.precision, seen.when) for seen in seens if seen.when]
     return min(dated)[2] if dated else None
+
+
+def account_of(login: str | None, seens: Iterable[CommentSeen | EventSeen]) -> Account | None:
+    """The account of an item's author. The only copy that has it may call them by another login, after a rename."""
+    told = [
+        (login == (seen.author if isinstance(seen, CommentSeen) else seen.actor), seen.account.id or 0, seen.account)
+        for seen in seens
+        if seen.account
+    ]
+    return max(told)[2] if told else None
 
 
 def lists_of(copies: Iterable[Copy[S]]) -> list[str]:
