@@ -14,8 +14,9 @@ from search.errors import QueryError
 from search.thread_filters import ThreadFilter
 from search.tree import Between, Field, Node, Pattern, Term
 
-# What may follow `is:`. The first are true of a whole conversation, and the others of single items.
-_IS_OF_CONVERSATION = (*KINDS, "open", "closed", "merged", "unmerged", "landed")
+# What may follow `is:`. The first two kinds are true of a whole conversation, and the others of single items.
+IS_IN_DATABASE = ("reverted", "superseded", "duplicate", "transferred", "not-planned")
+_IS_OF_CONVERSATION = (*KINDS, "open", "closed", "merged", "unmerged", "landed", *IS_IN_DATABASE)
 _IS_ROLE = (Role.REVIEW.value, Role.TITLE.value)
 _IS_VALUES = (*_IS_OF_CONVERSATION, *_IS_ROLE, "bot")
 _IS_SYNONYMS = {"pull": "pr", "pull-request": "pr", "email": "mail"}

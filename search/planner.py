@@ -211,7 +211,7 @@ class _Compiler:
             members = self.thread_filters.members(value.strip())
             own = (*_tags("repo", members.repos), *_tags("list", members.lists))
             return All((Either(own),), without=(Either(_tags("repo", members.other_repos)),))
-        if FILTERS[name].in_database:
+        if FILTERS[name].in_database or (name == "is" and filters.read_value(name, value) in filters.IS_IN_DATABASE):
             return Among(self.thread_filters.conversations(self.top_filters | {filters.thread_filter(name, value)}))
         node = filters.index_filter(name, value)
         if name == "path" and (earlier := self.thread_filters.before_renames(value.strip())):

@@ -64,6 +64,7 @@ class History:
     commits: tuple[str, ...] = ()
     listings: Listings = field(default_factory=dict)
     account: Account | None = None
+    state_reason: str = ""
 
 
 def fold_history(copies: Iterable[EventCopy]) -> History:
@@ -82,11 +83,16 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
     opening = next((event for event in events if event.kind is EventKind.OPENED), None)
     author = (opening.actor if opening else None) or (openers[0] if openers else None)
     reports = [copy.seen for copy in copies if copy.seen.observed and copy.seen.state]
-    reports.sort(key=lambda seen: (seen.observed, seen.state, seen.commits), reverse=True)
+    reports.sort(key=lambda seen: (seen.observed, seen.state, seen.commits, seen.state_reason), reverse=True)
     state, ended = _state(events, reports[0] if reports else None)
     commits = next((seen.commits for seen in reports if _is_backup(seen)), ())
     created, account = opening.when if opening else None, account_of(author, reports)
-    return History(events, author, state, created, ended, commits, latest_listings(reports), account)
+    # A later close may have had another reason.
+    is_current = (
+        state == "closed" and reports and not (ended and ended.at - DELIVERY_SLACK > (reports[0].observed or NEVER))
+    )
+    reason = reports[0].state_reason if is_current else ""
+    return History(events, author, state, created, ended, commits, latest_listings(reports), account, reason)
 
 
 def _without_false_merges(copies: list[EventCopy]) -> list[EventCopy]:

@@ -53,6 +53,7 @@ def server_for(archive: Archive) -> MCPServer:
         """Reads one conversation as Markdown. A long one comes in pages, and says so at its end.
 
         The target is OWNER/NAME#123, a commit's hash, a Message-ID, or any link that another tool gave.
+        A link to a comment gives only that comment, with its review thread.
         """
         with _as_reader():
             return _reply([archive.show(target, page)["markdown"]])

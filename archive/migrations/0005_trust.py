@@ -5,30 +5,31 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('archive', '0004_meaning'),
+        ("archive", "0004_meaning"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='DisownedMail',
+            name="DisownedMail",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('message_id', models.CharField(max_length=500, unique=True, verbose_name='Message-ID')),
-                ('reason', models.TextField(blank=True)),
-                ('who', models.TextField(editable=False)),
-                ('created', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("message_id", models.CharField(max_length=500, unique=True, verbose_name="Message-ID")),
+                ("reason", models.TextField(blank=True)),
+                ("who", models.TextField(editable=False)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
             ],
         ),
         migrations.AddField(
-            model_name='redaction',
-            name='other_names',
+            model_name="redaction",
+            name="other_names",
             field=models.JSONField(editable=False, null=True),
         ),
         migrations.AlterField(
-            model_name='botrule',
-            name='login',
-            field=models.CharField(help_text="A GitHub login, or a mail's sender as shown.", max_length=200, unique=True),
+            model_name="botrule",
+            name="login",
+            field=models.CharField(
+                help_text="A GitHub login, or a mail's sender as shown.", max_length=200, unique=True
+            ),
         ),
     ]

@@ -6,153 +6,185 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('archive', '0007_fill_thread_facts'),
+        ("archive", "0007_fill_thread_facts"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='GoneMail',
+            name="GoneMail",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('month', models.CharField(max_length=7)),
-                ('address', models.TextField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("month", models.CharField(max_length=7)),
+                ("address", models.TextField()),
             ],
             options={
-                'verbose_name': 'mail gone from the server',
-                'verbose_name_plural': 'mail gone from the server',
+                "verbose_name": "mail gone from the server",
+                "verbose_name_plural": "mail gone from the server",
             },
         ),
         migrations.CreateModel(
-            name='Identity',
+            name="Identity",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('value', models.CharField(max_length=254, unique=True, verbose_name='login, name or address')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("value", models.CharField(max_length=254, unique=True, verbose_name="login, name or address")),
             ],
             options={
-                'verbose_name_plural': 'identities',
+                "verbose_name_plural": "identities",
             },
         ),
         migrations.CreateModel(
-            name='JobProgress',
+            name="JobProgress",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('line', models.TextField(blank=True)),
-                ('done', models.BigIntegerField(default=0)),
-                ('total', models.BigIntegerField(null=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("line", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Person',
+            name="Person",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
             ],
             options={
-                'verbose_name_plural': 'people',
+                "verbose_name_plural": "people",
             },
         ),
         migrations.CreateModel(
-            name='ProjectMember',
+            name="ProjectMember",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('member', models.CharField(help_text='Such as apache/maven-site or dev@maven.apache.org.', max_length=254, unique=True, validators=[django.core.validators.RegexValidator('\\A(?:[A-Za-z0-9][A-Za-z0-9_-]{0,38}/(?!\\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}|[\\w.+-]{1,64}@[\\w-]{1,63}(?:\\.[\\w-]{1,63}){1,6})\\Z', "Expected OWNER/NAME or a list's address.")], verbose_name='repository or list')),
-                ('project', models.SlugField(help_text='A new name makes a new project.', max_length=100)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "member",
+                    models.CharField(
+                        help_text="Such as apache/maven-site or dev@maven.apache.org.",
+                        max_length=254,
+                        unique=True,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A(?:[A-Za-z0-9][A-Za-z0-9_-]{0,38}/(?!\\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}|[\\w.+-]{1,64}@[\\w-]{1,63}(?:\\.[\\w-]{1,63}){1,6})\\Z",
+                                "Expected OWNER/NAME or a list's address.",
+                            )
+                        ],
+                        verbose_name="repository or list",
+                    ),
+                ),
+                ("project", models.SlugField(help_text="A new name makes a new project.", max_length=100)),
             ],
             options={
-                'verbose_name': 'project correction',
+                "verbose_name": "project correction",
             },
         ),
         migrations.CreateModel(
-            name='ShortMonth',
+            name="ShortMonth",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('month', models.CharField(max_length=7)),
-                ('missing', models.PositiveIntegerField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("month", models.CharField(max_length=7)),
+                ("missing", models.PositiveIntegerField()),
             ],
         ),
         migrations.CreateModel(
-            name='Version',
+            name="Version",
             fields=[
-                ('id', models.BigIntegerField(primary_key=True, serialize=False)),
-                ('second', models.BigIntegerField()),
-                ('salt', models.BigIntegerField()),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("second", models.BigIntegerField()),
+                ("salt", models.BigIntegerField()),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='FiledPage',
-            fields=[
-            ],
+            name="FiledPage",
+            fields=[],
             options={
-                'proxy': True,
-                'indexes': [],
-                'constraints': [],
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
             },
-            bases=('archive.source',),
+            bases=("archive.source",),
         ),
         migrations.RemoveIndex(
-            model_name='comment',
-            name='comment_by_thread',
+            model_name="comment",
+            name="comment_by_thread",
         ),
         migrations.AddField(
-            model_name='commit',
-            name='sender',
+            model_name="commit",
+            name="sender",
             field=models.TextField(null=True),
         ),
         migrations.AddField(
-            model_name='mail',
-            name='sender',
+            model_name="mail",
+            name="sender",
             field=models.TextField(null=True),
         ),
         migrations.AddField(
-            model_name='source',
-            name='completes',
+            model_name="source",
+            name="completes",
             field=models.UUIDField(null=True),
         ),
         migrations.AddField(
-            model_name='syncedlist',
-            name='is_paused',
-            field=models.BooleanField(default=False, help_text='Leave it out, even if * would find it.', verbose_name='paused'),
+            model_name="syncedlist",
+            name="is_paused",
+            field=models.BooleanField(
+                default=False, help_text="Leave it out, even if * would find it.", verbose_name="paused"
+            ),
         ),
         migrations.AddField(
-            model_name='syncedmonth',
-            name='withheld',
-            field=models.PositiveIntegerField(default=0, help_text='Counted by the server, but never sent.'),
+            model_name="syncedmonth",
+            name="withheld",
+            field=models.PositiveIntegerField(default=0, help_text="Counted by the server, but never sent."),
         ),
         migrations.AlterField(
-            model_name='syncedlist',
-            name='address',
-            field=models.CharField(help_text='Such as dev@ant.apache.org, or *@ant.apache.org for every public list there, now and later.', max_length=254, unique=True, validators=[django.core.validators.RegexValidator('\\A(?:[\\w.+-]{1,64}@[\\w-]{1,63}(?:\\.[\\w-]{1,63}){1,6}|\\*@[\\w-]{1,63}(?:\\.[\\w-]{1,63}){1,6})\\Z', 'Expected an address such as dev@ant.apache.org.')]),
+            model_name="syncedlist",
+            name="address",
+            field=models.CharField(
+                help_text="Such as dev@ant.apache.org, or *@ant.apache.org for every public list there, now and later.",
+                max_length=254,
+                unique=True,
+                validators=[
+                    django.core.validators.RegexValidator(
+                        "\\A(?:[\\w.+-]{1,64}@[\\w-]{1,63}(?:\\.[\\w-]{1,63}){1,6}|\\*@[\\w-]{1,63}(?:\\.[\\w-]{1,63}){1,6})\\Z",
+                        "Expected an address such as dev@ant.apache.org.",
+                    )
+                ],
+            ),
         ),
         migrations.AddIndex(
-            model_name='comment',
-            index=models.Index(fields=['thread', 'at', 'kind', 'bot', 'author'], name='comment_in_thread'),
+            model_name="comment",
+            index=models.Index(fields=["thread", "at", "kind", "bot", "author"], name="comment_in_thread"),
         ),
         migrations.AddIndex(
-            model_name='commit',
-            index=models.Index(fields=['sender'], name='commit_by_address'),
+            model_name="commit",
+            index=models.Index(fields=["sender"], name="commit_by_address"),
         ),
         migrations.AddIndex(
-            model_name='source',
-            index=models.Index(condition=models.Q(('completes__isnull', False)), fields=['completes'], name='source_by_page'),
+            model_name="source",
+            index=models.Index(
+                condition=models.Q(("completes__isnull", False)), fields=["completes"], name="source_by_page"
+            ),
         ),
         migrations.AddField(
-            model_name='gonemail',
-            name='synced_list',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gone', to='archive.syncedlist'),
+            model_name="gonemail",
+            name="synced_list",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="gone", to="archive.syncedlist"
+            ),
         ),
         migrations.AddField(
-            model_name='identity',
-            name='person',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='identities', to='archive.person'),
+            model_name="identity",
+            name="person",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="identities", to="archive.person"
+            ),
         ),
         migrations.AddField(
-            model_name='shortmonth',
-            name='synced_list',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='short_months', to='archive.syncedlist'),
+            model_name="shortmonth",
+            name="synced_list",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="short_months", to="archive.syncedlist"
+            ),
         ),
     ]

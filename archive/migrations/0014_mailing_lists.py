@@ -16,7 +16,9 @@ def move_out_of_the_counts(apps: Any, schema_editor: Any) -> None:
         return rows
 
     for address, count, latest in take("lists"):
-        row = mailing_list.objects.create(id=id_of("tally", "list", address), address=address, count=count, latest=latest)
+        row = mailing_list.objects.create(
+            id=id_of("tally", "list", address), address=address, count=count, latest=latest
+        )
         for label, *_ in take("list", address):
             month = label.removeprefix("undated")
             entry.objects.bulk_create(
@@ -33,36 +35,50 @@ def move_out_of_the_counts(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('archive', '0013_plain_names'),
+        ("archive", "0013_plain_names"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='MailingList',
+            name="MailingList",
             fields=[
-                ('id', models.BigIntegerField(primary_key=True, serialize=False)),
-                ('count', models.IntegerField()),
-                ('latest', models.DateTimeField(default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.timezone.utc))),
-                ('address', models.TextField()),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("count", models.IntegerField()),
+                (
+                    "latest",
+                    models.DateTimeField(default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)),
+                ),
+                ("address", models.TextField()),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='ListEntry',
+            name="ListEntry",
             fields=[
-                ('id', models.BigIntegerField(primary_key=True, serialize=False)),
-                ('count', models.IntegerField()),
-                ('latest', models.DateTimeField(default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.timezone.utc))),
-                ('month', models.CharField(blank=True, max_length=7)),
-                ('conversation_id', models.BigIntegerField()),
-                ('mailing_list', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='entries', to='archive.mailinglist')),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("count", models.IntegerField()),
+                (
+                    "latest",
+                    models.DateTimeField(default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)),
+                ),
+                ("month", models.CharField(blank=True, max_length=7)),
+                ("conversation_id", models.BigIntegerField()),
+                (
+                    "mailing_list",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="archive.mailinglist",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['mailing_list', 'month', 'latest'], name='list_entry_by_time')],
+                "indexes": [models.Index(fields=["mailing_list", "month", "latest"], name="list_entry_by_time")],
             },
         ),
         # Going back loses only derived rows, which a rebuild makes again.

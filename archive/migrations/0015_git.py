@@ -6,99 +6,167 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('archive', '0001_squashed_0014_mailing_lists'),
+        ("archive", "0001_squashed_0014_mailing_lists"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='CommitName',
+            name="CommitName",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('item', models.BigIntegerField(db_index=True)),
-                ('name', models.BigIntegerField(db_index=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("item", models.BigIntegerField(db_index=True)),
+                ("name", models.BigIntegerField(db_index=True)),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='FirstRelease',
+            name="FirstRelease",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('sha', models.CharField(db_index=True, max_length=64)),
-                ('tag', models.TextField()),
-                ('created', models.BigIntegerField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sha", models.CharField(db_index=True, max_length=64)),
+                ("tag", models.TextField()),
+                ("created", models.BigIntegerField()),
             ],
         ),
         migrations.CreateModel(
-            name='PullCommit',
+            name="PullCommit",
             fields=[
-                ('commit', models.OneToOneField(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, primary_key=True, related_name='pull_commit', serialize=False, to='archive.commit')),
+                (
+                    "commit",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="pull_commit",
+                        serialize=False,
+                        to="archive.commit",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SyncedRepository',
+            name="SyncedRepository",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(help_text='As on GitHub, such as apache/tvm.', max_length=140, unique=True, validators=[django.core.validators.RegexValidator('\\A[A-Za-z0-9][A-Za-z0-9_-]{0,38}/(?!\\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}\\Z', 'Expected OWNER/NAME, such as apache/tvm.')])),
-                ('address', models.CharField(help_text="An https or ssh address, or a folder on the worker's machine.", max_length=500)),
-                ('is_paused', models.BooleanField(default=False, help_text='Fetch nothing more. What is here stays.', verbose_name='paused')),
-                ('last_synced', models.DateTimeField(editable=False, null=True)),
-                ('last_error', models.TextField(blank=True, editable=False)),
-                ('branch', models.TextField(blank=True, editable=False)),
-                ('head', models.CharField(blank=True, editable=False, max_length=64)),
-                ('tags', models.JSONField(default=dict, editable=False)),
-                ('mailmap_changed', models.BigIntegerField(default=0, editable=False)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="As on GitHub, such as apache/tvm.",
+                        max_length=140,
+                        unique=True,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[A-Za-z0-9][A-Za-z0-9_-]{0,38}/(?!\\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}\\Z",
+                                "Expected OWNER/NAME, such as apache/tvm.",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "address",
+                    models.CharField(
+                        help_text="An https or ssh address, or a folder on the worker's machine.", max_length=500
+                    ),
+                ),
+                (
+                    "is_paused",
+                    models.BooleanField(
+                        default=False, help_text="Fetch nothing more. What is here stays.", verbose_name="paused"
+                    ),
+                ),
+                ("last_synced", models.DateTimeField(editable=False, null=True)),
+                ("last_error", models.TextField(blank=True, editable=False)),
+                ("branch", models.TextField(blank=True, editable=False)),
+                ("head", models.CharField(blank=True, editable=False, max_length=64)),
+                ("tags", models.JSONField(default=dict, editable=False)),
+                ("mailmap_changed", models.BigIntegerField(default=0, editable=False)),
             ],
             options={
-                'verbose_name': 'git repository',
-                'verbose_name_plural': 'git repositories',
+                "verbose_name": "git repository",
+                "verbose_name_plural": "git repositories",
             },
         ),
         migrations.AddField(
-            model_name='commit',
-            name='merges',
+            model_name="commit",
+            name="merges",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='fileactivity',
-            name='old_path',
+            model_name="fileactivity",
+            name="old_path",
             field=models.TextField(null=True),
         ),
         migrations.AddField(
-            model_name='syncedlist',
-            name='git_server',
-            field=models.CharField(blank=True, help_text='Such as https://github.com, to import the code of each repository of its project too.', max_length=300, validators=[django.core.validators.RegexValidator('\\Ahttps://[^\\s@]+\\Z', 'Expected an https address, without a password.')]),
+            model_name="syncedlist",
+            name="git_server",
+            field=models.CharField(
+                blank=True,
+                help_text="Such as https://github.com, to import the code of each repository of its project too.",
+                max_length=300,
+                validators=[
+                    django.core.validators.RegexValidator(
+                        "\\Ahttps://[^\\s@]+\\Z", "Expected an https address, without a password."
+                    )
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='syncedlist',
-            name='repositories_added',
+            model_name="syncedlist",
+            name="repositories_added",
             field=models.JSONField(default=list, editable=False),
         ),
         migrations.AlterField(
-            model_name='storedoriginal',
-            name='form',
-            field=models.CharField(choices=[('mail', 'mail'), ('page', 'page'), ('backup', 'backup'), ('git', 'git'), ('remnant', 'remnant')], max_length=10),
+            model_name="storedoriginal",
+            name="form",
+            field=models.CharField(
+                choices=[
+                    ("mail", "mail"),
+                    ("page", "page"),
+                    ("backup", "backup"),
+                    ("git", "git"),
+                    ("remnant", "remnant"),
+                ],
+                max_length=10,
+            ),
         ),
         migrations.AddIndex(
-            model_name='fileactivity',
-            index=models.Index(condition=models.Q(('old_path__isnull', False)), fields=['repository', 'path', 'old_path'], name='renames'),
+            model_name="fileactivity",
+            index=models.Index(
+                condition=models.Q(("old_path__isnull", False)),
+                fields=["repository", "path", "old_path"],
+                name="renames",
+            ),
         ),
         migrations.AddField(
-            model_name='commitname',
-            name='commit',
-            field=models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='archive.commit'),
+            model_name="commitname",
+            name="commit",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="archive.commit",
+            ),
         ),
         migrations.AddField(
-            model_name='pullcommit',
-            name='thread',
-            field=models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='pull_commits', to='archive.thread'),
+            model_name="pullcommit",
+            name="thread",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="pull_commits",
+                to="archive.thread",
+            ),
         ),
         migrations.AddField(
-            model_name='firstrelease',
-            name='synced_repository',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='archive.syncedrepository'),
+            model_name="firstrelease",
+            name="synced_repository",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="releases", to="archive.syncedrepository"
+            ),
         ),
     ]

@@ -4,35 +4,34 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('archive', '0015_git'),
+        ("archive", "0015_git"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='comment',
-            name='account',
+            model_name="comment",
+            name="account",
             field=models.BigIntegerField(null=True),
         ),
         migrations.AddField(
-            model_name='comment',
-            name='has_verdict',
+            model_name="comment",
+            name="has_verdict",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='comment',
-            name='review',
+            model_name="comment",
+            name="review",
             field=models.TextField(null=True),
         ),
         migrations.AddField(
-            model_name='event',
-            name='account',
+            model_name="event",
+            name="account",
             field=models.BigIntegerField(null=True),
         ),
         migrations.AddField(
-            model_name='thread',
-            name='account',
+            model_name="thread",
+            name="account",
             field=models.BigIntegerField(null=True),
         ),
     ]

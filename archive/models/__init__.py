@@ -42,6 +42,7 @@ from archive.models.operations import (
 )
 from archive.models.originals import FiledPage, StoredOriginal
 from archive.models.origins import Origin, SourceOrigin
+from archive.models.outcomes import ThreadOutcome
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
 
 __all__ = [
@@ -95,6 +96,7 @@ __all__ = [
     "SyncedMonth",
     "SyncedRepository",
     "Thread",
+    "ThreadOutcome",
     "UnfinishedPurge",
     "Withheld",
 ]

@@ -74,6 +74,9 @@ class Link(ItemDetail):
         MENTIONS = "mentions"
         CLOSES = "closes"
         PROPOSED = "proposed"
+        REVERTS = "reverts"
+        # A comment may tell what became of the thread. It links both to its own and to the one that it names.
+        OUTCOME = "outcome"
 
     # A thread's id or a commit family's, under the repository name that the text used.
     target = models.BigIntegerField(db_index=True)

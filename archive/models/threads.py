@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Coalesce, Length, Lower
 from archive.fold import keys
 from archive.models.fields import numbered, unchecked
 from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet, Repository
+from archive.models.outcomes import Outcome, name_in
 from archive.reversing import page_url
 
 _UNANCHORED = ("description", "comment-")
@@ -79,6 +80,12 @@ class Thread(Dated):
     labels_rank = models.TextField(blank=True, default="")
     # Those of a pull request's commits, in order, if a backup listed them.
     hashes = models.JSONField(default=list)
+    # Why it was closed, if a backup says `not_planned` or `duplicate`.
+    state_reason = models.CharField(max_length=20, blank=True, default="")
+    # The id of the issue that it became in another repository: see `archive.store.transfers`.
+    transferred_to = models.BigIntegerField(null=True)
+    # What became of it, the oldest first. Each has the fields of an `Outcome`.
+    outcomes = models.JSONField(default=list)
     # GitHub's id of its author, which only a backup tells.
     account = models.BigIntegerField(null=True)
 
@@ -110,6 +117,22 @@ class Thread(Dated):
     @property
     def shown_state(self) -> str:
         return "landed" if self.landed else self.state
+
+    @property
+    def was_taken(self) -> bool:
+        return self.state == self.State.MERGED or self.landed
+
+    @property
+    def shown_outcomes(self) -> list[Outcome]:
+        """Its state already says that a commit closed it."""
+        own = (Outcome(**fields) for fields in self.outcomes)
+        return [one for one in own if not (self.landed and one.kind == "landed" and not one.number)]
+
+    @property
+    def outcome_texts(self) -> list[str]:
+        """Such as "Superseded by #12"."""
+        texts = [f"{one.wording} {name_in(self.repository.name, one.repo, one.number)}" for one in self.shown_outcomes]
+        return ["Closed as not planned"] * (self.state_reason == "not_planned") + list(map(str.strip, texts))
 
     @property
     def heading(self) -> str:
@@ -314,7 +337,7 @@ class Event(ThreadItem):
     }
     VERDICTS = ("approved", "changes_requested", "dismissed")
     # These are on a thread's own page, and would drown everything else in a list or a feed.
-    MINOR = ("labeled", "unlabeled", "renamed", "force_pushed")
+    MINOR = ("labeled", "unlabeled", "renamed", "force_pushed", "transferred")
 
     kind = models.CharField(max_length=20)
     # A commit's hash, a label, the old and new title, or what a reference came from.
@@ -327,6 +350,7 @@ class Event(ThreadItem):
     class Meta:
         indexes = [
             models.Index(fields=["thread", "at"], name="event_by_thread"),
+            models.Index(fields=["thread"], name="transfers", condition=models.Q(kind="transferred")),
             models.Index(fields=["repository", "at"], name="event_by_repository"),
             models.Index(Lower("author"), "at", name="event_by_author"),
         ]

@@ -29,6 +29,7 @@ from archive.models import (
     SetAsideInput,
     StoredOriginal,
     Thread,
+    ThreadOutcome,
     Withheld,
 )
 from archive.operations.admission import Admission, Permission, arrival_of
@@ -58,6 +59,7 @@ DERIVED: tuple[type[Model], ...] = (
     ParseRecord,
     *COUNTED_MODELS,
     Label,
+    ThreadOutcome,
     Thread,
     MailThread,
     Repository,

@@ -73,6 +73,7 @@ class EventKind(StrEnum):
     UNLABELED = "unlabeled"
     RENAMED = "renamed"
     FORCE_PUSHED = "force_pushed"
+    TRANSFERRED = "transferred"  # To this repository.
 
 
 @dataclass(kw_only=True)
@@ -155,6 +156,8 @@ class EventSeen(Seen):
     # The thread's state as of `observed`, where the copy tells it. A backup's opening also lists its commits.
     state: str | None = None
     commits: tuple[str, ...] = ()
+    # And why it was closed, as GitHub says it: `not_planned` or `duplicate`.
+    state_reason: str = ""
     # And its comments: pairs of how some anchors start, and the ids in all of those.
     listed: tuple[tuple[str, tuple[int, ...]], ...] = ()
     # A backup says that it was not merged as of `observed`.

@@ -121,7 +121,7 @@ def gather(
     """Loads a thread's timeline. `comments` and `replies` default to all of them."""
     own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
     targets = [keys.thread_id(name, thread.number) for name in thread.repository.all_names()]
-    links = Link.objects.filter(target__any=targets).exclude(relation=Link.Relation.MENTIONS)
+    links = Link.objects.filter(target__any=targets).filter(relation__in=(Link.Relation.CLOSES, Link.Relation.PROPOSED))
     commits = sorted(
         _rows(Commit.objects.without_diffs(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha)
     )

@@ -6,6 +6,8 @@ from typing import Any
 from archive.indexing.documents import KINDS
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Push, Thread
 from archive.models.items import stamp_of
+from archive.models.operations import GITHUB_URL
+from archive.models.outcomes import Outcome
 from archive.queries.results import Result, Results
 from archive.text.display import is_masking, masked
 
@@ -29,7 +31,17 @@ def thread_record(thread: Thread) -> Record:
         "updated": stamp_of(thread.at, by_days and thread.at.time() == time.min) if thread.is_placed else None,
         "landed": thread.landed,
         "labels": thread.labels,
+        "state_reason": thread.state_reason or None,
+        "outcomes": _outcome_records(thread, GITHUB_URL),
     }
+
+
+def _outcome_records(thread: Thread, base_url: str) -> list[Record]:
+    outcomes = (Outcome(**fields) for fields in thread.outcomes)
+    return [
+        {"kind": one.kind, "repo": one.repo, "number": one.number, "url": base_url + one.evidence, "partly": one.partly}
+        for one in outcomes
+    ]
 
 
 def _of_thread(kind: str, item: Comment | Event) -> Record:
@@ -158,6 +170,8 @@ def result_record(result: Result, base_url: str) -> Record:
         "title": (found.title if isinstance(found, Thread) else found.subject) or None,
         "state": found.state if isinstance(found, Thread) else None,
         "landed": isinstance(found, Thread) and found.landed,
+        "outcomes": _outcome_records(found, base_url) if isinstance(found, Thread) else [],
+        "became": found.outcome_texts if isinstance(found, Thread) else [],
         "created": found.stamp,
         "url": base_url + found.get_absolute_url(),
         "match": "close" if result.close else "all",
@@ -196,6 +210,8 @@ def public_record(row: Any, base_url: str) -> Record:
     }
     record: Record = writers[type(row)](row) | {"url": base_url + row.get_absolute_url()}
     record["author"] = public_author(row)
+    if isinstance(row, Thread):
+        record["outcomes"] = _outcome_records(row, base_url)
     if isinstance(row, Comment):
         record["earlier"] = [wording["body"] for wording in row.shown_earlier]
         record["body"] = None if row.is_withheld else record["body"]

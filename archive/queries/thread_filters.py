@@ -7,7 +7,18 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from archive.models import Comment, Commit, Event, FileActivity, Label, Mail, MailThread, Repository, Thread
+from archive.models import (
+    Comment,
+    Commit,
+    Event,
+    FileActivity,
+    Label,
+    Mail,
+    MailThread,
+    Repository,
+    Thread,
+    ThreadOutcome,
+)
 from archive.models.fields import written_by
 from archive.queries import identifiers, people, projects, renames
 from search.errors import QueryError
@@ -22,6 +33,11 @@ STATES = {
     "merged": Q(state="merged"),
     "unmerged": Q(kind="pull") & ~Q(state="merged"),
     "landed": Q(landed=True),
+    "not-planned": Q(state_reason="not_planned"),
+    **{
+        kind: Q(id__in=ThreadOutcome.objects.filter(kind=kind).values("thread_id"))
+        for kind in ("reverted", "superseded", "duplicate", "transferred")
+    },
 }
 _IS_MAIL = ThreadFilter("is", "mail")
 

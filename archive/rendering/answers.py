@@ -15,7 +15,8 @@ def search_lines(found: Record) -> Iterator[str]:
     for result in found["results"]:
         name = f"{result['repo']}#{result['number']}" if result["number"] else result["kind"]
         lacks = f"close match, lacks {one_line(' '.join(result['lacks']))}" if result["match"] == "close" else None
-        facts = (name, "landed" if result["landed"] else result["state"], (result["created"] or "")[:10], lacks)
+        state = "landed" if result["landed"] else result["state"]
+        facts = (name, state, *map(one_line, result.get("became", ())), (result["created"] or "")[:10], lacks)
         yield from ("", f"{', '.join(filter(None, facts))}: {link_of(result)}", f"  > {one_line(result['title'])}")
         for hit in result["hits"]:
             yield from (f"  {one_line(hit['author'])}, {link_of(hit)}", f"  > {one_line(hit['snippet'])}")

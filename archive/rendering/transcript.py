@@ -15,7 +15,7 @@ from django.core.exceptions import ValidationError
 from archive.jumps import destinations
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
 from archive.parsers.github_names import NUMBER, REPO, SHA
-from archive.queries import conversation, texts, timeline
+from archive.queries import conversation, outcomes, texts, timeline
 from archive.queries.texts import text_url
 from archive.text import prose
 from archive.text.allowance import Allowance, fair_share
@@ -46,9 +46,6 @@ class Transcript:
         ending = f"Next: {next_page}" if number < len(self.pages) else "That is all."
         return f"{self.heading}\n\n{self.pages[number - 1]}\n\n---\nPage {number} of {len(self.pages)}. {ending}\n"
 
-    def page_with(self, url: str) -> int:
-        return next((number for number, text in enumerate(self.pages, 1) if f"{url})" in text), 1)
-
 
 def joined(pages: list[str]) -> str:
     """One text from all that `Transcript.page` gave: the heading once, and no page's ending."""
@@ -76,14 +73,21 @@ def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: b
 
 
 def shown_by_name(target: str, page: int | None, base_url: str, whole: bool = False) -> dict[str, Any]:
-    """For `show`. With no page: the one that has the comment which `target` names. Raises `ValidationError`."""
+    """For `show`. With no page, a comment or a reply is shown by itself. Raises `ValidationError`."""
     subject, item = destinations.conversation_named(target)
-    transcript = transcript_of(subject, base_url, whole)
-    number, pages = (
-        page or (1 if item is subject else transcript.page_with(item.get_absolute_url())),
-        len(transcript.pages),
-    )
-    if number > pages:
+    if not page and (
+        (isinstance(item, Comment) and item.key != "description") or (isinstance(item, Mail) and not item.is_first)
+    ):
+        url = link_to(subject.get_absolute_url(), base_url)
+        state = f"{subject}, {subject.shown_state}. " if isinstance(subject, Thread) else ""
+        heading = f"# {label(subject.heading)}\n\n{state}This is one part of <{url}>"
+        return {
+            "markdown": "\n\n".join([heading, *_Writer(base_url, whole).around(item)]) + "\n",
+            "page": 1,
+            "pages": 1,
+        }
+    transcript, number = transcript_of(subject, base_url, whole), page or 1
+    if number > (pages := len(transcript.pages)):
         raise ValidationError(f"There is no page {number}. It has {count_of(pages, 'page')}.")
     return {"markdown": transcript.page(number, f"ask for page {number + 1}."), "page": number, "pages": pages}
 
@@ -107,9 +111,37 @@ class _Writer:
         has_description = any(item.key == "description" for item in found.items)
         items = [item for item in found.items if not (has_description and item.key == "opened")]
         entries = [entry for block in timeline.blocks_of(items) for entry in self._block(block)]
+        if found.verdicts:
+            verdicts = (
+                f"- {label(one.author or 'Someone')} {one.verb} this {self._link(_day(one), one)}"
+                for one in found.verdicts
+            )
+            entries[has_description:has_description] = ["## Verdicts\n\n" + "\n".join(verdicts), "## Timeline"]
+        entries[:0] = self._outcomes(thread)
         for heading, commits in found.commit_groups:
             entries.append(f"## {heading}\n\n" + "\n".join(map(self._commit_line, commits)))
         return facts, entries
+
+    def around(self, item: Comment | Mail) -> list[str]:
+        """A comment with the others of its review thread, or a mail. A bot's is not folded."""
+        if isinstance(item, Mail):
+            return self.mails(list(Mail.objects.filter(id=item.id).with_sizes()))
+        thread = item.thread
+        comments = thread.comments.filter(**({"path": item.path} if item.path else {"id": item.id})).with_sizes()
+        # Without a backup, the hunks tell which comments are one review thread.
+        own = list(comments.defer(None).defer("body", "earlier").order_by("at", "key"))
+        block = next(block for block in timeline.blocks_of([*own, *thread.events.reviews()]) if item in block.items)
+        self._load(block.items)
+        return [*self._outcomes(thread), *self._posts(block)]
+
+    def _outcomes(self, thread: Thread) -> list[str]:
+        lines = [
+            f"- {outcomes.as_text(steps)}{f': {label(steps[-1].thread.heading)}' if steps[-1].thread else ''} "
+            + " ".join(f"[evidence]({link_to(step.evidence, self._base_url)})" for step in steps)
+            for steps in outcomes.told_of(thread).lines
+        ]
+        lines += ["- Closed as not planned"] * (thread.state_reason == "not_planned")
+        return ["\n".join(lines)] if lines else []
 
     def commit(self, commit: Commit) -> tuple[list[str], list[str]]:
         facts = [f"Commit {commit}", label(commit.author or "Someone"), _day(commit)]
@@ -173,10 +205,14 @@ class _Writer:
             if item.kind not in Event.MINOR:
                 yield f"- {label(item.author or 'Someone')} {item.verb} this {self._link(_day(item), item)}"
         elif isinstance(item, Comment | Mail):
-            code = f"{self._code_under(item)}\n\n" if isinstance(item, Comment) and item.path else ""
-            note = f" {block.verdict.verb} this" if block.verdict else " opened this" * (item.key == "description")
-            posts = [self._post(one, note) for one in block.items if isinstance(one, Comment | Mail)]
-            yield from (code + posts[0], *(f"↳ {post}" for post in posts[1:]))
+            yield from self._posts(block)
+
+    def _posts(self, block: timeline.Block) -> Iterator[str]:
+        item = block.item
+        code = f"{self._code_under(item)}\n\n" if isinstance(item, Comment) and item.path else ""
+        note = f" {block.verdict.verb} this" if block.verdict else " opened this" * (item.key == "description")
+        posts = [self._post(one, note) for one in block.items if isinstance(one, Comment | Mail)]
+        yield from (code + posts[0], *(f"↳ {post}" for post in posts[1:]))
 
     def _code_under(self, comment: Comment) -> str:
         count = max(min((comment.line or 0) - (comment.start_line or 10**9) + 1, _LONGEST_HUNK), _LINES_OF_A_HUNK)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sized
 
 from archive.rendering.answers import Record, link_of, one_line
-from archive.rendering.why_text import review_threads
+from archive.rendering.why_text import review_threads, state_of
 from archive.text import prose
 from archive.text.display import count_of, start_of
 
@@ -44,7 +44,7 @@ def _review(comments: list[Record]) -> Iterator[str]:
     place = first["path"] + (f":{first['line']}" if first["line"] else "")
     code = start_of(first["code"].strip(), _LONGEST_LINE, "…")
     on = f", on {'a similar line, ' * (first['match'] == 'similar')}{_code(code)}" if code else ""
-    yield f"- {_code(place)} in [#{first['number']}]({link_of(first)}) ({first['state']}){on}"
+    yield f"- {_code(place)} in [#{first['number']}]({link_of(first)}) ({state_of(first)}){on}"
     for comment in comments[:_COMMENTS_OF_A_REVIEW]:
         own = prose.without_markup(prose.split_markdown(comment["body"], is_description=False)[0])
         yield f"  - {_code(comment['author'])}: {_text(start_of(one_line(own or ' '), _LONGEST_COMMENT, '…'))}"
@@ -54,7 +54,7 @@ def _review(comments: list[Record]) -> Iterator[str]:
 
 def _pull(thread: Record) -> str:
     title = _text(start_of(thread["title"] or "", _LONGEST_COMMENT, "…"))
-    return f"[#{thread['number']}]({link_of(thread)}) {title} ({thread['state']}, by {_code(thread['author'])})"
+    return f"[#{thread['number']}]({link_of(thread)}) {title} ({state_of(thread)}, by {_code(thread['author'])})"
 
 
 def _more(things: Sized, most: int, noun: str) -> list[str]:

@@ -33,11 +33,17 @@ def why_lines(found: Record) -> Iterator[str]:
             thread = next(iter(changes[0]["threads"]), None)
             yield f"  {_name(thread)}" if thread else f"  {_commit(changes[0])}"
             yield f"    {link_of(thread) if thread else _commit_link(found, changes[0])}"
+            yield from (f"    {one_line(text)}." for text in (thread["became"] if thread else ()))
 
 
 def review_threads(comments: list[Record]) -> list[list[Record]]:
     starts = [index for index, comment in enumerate(comments) if not comment["is_reply"]]
     return [comments[start:end] for start, end in pairwise([*starts, len(comments)])]
+
+
+def state_of(thread: Record) -> str:
+    """With what became of it."""
+    return one_line("; ".join([thread["state"], *(text[0].lower() + text[1:] for text in thread["became"])]))
 
 
 def _by_pull(changes: list[Record]) -> list[list[Record]]:
@@ -54,6 +60,7 @@ def _pull(found: Record, changes: list[Record]) -> Iterator[str]:
     # The others matter only if the likeliest may be wrong.
     for thread in first["threads"][: 1 if first["threads"] and first["threads"][0]["certain"] else None]:
         yield from (f"  {_name(thread)}", f"    {link_of(thread)}")
+        yield from (f"    {one_line(text)}." for text in thread["became"])
         if not thread["certain"]:
             yield f"    Evidence: {thread['evidence']}."
         if thread is first["threads"][0]:
@@ -90,7 +97,7 @@ def _reviews(found: Record) -> Iterator[str]:
     for comments in threads:
         first = comments[0]
         note = "on a similar line" if first["match"] == "similar" else "on"
-        yield f"  In #{first['number']} ({first['state']}), {note}: {one_line(first['code'] or ' ')[:_WIDTH]}"
+        yield f"  In #{first['number']} ({state_of(first)}), {note}: {one_line(first['code'] or ' ')[:_WIDTH]}"
         yield f"    {link_of(first)}"
         for comment in comments[:_COMMENTS_OF_A_REVIEW]:
             yield f"    {one_line(comment['author'])}, {(comment['created'] or 'undated')[:10]}"

@@ -35,7 +35,12 @@ _FIGURES = {
     "opened": ("pull requests opened", Q(kind="pull"), "is:pr opened:", "created"),
     "merged": ("merged", Q(kind="pull", state="merged"), "is:pr merged:", "ended"),
     "landed": ("landed by a commit", Q(landed=True), "is:landed closed:", "ended"),
-    "issues_opened": ("issues opened", Q(kind="issue"), "is:issue opened:", "created"),
+    "issues_opened": (
+        "issues opened",
+        Q(kind="issue", transferred_to=None),
+        "is:issue -is:transferred opened:",
+        "created",
+    ),
 }
 
 

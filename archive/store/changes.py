@@ -13,6 +13,7 @@ from archive.fold import keys
 from archive.fold.copies import Copy
 from archive.fold.pulls import picked_from
 from archive.fold.references import references_in
+from archive.fold.statements import commits_reverted, statements_in
 from archive.models import (
     Comment,
     Commit,
@@ -56,8 +57,10 @@ class Changes:
         self.counts = CountChanges()
         self._details: dict[type[Model], list[tuple[Any, ...]]] = defaultdict(list)
         self._outbox: dict[tuple[str, int], None] = {}
-        # Those that came or went, or whose title, kind, state or opening has changed.
+        # Those that came or went, or whose kind, opening, ending or commits have changed.
         self.threads: set[int] = set()
+        # The threads and commits to which a link came or went, other than a mention.
+        self.linked: set[int] = set()
         # The scopes whose pages change: see `archive.db.versions`.
         self.scopes: set[int] = set()
 
@@ -71,8 +74,8 @@ class Changes:
                 bulk.delete(model, "id", (row.id for row in rows))
             for row in rows:
                 self.count(row, -1)
-        linked = Link.objects.filter(item__any=items).values_list("target", flat=True)
-        self.scopes.update(map(versions.of_thread, linked))
+        for target, relation in Link.objects.filter(item__any=items).values_list("target", "relation"):
+            self._note_link(target, relation)
         for detail in DETAILS:
             bulk.delete(detail, "item", items)
 
@@ -81,11 +84,15 @@ class Changes:
         if isinstance(row, Comment):
             if not row.deleted:
                 self._mention(row, row.body, repo)
+                if named := {keys.thread_id(one.repo, one.number) for one in statements_in(row.body, repo)}:
+                    self._link(row, Link.Relation.OUTCOME, {row.thread_id, *named})
             self._note_files(row, {row.path: None} if row.path else {})
         elif isinstance(row, Commit):
             self._mention(row, row.message, repo)
             self._note_files(row, dict.fromkeys(row.paths) | {file["path"]: file["old_path"] for file in row.files})
             self._name_commit(row, repo)
+            reverted = {keys.commit_family_id(repo, sha) for sha in commits_reverted(row.message)}
+            self._link(row, Link.Relation.REVERTS, reverted)
             for relation, numbers in (
                 (Link.Relation.CLOSES, row.closes),
                 (Link.Relation.PROPOSED, row.proposed_in),
@@ -172,9 +179,14 @@ class Changes:
 
     def _link(self, row: Item, relation: str, targets: Iterable[int]) -> None:
         for target in targets:
-            self.scopes.add(versions.of_thread(target))
+            self._note_link(target, relation)
             owners = (row.id if isinstance(row, model) else None for model in (Comment, Commit, Mail))
             self._details[Link].append((row.item, target, str(relation), *owners))
+
+    def _note_link(self, target: int, relation: str) -> None:
+        self.scopes.add(versions.of_thread(target))
+        if relation != Link.Relation.MENTIONS:
+            self.linked.add(target)
 
     def _note_files(self, row: Comment | Commit, old_paths: dict[str, str | None]) -> None:
         if not row.repository_id:

@@ -23,6 +23,7 @@ from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key
 from archive.store.listings import replace_listings, stored_listings
 from archive.store.mail_threads import thread_mail
+from archive.store.outcomes import update_outcomes
 from archive.store.pulls import join_commits
 from archive.store.rules import Rules
 from archive.store.threads import add_repositories, drop_emptied_repositories, update_threads
@@ -89,7 +90,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     repositories = folding.repositories | {copy.repo for copy in thread_copies if not rules.hides([copy])}
     add_repositories(repositories)
     new_threads = update_threads(thread_copies, histories, changes, rules, recount=earlier is not None)
-    join_commits(changes)
+    update_outcomes(changes, join_commits(changes))
     drop_emptied_repositories(repositories, changes)
     changes.write_consequences(index)
 
@@ -193,5 +194,5 @@ def _statement(copy: Copy[Any]) -> object:
     if isinstance(seen, CommitSeen):
         return seen.sha, seen.message, seen.files, seen.branch, seen.merges
     if isinstance(seen, EventSeen):
-        return seen.kind is EventKind.DISMISSED, seen.state, seen.commits, seen.listed, seen.account
+        return seen.kind is EventKind.DISMISSED, seen.state, seen.state_reason, seen.commits, seen.listed, seen.account
     return copy.wording

@@ -50,17 +50,13 @@ class Pull:
     evidence: list[Evidence]
 
     @property
-    def was_taken(self) -> bool:
-        return self.thread.state == Thread.State.MERGED or self.thread.landed
-
-    @property
     def weight(self) -> int:
-        return sum(one.weight for one in self.evidence) + _FOR_BEING_MERGED * self.was_taken
+        return sum(one.weight for one in self.evidence) + _FOR_BEING_MERGED * self.thread.was_taken
 
     @property
     def is_certain(self) -> bool:
         """That the commit came in through it."""
-        return any(one.names_it or (self.was_taken and not one.is_guess) for one in self.evidence)
+        return any(one.names_it or (self.thread.was_taken and not one.is_guess) for one in self.evidence)
 
 
 def candidates_for(repository: Repository, commits: Sequence[CommitFacts]) -> list[list[Candidate]]:
@@ -133,24 +129,24 @@ def _threads_of(commits: Iterable[_Stored], evidence: Evidence) -> Iterator[Cand
 
 def _copies_of(change_ids: Iterable[int | None]) -> dict[int | None, list[_Stored]]:
     found: dict[int | None, list[_Stored]] = defaultdict(list)
-    names = CommitName.objects.filter(name__any=_uncommon(change_ids))
+    names = CommitName.objects.filter(name__any=uncommon(change_ids))
     for name, *row in names.values_list("name", *(f"commit__{field}" for field in _Stored._fields)):
         found[name].append(_Stored(*row))
     return found
 
 
-def _uncommon(change_ids: Iterable[int | None]) -> set[int]:
+def uncommon(change_ids: Iterable[int | None]) -> set[int]:
     """Very many commits of one subject and second are a script's, and no copies of each other."""
     names = CommitName.objects.filter(name__any=set(filter(None, change_ids)))
     counted = names.values_list("name").annotate(count=Count("name")).filter(count__lte=_MOST_COPIES)
     return {name for name, _ in counted}
 
 
-def join_commits(changes: Changes) -> None:
-    """Call it once the changed commits and threads are written."""
+def join_commits(changes: Changes) -> set[int]:
+    """Call it once the changed commits and threads are written. Returns the ids of the commits that it looked at."""
     changed = [*changes.removed[Commit], *changes.added[Commit].values()]
     if not (stale := _depending_on(changed, changes.threads)):
-        return
+        return stale
     before = set(PullCommit.objects.filter(commit_id__any=stale).values_list("commit_id", "thread_id"))
     after = set(_joined(stale))
     bulk.delete(PullCommit, "commit_id", (commit for commit, _ in before - after))
@@ -161,6 +157,8 @@ def join_commits(changes: Changes) -> None:
     for _, thread in (before ^ after) | {pair for pair in after if pair[0] in with_other_paths}:
         changes.reindex(Outbox.Kind.HEAD.value, thread)
         changes.scopes.add(versions.of_thread(thread))
+        changes.threads.add(thread)
+    return stale
 
 
 def _depending_on(commits: list[Commit], threads: Collection[int]) -> set[int]:
@@ -168,7 +166,7 @@ def _depending_on(commits: list[Commit], threads: Collection[int]) -> set[int]:
     naming = Link.objects.filter(target__any=threads).values("commit_id")
     fields = ("id", "item", "repository_id", "subject", "created")
     seeds = [*commits, *(Commit.objects.filter(id__in=naming).values_list(*fields, named=True) if threads else ())]
-    change_ids = _uncommon(keys.change_id(row.repository_id, row.subject, row.created) for row in seeds)
+    change_ids = uncommon(keys.change_id(row.repository_id, row.subject, row.created) for row in seeds)
     named = CommitName.objects.filter(name__any={*change_ids, *(row.item for row in seeds)})
     joined = PullCommit.objects.filter(thread_id__any=threads)
     return {row.id for row in seeds}.union(*(rows.values_list("commit_id", flat=True) for rows in (named, joined)))
@@ -176,16 +174,22 @@ def _depending_on(commits: list[Commit], threads: Collection[int]) -> set[int]:
 
 def _joined(ids: set[int]) -> Iterator[tuple[int, int]]:
     """Pairs of a commit's id and its pull request's."""
-    rows = Commit.objects.activity().filter(id__any=ids, repository__isnull=False)
-    by_repository: dict[int, dict[int, CommitFacts]] = defaultdict(dict)
-    for key, repository_id, sha, subject, created, merges, message in rows.values_list(
-        "id", "repository_id", "sha", "subject", "created", "merges", "message"
-    ):
-        facts = CommitFacts(sha, subject, created, [(merge, None) for merge in merges], picked_from(message))
-        by_repository[repository_id or 0][key] = facts
+    fields = ("id", "repository_id", "sha", "subject", "created", "merges", "message", "pushed")
+    by_repository = defaultdict(list)
+    for row in Commit.objects.filter(id__any=ids, repository__isnull=False).values_list(*fields, named=True):
+        by_repository[row.repository_id].append(row)
     for repository in Repository.objects.filter(id__any=by_repository):
-        commits = list(by_repository[repository.id].values())
-        found = pulls_among(repository, commits, candidates_for(repository, commits))
-        for key, pulls in zip(by_repository[repository.id], found, strict=True):
-            if pulls and pulls[0].is_certain:
-                yield key, pulls[0].thread.id
+        rows = by_repository[repository.id]
+        commits = [
+            CommitFacts(
+                row.sha, row.subject, row.created, [(sha, None) for sha in row.merges], picked_from(row.message)
+            )
+            for row in rows
+        ]
+        for row, pulls in zip(rows, pulls_among(repository, commits, candidates_for(repository, commits)), strict=True):
+            # One that is not known to be pushed came in only if a pull request still had it when that was merged.
+            fitting = (
+                pulls if row.pushed else [one for one in pulls if one.thread.was_taken and row.sha in one.thread.hashes]
+            )
+            if fitting and fitting[0].is_certain:
+                yield row.id, fitting[0].thread.id

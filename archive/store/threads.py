@@ -18,8 +18,10 @@ from archive.parsers.observations import ThreadKind, ThreadSeen
 from archive.store import rows
 from archive.store.changes import Changes
 from archive.store.closed_by_commit import mark_landed
+from archive.store.outcomes import update_outcomes
 from archive.store.pulls import join_commits
 from archive.store.rules import Rules
+from archive.store.transfers import mark_transferred, opened_with
 
 _NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)
 _LONGEST_LABEL = 200
@@ -51,6 +53,11 @@ def update_threads(
     mark_landed([threads[key] for key in (with_history | by_commits | other_kind) & threads.keys()])
     shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]}
     _count(threads, set(threads) if recount else shrunk & threads.keys(), changes)
+    had_transfer = any(event.kind == "transferred" for event in changes.removed[Event])
+    for other in opened_with([*stored.values(), *threads.values()], had_transfer):
+        if other.id not in stored:
+            stored[other.id], threads[other.id] = other, duplicate(other)
+    mark_transferred(threads.values())
     for thread in stored.values():
         changes.counts.count(thread, -1)
     for key in stored.keys() | threads.keys():
@@ -64,9 +71,9 @@ def update_threads(
         # Every comment is indexed with its thread's title and state.
         if before and after and _inherited(before) != _inherited(after):
             changes.reindex(Outbox.Kind.THREAD.value, key)
-            changes.threads.add(key)
         elif not before or not after or _opening(before) != _opening(after):
             changes.reindex(Outbox.Kind.HEAD.value, key)
+        if not (before and after) or _course(before) != _course(after):
             changes.threads.add(key)
     bulk.replace(Thread, stored, list(threads.values()))
     _replace_labels({key: thread.labels for key, thread in stored.items()}, threads.values())
@@ -115,7 +122,7 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
     kept = [thread for thread, heading in headings.items() if heading]
     bulk.replace(Thread, labels, kept)
     _replace_labels(labels, kept)
-    join_commits(changes)
+    update_outcomes(changes, join_commits(changes))
     drop_if_empty({thread.repository_id for thread, heading in headings.items() if not heading})
     changes.scopes |= {versions.EVERYTHING} if headings else set()
     changes.write_consequences()
@@ -167,7 +174,7 @@ def _with_heading(thread: Thread | None, copies: list[Copy[ThreadSeen]]) -> Thre
 
 def _take_history(thread: Thread, history: History, rules: Rules) -> None:
     thread.author, thread.account, thread.bot = rows.authorship(history.author, history.account, rules).values()
-    thread.state = history.state
+    thread.state, thread.state_reason, thread.transferred_to = history.state, history.state_reason, None
     thread.created, thread.only_day = rows.dating(history.created).values()
     thread.ended, thread.ended_only_day = rows.dating(history.ended).values()
     thread.hashes = list(history.commits)
@@ -197,3 +204,10 @@ def _inherited(thread: Thread) -> tuple[object, ...]:
 
 def _opening(thread: Thread) -> tuple[object, ...]:
     return thread.author, thread.bot, thread.created, thread.lists
+
+
+def _course(thread: Thread) -> tuple[object, ...]:
+    """All that the pull requests of commits, and the outcomes of threads, depend on."""
+    ending = thread.shown_state, thread.ended, thread.state_reason, thread.transferred_to
+    last_words = thread.comment_count if thread.state == Thread.State.CLOSED else None
+    return thread.kind, thread.author, thread.created, thread.hashes, ending, last_words

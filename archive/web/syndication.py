@@ -13,7 +13,7 @@ from django.utils.http import http_date
 
 from archive.models import Comment, Commit, Event, Item, PullCommit, Push
 from archive.models.items import UNDATED
-from archive.queries import activity, status, texts
+from archive.queries import activity, outcomes, status, texts
 from archive.queries.digests import Day
 from archive.queries.records import public_author
 from archive.rendering import filters
@@ -24,6 +24,8 @@ from archive.web.context import base_url
 
 FEED_LENGTH = 50
 _MOST_PATHS = 20
+# The entries of these events say what became of their thread.
+_TURNS = ("opened", "closed", "merged")
 _LONGEST_TEXT, _LONGEST_CODE = 10_000, 2000
 
 
@@ -53,12 +55,16 @@ def write(request: HttpRequest, dialect: str, channel: Channel, items: Sequence[
     bodies = Bodies([*items, *comments.values()], base, _LONGEST_TEXT)
     joined = PullCommit.objects.filter(commit_id__any=(item.id for item in items if isinstance(item, Commit)))
     pulls = dict(joined.values_list("commit_id", "thread__number"))
+    turns = {item.id: item.thread for item in items if isinstance(item, Event) and item.kind in _TURNS}
+    told = outcomes.told_of_each(turns.values())
     for item in items:
+        became = told[turns[item.id].id] if item.id in turns else outcomes.Told()
+        above = render_to_string("archive/outcomes.html", {"told": became, "base_url": base}) if became.lines else ""
         title, pull = _title(item), f"#{pulls.get(item.id)}"
         feed.add_item(
             title=inert_line(f"{title} ({pull})" if item.id in pulls and pull not in title else title),
             link=base + item.get_absolute_url(),
-            description=_content(comments.get(item.id, item), bodies),
+            description=above + _content(comments.get(item.id, item), bodies),
             author_name=inert_line(shown(public_author(item) or "")) or None,
             pubdate=item.at if item.is_placed else None,
             # Atom needs this even of an undated item. An edit leaves it alone, and so is not news.

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -12,6 +12,7 @@ from archive.fold import keys
 from archive.fold.references import references_in
 from archive.models import Alias, Comment, Commit, FileActivity, Mail, MailThread, Repository, Thread
 from archive.queries import conversation, releases, renames
+from archive.queries.outcomes import Told, told_of_each
 from archive.store.pulls import Pull
 from archive.text import prose
 from archive.text.display import start_of
@@ -39,8 +40,9 @@ class Explained:
 class AboutPulls:
     """What is shown of pull requests besides their rows, by their ids."""
 
-    descriptions: dict[int, str] = field(default_factory=dict)
-    releases: dict[int, str] = field(default_factory=dict)
+    descriptions: dict[int, str]
+    releases: dict[int, str]
+    outcomes: dict[int, Told]
 
     @classmethod
     def of(cls, repository: Repository, threads: Iterable[Thread]) -> "AboutPulls":
@@ -48,7 +50,7 @@ class AboutPulls:
         rows = Comment.objects.describing(threads).filter(thread_id__any=(thread.id for thread in threads))
         shown = rows if settings.ARCHIVE_SHOW_REMOVED else rows.filter(deleted=False)
         descriptions = dict(shown.values_list("thread_id", Left("body", _LONGEST_DESCRIPTION)))
-        return cls(descriptions, releases.first_releases(repository, threads))
+        return cls(descriptions, releases.first_releases(repository, threads), told_of_each(threads))
 
     def start_of_description(self, thread: Thread) -> str:
         """The author's own words, without those of a template, and without tables."""

@@ -72,7 +72,11 @@ def files_of(thread: Thread) -> PullFiles:
 def _as_merged(thread: Thread) -> list[Commit]:
     """The commits that are on the branch itself, the oldest first: a merge, a squashed commit or a rebased series."""
     joined = list(
-        Commit.objects.without_diffs().without_texts().filter(pull_commit__thread=thread).order_by("at", "sha")
+        Commit.objects.without_diffs()
+        .without_texts()
+        .activity()
+        .filter(pull_commit__thread=thread)
+        .order_by("at", "sha")
     )
     hashes = {commit.sha for commit in joined}
     outermost = [commit for commit in joined if hashes.isdisjoint(commit.merges)]
@@ -97,7 +101,11 @@ def _changes(thread: Thread, commits: list[Commit]) -> tuple[list[FileChange], s
         return list(changes), clone.paths_of_removed_commits(), size > _LARGEST_DIFF
     # A merge's own diff is only what its author changed in resolving conflicts.
     is_whole = (
-        len(commits) == 1 and not thread.pull_commits.exclude(commit=commits[0]).exclude(commit__merges=[]).exists()
+        len(commits) == 1
+        and not thread.pull_commits.filter(commit__pushed=True)
+        .exclude(commit=commits[0])
+        .exclude(commit__merges=[])
+        .exists()
     )
     return [FileChange(**file) for file in commits[0].files] if is_whole else [], set(), commits[0].truncated
 

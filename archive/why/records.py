@@ -3,6 +3,7 @@
 from typing import Any
 
 from archive.models import Thread
+from archive.queries.outcomes import as_text
 from archive.store.pulls import Pull
 from archive.text.display import masked, start_of
 from archive.why.answer import AboutPulls, Answer, Explained
@@ -66,6 +67,7 @@ def _of_thread(thread: Thread, base_url: str) -> Record:
         "title": thread.title,
         "state": thread.shown_state,
         "author": thread.author,
+        "became": thread.outcome_texts,
     }
 
 
@@ -74,6 +76,7 @@ def _of_pull(pull: Pull, about: AboutPulls, base_url: str) -> Record:
         "evidence": "; ".join(evidence.wording for evidence in pull.evidence),
         "certain": pull.is_certain,
         "description": masked(about.start_of_description(pull.thread)),
+        "became": list(map(as_text, about.outcomes[pull.thread.id].lines)),
         "release": about.releases.get(pull.thread.id),
     }
 

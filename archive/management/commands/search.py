@@ -74,6 +74,7 @@ class Command(ArchiveCommand):
         state = getattr(conversation, "shown_state", "unknown")
         facts = [
             state if state != "unknown" else "",
+            *getattr(conversation, "outcome_texts", ()),
             f"{result.sorted_at:%Y-%m-%d}"
             if result.sorted_at and result.sorted_at != UNDATED
             else (conversation.stamp or "")[:10],

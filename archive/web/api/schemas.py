@@ -41,6 +41,14 @@ class Located(Schema):
     created: Stamp
 
 
+class OutcomeOut(Schema):
+    kind: Literal["reverted", "superseded", "landed", "duplicate", "transferred"]
+    repo: str | None
+    number: int | None
+    url: str = Field(description="The evidence.")
+    partly: bool = Field(description="Only some of its commits were reverted.")
+
+
 class ThreadOut(Located):
     type: Literal["thread"]
     repo: str
@@ -53,6 +61,8 @@ class ThreadOut(Located):
     closed: Stamp = None
     updated: Stamp = None
     labels: list[Text] = []
+    state_reason: str | None = None
+    outcomes: list[OutcomeOut] = []
 
 
 class ThreadPage(Paged):
@@ -167,6 +177,7 @@ class InThread(Schema):
     title: Text | None
     state: str
     author: Text | None
+    became: list[str] = Field(description="Its outcomes in words, such as `Reverted by #12`.")
 
 
 class WithEvidence(InThread):
@@ -271,6 +282,8 @@ class ResultOut(Schema):
     title: Text | None
     state: str | None
     landed: Landed = False
+    outcomes: list[OutcomeOut] = []
+    became: list[str] = Field([], description="The same in words.")
     created: Stamp
     url: str
     match: Literal["all", "close"] = "all"

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
-from archive.queries import releases, thread_pages, timeline
+from archive.queries import outcomes, releases, thread_pages, timeline
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
 from archive.queries.timeline import blocks_of
@@ -87,6 +87,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
         "bot_count": conversation.bot_count,
         "hides_bots": hide,
         "was_typed": asked["typed"] == str(thread.number),
+        "outcomes": outcomes.told_of(thread),
         "release": releases.first_release_of(thread),
         "related": related_threads(thread),
     }

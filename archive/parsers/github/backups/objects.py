@@ -106,6 +106,7 @@ class Thread(Object):
     user: User | None = None
     body: str | None = None
     state: str | None = None
+    state_reason: str | None = None
     draft: bool | None = None
     labels: list[Label] | None = None
     created_at: Time | None = None

@@ -34,6 +34,7 @@ _EVENTS = {
     "unlabeled": EventKind.UNLABELED,
     "renamed": EventKind.RENAMED,
     "head_ref_force_pushed": EventKind.FORCE_PUSHED,
+    "transferred": EventKind.TRANSFERRED,
 }
 _VERDICTS = {
     "approved": EventKind.APPROVED,
@@ -83,6 +84,7 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
         opener=opener,
         when=opened,
         state=thread.state if thread.state in ("open", "closed") else None,
+        state_reason=_state_reason(thread, piece.events),
         commits=tuple(filter(_sha, piece.hashes)),
         listed=tuple((start, tuple(ids)) for start, ids in piece.listed.items()),
         unmerged=thread.state == "open" or bool(thread.state and thread.base and not thread.merged_at),
@@ -101,6 +103,14 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
             yield from _review(event, number)
         elif event.event in _EVENTS:
             yield from _event(event, number, thread.html_url)
+
+
+def _state_reason(thread: Thread, events: list[Event]) -> str:
+    """The thread that stays has the event `marked_as_duplicate` too, but is not closed with it."""
+    marked = (event.created_at for event in events if event.event == "marked_as_duplicate")
+    if thread.closed_at and any(at and abs(at - thread.closed_at) <= _AT_ONCE for at in marked):
+        return "duplicate"
+    return thread.state_reason if thread.state_reason in ("duplicate", "not_planned") else ""
 
 
 def _with_ending(thread: Thread, events: list[Event]) -> list[Event]:
