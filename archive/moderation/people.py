@@ -92,5 +92,5 @@ def apply_bot_rule(login: str) -> None:
         if not bot and login.lower() not in rules.bots:
             # With the rule gone, what a backup says of the account counts again.
             for told in (Comment, Event):
-                items = told.objects.filter(written_by(login), via__contains="backup").values("item")
-                refold(ItemSource.objects.filter(item__in=items).values_list("source_id", flat=True))
+                items = told.objects.filter(written_by(login), via__contains="backup").values_list("item", flat=True)
+                refold(ItemSource.objects.filter(item__any=items).values_list("source_id", flat=True))

@@ -105,14 +105,14 @@ class Pulls:
         """Each with how many they reviewed of others' pull requests that were opened or merged."""
         openers = {row.id: (row.author or "").lower() for row in (*self.opened, *self.merged)}
         reviews = [
-            review
+            (login, thread)
             for model in (Comment, Event)
-            for review in model.objects.reviews()
+            for login, thread in model.objects.reviews()
             .without_bots()
             .filter(thread_id__any=openers)
-            .exclude(author=None)
             .values_list("author", "thread_id")
             .distinct()
+            if login
         ]
         person, reviewed = _people(sorted((login for login, _ in reviews), reverse=True)), defaultdict(set)
         for login, thread in reviews:
