@@ -86,10 +86,9 @@ class Pulls:
         start = self._period.start
         earlier = self._threads.merged().filter(Q(ended__lt=start) | Q(ended=None, created__lt=start))
         before = list(earlier.values_list("author", "account").distinct())
-        known_logins, known_accounts = (
-            {login.lower() for login, _ in before if login},
-            {one for _, one in before if one},
-        )
+        known_logins = {login.lower() for login, _ in before if login}
+        # An earlier login joins nobody once another account has taken it, but the id still tells.
+        known_accounts = {account for _, account in before if account}
         merged = [row for row in self.merged if is_named(row.author) and not row.bot]
         person = _people(row.author for row in merged)
         known = {

@@ -182,10 +182,8 @@ def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> No
         totals = model.objects.filter(thread_id__any=afresh).values_list("thread_id")
         counted = totals.annotate(count=Count("at", filter=Comment.REPLY), latest=Max("at"))
         new = (row for row in changes.added[model].values() if row.thread_id not in afresh)
-        for key, count, latest in (
-            *counted,
-            *((row.thread_id, int(row.kind != Comment.Kind.DESCRIPTION), row.at) for row in new),
-        ):
+        added = ((row.thread_id, int(row.kind != Comment.Kind.DESCRIPTION), row.at) for row in new)
+        for key, count, latest in (*counted, *added):
             if thread := threads.get(key):
                 thread.comment_count += count if model is Comment else 0
                 thread.at = max(thread.at, latest)
