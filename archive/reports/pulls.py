@@ -91,10 +91,9 @@ class Pulls:
         start = self._period.start
         earlier = self._threads.merged().filter(Q(ended__lt=start) | Q(ended=None, created__lt=start))
         before = list(earlier.values_list("author", "account").distinct())
-        known_logins, known_accounts = (
-            {login.lower() for login, _ in before if login},
-            {one for _, one in before if one},
-        )
+        known_logins = {login.lower() for login, _ in before if login}
+        # An earlier login joins nobody once another account has taken it, but the id still tells.
+        known_accounts = {account for _, account in before if account}
         merged = [row for row in self.merged if is_named(row.author) and not row.bot]
         person = _people(row.author for row in merged)
         known = {
@@ -110,14 +109,14 @@ class Pulls:
         """Each with how many they reviewed of others' pull requests that were opened or merged."""
         openers = {row.id: (row.author or "").lower() for row in (*self.opened, *self.merged)}
         reviews = [
-            review
+            (login, thread)
             for model in (Comment, Event)
-            for review in model.objects.reviews()
+            for login, thread in model.objects.reviews()
             .without_bots()
             .filter(thread_id__any=openers)
-            .exclude(author=None)
             .values_list("author", "thread_id")
             .distinct()
+            if login
         ]
         person, reviewed = _people(sorted((login for login, _ in reviews), reverse=True)), defaultdict(set)
         for login, thread in reviews:
