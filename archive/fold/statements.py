@@ -63,7 +63,7 @@ _OF_THIS = (
 _BY_THIS = rf"{_START}(?:{_THIS} )?(?:also )?"
 _DONE_AGAIN = (
     r"(?:rebased?|reopened|resubmitted|recreated|reworked|redone|revived|continued|continuing|moved|folded|combined"
-    r"|taken over|picked up|fixed|resolved|done|implemented|addressed)"
+    r"|taken over|picked up|fixed|(?:re)?solved|done|implemented|addressed)"
 )
 _VERSION = (
     r"(?:rebased?|revival|continuation|replacement|successor|resubmission|rework|rewrite|redo"
@@ -82,7 +82,10 @@ class _Rule(NamedTuple):
 
 _RULES = (
     _Rule(Kind.DUPLICATE, rf"{_OF_THIS}dup(?:e|licated?)? (?:of|by|with|to) {_OTHER}"),
-    _Rule(Kind.LANDED, rf"{_OF_THIS}(?:merged|landed|included) (?:as part of|via|in|through|as) {_OTHER}"),
+    _Rule(
+        Kind.LANDED,
+        rf"{_OF_THIS}(?:merged|landed|included|cherry.picked) (?:as part of|via|in|into|through|as) {_OTHER}",
+    ),
     _Rule(Kind.SUPERSEDED, rf"(?:{_OF_THIS}|\b{_CLOSING},? )in favou?r of {_OTHER}"),
     _Rule(Kind.SUPERSEDED, rf"{_OF_THIS}(?:super[sc]e+ded|replaced|obsoleted|subsumed) (?:by|with|in) {_OTHER}"),
     _Rule(
@@ -98,7 +101,11 @@ _RULES = (
         rf"{_BY_THIS}(?:super[sc]edes|replaces|obsoletes|revives|picks up):? {_OTHER}",
         is_of_other=True,
     ),
-    _Rule(Kind.SUPERSEDED, rf"{_BY_THIS}(?:is )?(?:an? |the )?{_VERSION} (?:of|for) {_OTHER}", is_of_other=True),
+    _Rule(
+        Kind.SUPERSEDED,
+        rf"{_BY_THIS}(?:is )?(?:(?:an?|the) (?:\w+ )?)?{_VERSION} (?:of|for) {_OTHER}",
+        is_of_other=True,
+    ),
     _Rule(Kind.SUPERSEDED, rf"{_BY_THIS}closes:? {_OTHER}", is_of_other=True, needs_ending=True),
     _Rule(Kind.REVERTED, rf"{_BY_THIS}reverts {_OTHER}\W*$", is_of_other=True, needs_ending=True),
     _Rule(
