@@ -7,7 +7,7 @@ import msgspec
 from django.template.defaultfilters import pluralize
 
 from archive.rendering.transcript import label
-from archive.reports.parts import Cast, Count, Listed
+from archive.reports.parts import Ballot, Cast, Count, Listed
 from archive.reports.report import Report
 from archive.text.display import count_of
 
@@ -28,6 +28,30 @@ def duration(hours: float) -> str:
 
 def vote(cast: Cast) -> str:
     return cast.vote + {True: " (binding)", False: " (non-binding)", None: ""}[cast.binding]
+
+
+def outcome(ballot: Ballot) -> str:
+    if not ballot.result:
+        return "No result found"
+    return "Result unclear" if ballot.result.outcome == "unclear" else ballot.result.outcome.capitalize()
+
+
+def totals(ballot: Ballot) -> str:
+    counts = [
+        f"{total.votes} \u00d7 {value}" + f" ({total.binding} marked binding)" * bool(total.binding)
+        for value, total in ballot.totals.items()
+        if total.votes
+    ]
+    summary = f"Counted: {', '.join(counts) or 'none'}."
+    return summary if ballot.has_call else f"{summary} The archive lacks the call, and may lack votes."
+
+
+def not_counted(ballot: Ballot) -> list[tuple[str, Cast]]:
+    """Each with the words for its link."""
+    return [
+        *((cast.vote, cast) for cast in (*ballot.unclear, *ballot.withdrawn)),
+        *((f"late {vote(cast)}", cast) for cast in ballot.late),
+    ]
 
 
 def _sections(report: Report) -> Iterator[str]:
@@ -55,7 +79,7 @@ def _sections(report: Report) -> Iterator[str]:
             for one in report.most_discussed
         ),
     )
-    yield from _section("Votes", ("\n  - ".join([_thread(one.thread), *map(_cast, one.votes)]) for one in report.votes))
+    yield from _section("Votes", ("\n  - ".join(_ballot(one)) for one in report.votes))
     yield from _section("Merged", map(_thread, report.merged_list))
     yield from _section("Landed by a commit", map(_thread, report.landed_list))
     yield from _section("What this report cannot know", report.caveats)
@@ -75,5 +99,16 @@ def _thread(thread: Listed) -> str:
     return f"[{label(thread.title)}]({thread.url}) ({label(facts)})"
 
 
-def _cast(cast: Cast) -> str:
-    return f"[{vote(cast)}]({cast.url}) {label(cast.voter)}"
+def _ballot(ballot: Ballot) -> Iterator[str]:
+    result = ballot.result
+    lead = f"[{outcome(ballot)}]({result.url})" if result else outcome(ballot)
+    yield f"**{lead}**: {_thread(ballot.thread)}"
+    if result and result.words:
+        yield f"Announced on {result.day}: “{label(result.words)}”"
+    yield " ".join([totals(ballot), _casts((vote(cast), cast) for cast in ballot.votes)]).strip()
+    if others := not_counted(ballot):
+        yield f"Not counted: {_casts(others)}"
+
+
+def _casts(casts: Iterable[tuple[str, Cast]]) -> str:
+    return "; ".join(f"[{words}]({cast.url}) {label(cast.voter)}" for words, cast in casts)

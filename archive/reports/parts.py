@@ -48,9 +48,36 @@ class Cast:
 
 
 @dataclass(frozen=True, slots=True)
+class Result:
+    """What the caller of a vote announced."""
+
+    # "passed", "failed", "cancelled" or "unclear".
+    outcome: str
+    url: str
+    day: str
+    # The sentence that says so. None if only the subject does.
+    words: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    votes: int
+    # Those of them that their voters called binding.
+    binding: int
+
+
+@dataclass(frozen=True, slots=True)
 class Ballot:
     thread: Listed
+    # False if the archive has only replies, and so may lack votes.
+    has_call: bool
+    result: Result | None
+    totals: dict[str, Total]
+    # Only these are counted.
     votes: list[Cast]
+    unclear: list[Cast]
+    withdrawn: list[Cast]
+    late: list[Cast]
 
 
 @dataclass(frozen=True, slots=True)

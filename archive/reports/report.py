@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from archive.models import StoredCount
 from archive.queries.conversation import Provenance
 from archive.reports import talk
+from archive.reports.ballots import ballots
 from archive.reports.parts import Ballot, Count, Discussed, Figure, Links, Listed
 from archive.reports.pulls import Pulls
 from archive.reports.scopes import Period, Scope
@@ -45,7 +46,7 @@ class Report:
 def report_on(scope: Scope, period: Period, link_to: Callable[[str], str] = str) -> Report:
     links = Links(scope, link_to)
     pulls = Pulls(links, period)
-    newcomers, (still_open, oldest), ballots = pulls.new_contributors(), pulls.waiting(), talk.ballots(links, period)
+    newcomers, (still_open, oldest), votes = pulls.new_contributors(), pulls.waiting(), ballots(links, period)
     return Report(
         scope=scope.name,
         since=period.since,
@@ -66,10 +67,10 @@ def report_on(scope: Scope, period: Period, link_to: Callable[[str], str] = str)
         still_open=still_open,
         waiting_longest=oldest,
         most_discussed=talk.most_discussed(links, period),
-        votes=ballots,
+        votes=votes,
         merged_list=[pulls.listed(row, row.ended) for row in pulls.merged],
         landed_list=[pulls.listed(row, row.ended) for row in pulls.landed],
-        caveats=list(_caveats(scope, period, pulls, bool(ballots))),
+        caveats=list(_caveats(scope, period, pulls, bool(votes))),
     )
 
 
@@ -87,6 +88,6 @@ def _caveats(scope: Scope, period: Period, pulls: Pulls, has_votes: bool) -> Ite
     if "T" in period.since:
         yield "A tag stands for the time when it was pushed. What was merged in between may be on another branch."
     if has_votes:
-        yield "Votes are read from the words of the replies. One is marked as binding only if its voter said so."
+        yield "Only plain votes sent before the result are counted. One is marked as binding only if its voter said so."
     if not scope.lists:
         yield "The archive has no mailing list of this project, and so knows of no votes."

@@ -1,4 +1,4 @@
-"""What was discussed most during a period, and what was voted on."""
+"""What was discussed most during a period."""
 
 from collections import Counter
 from typing import Any
@@ -7,12 +7,11 @@ from django.db.models import Count as CountRows
 from django.db.models import Q, QuerySet
 
 from archive.db import bulk
-from archive.models import Comment, Identity, Mail, MailThread, Thread
+from archive.models import Comment, Mail, MailThread, Thread
 from archive.queries import activity
-from archive.reports.parts import Ballot, Cast, Count, Discussed, Links, Listed
+from archive.reports.parts import Count, Discussed, Links, Listed
 from archive.reports.scopes import Period
 from archive.text.display import shown
-from archive.text.votes import vote_in
 
 _MOST_DISCUSSED, _THREADS_AT_ONCE = 10, 500
 
@@ -28,24 +27,6 @@ def most_discussed(links: Links, period: Period) -> list[Discussed]:
         name = str(thread) if isinstance(thread, Thread) else thread.get_absolute_url()
         search = links.items(f"thread:{name} created:{period} -is:bot -is:title")
         found.append(Discussed(_listed(links, thread), Count("posts", posts[thread.id], search)))
-    return found
-
-
-def ballots(links: Links, period: Period) -> list[Ballot]:
-    """The votes that were called during the period. A voter's last word counts."""
-    calls = links.scope.mail_threads().filter(
-        period.holds("created"), at__gte=period.start, subject__icontains="[VOTE]"
-    )
-    is_result = Q(subject__icontains="[RESULT") | Q(subject__icontains="[CANCEL")
-    found = []
-    for thread in calls.exclude(is_result | Q(subject__icontains="[DISCUSS")).order_by("created"):
-        votes: dict[str, Cast] = {}
-        for mail in thread.mails.filter(bot=False).exclude(is_result).order_by("at", "id"):
-            is_the_call = mail.is_first and not mail.subject.lower().startswith("re:")
-            if vote := vote_in(mail.body, is_the_call):
-                voter = min(Identity.objects.names_of(mail.sender or mail.author or ""))
-                votes[voter] = Cast(shown(mail.writer or "Someone"), *vote, links.to(mail.get_absolute_url()))
-        found.append(Ballot(_listed(links, thread), list(votes.values())))
     return found
 
 

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 from html import unescape
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
-from archive.text import gfm
+from archive.text import gfm, quotations
 
 _CHECKLIST = re.compile(r" {0,8}[-*] \[[ xX]\]")
-_ATTRIBUTION = re.compile(r"(?:wrote|schrieb.{0,80}|a écrit|escribió|写道) ?[:\uff1a] *$")
-_FORWARDED = re.compile(r" ?-{3,20} ?Original Message ?-{3,20}", re.IGNORECASE)
 _IMAGE = re.compile(r'<img [^<>]*?alt="([^"<>]*)"[^<>]*>')
 _INLINE_TAG = re.compile(r"</?(?:a|b|code|del|em|i|kbd|strong|sub|sup)(?: [^<>]*)?>")
 # Only HTML's own, so that `List<String>` is still there to be read.
@@ -20,6 +18,7 @@ _OTHER_TAG = re.compile(
 # It begins with a fixed character, which is many times as quick to find as a `^` or a choice.
 _DIFF_MARKUP = re.compile(r"\n(?:(?:diff --git|index|---|\+\+\+) .*|@@[-+0-9, ]{1,60}@@|[-+])")
 _LONGEST_SIGNATURE = 12
+_MOST_LINES_WITHOUT_A_MARK = 3
 _LONGEST_MARKDOWN = 70_000
 
 
@@ -62,28 +61,47 @@ def split_mail(body: str) -> tuple[str, str]:
 
 
 def mail_blocks(body: str) -> Iterator[tuple[str, str]]:
-    """A mail as runs of "text", "quote" and "signature"."""
+    """A mail as runs of "text", "quote" and "signature". What only may be a quotation is text."""
+    lines = ((kind.replace("unsure", "text"), line) for kind, line in mail_lines(body))
+    for kind, group in groupby(lines, key=lambda pair: pair[0]):
+        if text := "\n".join(line for _, line in group).strip("\n"):
+            yield kind, text
+
+
+def mail_lines(body: str) -> Iterator[tuple[str, str]]:
+    """Each line as "text", "quote" or "signature", or as "unsure" where a quotation without `>` has no clear end."""
     lines = body.split("\n")
-    kinds = ["quote" if line.lstrip(" ")[:1] == ">" else "text" for line in lines]
-    filled = [index for index, line in enumerate(lines) if line.strip()]
-    for index, following in reversed(list(pairwise(filled))):
-        if kinds[following] == "quote" and (kinds[index] == "quote" or _ATTRIBUTION.search(lines[index][-200:])):
+    stripped = [line.strip() for line in lines]
+    kinds = ["quote" if line[:1] == ">" else "text" for line in stripped]
+    _mark_introduced_quotations(stripped, kinds)
+    filled = [index for index, line in enumerate(stripped) if line]
+    for index, following in pairwise(filled):
+        if kinds[index] == kinds[following] == "quote":
             kinds[index:following] = ["quote"] * (following - index)
-            # The line that says who wrote is often wrapped.
-            if (
-                index
-                and lines[index - 1].startswith(("On ", "Am ", "Le "))
-                and not lines[index].startswith((">", "On "))
-            ):
-                kinds[index - 1] = "quote"
-    if (cut := next((index for index in filled if _FORWARDED.match(lines[index])), None)) is not None:
-        kinds[cut:] = ["quote"] * (len(lines) - cut)
     for index in filled:
-        if lines[index].rstrip() == "--" and kinds[index] == "text":
+        if lines[index].rstrip() == "--" and kinds[index] in ("text", "unsure"):
             window = kinds[index : index + _LONGEST_SIGNATURE + 1]
             length = window.index("quote") if "quote" in window else len(window)
             if length <= _LONGEST_SIGNATURE:
                 kinds[index : index + length] = ["signature"] * length
-    for kind, group in groupby(zip(kinds, lines, strict=True), key=lambda pair: pair[0]):
-        if text := "\n".join(line for _, line in group).strip("\n"):
-            yield kind, text
+    return zip(kinds, lines, strict=True)
+
+
+def _mark_introduced_quotations(lines: list[str], kinds: list[str]) -> None:
+    first_written = next((index for index, line in enumerate(lines) if line[:1] not in ("", ">")), 0)
+    is_unsure = False
+    for header in quotations.headers_in(lines):
+        start = next((index for index in range(header.end, len(lines)) if lines[index]), len(lines))
+        # Gmail may leave the `>` off a quotation's first lines.
+        opening = takewhile(bool, lines[start : start + _MOST_LINES_WITHOUT_A_MARK + 1])
+        mark = next((index for index, line in enumerate(opening, start) if line[0] == ">"), None)
+        # Whoever has written nothing above a quotation answers within it or below it.
+        is_answered = first_written < header.start and not is_unsure
+        if mark is not None and not (header.is_block and is_answered):
+            kinds[header.start : mark] = ["quote"] * (mark - header.start)
+        elif header.is_by_a_program and is_answered:
+            kinds[header.start :] = ["quote"] * (len(lines) - header.start)
+            return
+        elif not is_unsure:
+            kinds[header.start :] = [kind.replace("text", "unsure") for kind in kinds[header.start :]]
+            is_unsure = True

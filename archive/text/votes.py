@@ -1,47 +1,168 @@
-"""Reads the vote in a reply to a [VOTE] mail."""
+"""Reads the vote in one mail. Only a plain vote is counted: whatever else may be one is unclear."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from archive.text import prose
-
-_VALUE = r"([+-] ?[01])(?![0-9]|[.,:/][0-9]|[A-Za-z])"
-_TICKED = re.compile(rf"\[ ?[xX*✓] ?\] *{_VALUE}|\[ ?{_VALUE} ?\]")
-_SAID = re.compile(
-    rf"\b(?:my(?: own)?(?: vote(?: is| to|:))?(?: binding| non-binding)?|I vote|I am|I'm) {_VALUE}|{_VALUE} from me\b",
-    re.IGNORECASE,
-)
-_CHANGED = re.compile(
-    rf"\b(?:chang|switch|updat|revis)\w* my (?:vote|[+-][01])(?: from [+-][01])? to (?:a )?{_VALUE}", re.I
-)
-_FIRST_IN_A_SENTENCE = re.compile(
-    rf"(?:^[ *]*|[.,!;:] +|\bso )(?:(?i:big|definite(?:ly)?|huge|late|resounding|strong) )?(?!- ){_VALUE}", re.MULTILINE
-)
-# Some mail programs quote without `>`. Nothing after such a line can be told from another person's words.
-_UNMARKED_QUOTATION = re.compile(
-    r"^(?:On .{5,200}(?:\n.{0,200})?wrote:|\*?From:.*\n\*?(?:Sent|Date|To):)", re.MULTILINE
-)
-_BINDING = re.compile(r"\b(no[nt][- ]?)?binding\b|\((nb)\)", re.IGNORECASE)
-_RESULT = re.compile(r"\bvote (?:has |is )?(?:now )?(?:passe[sd]|closed|failed|fails)\b(?! if)", re.IGNORECASE)
-_LONGEST_READ = 10_000
+from archive.text.own_words import EarlierMails, Sentence, Words
 
 
 class Vote(NamedTuple):
+    # +1, +0, 0, -0 or -1; or "unclear" or "withdrawn".
     value: str
     # As the voter says. None if they do not.
-    binding: bool | None
+    binding: bool | None = None
 
 
-def vote_in(body: str, is_the_call: bool = False) -> Vote | None:
-    """None if there is none, or if the mail could mean more than one. A call lists the choices, which are no votes."""
-    text = _UNMARKED_QUOTATION.split(prose.split_mail(body[:_LONGEST_READ])[0])[0]
-    if not is_the_call and _RESULT.search(text):
-        return None
-    for pattern in (_TICKED, _SAID) if is_the_call else (_CHANGED, _TICKED, _SAID, _FIRST_IN_A_SENTENCE):
-        found = list(pattern.finditer(text))
-        values = {(one[1] or one[2]).replace(" ", "") for one in found}
-        if len(values) == 1:
-            line, _, rest = text[text.rfind("\n", 0, found[0].end()) + 1 :].partition("\n")
-            stated = _BINDING.search(line) or _BINDING.fullmatch(rest.partition("\n")[0].strip(" ()."))
-            return Vote(values.pop(), not any(stated.groups()) if stated else None)
-    return None
+UNCLEAR, WITHDRAWN = Vote("unclear"), Vote("withdrawn")
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_VALUES = ("+1", "+0", "0", "-0", "-1")
+# A bare 0 is usually a number, so it needs a place where a vote could stand.
+_MENTION = _pattern(
+    r"(?:(?<![\w/=.+-])(?<!= )(?:[+-]0\.[1-9]|\+10+|[+-][01])|^\+ 1|^- 1(?= ?\(|$)"
+    r"|(?:^|(?<=\] )|(?<=\ba )|(?<=\bto )|(?<=vote )|(?<=vote: )|(?<=vote is )|(?<=I'm )|(?<=I am ))0)"
+    r"(?!\w|[.,:/-]\d| \(?\d{3}|'s)"
+)
+_BINDING = r"(?P<no>no[nt][- ]{0,3}|un)?binding\b|(?P<nb>nb)\)"
+_ANY_BINDING = r"(?:no[nt][- ]{0,3})?binding"
+_BINDING_BEFORE = _pattern(rf"\b(?:{_BINDING}) $")
+_BINDING_AFTER = _pattern(rf"\]?(?: (?:from|for) me)?[ ,:(\[-]*(?:I?PMC,? )?(?:{_BINDING})(?! (?:is|are|tests?)\b)")
+
+# What stands before a vote, from the start of its sentence.
+_TICK = _pattern(r"\[ ?[x✓✔] ?\] ?$")
+_NOTHING = _pattern(
+    rf"[\[(]?(?:(?:an?|so|and|also|still|big|definite(?:ly)?|huge|late|resounding|strong|{_ANY_BINDING}),? )*"
+)
+_CLAUSE = _pattern(r"(?:[,;]| -|\bso) $")
+_FIRST_PERSON = _pattern(
+    r"(?:\bI(?: vote|'m voting| am voting|'m| am|(?:'ll| will)? (?:give|add|cast))(?: also| still| now)?(?: an?)?"
+    r"|\bmy (?:own )?vote(?: is|:)(?: an?)?"
+    r"|(?:^|\b(?:here(?:'s| is)|this is|add(?:ing)?|cast(?:ing)?|including|put in) )my(?: own)?"
+    r"|(?:^|\bI(?:'ll| will)? )(?:start|kick|lead|begin)[\w ]{0,30} with (?:a|my(?: own)?))"
+    rf"(?: {_ANY_BINDING})? $"
+)
+_OF_OTHERS = _pattern(rf"(?:\[ ?\]|\b(?:your|his|her|their|no|\d+|(?!here|it|that)\w+'s)(?: {_ANY_BINDING})?) \"?$")
+
+# What follows a vote, to the end of its sentence.
+_FROM_ME = _pattern(rf" (?:\(?{_ANY_BINDING}\)? )?(?:from|for) (?:me|my side)\b")
+_END = _pattern(rf" ?(?:$|[^\w ]|{_ANY_BINDING}\b|now\b)")
+# "+1 to fixing that" agrees with something else, and "-1 is returned" is about a number.
+_OTHER_MATTER = _pattern(
+    r" (?:(?:to|for|on|with) (?!me\b|my side|(?:the |this )?(?:releas(?:e|ing)(?: it| this)?|rc|candidate|proposal)"
+    r"(?: ?[^\w ]|$))|from (?!me\b|my side)|(?:about|and|are|as(?! well)|by|can|does|has|here means|in|is|means|of|or"
+    r"|re|regarding|that|votes?|was|were|will)\b)"
+)
+_EARLIER_VOTE = _pattern(r" (?:vote )?(?:on|for|in|from) the (?:previous|last|earlier|prior) (?:rc|candidate|release)")
+
+_DOUBT_BEFORE = _pattern(
+    r"\b(?:if|unless|once|when|until|assuming|otherwise|else|would|could|might|may|should|not(?! binding)|never|was"
+    r"|were|had|said|says|probably|likely|provisional\w*|tentativ\w+|conditional\w*|almost)\b|n't\b|'d\b|\""
+)
+_CONDITION = (
+    r"(?:if|once|when(?:ever)?|assuming|provid(?:ed|ing)|as (?:long|soon) as|subject to|conditional\w*|modulo|after)\b"
+)
+# "-1 until this is fixed" is against it today. "+1 once this is fixed" is not yet for it.
+_DOUBT_AFTER = _pattern(rf"\b{_CONDITION}|\?")
+_NOT_YET = _pattern(r"\b(?:unless|until|pending|but only)\b")
+_JOKE = _pattern(r"\b(?:kidding|joking|j/k)\b")
+
+_MINE = rf"my (?:own |earlier |previous |{_ANY_BINDING} )*\"?(?:[+-][01]\"?(?: vote)?|vote|veto)"
+_CHANGE = _pattern(
+    rf"\b(?:I(?:'m| am|'ll| will)? )?(?:chang|switch|updat|revis)(?:e|ing)? {_MINE}(?: from [+-]?[01])?(?: to)?(?: a)? "
+    r"(?=[+-]?[01])"
+)
+_WITHDRAWAL = _pattern(rf"\b(?:withdraw|retract|rescind|revok|tak(?:e|ing) back)(?:e|ing)? {_MINE}")
+_ABOUT_A_VOTE = _pattern(
+    r"\bmy (?:\w+ )?(?:vote|veto)\b|\bI(?:'m| am)? (?:vote|veto|abstain)|\bvot(?:e|ing) against"
+    r"|\b(?:withdraw|retract|rescind|revok)|\btake (?:it|that) back|\b(?:scratch|strike) that"
+    r"|\b(?:ignore|disregard) my|^non[- ]?binding|\(binding\)"
+)
+
+
+def callers_vote(words: Words) -> Vote | None:
+    """In a call or a result. These list the choices or others' votes, so only "here is my +1" and its like count."""
+    votes = {one.vote for one in _mentions(words.own) if one.is_plain and one.is_in_first_person}
+    return votes.pop() if len(votes) == 1 else UNCLEAR if votes else None
+
+
+def vote_in(
+    words: Words, earlier: EarlierMails, standing: Vote | None = None, answers_the_call: bool = True
+) -> Vote | None:
+    """How a reply changes its writer's `standing` vote. None if it does not."""
+    own = "\n".join(sentence.text for sentence in words.own)
+    has_withdrawn, sentences = _without_second_thoughts(words.own)
+    mentions = list(_mentions(sentences))
+    # A bare +1 below a quotation agrees with what is quoted.
+    plain = [one for one in mentions if one.is_plain and (answers_the_call or not one.may_only_agree)]
+    values = {one.vote.value for one in mentions}
+    if plain:
+        is_a_list = sum(not one.is_in_first_person for one in plain) > 1
+        if len(values) > 1 or is_a_list or _JOKE.search(own) or earlier.are_repeated_in(own):
+            return UNCLEAR
+        vote = max((one.vote for one in plain), key=lambda vote: vote.binding is not None)
+        return vote._replace(binding=standing.binding) if standing and vote.binding is None else vote
+    if has_withdrawn:
+        return UNCLEAR if mentions else WITHDRAWN
+    # After a +1, "+1 to that" changes nothing.
+    if values - {standing and standing.value} or any(_ABOUT_A_VOTE.search(one.text) for one in words.own):
+        return UNCLEAR
+    return None if earlier.explain(words.rest) else UNCLEAR
+
+
+class _Mention(NamedTuple):
+    vote: Vote
+    is_plain: bool
+    is_in_first_person: bool
+    may_only_agree: bool
+
+
+def _mentions(sentences: list[Sentence]) -> Iterator[_Mention]:
+    """Without those that are plainly of another person or another vote."""
+    for number, (text, begins_a_line, follows_a_quotation) in enumerate(sentences):
+        for found in _MENTION.finditer(text):
+            value, before, after = found[0].replace(" ", ""), text[: found.start()][-200:], text[found.end() :][:300]
+            if _OF_OTHERS.search(before) or _EARLIER_VOTE.match(after):
+                continue
+            binding = _binding(before, after)
+            from_me = _FROM_ME.match(after)
+            is_ticked = bool(_TICK.search(before))
+            is_mine = is_ticked or bool(from_me or _FIRST_PERSON.search(before))
+            stands_alone = bool(_END.match(after))
+            if _NOTHING.fullmatch(before):
+                # Lists and logs also have lines that start with 0.
+                is_placed = (begins_a_line or stands_alone) and (
+                    value != "0" or binding is not None or (number == 0 and stands_alone)
+                )
+            else:
+                is_placed = bool(_CLAUSE.search(before)) and stands_alone and (value == "+1" or binding is not None)
+            is_in_doubt = not is_ticked and (
+                _DOUBT_BEFORE.search(before)
+                or _DOUBT_AFTER.search(after)
+                or (value != "-1" and _NOT_YET.search(after))
+                or _OTHER_MATTER.match(after, from_me.end() if from_me else 0)
+            )
+            is_plain = value in _VALUES and (is_mine or is_placed) and not is_in_doubt
+            may_only_agree = follows_a_quotation and not is_mine and binding is None
+            yield _Mention(Vote(value, binding), is_plain, is_mine, may_only_agree)
+
+
+def _binding(before: str, after: str) -> bool | None:
+    said = _BINDING_AFTER.match(after) or _BINDING_BEFORE.search(before)
+    return not (said["no"] or said["nb"]) if said else None
+
+
+def _without_second_thoughts(sentences: list[Sentence]) -> tuple[bool, list[Sentence]]:
+    """Whether a vote is withdrawn, and the sentences without the vote that is withdrawn or changed."""
+    has_withdrawn, kept = False, []
+    for sentence in sentences:
+        text = _CHANGE.sub("I vote ", sentence.text)
+        found = _WITHDRAWAL.search(text)
+        if found and not (_DOUBT_BEFORE.search(text[: found.start()]) or _DOUBT_AFTER.search(text[found.end() :])):
+            has_withdrawn, text = True, text[: found.start()] + text[found.end() :]
+        kept.append(sentence._replace(text=text))
+    return has_withdrawn, kept
