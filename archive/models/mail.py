@@ -116,7 +116,7 @@ class Mail(Item):
     @property
     def writer(self) -> str | None:
         """`admin` may be anyone, so a sender who gave no name is shown by the whole address."""
-        is_nameless = self.sender and (self.author or "").lower() == self.sender.partition("@")[0]
+        is_nameless = self.sender and self.author == self.sender.partition("@")[0]
         return self.sender if is_nameless else self.author
 
     @property

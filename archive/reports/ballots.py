@@ -1,5 +1,7 @@
 """Tallies the votes that were called during a period."""
 
+from dataclasses import replace
+
 from archive.models import Mail
 from archive.queries import texts
 from archive.reports.calls import Call, Post, called_in
@@ -88,13 +90,16 @@ class _Tally:
             vote = self._vote(place, earlier, standing and Vote(standing.vote, standing.binding), casts is late)
             if vote:
                 casts[post.person] = Cast(shown(post.mail.writer or "Someone"), *vote, self._link(post.mail))
+            elif standing and standing.vote == "-1" and place < closed_at:
+                # An objection can be dropped in any words, such as "Found it, sorry".
+                casts[post.person] = replace(standing, vote=UNCLEAR.value, binding=None)
             earlier.add(words)
         return list(in_time.values()), list(late.values())
 
     def _vote(self, place: int, earlier: EarlierMails, standing: Vote | None, is_late: bool) -> Vote | None:
         post, words, call = self._call.posts[place], self._words[place], self._call
         if (place == 0 and call.caller) or place in self._announcements:
-            return None if standing or is_late else callers_vote(words)
+            return None if standing or is_late else callers_vote(words, is_the_call=place == 0)
         answers_the_call = post.mail.references[-1:] in ([], [call.first.message_id])
         vote = vote_in(words, earlier, standing, answers_the_call)
         if not post.subject:
@@ -103,8 +108,7 @@ class _Tally:
         if is_late:
             # Talk about a result is full of +1 and -1.
             return vote if standing or vote not in (UNCLEAR, WITHDRAWN) else None
-        # An objection can be dropped in any words, such as "Found it, sorry".
-        return UNCLEAR if not vote and standing and standing.value == "-1" else vote
+        return vote
 
     def _link(self, mail: Mail) -> str:
         return self._links.to(mail.get_absolute_url())

@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _CONTINUATION = re.compile(
     r"\(?(?:(?:if|unless|once|assuming|provided|pending|as long as)\b|(?:non[- ]?)?binding\)?\.?$)", re.IGNORECASE
 )
-_WORD = re.compile(r"[+-]?\w+")
+_WORD = re.compile(r"(?:(?<![\w-])[+-])?\w+")
 _WRAPPED_LENGTH = 60
 _WORDS_BEFORE, _WORDS_AFTER = 6, 2
 
@@ -82,5 +82,5 @@ def _sentences(lines: list[tuple[str, str]]) -> Iterator[Sentence]:
             runs[-1][0].append(line)
             goes_on = line.endswith(":") or (len(line) >= _WRAPPED_LENGTH and not line.endswith((".", "!", "?")))
     for run, follows_a_quotation in runs:
-        for index, text in enumerate(_SENTENCE_END.split(_URL.sub("URL", " ".join(run)))):
+        for index, text in enumerate(_SENTENCE_END.split(_URL.sub("…", " ".join(run)))):
             yield Sentence(text, index == 0, follows_a_quotation)

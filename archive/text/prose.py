@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise, takewhile, zip_longest
 
 from archive.text import gfm, quotations
 
@@ -90,16 +90,18 @@ def mail_lines(body: str) -> Iterator[tuple[str, str]]:
 def _mark_introduced_quotations(lines: list[str], kinds: list[str]) -> None:
     first_written = next((index for index, line in enumerate(lines) if line[:1] not in ("", ">")), 0)
     is_unsure = False
-    for header in quotations.headers_in(lines):
+    headers = list(quotations.headers_in(lines))
+    for header, following in zip_longest(headers, headers[1:]):
         start = next((index for index in range(header.end, len(lines)) if lines[index]), len(lines))
         # Gmail may leave the `>` off a quotation's first lines.
         opening = takewhile(bool, lines[start : start + _MOST_LINES_WITHOUT_A_MARK + 1])
         mark = next((index for index, line in enumerate(opening, start) if line[0] == ">"), None)
         # Whoever has written nothing above a quotation answers within it or below it.
-        is_answered = first_written < header.start and not is_unsure
-        if mark is not None and not (header.is_block and is_answered):
+        is_answered_above = first_written < header.start and not is_unsure
+        is_mixed = not header.is_block and "quote" in kinds[start : following and following.start]
+        if mark is not None and not (header.is_block and is_answered_above):
             kinds[header.start : mark] = ["quote"] * (mark - header.start)
-        elif header.is_by_a_program and is_answered:
+        elif header.is_by_a_program and is_answered_above and not is_mixed:
             kinds[header.start :] = ["quote"] * (len(lines) - header.start)
             return
         elif not is_unsure:

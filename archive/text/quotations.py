@@ -13,14 +13,14 @@ from typing import NamedTuple
 from mailparser_reply import EmailMessage
 from mailparser_reply.constants import MAIL_LANGUAGES
 
-_FIELD = re.compile(r"\*?[^\W\d_][\w .-]{0,19}[:\uff1a](?!//)")
+_FIELD = re.compile(r"\*?[^\W\d_][\w\s.-]{0,19}[:\uff1a](?!//)")
 _RULE = re.compile(r"[-_=]{3,}(?:[^-_=]{1,40}[-_=]{3,})?")
 _ORIGINAL_MESSAGE = re.compile(r"-{3,20} ?Original Message ?-{3,20}", re.IGNORECASE)
 _PATCH = re.compile(r"From [0-9a-f]{40} ")
 _TIME = re.compile(r"\d:\d\d")
 _ADDRESS = re.compile(r"\w@\w")
 # What the library misses: a line without a date, its Spanish and Chinese, and Gmail's date and sender without a verb.
-_WROTE = re.compile(r"(?:wrote|schrieb.{0,80}|schreef.{0,80}|a écrit|escribió|escreveu|写道|\d:\d\d .{0,120}>) ?.$")
+_WROTE = re.compile(r"(?:wrote|(?:schrieb|schreef).{0,80}|a écrit|escribió|escreveu|写道|\d:\d\d.{1,120}@\S+>) ?.$")
 _COLONS = (":", "\uff1a")
 _LONGEST_LINE, _MOST_FIELDS, _MOST_QUESTIONS = 200, 8, 100
 

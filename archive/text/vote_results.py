@@ -40,7 +40,9 @@ _DOUBT_BEFORE = re.compile(
     r"|otherwise|so that|previous|last|earlier)\b|n't\b|'d\b",
     re.IGNORECASE,
 )
-_DOUBT_AFTER = re.compile(r"^[^,;]*\b(?:if|unless|once|when|only|provided|as soon as)\b|^, (?:if|unless)|\?", re.I)
+_DOUBT_AFTER = re.compile(
+    r"^[^,;]*\b(?:if|unless|once|when|only|provided|as soon as)\b|^,? (?:if|unless|yet)\b|\?", re.I
+)
 
 
 class Subject(NamedTuple):

@@ -53,14 +53,14 @@ _FROM_ME = _pattern(rf" (?:\(?{_ANY_BINDING}\)? )?(?:from|for) (?:me|my side)\b"
 _END = _pattern(rf" ?(?:$|[^\w ]|{_ANY_BINDING}\b|now\b)")
 # "+1 to fixing that" agrees with something else, and "-1 is returned" is about a number.
 _OTHER_MATTER = _pattern(
-    r" (?:(?:to|for|on|with) (?!me\b|my side|(?:the |this )?(?:releas(?:e|ing)(?: it| this)?|rc|candidate|proposal)"
+    r" (?:(?:to|for|on|with) (?!me\b|my side|now\b|(?:the |this )?(?:releas(?:e|ing)(?: it| this)?|rc|candidate|proposal)"
     r"(?: ?[^\w ]|$))|from (?!me\b|my side)|(?:about|and|are|as(?! well)|by|can|does|has|here means|in|is|means|of|or"
     r"|re|regarding|that|votes?|was|were|will)\b)"
 )
 _EARLIER_VOTE = _pattern(r" (?:vote )?(?:on|for|in|from) the (?:previous|last|earlier|prior) (?:rc|candidate|release)")
 
 _DOUBT_BEFORE = _pattern(
-    r"\b(?:if|unless|once|when|until|assuming|otherwise|else|would|could|might|may|should|not(?! binding)|never|was"
+    r"\b(?:if|unless|once|when|until|assuming|otherwise|else|would|could|might|may|should|cannot|not(?! binding)|never|was"
     r"|were|had|said|says|probably|likely|provisional\w*|tentativ\w+|conditional\w*|almost)\b|n't\b|'d\b|\""
 )
 _CONDITION = (
@@ -69,6 +69,7 @@ _CONDITION = (
 # "-1 until this is fixed" is against it today. "+1 once this is fixed" is not yet for it.
 _DOUBT_AFTER = _pattern(rf"\b{_CONDITION}|\?")
 _NOT_YET = _pattern(r"\b(?:unless|until|pending|but only)\b")
+_RECONSIDERED = _pattern(r"(?:not|n't|no longer|\bmy)\b")
 _JOKE = _pattern(r"\b(?:kidding|joking|j/k)\b")
 
 _MINE = rf"my (?:own |earlier |previous |{_ANY_BINDING} )*\"?(?:[+-][01]\"?(?: vote)?|vote|veto)"
@@ -84,10 +85,14 @@ _ABOUT_A_VOTE = _pattern(
 )
 
 
-def callers_vote(words: Words) -> Vote | None:
-    """In a call or a result. These list the choices or others' votes, so only "here is my +1" and its like count."""
-    votes = {one.vote for one in _mentions(words.own) if one.is_plain and one.is_in_first_person}
-    return votes.pop() if len(votes) == 1 else UNCLEAR if votes else None
+def callers_vote(words: Words, is_the_call: bool) -> Vote | None:
+    """A call lists the choices and a result the votes of others, so only "here is my +1" and its like count."""
+    mentions = list(_mentions(words.own))
+    votes = {one.vote for one in mentions if one.is_plain and one.is_in_first_person}
+    if len(votes) == 1:
+        return votes.pop()
+    is_no_choice = is_the_call and {one.vote.value for one in mentions if one.is_plain} == {"+1"}
+    return UNCLEAR if is_no_choice or any(one.is_in_first_person for one in mentions) else None
 
 
 def vote_in(
@@ -99,8 +104,8 @@ def vote_in(
     mentions = list(_mentions(sentences))
     # A bare +1 below a quotation agrees with what is quoted.
     plain = [one for one in mentions if one.is_plain and (answers_the_call or not one.may_only_agree)]
-    values = {one.vote.value for one in mentions}
     if plain:
+        values = {one.vote.value for one in mentions}
         is_a_list = sum(not one.is_in_first_person for one in plain) > 1
         if len(values) > 1 or is_a_list or _JOKE.search(own) or earlier.are_repeated_in(own):
             return UNCLEAR
@@ -108,8 +113,9 @@ def vote_in(
         return vote._replace(binding=standing.binding) if standing and vote.binding is None else vote
     if has_withdrawn:
         return UNCLEAR if mentions else WITHDRAWN
-    # After a +1, "+1 to that" changes nothing.
-    if values - {standing and standing.value} or any(_ABOUT_A_VOTE.search(one.text) for one in words.own):
+    # After a +1, "+1 to that" changes nothing, but "my +1 was hasty" may.
+    is_new = any(one.may_reconsider or not standing or one.vote.value != standing.value for one in mentions)
+    if is_new or any(_ABOUT_A_VOTE.search(one.text) for one in words.own):
         return UNCLEAR
     return None if earlier.explain(words.rest) else UNCLEAR
 
@@ -119,6 +125,7 @@ class _Mention(NamedTuple):
     is_plain: bool
     is_in_first_person: bool
     may_only_agree: bool
+    may_reconsider: bool
 
 
 def _mentions(sentences: list[Sentence]) -> Iterator[_Mention]:
@@ -148,7 +155,7 @@ def _mentions(sentences: list[Sentence]) -> Iterator[_Mention]:
             )
             is_plain = value in _VALUES and (is_mine or is_placed) and not is_in_doubt
             may_only_agree = follows_a_quotation and not is_mine and binding is None
-            yield _Mention(Vote(value, binding), is_plain, is_mine, may_only_agree)
+            yield _Mention(Vote(value, binding), is_plain, is_mine, may_only_agree, bool(_RECONSIDERED.search(before)))
 
 
 def _binding(before: str, after: str) -> bool | None:

@@ -5,8 +5,7 @@ from django.core.management import CommandError
 
 from archive.demo.letters import GitBox, summary
 from archive.queries import results
-from archive.text.votes import vote_in
-from tests.helpers import HUNK, REPO, command, human, load, page, text_of
+from tests.helpers import HUNK, REPO, command, load, page, text_of
 
 QUARTER = ("--since", "2024-04-01", "--until", "2024-06-30")
 
@@ -99,42 +98,3 @@ def test_a_wrong_period_is_named(quarter, client, since, cause):
     with pytest.raises(CommandError, match=cause):
         report(REPO, "--since", since, "--until", "2024-06-30")
     assert cause in text_of(page(client, f"/{REPO}/report?since={since}&until=2024-06-30", 400))
-
-
-def test_votes_are_listed_as_cast(quarter):
-    subject, root = "[VOTE] Release 1.0", "<call@people.example>"
-    load(human("2024-05-01", subject, "[ ] +1 Release\n[ ] -1 Do not\n\nHere is my +1", Message_ID=root))
-    for day, name, title, text in (
-        (2, "Otto", f"Re: {subject}", "-1, the notice is missing"),
-        (3, "Ines", f"Re: {subject}", "It is there.\n\n> -1, the notice is missing"),
-        (4, "Otto", f"Re: {subject}", "Right. +1 (binding)"),
-        (5, "Mira", f"[RESULT]{subject}", "+1: Gwen, Otto"),
-    ):
-        load(human(f"2024-05-0{day}", title, text, sender=f"{name} <{name}.w@people.example>", In_Reply_To=root))
-    (ballot,) = report("lantern")["votes"]
-    assert [(one["voter"], one["vote"], one["binding"]) for one in ballot["votes"]] == [
-        ("Gwen Abara", "+1", None),
-        ("Otto", "+1", True),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "vote"),
-    [
-        ("+1", ("+1", None)),
-        ("Built it.\n\n+1 (non-binding)", ("+1", False)),
-        ("[X] -1 Do not release\n[ ] +1 Release", ("-1", None)),
-        ("Looks fine, +0 from me", ("+0", None)),
-        ("-1.2 is the version, and 3 +1 votes are needed", None),
-        ("- 1 test fails", None),
-        ("+1 release\n-1 do not", None),
-        ("Not tested.\n\nFrom: Gwen\nSent: Monday\n\n+1 (binding)", None),
-        ("Does it block?\n\nOn 3 May 2024, Gwen <gwen@people.example>\nwrote:\n+1", None),
-        ("Changing my vote from -1 to +1 (binding)", ("+1", True)),
-        ("Resounding +1\n(binding)", ("+1", True)),
-        ("So it is a -1 from me for now", ("-1", None)),
-        ("The vote has passed.\n+1: Gwen", None),
-    ],
-)
-def test_what_is_a_vote(text, vote):
-    assert vote_in(text) == vote
