@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from archive.models import Mail
 from archive.queries import texts
-from archive.reports.calls import Call, Post, called_in
+from archive.reports.calls import Call, called_in
 from archive.reports.parts import Ballot, Cast, Links, Listed, Result, Total
 from archive.reports.scopes import Period
 from archive.text.display import shown, start_of
@@ -61,7 +61,7 @@ class _Tally:
             if announcement := announcement_in(words, post.subject, self._call.title):
                 if post.person == caller:
                     by_the_caller[place] = announcement
-                elif post.subject.outcome or not caller:
+                elif post.is_result or not caller:
                     by_others[place] = Announcement("unclear", None)
         return by_the_caller or by_others
 
@@ -73,7 +73,7 @@ class _Tally:
         outcome = next((one.outcome for one in reversed(said.values()) if one.outcome != "unclear"), "unclear")
         places = [place for place in said if said[place].outcome == outcome]
         # A mail that is marked as the result is the one to cite.
-        place = max(places, key=lambda place: _is_tagged(self._call.posts[place]))
+        place = max(places, key=lambda place: self._call.posts[place].is_result)
         mail, sentence = self._call.posts[place].mail, said[place].sentence
         words = sentence and start_of(shown(sentence), _LONGEST_SENTENCE, "…")
         result = Result(outcome, self._link(mail), f"{mail.at:%Y-%m-%d}", words)
@@ -87,7 +87,9 @@ class _Tally:
         for place, (post, words) in enumerate(zip(self._call.posts, self._words, strict=True)):
             casts = in_time if place <= closed_at else late
             standing = casts.get(post.person)
-            vote = self._vote(place, earlier, standing and Vote(standing.vote, standing.binding), casts is late)
+            vote = self._vote(
+                place, earlier, Vote(standing.vote, standing.binding) if standing else None, casts is late
+            )
             if vote:
                 casts[post.person] = Cast(shown(post.mail.writer or "Someone"), *vote, self._link(post.mail))
             elif standing and standing.vote == "-1" and place < closed_at:
@@ -98,24 +100,23 @@ class _Tally:
 
     def _vote(self, place: int, earlier: EarlierMails, standing: Vote | None, is_late: bool) -> Vote | None:
         post, words, call = self._call.posts[place], self._words[place], self._call
-        if (place == 0 and call.caller) or place in self._announcements:
+        if (place == 0 and call.caller) or (place in self._announcements and post.person == call.caller):
             return None if standing or is_late else callers_vote(words, is_the_call=place == 0)
         answers_the_call = post.mail.references[-1:] in ([], [call.first.message_id])
-        vote = vote_in(words, earlier, standing, answers_the_call)
+        if not (vote := vote_in(words, earlier, standing, answers_the_call)):
+            return None
         if not post.subject:
-            # Under another subject nobody votes, but a voter may think again.
-            return UNCLEAR if vote and standing and vote.value != standing.value else None
-        if is_late:
-            # Talk about a result is full of +1 and -1.
-            return vote if standing or vote not in (UNCLEAR, WITHDRAWN) else None
-        return vote
+            # Outside the vote nobody votes, but a voter may think again.
+            return UNCLEAR if standing and vote.value != standing.value else None
+        # Another person's summary lists votes too.
+        is_summary = announcement_in(words, post.subject._replace(outcome=None), call.title)
+        if is_summary or (post.is_result and not post.is_reply) or not call.is_named_by(post.subject):
+            vote = UNCLEAR
+        # Talk about a result is full of +1 and -1.
+        return None if is_late and not standing and vote in (UNCLEAR, WITHDRAWN) else vote
 
     def _link(self, mail: Mail) -> str:
         return self._links.to(mail.get_absolute_url())
-
-
-def _is_tagged(post: Post) -> bool:
-    return bool(post.subject and post.subject.outcome)
 
 
 def _total(casts: list[Cast]) -> Total:

@@ -27,6 +27,11 @@ class Post:
     def is_reply(self) -> bool:
         return not self.subject or topic_in(self.subject.prefix).is_reply
 
+    @property
+    def is_result(self) -> bool:
+        """By its tag."""
+        return bool(self.subject and self.subject.outcome)
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -39,49 +44,61 @@ class Call:
     def first(self) -> Mail:
         return self.posts[0].mail
 
+    def is_named_by(self, subject: Subject) -> bool:
+        """People add remarks to a subject. One with a number, such as "take 2", makes it another vote's."""
+        shorter, longer = sorted((self.title, subject.title), key=len)
+        start, remark = longer[: len(shorter)], longer[len(shorter) :]
+        return start == shorter and not _numbers(remark) and bool(shorter or not remark)
+
 
 def called_in(scope: Scope, period: Period) -> list[Call]:
     """Oldest first. Their mails come without texts."""
     calls: list[Call] = []
     by_thread: dict[int, list[Call]] = {}
-    # For each Message-ID so far, the vote that its mail belongs to.
-    by_message: dict[str | None, Call | None] = {}
+    # For each Message-ID so far, its post and the vote that it belongs to.
+    by_message: dict[str | None, tuple[Post, Call | None]] = {}
     for post in _posts(scope, period):
         mail, in_thread = post.mail, by_thread.setdefault(post.mail.thread_id, [])
-        parent = next((by_message[name] for name in reversed(mail.references) if name in by_message), None)
-        call = _call_of(post, parent, in_thread, calls)
-        if not call and post.subject and post.subject.is_vote and not post.subject.outcome:
+        ancestors = (by_message[name] for name in reversed(mail.references) if name in by_message)
+        parent, inherited = next(ancestors, (None, None))
+        call = _named_call(post, inherited, in_thread, calls)
+        if not call and parent and inherited and _stays_with(post, parent, inherited):
+            call = inherited
+        if not call and post.subject and post.subject.is_vote and not post.is_result:
             # Whoever puts the tag on a reply calls the vote, whether or not they take off the "Re:".
-            is_the_call = not post.is_reply or any(name in by_message for name in mail.references[-1:])
+            is_the_call = not post.is_reply or (parent and parent.mail.message_id == mail.references[-1])
             calls.append(call := Call(post.subject.title, post.person if is_the_call else None))
             in_thread.append(call)
         if call:
             call.posts.append(post)
-        by_message[mail.message_id] = call
+        by_message[mail.message_id] = post, call
     return [call for call in calls if period.start <= call.first.at < period.end]
 
 
-def _call_of(post: Post, parent: Call | None, in_thread: list[Call], calls: list[Call]) -> Call | None:
+def _named_call(post: Post, inherited: Call | None, in_thread: list[Call], calls: list[Call]) -> Call | None:
+    """The vote that its subject names: in its own thread, or else the latest on its list."""
     if not (subject := post.subject):
-        return parent
-    near = [*filter(None, [parent]), *reversed(in_thread)]
-    if not (post.is_reply or subject.outcome):
+        return None
+    near = [*filter(None, [inherited]), *reversed(in_thread)]
+    if not (post.is_reply or post.is_result):
         # It is a call, unless a mail program has left off the "Re:".
         return next((call for call in near if call.title == subject.title), None)
     recent = takewhile(lambda call: post.mail.at - call.first.at < _LONGEST_VOTE, reversed(calls))
     on_the_list = (call for call in recent if set(call.first.lists) & set(post.mail.lists))
     for candidates in (near, on_the_list):
-        if alike := [call for call in candidates if _is_same_matter(call.title, subject.title)]:
-            return max(alike, key=lambda call: bool(subject.outcome) and call.caller == post.person)
-    return parent if subject.outcome and parent and _numbers(subject.title) <= _numbers(parent.title) else None
+        if named := [call for call in candidates if call.is_named_by(subject)]:
+            return max(named, key=lambda call: post.is_result and call.caller == post.person)
+    return None
 
 
-def _is_same_matter(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """People add remarks to a subject. One with a number, such as "take 2", makes it another vote."""
-    shorter, longer = sorted((one, other), key=len)
-    return one == other or (
-        bool(shorter) and longer[: len(shorter)] == shorter and not _numbers(longer[len(shorter) :])
-    )
+def _stays_with(post: Post, parent: Post, call: Call) -> bool:
+    """Whether an answer under another subject still belongs to the vote of the mail that it answers."""
+    if not post.subject:
+        return True
+    if post.is_result:
+        return _numbers(post.subject.title) <= _numbers(call.title)
+    is_retitled = not parent.subject or parent.subject.title != post.subject.title
+    return post.is_reply and not (is_retitled and post.person == call.caller)
 
 
 def _numbers(title: tuple[str, ...]) -> set[str]:

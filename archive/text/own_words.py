@@ -71,16 +71,20 @@ def _sentences(lines: list[tuple[str, str]]) -> Iterator[Sentence]:
     """A line that was wrapped, or that ends in a colon, goes on in the next."""
     runs: list[tuple[list[str], bool]] = []
     goes_on = follows_a_quotation = False
+    previous = ""
     for kind, line in lines:
         if kind != "text":
             goes_on, follows_a_quotation = False, True
         elif not line:
             goes_on = goes_on and runs[-1][0][-1].endswith(":")
         else:
+            # "Exit code", and on the next line "-1".
+            goes_on = goes_on or (line.startswith("-1") and previous[-1:].isalnum())
             if not (goes_on or (runs and _CONTINUATION.match(line))):
                 runs.append(([], follows_a_quotation))
             runs[-1][0].append(line)
             goes_on = line.endswith(":") or (len(line) >= _WRAPPED_LENGTH and not line.endswith((".", "!", "?")))
+        previous = line if kind == "text" else ""
     for run, follows_a_quotation in runs:
         for index, text in enumerate(_SENTENCE_END.split(_URL.sub("…", " ".join(run)))):
             yield Sentence(text, index == 0, follows_a_quotation)

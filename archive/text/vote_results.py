@@ -84,9 +84,10 @@ def announcement_in(words: Words, subject: Subject, title: tuple[str, ...]) -> A
         for pattern in (*_STATEMENTS, *([_SHORT_STATEMENT] if subject.outcome else [])):
             if (found := pattern.search(sentence.text)) and _is_fact(found, title):
                 outcome = next(name for name in _OUTCOME_OF_TAG.values() if found.groupdict().get(name))
-                said.setdefault(outcome, sentence.text)
-    if subject.outcome not in (None, "unclear"):
-        return Announcement(subject.outcome or "", said.get(subject.outcome or ""))
+                # A colon leads on to a list of voters.
+                said.setdefault(outcome, sentence.text[: found.end()] + sentence.text[found.end() :].split(": ")[0])
+    if subject.outcome and subject.outcome != "unclear":
+        return Announcement(subject.outcome, said.get(subject.outcome))
     outcomes = said.keys() - {"unclear"}
     if len(outcomes) == 1:
         return Announcement(outcome := outcomes.pop(), said[outcome])
