@@ -37,7 +37,7 @@ def files_of(*backups):
     [
         ("Closing in favour of #8.", [("superseded", 8)]),
         (
-            "Thanks for this! I'm closing it in favor of https://github.com/apache/lantern/pull/8, which does not smoke.",
+            "Thanks! I'm closing it in favor of https://github.com/apache/lantern/pull/8, which does not smoke.",
             [("superseded", 8)],
         ),
         ("This has been superseded by [the other one](https://github.com/apache/lantern/pull/8)", [("superseded", 8)]),
