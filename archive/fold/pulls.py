@@ -26,6 +26,7 @@ class Evidence(Enum):
     REBASED = 48, "one of its commits has the same subject and was written in the same second"
     PATCH_ID = 45, "probably, as one of its commits has the same patch id"
     SUBJECT = 25, "a guess, as its title or one of its commits has the same subject"
+    DISTANT_NUMBER = 20, "a guess, as the commit's subject ends with its number, but is from another time"
     HUNK = 5, "a guess, as the line's text is added in one of its review hunks"
 
     def __init__(self, weight: int, wording: str) -> None:

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from archive.git import remotes
 from archive.git.program import Git, GitError
+from archive.parsers.charsets import storable
 
 _SECONDS_TO_FETCH = 3 * 3600
 _FETCH = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--update-shallow")
@@ -64,7 +65,7 @@ def fetch(folder: Path, address: str, repo: str) -> tuple[str, str]:
             lock.unlink()
         own_branch = f"refs/heads/{upstream.branch}"
         wanted = {own_branch: upstream.branch_ref} | {tag: tag for tag in upstream.tags}
-        gone = set(git.run("for-each-ref", "--format=%(refname)").split()) - wanted.keys()
+        gone = set(git.refs("for-each-ref", "--format=%(refname)")) - wanted.keys()
         git.run("update-ref", "--stdin", given="".join(f"delete {ref}\n" for ref in gone))
         refspecs = "".join(f"+{theirs}:{ours}\n" for ours, theirs in wanted.items())
         fetching.run("fetch", *_FETCH, "--stdin", "--", address, given=refspecs, seconds=_SECONDS_TO_FETCH)
@@ -73,7 +74,7 @@ def fetch(folder: Path, address: str, repo: str) -> tuple[str, str]:
             raise GitError("It is a shallow clone, which lacks the older history.")
         git.run("symbolic-ref", "HEAD", own_branch)  # That is where git looks for the .mailmap.
         git.run(*_WRITE_COMMIT_GRAPH, "--split")
-        return upstream.branch, git.commits_named([own_branch])[own_branch]
+        return storable(upstream.branch), git.commits_named(["HEAD"])["HEAD"]
 
 
 def _create(git: Git, object_format: str) -> None:

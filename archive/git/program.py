@@ -36,8 +36,8 @@ _ENVIRONMENT = {
     "SSH_ASKPASS_REQUIRE": "never",
     "LC_ALL": "C",
 }
-# The other variables could point git at another repository, as they do inside a hook.
-_INHERITED = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_SSL_", "GIT_CONFIG_", "GIT_EXEC_PATH")
+# The other variables could log in with a certificate, or point git at another repository, as they do inside a hook.
+_INHERITED = ("GIT_SSH", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "GIT_PROXY_SSL_", "GIT_CONFIG_", "GIT_EXEC_PATH")
 _NO_SETTINGS = {
     **dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"), os.devnull),
     "GIT_CONFIG_COUNT": "0",
@@ -75,6 +75,10 @@ class Git:
 
     def run(self, *arguments: str, given: str = "", seconds: float | None = None) -> str:
         return decode(self.read(*arguments, given=given, seconds=seconds), "utf-8")
+
+    def refs(self, *arguments: str, seconds: float | None = None) -> list[str]:
+        """The lines of a command that lists refs. Their names are kept as git takes them, in whatever encoding."""
+        return os.fsdecode(self.read(*arguments, seconds=seconds)).split("\n")[:-1]
 
     def run_briefly(self, *arguments: str, seconds: float) -> str:
         """For a search of the history, where what git has found by then will do."""

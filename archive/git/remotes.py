@@ -71,8 +71,10 @@ def upstream_at(git: Git, address: str, repo: str) -> Upstream:
     source = _repository_at(address) if is_folder(address) else None
     if source and source.cut_off_commits():
         raise GitError("It is a shallow clone, which lacks the older history. Run there: git fetch --unshallow")
-    listing = git.run("ls-remote", "--symref", "--", address, seconds=SECONDS_TO_ANSWER)
-    lines = [line.removeprefix("ref: ").split("\t") for line in listing.splitlines()]
+    if source and "promisor=true" in source.run("config", "--local", "--list"):
+        raise GitError("It is a partial clone, which lacks the older files. Give the remote's URL.")
+    listing = git.refs("ls-remote", "--symref", "--", address, seconds=SECONDS_TO_ANSWER)
+    lines = [line.removeprefix("ref: ").split("\t") for line in listing]
     refs = {name: value for value, name in lines if not value.startswith("refs/") and not name.endswith("^{}")}
     if not refs:
         raise GitError("The repository is empty.")
@@ -111,4 +113,4 @@ def _remote_for(checkout: Git, repo: str) -> str | None:
 def _tags_within(checkout: Git, tips: list[str]) -> list[str]:
     """A checkout does not know which tags it has pushed. So these are the tags on commits that it has."""
     merged = [f"--merged={tip}" for tip in tips]
-    return checkout.run("for-each-ref", "--format=%(refname)", *merged, "refs/tags").split() if tips else []
+    return checkout.refs("for-each-ref", "--format=%(refname)", *merged, "refs/tags") if tips else []

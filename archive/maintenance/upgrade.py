@@ -6,18 +6,33 @@ These steps read the originals with today's parsers and models, so they cannot b
 from django.core.exceptions import ValidationError
 
 from archive import packing
-from archive.db import versions
+from archive.db import bulk, versions
 from archive.db.locks import writing
 from archive.fold.redactions import fingerprints_of
 from archive.maintenance.origins import give_origins
-from archive.models import Alias, Comment, Commit, CommitName, ItemSource, Mail, Origin, Redaction, StoredOriginal
+from archive.models import (
+    Alias,
+    Comment,
+    Commit,
+    CommitName,
+    Mail,
+    Origin,
+    Redaction,
+    Repository,
+    StoredOriginal,
+    Withheld,
+)
 from archive.moderation import purging, redaction
 from archive.operations.changing import changing
 from archive.operations.prepare import without_tokens
 from archive.operations.reporting import Reporter
 from archive.store import item_sources
+from archive.store.changes import Changes
+from archive.store.outcomes import update_outcomes
+from archive.store.pulls import join_commits
 from archive.store.rederive import refold
 
+_COMMITS_AT_ONCE = 200
 _REPLY_DOMAIN = "reply.github.com"
 _SIGNS_OF_A_READER = (_REPLY_DOMAIN.encode(), b"X-GitHub-Recipient")
 
@@ -43,10 +58,19 @@ def upgrade_archive(reporter: Reporter) -> None:
 
 
 def _join_commits() -> None:
-    """Earlier releases noted neither a commit's pull request nor its renames."""
-    if not CommitName.objects.exists():
-        commits = Commit.objects.exclude(repository=None).values("item")
-        refold(ItemSource.objects.filter(item__in=commits).values_list("source_id", flat=True))
+    """Earlier releases noted neither a commit's pull request nor its renames. Its row has what both need."""
+    if CommitName.objects.exists():
+        return
+    names = dict(Repository.objects.values_list("id", "name"))
+    commits = Commit.objects.exclude(repository=None).exclude(item__in=Withheld.objects.values("item"))
+    for items in bulk.batched(set(commits.values_list("item", flat=True)), _COMMITS_AT_ONCE):
+        changes = Changes()
+        changes.remove(set(items))
+        for commit in changes.removed[Commit]:
+            changes.add(commit, names[commit.repository_id])
+        changes.write_items()
+        update_outcomes(changes, join_commits(changes))
+        changes.write_consequences()
 
 
 def upgrade_redactions() -> None:

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("archive", "0001_squashed_0014_mailing_lists"),
+        ("archive", "0014_mailing_lists"),
     ]
 
     operations = [

@@ -44,7 +44,7 @@ class SyncedRepository(models.Model):
     # When it last succeeded.
     last_synced = models.DateTimeField(null=True, editable=False)
     last_error = models.TextField(blank=True, editable=False)
-    # What has been imported: the default branch and its tip, each tag's commit, and the date of the .mailmap.
+    # What has been imported: the default branch and its tip, each tag's hash, and the date of the .mailmap.
     branch = models.TextField(blank=True, editable=False)
     head = models.CharField(max_length=64, blank=True, editable=False)
     tags = models.JSONField(default=dict, editable=False)

@@ -39,7 +39,7 @@ def clones_with(redactions: Collection[Redaction]) -> Iterator[str]:
     for synced in SyncedRepository.objects.all() if hashes else ():
         if clone.exists(synced.folder) and clone.still_in_history(clone.clone_at(synced.folder), hashes):
             yield (
-                f"{synced.address}, and so in the archive's clone, from which no page shows it. "
+                f"{synced.address}, and so in the archive's clone, which shows none of that commit's lines. "
                 "Take it out of that history, and the next sync erases it here"
             )
 

@@ -12,7 +12,7 @@ from archive.moderation import purging
 from archive.operations import git_sync
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
-from archive.parsers.observations import MailSeen, ThreadSeen
+from archive.parsers.observations import CommitSeen, MailSeen, Observation, ThreadSeen
 from archive.parsers.origins import Kind
 from archive.store import holding, item_sources
 from archive.text.display import count_of
@@ -132,12 +132,17 @@ def still_held(origin: Origin) -> list[tuple[Origin, int]]:
 def sample_of(sources: Iterable[int]) -> list[str]:
     """The subjects or titles of a few, by which the admin can tell what they are."""
     titles = (
-        seen.subject if isinstance(seen, MailSeen) else seen.title
+        _title_of(seen)
         for _, parsed in item_sources.parse_sources(sorted(sources)[:_READ_FOR_A_SAMPLE])
         for seen in parsed.observations
-        if isinstance(seen, MailSeen | ThreadSeen)
     )
     return [title[:120] for title in dict.fromkeys(titles) if title][:_SAMPLE_SIZE]
+
+
+def _title_of(seen: Observation) -> str | None:
+    if isinstance(seen, CommitSeen):
+        return seen.message.partition("\n")[0]
+    return seen.subject if isinstance(seen, MailSeen) else seen.title if isinstance(seen, ThreadSeen) else None
 
 
 def _names_of(repo: str) -> list[str]:

@@ -10,9 +10,9 @@ from archive.db import bulk, versions
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.git import clone, remotes
-from archive.git.program import GitError
+from archive.git.program import Git, GitError
 from archive.indexing.background import BackgroundIndexer
-from archive.models import Alias, FirstRelease, Origin, Redaction, SyncedList, SyncedRepository
+from archive.models import Alias, Commit, FirstRelease, Origin, Redaction, SyncedList, SyncedRepository
 from archive.operations.admission import Permission
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
@@ -86,9 +86,9 @@ def _sync(synced: SyncedRepository, importer: Importer, reporter: Reporter) -> N
     had_clone = clone.exists(synced.folder)
     with reporter.progress(f"Fetching {synced}"):
         branch, head = clone.fetch(synced.folder, synced.address, synced.name)
+    _check_is_same(git := clone.clone_at(synced.folder), synced, head)
     with writing():
         _save(synced, "address")
-    git = clone.clone_at(synced.folder)
     history = History(git, synced.name, branch, head, clone.tags_of(git))
     commits = _new_commits(history, synced)
     originals = chain(history.originals_of_commits(commits), history.originals_of_tags(besides=synced.tags))
@@ -100,11 +100,28 @@ def _sync(synced: SyncedRepository, importer: Importer, reporter: Reporter) -> N
 
 
 def _new_commits(history: History, synced: SyncedRepository) -> dict[str, NewCommit]:
-    if history.mailmap_changed != synced.mailmap_changed:  # It may rename the author of any commit.
+    if not synced.head:
         return history.commits_since("", [])
     # What is held has to be offered again, so that this sync's evidence or word is noted.
     is_held = Origin.objects.holding().filter(name=synced.name.lower()).exists()
-    return history.commits_since(synced.head + "^" * is_held if synced.head else "", list(synced.tags.values()))
+    commits = history.commits_since(synced.head + "^" * is_held, list(synced.tags.values()))
+    if history.mailmap_changed == synced.mailmap_changed:
+        return commits
+    rows = Commit.objects.filter(repository_id=_repository_id(synced)).values_list("sha", "author", "sender")
+    return history.remapped({sha: (author, sender) for sha, author, sender in rows}) | commits
+
+
+def _repository_id(synced: SyncedRepository) -> int:
+    return keys.repository_id(Alias.objects.current_name(synced.name))
+
+
+def _check_is_same(git: Git, synced: SyncedRepository, head: str) -> None:
+    """A mistyped name must not mix two repositories."""
+    has_moved = SyncedRepository.objects.filter(id=synced.id or 0).exclude(address=synced.address).exists()
+    if has_moved and git.commits_named([synced.head]):
+        roots = (set(git.run("rev-list", "--max-parents=0", tip).split()) for tip in (synced.head, head))
+        if not set.intersection(*roots):
+            raise GitError(f"It has no commit in common with {synced}, as the archive has that.")
 
 
 def _counted(originals: Iterable[Original], advance: Callable[[int], None]) -> Iterator[Original]:
@@ -115,19 +132,20 @@ def _counted(originals: Iterable[Original], advance: Callable[[int], None]) -> I
 
 def _remember(history: History, synced: SyncedRepository, had_clone: bool) -> None:
     """Only now, so that a sync that is killed reads the same commits again."""
-    tags = {tag.name: tag.commit for tag in history.tags}
-    releases = list(history.first_releases()) if tags != synced.tags else None
+    tags = {tag.name: tag.sha for tag in history.tags}
+    releases = {(sha, tag.name, tag.created) for sha, tag in history.first_releases()} if tags != synced.tags else None
     has_news = not had_clone or (synced.branch, synced.head, synced.tags) != (history.branch, history.head, tags)
     synced.branch, synced.head, synced.tags = history.branch, history.head, tags
     synced.mailmap_changed, synced.last_synced, synced.last_error = history.mailmap_changed, timezone.now(), ""
     with writing():
         _save(synced, "branch", "head", "tags", "mailmap_changed", "last_synced", "last_error")
         if releases is not None:
-            synced.releases.all().delete()
-            rows = ((synced.id, sha, tag.name, tag.created) for sha, tag in releases)
+            stored = set(synced.releases.values_list("sha", "tag", "created"))
+            synced.releases.filter(sha__any=(sha for sha, _, _ in stored - releases)).delete()
+            rows = ((synced.id, *release) for release in releases - stored)
             bulk.insert_values(FirstRelease, ("synced_repository_id", "sha", "tag", "created"), rows)
         if has_news:
-            repository = keys.repository_id(Alias.objects.current_name(synced.name))
+            repository = _repository_id(synced)
             versions.change([versions.of_repository(repository), versions.of_surroundings(repository)])
 
 

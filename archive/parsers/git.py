@@ -30,7 +30,7 @@ class Commit(Stored, tag="commit"):
     truncated: bool = False
     branch: str | None = None
     merges: tuple[str, ...] = ()
-    # If the .mailmap gave the author another name or address: when that file last changed.
+    # If the .mailmap gives the author another name or address, or has ceased to: when that file last changed.
     mailmap_changed: int | None = None
 
 

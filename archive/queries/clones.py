@@ -1,13 +1,18 @@
 """A repository's files, as a reader may see them: masked, and without the lines of commits that were removed."""
 
+import os
+import re
 import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from django.core.cache import caches
+
 from archive import limits
+from archive.fold import keys
 from archive.git import clone, trees
 from archive.git.blame import THROUGH_MOVES, Revision
-from archive.git.program import PLAIN_DIFF, Git, path_in
+from archive.git.program import PLAIN_DIFF, Git
 from archive.git.trees import Entry
 from archive.models import Redaction, Repository, SyncedRepository
 from archive.text.display import masked
@@ -64,7 +69,7 @@ class Clone:
         if name in ("", "HEAD", self.synced.branch, f"refs/heads/{self.synced.branch}"):
             return self.default
         if (tag := name.removeprefix("refs/tags/")) in self.synced.tags:
-            return Ref(tag, self.synced.tags[tag])
+            return next((Ref(tag, sha) for sha in self.git.commits_named([self.synced.tags[tag]]).values()), None)
         commits = [commit.sha for commit in self.repository.commits.named(name) if "git" in commit.via]
         return Ref(name, commits[0]) if len(commits) == 1 and self.git.commits_named(commits) else None
 
@@ -88,7 +93,7 @@ class Clone:
             return File(entry, [], problem="is not text" if lines is None else "is empty")
         if len(lines) > limits.FILE_LINES:
             return File(entry, [], problem=f"has more than the limit of {limits.FILE_LINES:,} lines")
-        hidden = self._hidden_lines(ref, entry)
+        hidden = self._hidden_lines(ref.commit, entry, lines)
         text = "\n".join("" if number in hidden else line for number, line in enumerate(lines, 1))
         return File(entry, masked(text).split("\n"), hidden)
 
@@ -99,17 +104,41 @@ class Clone:
         hashes = [row.keys[0] for row in rows if names & {name.lower() for name in row.repository_names}]
         return set(self.git.commits_named(hashes).values())
 
-    def paths_of_removed_commits(self) -> set[str]:
-        if not self.removed_commits:
-            return set()
-        log = ("log", "--no-walk", "--stdin", "--format=", "--name-only", "--no-renames", "--cc", *PLAIN_DIFF)
-        listing = self.git.run(*log, given="\n".join(self.removed_commits))
-        return {trees.name_of(path_in(line)) for line in listing.split("\n") if line}
+    def has_removed_lines(self, commit: str, path: str) -> bool:
+        entry = trees.entry_at(self.git, commit, path) if self.removed_commits else None
+        if not entry or entry.kind != "blob":
+            return False
+        return entry.size > limits.FILE_ON_A_PAGE or bool(
+            self._hidden_lines(commit, entry, trees.lines_of(self.git, entry) or [])
+        )
 
-    def _hidden_lines(self, ref: Ref, entry: Entry) -> frozenset[int]:
-        """Wherever they have been moved or indented to since."""
+    @cached_property
+    def _removed_texts(self) -> set[str]:
+        """The letters of each line that the removed commits added."""
+        log = ("log", "--no-walk", "--stdin", "--format=", "--patch", "--root", "--diff-merges=first-parent", "-U0")
+        diff = self.git.lines(*log, *PLAIN_DIFF, given="\n".join(self.removed_commits), longest=limits.FILE_ON_A_PAGE)
+        return {_letters(line[1:].decode("latin-1")) for line in diff if line.startswith(b"+")}
+
+    def _hidden_lines(self, commit: str, entry: Entry, lines: list[str]) -> frozenset[int]:
+        """Those that git traces to a removed commit, through renames, moves and changes of white space."""
         if not self.removed_commits:
             return frozenset()
-        revision = Revision(self.git, ref.commit)
-        blames = (revision.blame(entry.path, options=options, ignoring=False) for options in ((), THROUGH_MOVES))
-        return frozenset(n for blame in blames for n, blamed in blame.items() if blamed.sha in self.removed_commits)
+        key = f"hidden-{keys.id_of(commit, os.fsencode(entry.path), sorted(self.removed_commits))}"
+        if (hidden := caches["blame"].get(key)) is None:
+            # Most files have none of their text, and need no blame.
+            is_likely = any(
+                text in self._removed_texts for line in lines if (text := _letters(line)) or not line.isascii()
+            )
+            blames = (
+                Revision(self.git, commit).blame(entry.path, options=one, ignoring=False)
+                for one in ((), THROUGH_MOVES)
+                if is_likely
+            )
+            hidden = {number for blame in blames for number, one in blame.items() if one.sha in self.removed_commits}
+            caches["blame"].set(key, hidden)
+        return frozenset(hidden)
+
+
+def _letters(line: str) -> str:
+    """Those that read the same in any charset."""
+    return re.sub("[^A-Za-z0-9]", "", line)

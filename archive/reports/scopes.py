@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from archive.models import MailThread, Push, Repository, Thread
+from archive.models import MailThread, Push, Repository, SyncedRepository, Thread
 from archive.models.items import UNDATED
 from archive.models.threads import ThreadQuerySet
 from archive.queries import projects
@@ -150,8 +150,11 @@ def _after_tag(scope: Scope, name: str) -> datetime:
             f"Several repositories of {scope.name} have the tag {name}. Give a day, or one repository."
         )
     if not pushes:
-        raise ValidationError(f"{name!r} is neither a day such as 2024-03-31 nor a tag that the archive saw pushed.")
-    return pushes[0].at + SECOND
+        raise ValidationError(f"{name!r} is neither a day such as 2024-03-31 nor a tag that the archive has.")
+    # A tag may have been moved, and moved back.
+    synced = SyncedRepository.objects.of(pushes[0].repository).first()
+    now = synced.tags.get(name, "") if synced else ""
+    return next((push for push in pushes if push.new and now.startswith(push.new)), pushes[0]).at + SECOND
 
 
 def _last_active(scope: Scope) -> date:

@@ -1,7 +1,8 @@
 """The commits and tags of a clone, as originals."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -15,10 +16,12 @@ from archive.git.program import PLAIN_DIFF, Git
 from archive.originals import Form, Original
 from archive.parsers import git as stored
 from archive.parsers.charsets import decode
+from archive.parsers.mail.headers import whole_address
 
 # No line of a diff starts with a NUL, and no message has one.
 _FORMAT = "%x00%H%n%at%n%an%n%aN%n%ae%n%aE%n%B%n%x00"
 _DIFF = ("--patch", "--cc", "--root", "--find-renames", "-l10000", "--abbrev=12", *PLAIN_DIFF)
+_VERSION = re.compile(r"[0-9][._][0-9]|(?:^|[/v])[0-9]+$")
 _NAMING_A_FILE = (b"diff --", b"rename from ", b"rename to ")
 
 
@@ -28,6 +31,8 @@ class NewCommit:
     branch: str | None
     # In seconds since 1970.
     arrived: int
+    # It was imported before, under another author.
+    is_remapped: bool = False
 
 
 @dataclass
@@ -52,6 +57,16 @@ class History:
         found += (one for tag in self.tags for one in _dated(merges.arrivals(elsewhere, tag.commit), None))
         return {one.arrival.node.sha: one for one in found}
 
+    def remapped(self, authors: Mapping[str, tuple[str | None, str | None]]) -> dict[str, NewCommit]:
+        """The commits whose author the .mailmap now makes another than this name and address."""
+        commits = self.commits_since("", [])
+        listing = self.git.run("log", "--no-walk", "--stdin", "--format=%H%n%aN%n%aE", given="\n".join(commits))
+        lines = iter(listing.split("\n"))
+        now = {
+            sha: (name or None, whole_address(address)) for sha, name, address in zip(lines, lines, lines, strict=False)
+        }
+        return {sha: replace(one, is_remapped=True) for sha, one in commits.items() if authors.get(sha) != now[sha]}
+
     def originals_of_commits(self, commits: dict[str, NewCommit]) -> Iterator[Original]:
         if not commits:
             return
@@ -73,21 +88,21 @@ class History:
                 truncated=header.is_cut or diff.is_cut,
                 branch=new.branch,
                 merges=new.arrival.merges,
-                mailmap_changed=self.mailmap_changed if is_mapped else None,
+                mailmap_changed=self.mailmap_changed if is_mapped or new.is_remapped else None,
             )
             yield Original(f"{self.repo}, commit {sha[:12]}", Form.GIT, msgspec.json.encode(commit))
 
     def originals_of_tags(self, besides: dict[str, str]) -> Iterator[Original]:
-        """`besides` has the commit of each tag that is known."""
-        for tag in (tag for tag in self.tags if besides.get(tag.name) != tag.commit):
+        """`besides` has the hash of each tag that is known."""
+        for tag in (tag for tag in self.tags if besides.get(tag.name) != tag.sha):
             facts = stored.Tag(
                 repo=self.repo, sha=tag.sha, message=tag.message, name=tag.name, tagger=tag.tagger, created=tag.created
             )
             yield Original(f"{self.repo}, tag {tag.name}", Form.GIT, msgspec.json.encode(facts))
 
     def first_releases(self) -> Iterator[tuple[str, Tag]]:
-        """Each commit with the oldest tag that has it. A tag without a digit in its name is no release."""
-        releases = [tag for tag in self.tags if any(map(str.isdigit, tag.name))]
+        """Each commit with the oldest tag that has it, of those that are named after a version."""
+        releases = [tag for tag in self.tags if _VERSION.search(tag.name)]
         graph = merges.graph_of(self.git, [tag.commit for tag in releases]) if releases else {}
         return ((one.node.sha, tag) for tag in releases for one in merges.arrivals(graph, tag.commit))
 

@@ -7,7 +7,8 @@ of those changes, the commits that depend on it are joined afresh.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from django.db.models import Count
@@ -22,6 +23,8 @@ from archive.store.changes import Changes
 Candidate = tuple[int, Evidence]
 
 _FOR_BEING_MERGED = 15
+_OF_ITS_OWN_MESSAGE = {Evidence.OWN_MERGE, Evidence.NUMBER}
+_A_DAY, _LONG_TIME = timedelta(days=1), timedelta(days=180)
 _MOST_COPIES = 50
 
 
@@ -104,16 +107,27 @@ def pulls_among(
             if number in threads:
                 pulls.setdefault(number, Pull(threads[number], [])).evidence.append(evidence)
 
-        def order(pull: Pull) -> tuple[object, ...]:
-            return (
-                -pull.weight,
-                abs((pull.thread.created or UNDATED) - (commit.authored or UNDATED)),
-                pull.thread.number,
-            )
-
-        return sorted(pulls.values(), key=order)
+        for pull in pulls.values():
+            if _is_anothers_number(pull, commit.authored):
+                pull.evidence = [Evidence.DISTANT_NUMBER]
+        return sorted(pulls.values(), key=partial(_rank, commit.authored or UNDATED))
 
     return list(map(ranked, commits, candidates))
+
+
+def _is_anothers_number(pull: Pull, authored: datetime | None) -> bool:
+    """History that was merged in from another project has that project's numbers."""
+    thread, is_alone = pull.thread, Evidence.NUMBER in pull.evidence and {*pull.evidence} <= _OF_ITS_OWN_MESSAGE
+    if not (is_alone and authored and thread.created):
+        return False
+    return authored < thread.created - _LONG_TIME or (thread.ended is not None and authored > thread.ended + _LONG_TIME)
+
+
+def _rank(authored: datetime, pull: Pull) -> tuple[object, ...]:
+    """The one that was squashed into this very commit comes before any that took it further, to another branch."""
+    thread = pull.thread
+    is_squash = Evidence.NUMBER in pull.evidence and thread.was_taken and authored <= (thread.ended or UNDATED) + _A_DAY
+    return not is_squash, -pull.weight, abs((thread.created or UNDATED) - authored), thread.number
 
 
 def _of_merge(repos: list[str], named: int | None, stored: list[_Stored]) -> list[Candidate]:

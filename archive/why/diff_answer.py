@@ -78,6 +78,7 @@ class DiffAnswer:
         known = {change.sha for change in self.question.changes}
         unknown = sum(line.commit not in known for line in lines)
         notes = [
+            not self.question.files and "The change has no lines of text.",
             unknown
             and f"It is not known which commit wrote {unknown:,} of the {count_of(len(lines), 'line')}. "
             "That takes a checkout, or the archive's own copy of the code, that has them.",

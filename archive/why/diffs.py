@@ -52,7 +52,7 @@ def question_about(diff: str, repo: str = "") -> DiffQuestion:
         raise WrongPlaceError(f"The diff is larger than the limit of {limits.in_mib(limits.DIFF_BYTES)}.")
     diff = _COLOUR.sub("", storable(diff)).replace("\r\n", "\n")
     headings = list(_FILE.finditer(diff))
-    if not headings and "diff --git " not in diff:
+    if diff.strip() and not headings and "diff --git " not in diff:
         raise WrongPlaceError("That is no diff. Expected what git diff or git format-patch prints.")
     bounds = pairwise([*headings[: MOST_FILES + 1], None])
     sections = [(one, diff[one.end() : after and after.start()]) for one, after in bounds if one][:MOST_FILES]
@@ -89,8 +89,6 @@ def ask_of_range(git: Git, typed: str, repo: str) -> DiffQuestion:
         advice = " This clone is shallow. Get the rest with: git fetch --unshallow" * bool(git.cut_off_commits())
         raise GitError(f"{names[0]} and {names[1]} have no commit in common.{advice}") from error
     diff = git.read("diff", *PLAIN_DIFF, "--find-renames", "--unified=3", base, *([tip] if is_range else []), "--")
-    if not diff:
-        raise WrongPlaceError(f"{typed} changes nothing.")
     question = question_about(decode(diff), repo)
     subjects = git.run("log", "--no-merges", f"-n{MOST_COMMITS}", "--format=%s", f"{base}..{tip}").split("\n")[:-1]
     question.subjects, question.tip = [one[:LONGEST_TEXT] for one in subjects], tip if tip != base else None

@@ -49,7 +49,7 @@ def files_of(thread: Thread) -> PullFiles:
     changes, hidden, is_cut = _changes(thread, commits)
     files = {
         one.path: ChangedFile(one.path, one.old_path, is_hidden=True)
-        if {one.path, one.old_path} & hidden
+        if one.path in hidden
         else ChangedFile(one.path, one.old_path, one.diff)
         for one in changes
     }
@@ -90,7 +90,7 @@ def _changes(thread: Thread, commits: list[Commit]) -> tuple[list[FileChange], s
     if not commits:
         return [], set(), False
     clone = Clone.of(thread.repository)
-    if clone and (ends := _ends_of(clone, commits)):
+    if clone and (ends := _ends_of(clone, thread, commits)):
         diff, size = [], 0
         options = (*PLAIN_DIFF, "--find-renames")
         for line in clone.git.lines("diff", *options, *ends, given="", longest=_LARGEST_DIFF + 1):
@@ -98,7 +98,13 @@ def _changes(thread: Thread, commits: list[Commit]) -> tuple[list[FileChange], s
                 break
             diff.append(line)
         changes = diffs.files_in(decode(b"".join(diff)).split("\n"))
-        return list(changes), clone.paths_of_removed_commits(), size > _LARGEST_DIFF
+        start, end = ends
+        hidden = {
+            one.path
+            for one in changes
+            if clone.has_removed_lines(end, one.path) or clone.has_removed_lines(start, one.old_path or one.path)
+        }
+        return list(changes), hidden, size > _LARGEST_DIFF
     # A merge's own diff is only what its author changed in resolving conflicts.
     is_whole = (
         len(commits) == 1
@@ -110,18 +116,22 @@ def _changes(thread: Thread, commits: list[Commit]) -> tuple[list[FileChange], s
     return [FileChange(**file) for file in commits[0].files] if is_whole else [], set(), commits[0].truncated
 
 
-def _ends_of(clone: Clone, commits: list[Commit]) -> tuple[str, str] | None:
+def _ends_of(clone: Clone, thread: Thread, commits: list[Commit]) -> tuple[str, str] | None:
     """The commit before the first of these, and the last of those that follow that one without a gap."""
     graph = clone.git.run("rev-list", "--no-walk", "--parents", "--ignore-missing", *(one.sha for one in commits[:500]))
-    parents = {sha: others[0] for sha, *others in map(str.split, graph.splitlines()) if others}
-    children = {parent: sha for sha, parent in parents.items()}
-    starts = (parents[one.sha] for one in commits if one.sha in parents and parents[one.sha] not in parents)
+    parents = {sha: others for sha, *others in map(str.split, graph.splitlines()) if others}
+    children = {others[0]: sha for sha, others in parents.items()}
+    starts = (parents[one.sha][0] for one in commits if one.sha in parents and parents[one.sha][0] not in parents)
     if not (start := next(starts, None)):
         return None
     end = children[start]
-    while end in children:
+    while True:
+        # A merge among its own commits only caught up with the branch.
+        if len(parents[end]) > 1 and end in thread.hashes:
+            start = parents[end][-1]
+        if end not in children:
+            return start, end
         end = children[end]
-    return start, end
 
 
 def _place(file: ChangedFile, thread: Thread) -> None:

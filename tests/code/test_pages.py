@@ -5,6 +5,7 @@ import pytest
 from archive import limits
 from archive.demo import checkout as demo_checkout
 from archive.demo import story
+from archive.demo.letters import GitBox
 from archive.git.blame import Revision
 from archive.git.clone import clone_at
 from archive.models import Commit, SyncedRepository
@@ -141,10 +142,24 @@ def test_a_removed_commits_lines_are_in_no_view_wherever_they_have_gone(trimmed,
     assert "lamplighters" in client.get(addresses[1]).text
 
 
-def test_a_pull_requests_diff_leaves_out_a_file_of_a_removed_commit(trimmed, client):
-    command("redact", f"/{REPO}/commit/{Commit.objects.get(subject='A note').sha}")
-    shown = page(client, FILES).text
-    assert (LINE in shown, "Six will do" in shown, "was removed from the archive" in shown) == (True, False, True)
+def test_a_pull_requests_diff_leaves_out_a_file_with_a_removed_commits_lines_even_under_another_name(trimmed, client):
+    load(GitBox(REPO, 8, "Settings").tell("2024-03-08", "ines", "merged"))
+    trimmed.git("switch", "-C", "topic")
+    trimmed.write([*AFTER, SECRET])
+    sha = trimmed.commit("Oops", [SECRET], "conf.py")
+    trimmed.git("mv", "conf.py", "settings.py")
+    trimmed.commit("Rename", ["Six will still do."], "NOTES")
+    trimmed.git("switch", "main")
+    trimmed.git("merge", "--no-ff", "topic", "-m", "Merge #8: Settings", day=8)
+    trimmed.sync()
+    command("redact", f"/{REPO}/commit/{sha}")
+    shown = page(client, f"/{REPO}/pull/8/files").text
+    assert ("still do" in shown, "lamplighters" in shown, "was removed from the archive" in shown) == (
+        True,
+        False,
+        True,
+    )
+    assert LINE in page(client, FILES).text
 
 
 def test_a_purged_commit_leaves_the_clone_once_it_has_left_the_repository(checkout):

@@ -147,3 +147,36 @@ def test_a_tag_that_was_mailed_too_is_one_push_with_the_mails_date(checkout):
     checkout.sync()
     load(summary("2024-06-01T10:00", REPO, "tag", "v1", f"created (now {sha})", [f"      at {sha} (commit)"]))
     assert [(push.via, push.stamp) for push in Push.objects.all()] == [("git mail", "2024-06-01T10:00:00Z")]
+
+
+def test_a_squashed_commit_stays_with_its_pull_request_when_its_branch_is_merged(checkout):
+    load(OPENED, MERGED)
+    sha, merge = checkout.merge("Merge pull request #8 from apache/develop", ("Trim the wick (#7)", AFTER), day=7)
+    release = pull(8).commit("2024-03-06T08:00", "P", sha, "Trim the wick (#7)").merge("2024-03-07", "ines", merge)
+    load(*found_in(release.file()))
+    checkout.sync()
+    assert joined()["Trim the wick (#7)"] == 7
+
+
+def test_the_number_of_another_projects_pull_request_joins_nothing(checkout):
+    old = GitBox(REPO, 1, "Begin")
+    load(old.tell("2019-01-01", "otto", "opened", "First"), old.tell("2019-01-02", "ines", "merged"))
+    checkout.commit("A vendored change (#1)", AFTER)
+    checkout.sync()
+    assert joined() == {}
+    assert "from another time" in command("why", f"{FILE}:5").out
+
+
+def test_the_files_of_a_pull_request_that_caught_up_with_its_base_are_only_its_own(checkout, client):
+    checkout.git("switch", "-c", "topic")
+    own = checkout.commit("Shorter", AFTER)
+    checkout.git("switch", "main")
+    checkout.commit("Another's", ["Six will do."], "NOTES")
+    checkout.git("switch", "topic")
+    checkout.git("merge", "main", "-m", "Merge branch 'main' into topic")
+    head = checkout.git("rev-parse", "HEAD")
+    checkout.git("branch", "-f", "main", "topic")
+    backup = pull(7).commit("2024-03-05", "P", own, "Shorter").commit("2024-03-05", "P", head, "Merge branch")
+    load(*found_in(backup.merge("2024-03-06", "ines", head).file()))
+    checkout.sync()
+    assert [link.text for link in page(client, f"/{REPO}/pull/7/files").select(".file a.path")] == [FILE]

@@ -13,7 +13,7 @@ from django_tasks_db.models import DBTaskResult
 from archive import limits
 from archive.jobs.worker import work
 from archive.models import Commit, Origin, Push, SyncedRepository
-from tests.checkouts import AFTER, BEFORE, FILE, LINE, MERGED, OPENED
+from tests.checkouts import AFTER, BEFORE, FILE, LINE, MERGED, OPENED, Checkout
 from tests.helpers import REPO, command, hits, load, mbox_of, page, records, text_of
 from tests.servers import serving
 
@@ -83,6 +83,9 @@ def test_a_later_sync_reads_only_what_is_new_unless_the_mailmap_has_changed(chec
         checkout.commit("Names", [f"{name} <priya@people.example>"], ".mailmap", day=day)
         checkout.sync()
         assert {record["author"] for record in records("commit")} == {name}
+    checkout.commit("No names", [], ".mailmap", day=8)
+    checkout.sync()
+    assert {record["author"] for record in records("commit")} == {"Priya Nair"}
 
 
 def test_work_that_was_not_pushed_stays_out(checkout):
@@ -123,9 +126,12 @@ def test_a_force_push_loses_nothing(checkout, client):
 def test_each_trouble_gets_a_clear_message_and_is_not_remembered(checkout, tmp_path, monkeypatch):
     checkout.commit("Second", AFTER)
     checkout.git("clone", "--depth=1", checkout.folder.as_uri(), str(tmp_path / "shallow"))
+    checkout.git("config", "uploadpack.allowFilter", "true")
+    checkout.git("clone", "--filter=blob:none", checkout.folder.as_uri(), str(tmp_path / "partial"))
     checkout.git("init", "--bare", str(tmp_path / "empty"))
     for address, message in {
         tmp_path / "shallow": "shallow clone",
+        tmp_path / "partial": "partial clone",
         tmp_path / "empty": "The repository is empty",
         tmp_path / "nowhere": "no such folder",
         checkout.folder / "src": "not the top of a git repository",
@@ -250,3 +256,27 @@ def test_a_backup_has_the_commits_and_their_releases(checkout, install, tmp_path
     second.run("restore", tmp_path / "backup")
     assert second.run("export").out == first.run("export").out
     assert "first released in v1.0" in second.run("why", f"{checkout.folder}/{FILE}:5").out
+
+
+def test_oddly_named_tags_stop_nothing(checkout):
+    for name in (os.fsdecode(b"v1.\xe9"), "v1\N{NO-BREAK SPACE}x", "v1\x85y"):
+        checkout.git("tag", name)
+    assert [checkout.sync().code for _ in range(2)] == [0, 0]
+    assert Push.objects.count() == 3
+
+
+def test_another_repository_under_the_same_name_is_refused(checkout, tmp_path):
+    checkout.sync()
+    other = Checkout.begun(tmp_path / "other")
+    other.git("commit", "--amend", "-m", "Another beginning")
+    assert "no commit in common" in other.sync().err
+    assert (subjects(), command("sync").code, SyncedRepository.objects.get().address) == (
+        ["Begin"],
+        0,
+        str(checkout.folder),
+    )
+
+
+def test_a_certificate_for_logging_in_is_not_used(git_server, monkeypatch):
+    monkeypatch.setenv("GIT_SSL_CERT", "/a/file/that/git/would/fail/to/read")
+    assert command("sync", "--git", f"{git_server.url}/acme/kiln.git").code == 0

@@ -178,10 +178,8 @@ def test_a_transferred_issue_is_open_once_and_counts_once(client, step):
     for backup in (old, new.event("2024-03-04", "ines", "transferred"))[::step]:
         load(*files_of(backup))
     assert (outcomes(), hits("is:open")) == ({3: [("transferred", 9)]}, [9])
-    assert (
-        command("report", "lantern", "--since", "2024-03-01", "--until", "2024-03-31", "--json").json["issues_opened"]
-        == 1
-    )
+    report = command("report", "lantern", "--since", "2024-03-01", "--until", "2024-03-31", "--json").json
+    assert [one["now"]["count"] for one in report["figures"] if one["label"] == "issues opened"] == [1]
     assert "Transferred from apache/lantern#3" in text_of(page(client, f"/{REPO}-site/issues/9"))
     before = records(), stored_counts()
     rebuild()

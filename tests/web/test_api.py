@@ -58,6 +58,7 @@ def test_it_is_read_only_and_describes_itself(client):
     assert "/api/search" in paths
     assert {(path, method) for path in paths for method in paths[path] if method != "get"} == {
         ("/api/search", "post"),
+        ("/api/why/diff", "post"),
         ("/api/why", "post"),
     }
 

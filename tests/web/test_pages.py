@@ -54,7 +54,7 @@ def test_lists_are_filtered_by_state_and_paged_without_gaps(client):
 
 def test_a_paths_history_has_its_reviews_and_commits_across_threads(demo, client):
     for path in ("lantern/client/retry.py", "lantern", "lantern/client/"):
-        assert len(titles(page(client, f"/{REPO}/history/{path}"))) == 4
+        assert len(titles(page(client, f"/{REPO}/history/{path}"))) == 2
     page(client, f"/{REPO}/history/lantern/cli", status=404)
 
 

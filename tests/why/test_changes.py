@@ -116,7 +116,7 @@ def test_the_markdown_notifies_nobody_and_links_only_to_the_archive(change):
 
 @pytest.mark.parametrize(
     ("typed", "message"),
-    [("main..nowhere", "no commit 'nowhere'"), ("HEAD..HEAD", "changes nothing"), ("--output=x..", "no commit")],
+    [("main..nowhere", "no commit 'nowhere'"), ("--output=x..", "no commit")],
 )
 def test_a_wrong_range_is_named(checkout, typed, message):
     with pytest.raises(CommandError, match=message):
@@ -134,7 +134,7 @@ def test_a_generated_file_leaves_room_for_the_others_and_a_rename_alone_is_no_er
     assert (question.is_partial, [line.text for line in question.files[1].lines]) == (True, [LINE])
     checkout.git("mv", FILE, "flame.py")
     checkout.commit("Move it")
-    assert "None was found" in command("why", "--diff", "HEAD^!").out
+    assert all("no lines of text" in command("why", "--diff", typed).out for typed in ("HEAD^!", "HEAD..HEAD"))
 
 
 def test_an_addition_touches_the_lines_beside_it_and_a_line_like_a_heading_is_code():

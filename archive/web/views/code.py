@@ -47,7 +47,7 @@ def code(request: HttpRequest, repository: Repository, page: str, path: str) -> 
     }
     if page == "tree":
         return render(request, "archive/tree.html", context | _of_folder(clone, ref, entry))
-    # Hiding a removed commit's lines takes a blame too.
+    # Hiding a removed commit's lines may take a blame too.
     (throttle.count_blame if page == "blame" or clone.removed_commits else throttle.count_search)(request)
     return render(request, "archive/file.html", context | _of_file(clone, ref, entry, page == "blame"))
 
