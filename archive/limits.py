@@ -23,6 +23,8 @@ HTML_DEPTH = 200
 # Past these a mail is still imported: of its lines only the first are read, and its HTML is read without layout.
 LINES = 1_000_000
 HTML_WITH_LAYOUT = 500_000
+# Of the text in one mail's attachments, so many characters can be searched.
+ATTACHED_TEXT = 300_000
 
 # A .tar.gz of .gz files is three levels.
 ARCHIVE_DEPTH = 4

@@ -2,7 +2,7 @@
 
     python -m benchmarks.relevance MBOX [--events FILE] [--split tune]
 
-The queries in the two .jsonl files here are model-labelled. Tune only on the half marked "tune".
+The queries are model-labelled. Tune only on the half marked "tune".
 """
 
 import argparse
@@ -32,17 +32,18 @@ _HUNKS = 200
 _THREAD_OF_MAIL = re.compile(rb"^URL: https://github\.com/[^/]+/[^/]+/\w+/(\d+)", re.MULTILINE)
 
 
-def ours(port: int, match: str = "all") -> Ranker:
-    def rank(query: str) -> Sequence[int | None]:
-        body = json.dumps({"q": query, "limit": 10, "match": match}).encode()
-        request = Request(f"http://127.0.0.1:{port}/api/search", body, {"Content-Type": "application/json"})
-        try:
-            with build_opener(ProxyHandler({})).open(request) as reply:
-                return [result["number"] for result in json.load(reply)["results"]]
-        except HTTPError:  # A query that is refused has found nothing.
-            return []
+def results_of(port: int, query: str, match: str) -> list[dict[str, Any]]:
+    body = json.dumps({"q": query, "limit": 10, "match": match}).encode()
+    request = Request(f"http://127.0.0.1:{port}/api/search", body, {"Content-Type": "application/json"})
+    try:
+        with build_opener(ProxyHandler({})).open(request) as reply:
+            return list(json.load(reply)["results"])
+    except HTTPError:  # A query that is refused has found nothing.
+        return []
 
-    return rank
+
+def ours(port: int, match: str = "all") -> Ranker:
+    return lambda query: [result["number"] for result in results_of(port, query, match)]
 
 
 def theirs(notmuch: Notmuch) -> Ranker:
@@ -69,11 +70,11 @@ def scores_by_kind(rank: Ranker, cases: list[Case]) -> dict[str, list[float]]:
 
 
 def share_of_hunks_found(rank: Ranker, archive: Archive) -> float:
-    """Of review hunks, pasted as a browser's search box takes them: those whose pull request is in the top three."""
+    """Of pasted review hunks: those whose pull request is in the top three."""
     records = map(json.loads, archive.output("export").splitlines())
     reviews = [record for record in records if record.get("hunk") and record["repo"] == REPOSITORY]
     chosen = random.Random(0).sample(reviews, _HUNKS)
-    return statistics.mean(review["number"] in rank(review["hunk"].replace("\n", " "))[:3] for review in chosen)
+    return statistics.mean(review["number"] in rank(review["hunk"])[:3] for review in chosen)
 
 
 def main() -> None:

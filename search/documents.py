@@ -11,7 +11,7 @@ from urllib.parse import quote
 from search.tokens import analyse
 
 # Raise this when tokens, tags, columns or an engine's files change: an index of another version is not searched.
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 
 KINDS = ("pr", "issue", "discussion", "commit", "mail")
 STATES = ("unknown", "open", "closed", "merged", "landed")

@@ -30,7 +30,9 @@ class Highlighter:
         self._needles: set[str] = set()
         self._phrases: list[list[str]] = []
         self._seen: dict[str, list[Span]] = {}
+        self._operators: set[str] = set()
         for text in texts:
+            self._operators.update(tokens.operator_tokens(text.text))
             compounds = [] if text.quoted else words.compounds_of(text.text)
             if compounds and words.is_prefix(text) and not words.is_unspaced(compounds[-1]):
                 self._needles.update(f" {prefix}" for prefix in words.prefixes_of(compounds.pop()))
@@ -61,7 +63,13 @@ class Highlighter:
         marks = list(islice(self._words_in(text), _MOST_MARKS))
         for occurrences in _occurrences(self._phrases, text):
             marks += islice(occurrences, _MOST_MARKS)
+        if self._operators:
+            operators = (one for one in tokens.OPERATOR.finditer(text) if self._is_wanted_operator(one[0]))
+            marks += (one.span() for one in islice(operators, _MOST_MARKS))
         return sorted(marks)[: 2 * _MOST_MARKS]
+
+    def _is_wanted_operator(self, operator: str) -> bool:
+        return self._operators.issuperset(tokens.operator_tokens(f"{operator}("))
 
     def _words_in(self, text: str) -> Iterator[Span]:
         """Search the tokens of all the chunks at once, a line for each, and look only into those that match."""
@@ -147,7 +155,9 @@ def _occurrences(phrases: list[list[str]], text: str) -> Iterator[Iterator[Span]
 
 def _in_ascii(phrase: list[str], lowered: str) -> Iterator[Span]:
     first, *rest = (re.escape(word) + (_NOT_A_LANGUAGE if len(word) == 1 else "") for word in phrase)
-    pattern = r"[\W_]+".join([rf"{first}(?<![^\W_]{re.escape(phrase[0])})", *rest])
+    # A number may follow the `v` of a version.
+    start = rf"{first}(?<![^\W_{'v' * phrase[0].isdigit()}]{re.escape(phrase[0])})"
+    pattern = r"[\W_]+(?:v(?=[0-9]))?".join([start, *rest])
     return (found.span() for found in re.finditer(rf"{pattern}(?![^\W_])", lowered))
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from search import syntax, tokens, words
+from search import dashes, syntax, tokens, words
 from search.errors import QueryError
 from search.filters import FILTERS
 from search.planner import SCOPES, node_for_text
 from search.session import SearchSession
 from search.stopwords import STOPWORDS
-from search.tokens import EXACT, LONGEST_TOKEN
+from search.tokens import LONGEST_TOKEN
 from search.tree import MOST_CLAUSES, Field, count_clauses
 
 LONGEST_PASTE = 102_400
@@ -21,16 +21,15 @@ _MOST_WORDS = 120
 # This leaves room for the filters around the paste.
 _MOST_CLAUSES = MOST_CLAUSES - 100
 _FEWEST_WORDS_ON_SEVERAL_LINES = 12
-# A browser's search box joins the lines, so these patterns cannot rely on line ends.
+# Without JavaScript the search box joins the lines, so these patterns cannot rely on line ends.
 _SIGNS_OF_A_PASTE = re.compile(
     r"@@ -[0-9]+(?:,[0-9]+)? \+[0-9]|diff --git |Traceback \(most recent|File \"[^\"]{1,300}\", line [0-9]+, in "
     r"|\sat [\w$.<>/]{1,300}\([\w$ .]{1,100}:[0-9]+\)|#[0-9]+ +0x[0-9a-f]+ in "
 )
 _FILTER = rf'-?(?i:{"|".join(FILTERS)}):(?:"[^"\n]{{1,200}}"|[\w*<>/][^\s"()]{{0,200}})'
 _FILTERS_BEFORE = re.compile(rf"(?:{_FILTER}(?:\s+|$)){{0,10}}")
-_FILTERS_OR_EXCLUSIONS_BEFORE = re.compile(rf"(?:(?:{_FILTER}|-[^\W\d]\w+)(?: +|$)){{0,10}}")
 _FILTERS_AFTER = re.compile(rf"(?:\s{_FILTER}){{1,10}}$")
-_ADDED_LINE = re.compile(r"\s\+")
+_DASHED_WORD = re.compile(r"(?<!\S)-[^\s-]")
 # A browser may have dropped the escape character before a colour code.
 _COLOUR = re.compile(r"\x1b?\[[0-9;]{1,20}m|\x1b\[[mK]")
 _LONGEST_UNSPACED_TERM = 4
@@ -48,10 +47,14 @@ def is_paste(text: str) -> bool:
         several_lines and len(tokens.words_of(text)) >= _FEWEST_WORDS_ON_SEVERAL_LINES
     ):
         return True
+    # A few short lines are searched as they stand, unless one of their words could be taken for an exclusion.
+    if "\n" in bare and _DASHED_WORD.search(re.sub(_FILTER, "", bare)):
+        return True
     try:
-        clauses = syntax.parse(" ".join(text.split())).clauses
+        query = syntax.parse(" ".join(text.split()))
     except QueryError:  # It is too long for a query.
         return len(words.compounds_of(text)) > 1
+    clauses = syntax.with_words_wanted(query, dashes.options_in(query)).clauses
     plain = (clause.text for clause in clauses if isinstance(clause, syntax.Text) and not clause.quoted)
     return len(clauses) > 1 and sum(map(_clauses_of, plain)) > MOST_CLAUSES
 
@@ -66,7 +69,7 @@ def reduced(session: SearchSession, paste: str) -> str:
     if len(terms) > _MOST_LOOKED_UP:
         terms = terms[: _MOST_LOOKED_UP // 2] + terms[-_MOST_LOOKED_UP // 2 :]
     by_field = (
-        session.frequencies(field, list(map(_token_of, terms))) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
+        session.frequencies(field, list(map(words.token_of, terms))) for field in (Field.BODY, Field.DIFF, Field.ASIDE)
     )
     counts = dict(zip(terms, map(sum, zip(*by_field, strict=True)), strict=True))
     known = sorted((term for term in counts if counts[term]), key=counts.__getitem__) or list(counts)
@@ -80,8 +83,8 @@ def reduced(session: SearchSession, paste: str) -> str:
 
 
 def _filters_around(paste: str) -> tuple[str, str]:
-    """Split the text into those filters and the rest. In a diff, `-word` is a removed line and no exclusion."""
-    before = (_FILTERS_BEFORE if _ADDED_LINE.search(paste) else _FILTERS_OR_EXCLUSIONS_BEFORE).match(paste)
+    """Split the text into those filters and the rest."""
+    before = _FILTERS_BEFORE.match(paste)
     start = before.end() if before else 0
     after = _FILTERS_AFTER.search(paste, max(start, len(paste) - syntax.LONGEST_QUERY // 2))
     end = after.start() if after else len(paste)
@@ -104,9 +107,3 @@ def _terms_in(paste: str) -> Iterator[str]:
 def _clauses_of(term: str) -> int:
     node = node_for_text(syntax.Text(term), frozenset(SCOPES))
     return count_clauses(node) if node else 0
-
-
-def _token_of(term: str) -> str:
-    if words.is_unspaced(term):
-        return tokens.fold(term[0])
-    return EXACT + tokens.fold(term) if len(tokens.words_of(term)) > 1 else tokens.fold(term)

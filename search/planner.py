@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from search import filters, pasted_options, syntax, words
+from search import dashes, filters, syntax, words
 from search.documents import HEAD, Role, tag
 from search.errors import QueryError
 from search.filters import FILTERS, THREAD_FILTERS
@@ -37,8 +37,8 @@ class Plan:
     scopes: frozenset[str]
     # What to highlight.
     texts: tuple[Text, ...]
-    # The options of a pasted command line. They exclude nothing, and count towards the ranking.
-    pasted_options: tuple[Text, ...]
+    # The words that have a minus sign and are searched for all the same, as `-v` is.
+    options: tuple[Text, ...]
     # The query asks only about whole conversations, so one document of each, its head, is enough to answer it.
     heads_suffice: bool
     # A filter chooses some of a conversation's items, as `author:` does.
@@ -65,11 +65,14 @@ class Plan:
 
 
 def plan(
-    query: And, conversations_of: Callable[[Node], frozenset[int]], thread_filters: ThreadFilters | None = None
+    query: And,
+    conversations_of: Callable[[Node], frozenset[int]],
+    thread_filters: ThreadFilters | None = None,
+    usage_of: dashes.Usage = dashes.unused,
 ) -> Plan:
     """`conversations_of` asks the index, which `commenter:` has to do before the search itself."""
-    options = pasted_options.options_in(query)
-    query = And(tuple(clause for clause in query.clauses if not (isinstance(clause, Not) and clause.clause in options)))
+    options = dashes.options_in(query, usage_of)
+    query = syntax.with_words_wanted(query, options)
     leaves = list(syntax.leaves(query))
     clauses = with_alternatives(query.clauses)
     compiler = _Compiler(_scopes(leaves), conversations_of, thread_filters or NoThreadFilters(), _top_filters(clauses))
@@ -110,8 +113,8 @@ def plan(
         excluded=tuple(excluded),
         order=order,
         scopes=compiler.scopes,
-        texts=(*texts, *options),
-        pasted_options=options,
+        texts=texts,
+        options=options,
         heads_suffice=not any(isinstance(leaf, Text) or _is_per_item(leaf) for leaf, _ in leaves),
         filters_items=any(
             isinstance(leaf, Qualifier) and leaf.name != "in" and not negated and _is_per_item(leaf)

@@ -16,8 +16,9 @@ from search.planner import SCOPES, Plan
 from search.retrieval import MatchSet, Retriever
 from search.scoring import Candidate
 from search.session import SearchSession
-from search.terms import QueryTerms, node_for_word, terms_of, within_clause_limit, words_in
-from search.tree import All, Among, Either, Node, Order
+from search.stopwords import STOPWORDS
+from search.terms import QueryTerms, terms_of, within_clause_limit, words_in
+from search.tree import All, Among, Either, Order
 
 MOST_CLOSE_MATCHES = 20
 
@@ -182,32 +183,20 @@ def _group_of(candidate: Candidate, full: MatchSet) -> Group:
 def _note_missing_words(
     session: SearchSession, plan: Plan, terms: QueryTerms, groups: list[Group], candidates: dict[int, Candidate]
 ) -> None:
-    """Set what each close match `lacks`, in the order of the query. Stopwords are named only if it lacks no other."""
-
-    def having(node: Node, among: list[Group]) -> Set[int]:
-        if not among:
-            return set()
-        query = plan.filtered(Among(frozenset(group.conversation for group in among)), node)
-        return set(session.matches(query, Order.NEWEST, session.engine.most_rows).conversations)
-
-    by_text = {term.text: term for term in terms.all}
-    for word in dict.fromkeys(words_in(plan.plain)):
-        if (term := by_text.get(word)) is None:
-            continue
+    """Set what each close match `lacks`, in the order of the query. Stopwords are never named."""
+    if not groups:
+        return
+    among = Among(frozenset(group.conversation for group in groups))
+    by_text = {term.text: term for term in terms.all if term.text.lower() not in STOPWORDS}
+    for term in filter(None, map(by_text.get, dict.fromkeys(words_in(plan.plain)))):
         if term.correction:  # Its scores do not tell the typed word from its correction.
-            present = having(term.node, groups)
+            items = session.matches(plan.filtered(among, term.node), Order.NEWEST, session.engine.most_rows)
+            present = set(items.conversations)
         else:
-            present = {one.conversation for one in groups if term in candidates[one.conversation].best_term_scores}
-        _note_missing(word, groups, present)
-    lacking_nothing = [group for group in groups if not group.lacks]
-    for word in terms.stopwords:
-        _note_missing(word, lacking_nothing, having(node_for_word(word, plan), lacking_nothing))
-
-
-def _note_missing(word: str, groups: list[Group], present: Set[int]) -> None:
-    for group in groups:
-        if group.conversation not in present:
-            group.lacks += (word,)
+            present = {one for one in among.conversations if term in candidates[one].best_term_scores}
+        for group in groups:
+            if group.conversation not in present:
+                group.lacks += (term.text,)
 
 
 def _unscored_matches(

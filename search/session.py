@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from search import planner, syntax, tree
+from search import planner, syntax, tree, words
 from search.engines.base import Deadline, Engine, Matches
 from search.errors import TimeLimitError
 from search.planner import Plan
 from search.thread_filters import NoThreadFilters, ThreadFilters
+from search.tokens import option_token
 from search.tree import Field, Node, Order
 
 TIME_LIMIT_SECONDS = 10.0
@@ -44,7 +45,7 @@ class SearchSession:
         """Parse the query and plan it. Raises `QueryError`."""
         parsed = syntax.parse(query)
         masked = syntax.reworded(parsed, self._mask_word, self._mask_person)
-        return planner.plan(masked, self._conversations_of, self.thread_filters)
+        return planner.plan(masked, self._conversations_of, self.thread_filters, self._usage_of)
 
     def matches(self, node: Node, order: Order, limit: int) -> Matches:
         return self.engine.search(node, order, limit, self.deadline)
@@ -82,6 +83,13 @@ class SearchSession:
         if not matches.complete:
             raise TimeLimitError
         return frozenset(matches.conversations)
+
+    def _usage_of(self, compound: str) -> tuple[int, int]:
+        """Diffs are left out, since there a dash begins every removed line."""
+        wanted = (words.token_of(compound), option_token(compound))
+        counts = (self.frequencies(field, wanted) for field in (Field.TITLE, Field.BODY, Field.ASIDE))
+        items, with_dash = map(sum, zip(*counts, strict=True))
+        return items, with_dash
 
     def _estimate(self, node: Node) -> int:
         match node:

@@ -58,7 +58,7 @@ def words_that_excluded(session: SearchSession, query: str, found: Found) -> lis
         word
         for clause in syntax.parse(query).clauses
         if isinstance(clause, Not) and isinstance(word := clause.clause, Text)
-        if query[word.span.start] == "-" and not word.quoted and word not in plan.pasted_options
+        if word.has_dash and word.span not in (option.span for option in plan.options)
     ]
     nodes = [node for word in dashed if (node := node_for_text(word, plan.scopes))]
     if not nodes:

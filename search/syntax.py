@@ -6,7 +6,7 @@ Whatever only looks like syntax is read as text, so a query is refused only when
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ class Text:
     quoted: bool = False
     # Where it stands in the query, with its minus sign.
     span: Span = Span(0, 0)  # noqa: RUF009 (A named tuple cannot be changed.)
+    # It is a word with a minus sign right before it.
+    has_dash: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +127,20 @@ def reworded(query: And, change: Callable[[str], str], change_value: Callable[[s
     return And(tuple(map(inner, query.clauses)))
 
 
+def with_words_wanted(query: And, excluded: Collection[Text]) -> And:
+    """Return the query with these words searched for, and not left out."""
+
+    def inner(clause: Clause) -> Clause:
+        match clause:
+            case Not():
+                return clause.clause if clause.clause in excluded else clause
+            case And() | Or():
+                return type(clause)(tuple(map(inner, clause.clauses)))
+        return clause
+
+    return And(tuple(map(inner, query.clauses)))
+
+
 def without(query: str, span: Span) -> str:
     """Return the query without this word or filter, and without any operator before it."""
     before = re.sub(r"\b(?:NOT|AND)\s+$", "", query[: span.start])
@@ -175,7 +191,10 @@ def _tokens(query: str) -> Iterator[tuple[int, _Token]]:
         elif found["name"]:
             yield position - 1, Qualifier(found["name"].lower(), bare or found[5], span)
         else:
-            yield position - 1, Text(bare or found[7], quoted=not bare, span=span)
+            yield (
+                position - 1,
+                Text(bare or found[7], quoted=not bare, span=span, has_dash=bool(bare and found["minus"])),
+            )
 
 
 def _stray_brackets(query: str) -> set[int]:

@@ -66,8 +66,6 @@ class QueryTerm:
 class QueryTerms:
     # The plain words with the rarest first, and then the required terms.
     all: list[QueryTerm]
-    # The words of the query that were left out of `all` for saying nothing.
-    stopwords: list[str]
     # The tree that finds neighbouring words of the query where they are neighbours too.
     word_pairs: Node | None
     # How much of the query is ordinary language: 0 for names and error text alone, 1 for a sentence.
@@ -82,7 +80,7 @@ class QueryTerms:
 
 def terms_of(session: SearchSession, plan: Plan, *, correct: bool) -> QueryTerms:
     """Weigh the plan's words. With `correct`, also look for corrections of the rare ones."""
-    typed = words_in(sorted((*plan.plain, *plan.pasted_options), key=lambda text: text.span))
+    typed = words_in(plan.plain)
     distinct = list(dict.fromkeys(typed))
     # A query of nothing but stopwords has to be ranked by them.
     keywords = [word for word in distinct if tokens.fold(word) not in STOPWORDS] or distinct
@@ -96,7 +94,6 @@ def terms_of(session: SearchSession, plan: Plan, *, correct: bool) -> QueryTerms
         terms.append(QueryTerm("", node, frequency, session.idf(frequency)))
     return QueryTerms(
         all=terms,
-        stopwords=[word for word in distinct if word not in keywords],
         word_pairs=_word_pairs(typed, weights),
         prose=prose,
         sentence=_corrected_sentence(plan, terms),
@@ -138,8 +135,6 @@ def _is_prose(word: str) -> bool:
 
 def _rarest_terms(session: SearchSession, plan: Plan, keywords: list[str], weights: Weights) -> list[QueryTerm]:
     nodes = {word: node_for_word(word, plan, weights) for word in keywords}
-    if plan.pasted_options:  # The planner has checked the size of every word but these.
-        nodes = {word: node for word, node in nodes.items() if within_clause_limit(plan, [node])}
     terms = [
         QueryTerm(word, nodes[word], frequency, session.idf(frequency))
         for word, frequency in zip(nodes, session.estimates(list(nodes.values())), strict=True)
@@ -151,7 +146,7 @@ def _rarest_terms(session: SearchSession, plan: Plan, keywords: list[str], weigh
 
 def _with_corrections(session: SearchSession, plan: Plan, terms: list[QueryTerm], weights: Weights) -> list[QueryTerm]:
     # Correcting an e-mail address would give away what the site masks.
-    addresses = words_in(text for text in (*plan.plain, *plan.pasted_options) if "@" in text.text)
+    addresses = words_in(text for text in plan.plain if "@" in text.text)
     rare = [term for term in terms if term.frequency <= spelling.RARE and term.text not in addresses]
     corrected = {}
     for position, term in enumerate(rare):

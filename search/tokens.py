@@ -5,8 +5,11 @@ come the derived tokens, marked so that no phrase can match one:
 
     ~stem       of a word, of each part of a camelCase word, and of each two neighbouring parts joined
     =a_b.c      a compound exactly as it was written, which only adds to a score
+    =-flto      a compound that was written as an option
+    =operator<< one of C++'s operators
 
 So `MXKVStoreUpdater` has `~kvstore` and `~storeupdat`, and `test_adaptive_pool` has `~adaptivepool`.
+The `v` of a version is in no word, so `v1.2` has the words of `1.2`, and `~v1` besides.
 """
 
 import re
@@ -30,10 +33,20 @@ _UNSPACED = (
 )
 # Half-width and decomposed kana have their voicing mark as a character of its own.
 _CHARACTER = f"[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
-_WORD = rf"[A-Za-z](?:\+\+|#(?!\w))|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+"
+_V = r"[vV](?=[0-9]+\.[0-9])"
+_WORD = rf"[A-Za-z](?:\+\+|#(?!\w))|(?!{_V})(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 WORD = re.compile(rf"{_CHARACTER}|{_WORD}")
-COMPOUND = re.compile(rf"{_CHARACTER}|(?:{_WORD})(?:(?:_{{1,3}}|\._{{0,2}}|[/-]|::|->)(?:{_WORD}))*")
+COMPOUND = re.compile(rf"{_CHARACTER}|(?:{_WORD})(?:(?:_{{1,3}}|\._{{0,2}}|[/-]|::|->)(?:{_V})?(?:{_WORD}))*")
+_LONG_OPERATORS = r"<=>|<<=?|>>=?|->\*?(?!\w)|\+\+|--(?!\w)|&&|\|\||\(\)|\[\]|[-+*/%^&|<>=!]="
+_SHORT_OPERATORS = r"[-+*/%^&|~!<>=]"
+# Not `src/operator/`, `<operator>`, `operator-sdk`, `operator="and"` or "the operator - who".
+OPERATOR = re.compile(
+    rf"operator(?<![\w/<*-]operator)(?: ?(?:{_LONG_OPERATORS})"
+    rf"|{_SHORT_OPERATORS}(?![\w\"'])| {_SHORT_OPERATORS}(?= ?\())"
+)
+_OPTION = re.compile(rf"(?<![\w)\]-])-(?=[A-Za-z])({COMPOUND.pattern})")
+_MAJOR_VERSION = re.compile(rf"(?<![^\W_]){_V}[0-9]{{1,9}}")
 _IDENTIFIER = re.compile(r"[^\W_]+(?:_+[^\W_]+)+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -73,11 +86,20 @@ def join(*parts: str) -> str:
     return fold(text)[:LONGEST_TOKEN]
 
 
+def option_token(compound: str) -> str:
+    return f"{EXACT}-{fold(compound)[:LONGEST_TOKEN]}"
+
+
+def operator_tokens(text: str) -> list[str]:
+    return [EXACT + operator.replace(" ", "") for operator in OPERATOR.findall(text)]
+
+
 def analyse(text: str, repeats: bool = True) -> str:
     """All the tokens of a text, separated by spaces. Without `repeats`, a word is derived from only once."""
     pieces = list(map(_cache.__getitem__, text.split()))
     derived = map(_DERIVED, pieces)
-    return "".join([*map(_WORDS, pieces), *(derived if repeats else dict.fromkeys(derived))]).rstrip()
+    operators = _spaced(operator_tokens(text))  # One may have a space in it, and so be in two pieces.
+    return "".join([*map(_WORDS, pieces), *(derived if repeats else dict.fromkeys(derived)), operators]).rstrip()
 
 
 def analyse_each(chunks: Iterable[str]) -> Iterator[str]:
@@ -103,6 +125,10 @@ _WORDS, _DERIVED = itemgetter(0), itemgetter(1)
 
 def _analyse(chunk: str) -> tuple[str, str]:
     pieces = [_compound(compound) for compound in COMPOUND.findall(chunk)]
+    if "-" in chunk:
+        pieces.append(("", _spaced(list(map(option_token, _OPTION.findall(chunk))))))
+    if "." in chunk:
+        pieces.append(("", _spaced([DERIVED + major.lower() for major in _MAJOR_VERSION.findall(chunk)])))
     return "".join(map(_WORDS, pieces)), "".join(map(_DERIVED, pieces))
 
 

@@ -11,7 +11,7 @@ class Field(StrEnum):
     BODY = "body"
     # Quotations, template text, earlier wordings and whatever bots write.
     ASIDE = "aside"
-    # Paths, hunks and diffs.
+    # Paths, hunks, diffs and attached files.
     DIFF = "diff"
     # Filters. They never add to a score.
     TAGS = "tags"

@@ -25,6 +25,7 @@ def node_for(text: Text, field: Field) -> Node | None:
         return None
     nodes = [_compound(compound, field) for compound in whole]
     nodes.append(_prefix(last, field) if is_prefix(text) else _compound(last, field))
+    nodes += _operators(" ".join((*whole, last)), field)
     return nodes[0] if len(nodes) == 1 else All(tuple(nodes))
 
 
@@ -33,14 +34,20 @@ def is_prefix(text: Text) -> bool:
 
 
 def compounds_of(word: str) -> list[str]:
-    """Split a typed word into compounds such as `a_b.c`. A run of characters in a script without spaces is one."""
+    """Split a typed word into compounds such as `a_b.c`. A run of characters in a script without spaces is one.
+
+    `operator<<` keeps its signs.
+    """
     runs: list[str] = []
     end = -1
-    for found in tokens.COMPOUND.finditer(_POSSESSIVE.sub("", word)):
+    word = _POSSESSIVE.sub("", word)
+    # At the end of a word, a star asks for a prefix.
+    operators = {one.start() + len("operator"): one[0] for one in tokens.OPERATOR.finditer(word.removesuffix("*"))}
+    for found in tokens.COMPOUND.finditer(word):
         if found.start() == end and is_unspaced(found[0]) and is_unspaced(runs[-1]):
             runs[-1] += found[0]
         elif tokens.words_of(found[0]):
-            runs.append(found[0])
+            runs.append(found[0] + operators.get(found.end(), "").removeprefix("operator").strip())
         else:
             continue
         end = found.end()
@@ -49,6 +56,15 @@ def compounds_of(word: str) -> list[str]:
 
 def is_unspaced(compound: str) -> bool:
     return bool(tokens.UNSPACED.match(compound))
+
+
+def token_of(compound: str) -> str:
+    """Return the one token that best tells how many items have the compound as it is written."""
+    if is_unspaced(compound):
+        return tokens.fold(compound[0])
+    if operators := tokens.operator_tokens(compound):
+        return operators[0]
+    return EXACT + tokens.fold(compound) if len(tokens.words_of(compound)) > 1 else tokens.fold(compound)
 
 
 def forms_of(word: str) -> list[str]:
@@ -74,7 +90,14 @@ def sequence(words: list[str], field: Field) -> Node:
 
 def _quoted(text: str, field: Field) -> Node | None:
     words = tokens.words_of(text)
-    return sequence(words, field) if words else None
+    if not words:
+        return None
+    operators = _operators(text, field)
+    return All((sequence(words, field), *operators)) if operators else sequence(words, field)
+
+
+def _operators(text: str, field: Field) -> list[Node]:
+    return [Term(field, token) for token in tokens.operator_tokens(text)]
 
 
 def _word(word: str, field: Field) -> Node:

@@ -107,5 +107,6 @@ def _rank(copy: MailCopy) -> tuple[object, ...]:
         -len(seen.subject),
         seen.body,
         repr((seen.subject, seen.author, seen.references, seen.attachments, seen.bot, seen.when, seen.repo)),
+        seen.attached_texts,
         -copy.source,
     )

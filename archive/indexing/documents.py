@@ -65,7 +65,9 @@ class Stale:
             (Kind.COMMIT, _commits),
             (Kind.MAIL, _mails),
         ):
-            for batch in bulk.batched(self._keys[kind], _ROWS_AT_ONCE // (10 if kind == Kind.COMMIT else 1)):
+            for batch in bulk.batched(
+                self._keys[kind], _ROWS_AT_ONCE // (10 if kind in (Kind.COMMIT, Kind.MAIL) else 1)
+            ):
                 yield from _masked(_with_identities(load(batch, names), people))
 
 
@@ -204,6 +206,7 @@ def _mails(ids: list[int], names: Names) -> Iterator[Document]:
             title=mail.subject,
             body=own,
             aside=" ".join([aside, *(attachment["name"] for attachment in mail.attachments)]),
+            diff="\n".join(mail.attached_texts),
             mentions=_mentions(own),
             identities=tuple(filter(None, (mail.writer, mail.sender))),
             **_of_author(mail),

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 
@@ -24,6 +25,10 @@ _KIND = r"(?:pr|pull request|pull|issue|discussion)"
 _THREAD = re.compile(
     rf"(?:(?!{_KIND}\b)(?P<repo>{REPO}|{REPO_NAME}) ?)?(?: ?{_KIND} ?#?|#) ?(?P<number>{NUMBER})", re.I
 )
+_IN_REPOSITORY = re.compile(rf"(?:^| )repo:({REPO}|{REPO_NAME})(?= |$)", re.I)
+_MESSAGE_ID_HEADER = re.compile(r"(?:Message-ID|In-Reply-To): ?<?([^\s<>]+)>?", re.I)
+# Apache's archive until 2022 had the Message-ID in its addresses.
+_MOD_MBOX_URL = re.compile(r"\S*/mod_mbox/[^/\s]+/[0-9]{6}\.mbox/(?:raw/|ajax/)?<([^\s<>]+)>\S*")
 _COMMIT = re.compile(r"(?:commit|revision) (\w+)", re.I)
 _REPOSITORY = re.compile(rf"/?({REPO})(?:/(?:pulls|issues|commits)?)?")
 _REPOSITORY_URL = re.compile(
@@ -45,6 +50,9 @@ def targets_of(typed: str) -> list[Destination]:
 def missing_target(typed: str) -> str | None:
     """What was meant, if that was a thread, commit or repository. Ask this of a text that has no targets."""
     text = " ".join(typed[:_LONGEST_NAME].split())
+    if message_id := _message_id_in(text):
+        return f"mail with the Message-ID <{message_id}>"
+    text = _with_repository_first(text)
     if place := place_of(f"https://github.com{identifiers.local_part(text)}"):
         return f"{place.repo}#{place.number}"
     if (commit := _COMMIT.fullmatch(text)) and re.fullmatch(SHA, commit[1]):
@@ -64,11 +72,30 @@ def missing_target(typed: str) -> str | None:
 
 def _usual_form(text: str) -> str:
     """`ant #145` as `ant#145`, and `commit 592711e` as the hash alone."""
+    if message_id := _message_id_in(text):
+        return f"<{message_id}>"
+    text = _with_repository_first(text)
     if thread := _THREAD.fullmatch(text):
         return f"{thread['repo'] or ''}#{thread['number']}"
     if (url := _REPOSITORY_URL.fullmatch(text)) and url["name"]:
         return f"apache/{url['name']}"
     return commit[1] if (commit := _COMMIT.fullmatch(text)) else text
+
+
+def _message_id_in(text: str) -> str | None:
+    found = _MESSAGE_ID_HEADER.fullmatch(text) or _MOD_MBOX_URL.fullmatch(unquote(text))
+    return found[1] if found and "\0" not in found[1] else None
+
+
+def _with_repository_first(text: str) -> str:
+    """`#145 repo:ant` as `ant#145`. Without its `#`, a number beside a filter is a word to search for."""
+    if not (repo := _IN_REPOSITORY.search(text)):
+        return text
+    rest = (text[: repo.start()] + text[repo.end() :]).strip()
+    if (thread := _THREAD.fullmatch(rest)) and not thread["repo"]:
+        return f"{repo[1]}#{thread['number']}"
+    sha = rest.removeprefix("commit ")
+    return f"{repo[1]}@{sha}" if re.fullmatch(SHA, sha) else text
 
 
 def _with_other_name(text: str) -> str:

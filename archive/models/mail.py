@@ -62,6 +62,9 @@ class MailQuerySet(ItemQuerySet["Mail"]):
         """Their original is a mail and not a saved page, so it may have attachments."""
         return self.filter(source__form=Form.MAIL)
 
+    def without_texts(self) -> Self:
+        return super().without_texts().defer("attached_texts")
+
     def with_sizes(self) -> Self:
         """Without their texts, but with the body's `length`, and the `size` that each takes up on a page."""
         return self.without_texts().annotate(length=Length("body"), size=models.F("length") + Length("subject"))
@@ -87,6 +90,8 @@ class Mail(Item):
     subject = models.TextField(blank=True)
     # [{"name": ..., "content_type": ..., "size": ...}]
     attachments = models.JSONField(default=list)
+    # The start of each one's text, for searching.
+    attached_texts = models.JSONField(default=list)
     body = models.TextField(blank=True)
 
     TEXT_FIELDS = ("body",)

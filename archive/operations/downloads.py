@@ -1,5 +1,6 @@
 """The items that match a query, as CSV, JSON lines or mbox. The command and the search page both write these."""
 
+import codecs
 import csv
 import io
 import re
@@ -46,7 +47,9 @@ def written(rows: Iterable[Row], format: str, base_url: str) -> Iterator[bytes]:
     described = (_masked(one) for batch in bulk.batched(rows, _AT_ONCE) for one in _records(batch, base_url))
     if format == "jsonl":
         return map(as_line, described)
-    return map(_csv_line, chain([COLUMNS], ([record.get(column) for column in COLUMNS] for record in described)))
+    lines = (_csv_line(record.get(column) for column in COLUMNS) for record in described)
+    # Without the byte order mark, Excel reads UTF-8 as the system's own charset.
+    return chain([codecs.BOM_UTF8 + _csv_line(COLUMNS)], lines)
 
 
 def every_row() -> Iterator[Row]:

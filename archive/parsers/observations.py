@@ -208,6 +208,8 @@ class MailSeen(Seen):
     message_id: str | None = None
     references: tuple[str, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    # One for each attachment, empty unless it has text.
+    attached_texts: tuple[str, ...] = ()
     bot: bool = False
     truncated: bool = False
     number: int | None = None

@@ -172,7 +172,7 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     tables: dict[str, Any] = {
         "comment_id": Comment.objects.select_related("thread__repository").defer("body", "hunk", "earlier"),
         "commit_id": Commit.objects.without_diffs(),
-        "mail_id": Mail.objects.defer("body"),
+        "mail_id": Mail.objects.without_texts(),
     }
     owners = list(links.values_list(*tables)[: 10 * _MOST_MENTIONS])
     found = [

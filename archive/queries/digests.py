@@ -13,7 +13,7 @@ from archive.queries.activity import QuerySets
 
 MOST_ITEMS = 3000
 _MOST_DAYS = 14
-_LARGE_FIELDS = {"body", "hunk", "earlier", "message", "paths"}
+_LARGE_FIELDS = {"body", "hunk", "earlier", "message", "paths", "attached_texts"}
 
 
 @dataclass(slots=True)

@@ -30,7 +30,7 @@ _READ_OF_ANY_ITEM = 1000
 class Hit:
     item: Indexed
     snippet: list[Fragment]
-    # Where the words are, if not in the text itself: "a quotation", "an earlier wording", "the diff".
+    # Where the words are, if not in the text itself: "a quotation", "an earlier wording", "the diff", a file.
     place: str = ""
 
     @property
@@ -44,6 +44,11 @@ class _Part(NamedTuple):
     place: str
     text: str
     without_markup: Callable[[str], str] = str
+    is_attached: bool = False
+
+    @property
+    def is_indexed_as_diff(self) -> bool:
+        return self.is_attached or self.place == _DIFF
 
 
 def rows_of(keys: set[int]) -> dict[int, Any]:
@@ -103,7 +108,7 @@ def _marked_hit(item: Indexed, highlighter: Highlighter, plan: Plan, allowance: 
     if not isinstance(item, Commit):  # Telling its author's words from the rest costs as much as searching them.
         allowance.take_at_most(min(len(item.body), left))
     for part in _parts_of(item, left):
-        if left <= 0 or not part.text or not (in_diff if part.place == _DIFF else in_text):
+        if left <= 0 or not part.text or not (in_diff if part.is_indexed_as_diff else in_text):
             continue
         source = start_of(part.text, left)
         text = start_of(part.without_markup(source), left)  # Markdown may come out longer than it went in.
@@ -126,6 +131,8 @@ def _parts_of(item: Indexed, longest: int) -> Iterator[_Part]:
         own, aside = prose.split_mail(start_of(item.body, longest))
         yield _Part("", own)
         yield _Part("a quotation or signature", aside, prose.without_markup)
+        for file, text in zip(item.attachments, item.attached_texts, strict=False):
+            yield _Part(shown(file["name"]), text, prose.without_diff_markup, is_attached=True)
     else:
         own, aside = prose.split_markdown(start_of(item.body, longest), item.kind == Comment.Kind.DESCRIPTION)
         yield _Part("", own, prose.without_markup)

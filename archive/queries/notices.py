@@ -21,10 +21,8 @@ def notices_about(session: SearchSession, query: str, found: Found) -> Iterator[
     for name in suggestions.unknown_filters(query):
         yield Notice(f"There is no filter {name}:, so that was searched for as text.")
     yield from _about_the_thread_itself(query, found)
-    if options := found.plan.pasted_options:
-        yield Notice(
-            f"{_listed(options)} looked like a command's options, and left nothing out. To exclude a word, use NOT."
-        )
+    if options := found.plan.options:
+        yield Notice(f"Searched for {_listed(options)} as text. To leave a word out, put NOT before it.")
     if words := suggestions.words_that_excluded(session, query, found):
         offer = f"Search for {'it' if len(words) == 1 else 'them'} as text"
         yield Notice(f"{_listed(words)} left some results out.", offer, suggestions.with_words_quoted(query, words))

@@ -17,7 +17,7 @@ from archive.queries.notices import Notice, notices_about
 from archive.queries.thread_filters import StoredThreadFilters
 from archive.text.allowance import Allowance
 from archive.text.display import always_masked, masked, shown_title
-from search import pasted_options, pastes, planner, suggestions, syntax
+from search import pastes, planner, suggestions, syntax
 from search.errors import QueryError, SearchError, UnavailableError
 from search.facets import FacetValue
 from search.groups import Group
@@ -81,8 +81,6 @@ def search(
 ) -> Results:
     """With `close`, add close matches. Raises `SearchError`, with a message for the person who searched."""
     query = as_query(query)
-    if close and pasted_options.is_lone_option(query):
-        query = f'"{query}"'
     session = open_session(query)
     if session is None:
         return Results(query=query)
@@ -127,6 +125,7 @@ def as_query(text: str) -> str:
             return query
         if len(text) > syntax.LONGEST_QUERY:
             raise QueryError("The pasted text has no words to search for.")
+        text = re.sub(r"(?<!\S)-+", "", text)  # Even a paste that is searched as it stands excludes nothing.
     return " ".join(text.split())
 
 

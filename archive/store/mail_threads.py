@@ -59,7 +59,7 @@ def _neighbours(mails: list[Mail], names: set[int]) -> list[Mail]:
         asked_names |= names
         asked_topics |= topics
         asked_threads |= threads
-        members = Mail.objects.filter(thread_id__any=threads).defer("body", "attachments")
+        members = Mail.objects.filter(thread_id__any=threads).without_texts().defer("attachments")
         mails, names = list(members) if threads else [], set()
         found.update((mail.id, mail) for mail in mails)
     return list(found.values())

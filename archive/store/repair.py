@@ -28,7 +28,7 @@ from archive.store.rules import Rules
 from archive.store.threads import drop_if_empty, replace_headings
 
 _BATCH_SIZE = 500
-_LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths"}
+_LARGE_FIELDS = {"body", "hunk", "earlier", "files", "message", "paths", "attached_texts"}
 
 
 def remove_leftovers() -> None:

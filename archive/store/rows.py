@@ -152,6 +152,7 @@ def mail(folded: FoldedMail, rules: Rules) -> Mail:
         truncated=seen.truncated,
         subject=seen.subject,
         attachments=[asdict(attachment) for attachment in seen.attachments],
+        attached_texts=list(seen.attached_texts),
         body=seen.body,
         # Its attachments are read from the original that listed them.
         **_common(folded.key, folded.copies, best, folded.when, folded.when) | {"source_id": best.source},

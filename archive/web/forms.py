@@ -188,11 +188,11 @@ class ResultsForm(PageForm):
 
 
 class MatchesForm(PageForm):
-    q = QueryField()
+    q = VerbatimField()
 
 
 class SearchFeedForm(FeedForm):
-    q = QueryField()
+    q = VerbatimField()
 
 
 class DownloadForm(QueryForm):

@@ -29,7 +29,7 @@ def parse(mail: ParsedMail) -> list[Observation] | None:
     # A project may have chosen its own subject, so a sender with no name, as the hook had, counts too.
     if not (subject or repository or _UPDATED.match(body) or _BLOB.match(body) or _is_hook(mail)):
         return None
-    lines = without_footers(body).split("\n")
+    lines = without_footers(body, mail.unsubscribe_addresses).split("\n")
     refs, start = _references(lines)
     commit = _commit(lines[start:], mail.snippet)
     name = repository[1] if repository else subject[1] if subject else None

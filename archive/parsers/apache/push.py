@@ -28,7 +28,7 @@ def parse(mail: ParsedMail) -> list[Observation] | None:
     head = _HEAD.match(mail.body)
     if not head:
         return None
-    rest = without_footers(mail.body[head.end() :])
+    rest = without_footers(mail.body[head.end() :], mail.unsubscribe_addresses)
     if (footer := rest.rfind(_OLD_FOOTER)) >= 0:
         rest = rest[:footer].rstrip().removesuffix("\n--")
     lines = rest.split("\n")

@@ -29,7 +29,7 @@ def parse(mail: ParsedMail) -> list[Observation] | None:
         commit = CommitSeen(sha=f"r{part[1]}", author=author, partial=True)
     else:
         return None
-    lines = without_footers(body[head.end() if head else 0 :]).split("\n")
+    lines = without_footers(body[head.end() if head else 0 :], mail.unsubscribe_addresses).split("\n")
     sections = [index for index in range(len(lines)) if _starts_section(lines, index)]
     preamble = lines[: sections[0] if sections else None]
     listed: list[str] = []

@@ -1,6 +1,7 @@
-"""What a list server or its archive appends to a mail. It is known by its shape, as the wording varies."""
+"""What a list server or its archive appends to a mail. It is known by its shape, or by the list's own address in it."""
 
 import re
+from collections.abc import Sequence
 
 _LONGEST, _MOST = 1500, 30
 _RULE = r"(?:-{2,100} ?|_{10,100})\n\n?"
@@ -31,16 +32,44 @@ _FOOTERS = re.compile(
 )
 # Far quicker to look for, and in every one of them.
 _SIGNS = ("nsubscribe", "ubscribed", "____", "---- ", "dditional commands", "top receiving")
+# A line that sets a footer off, such as `-----` or `-=-=-`.
+_ANY_RULE = re.compile(r" {0,3}(?:--|[-_=*~#+\u2014\u2500][-_=*~#+\u2014\u2500 ]{3,200}) ?")
+_MOST_LINES = 12
 
 
-def without_footers(body: str) -> str:
+def without_footers(body: str, unsubscribe_addresses: Sequence[str] = ()) -> str:
     """A mail that crossed several lists has several."""
     end = len(body.rstrip())
     for _ in range(_MOST):
         start = max(end - _LONGEST, 0)
         tail = body[start:end]
         found = _FOOTERS.search(tail) if any(sign in tail for sign in _SIGNS) else None
-        if not found:
+        cut = found.start() if found else _start_of_own_footer(tail, unsubscribe_addresses)
+        if cut is None:
             break
-        end = start + len(tail[: found.start()].rstrip())
+        end = start + len(tail[:cut].rstrip())
     return body[:end]
+
+
+def _start_of_own_footer(tail: str, addresses: Sequence[str]) -> int | None:
+    """Find the rule above the last lines, if they hold one of these addresses.
+
+    People tell each other that address too. So there has to be a rule, nothing quoted, and no paragraph of plain
+    words after the address.
+    """
+    folded = tail.lower().replace(" at ", "@")
+    if not (own := [address.lower() for address in addresses if address.lower() in folded]):
+        return None
+    lines = tail.split("\n")
+    has_address = False
+    for index in reversed(range(max(len(lines) - _MOST_LINES, 1), len(lines))):
+        line = lines[index]
+        if line.startswith(">"):
+            return None
+        has_address = has_address or any(address in line.lower().replace(" at ", "@") for address in own)
+        underlines_a_heading = len(line.strip()) == len(lines[index - 1].strip())
+        if has_address and _ANY_RULE.fullmatch(line) and not underlines_a_heading:
+            last_paragraph = "\n".join(lines[index:]).rpartition("\n\n")[2]
+            is_footer = re.search(r"@| at \S+\.\S|://", last_paragraph) or _ANY_RULE.fullmatch(last_paragraph)
+            return len("\n".join(lines[:index])) if is_footer else None
+    return None

@@ -14,13 +14,14 @@ from archive.originals import Hints, UnreadableError, with_unix_newlines
 from archive.parsers import text
 from archive.parsers.charsets import decode
 from archive.parsers.dates import sending_time
-from archive.parsers.mail import authentication, headers, lists, senders
+from archive.parsers.mail import attached_text, authentication, headers, lists, senders
 from archive.parsers.mail.footers import without_footers
 from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Attachment, Moment
 from archive.text.tokens import without_tokens
 
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}
+_SIGNED_OR_ENCRYPTED = {"application/pkcs7-mime", "application/x-pkcs7-mime"}
 _TEXT_FOR_PROGRAMS = {"calendar", "rfc822-headers", "rtf", "vcard", "watch-html", "x-amp-html", "x-vcard"}
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]{0,200}</param>|<(<)|</?[A-Za-z][\w-]{0,60}>")
 _BOUNDARY_LINE = re.compile(rb"^--(\S[^\n]{0,200})\nContent-", re.MULTILINE | re.IGNORECASE)
@@ -71,14 +72,13 @@ class Part(Message):
         self.headers: dict[str, str] = {}
         # Whether the mail had more lines than were read.
         self.is_truncated = False
+        self.is_inside_signature = False
 
     def attach(self, payload: Any) -> None:
         payload.depth, payload.all_parts = self.depth + 1, self.all_parts
-        self.all_parts.append(payload)
+        self._count(payload)
         if payload.depth > limits.MIME_DEPTH:
             raise UnreadableError(f"MIME parts are nested deeper than the limit of {limits.MIME_DEPTH}")
-        if len(self.all_parts) > limits.MIME_PARTS:
-            raise UnreadableError(f"it has more MIME parts than the limit of {limits.MIME_PARTS}")
         super().attach(payload)
 
     def get_boundary(self, failobj: Any = None) -> Any:
@@ -98,6 +98,40 @@ class Part(Message):
     def info(self) -> ContentInfo:
         content_type = self.headers.get("content-type", self.get_default_type())
         return _content_info(content_type, self.headers.get("content-disposition", ""))
+
+    @cached_property
+    def signed(self) -> "Part | None":
+        """The mail that S/MIME has wrapped in this part. Its signature is not checked, and so proves nothing."""
+        is_wrapper = self.info.type in _SIGNED_OR_ENCRYPTED and self.info.filename.lower() in ("", "smime.p7m")
+        if not is_wrapper or self.is_inside_signature or not (data := _signed_data(content_of(self))):
+            return None
+        inner = parse_message(data)
+        for part in inner.all_parts:
+            part.is_inside_signature = True
+            self._count(part)
+        return inner
+
+    def walk(self) -> Iterator[Any]:  # type: ignore[override]
+        yield from super().walk()
+        if self.signed is not None:
+            yield from self.signed.walk()
+
+    def _count(self, part: "Part") -> None:
+        self.all_parts.append(part)
+        if len(self.all_parts) > limits.MIME_PARTS:
+            raise UnreadableError(f"it has more MIME parts than the limit of {limits.MIME_PARTS}")
+
+
+def _signed_data(der: bytes) -> bytes | None:
+    """None if it is encrypted or damaged."""
+    from asn1crypto.cms import ContentInfo as Envelope  # It is slow to load, and seldom needed.
+
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        envelope = Envelope.load(der)
+        if envelope["content_type"].native == "signed_data":
+            data = envelope["content"]["encap_content_info"]["content"].native
+            return data if isinstance(data, bytes) else None
+    return None
 
 
 _PARSER = BytesParser(Part)
@@ -168,8 +202,9 @@ def read_mail(data: bytes, hints: Hints) -> ParsedMail:
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
     own_lists = lists.lists_of(addressing)
+    body, files = body_of(message), split_parts(message)[1]
     mail = ParsedMail(
-        body=without_tokens(body_of(message).encode(), data).decode(),
+        body=without_tokens(body.encode(), data).decode(),
         headers=fields,
         subject=headers.text_of(fields.get("subject", ""), charset),
         sender_name=sender_name,
@@ -178,7 +213,8 @@ def read_mail(data: bytes, hints: Hints) -> ParsedMail:
         message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
         lists=tuple(sorted(own_lists | {hints.mailing_list} - {""})),
         names_a_list=bool(own_lists),
-        attachments=tuple(describe(part, position) for position, part in enumerate(split_parts(message)[1], 1)),
+        attachments=tuple(describe(part, position) for position, part in enumerate(files, 1)),
+        attached_texts=tuple(without_tokens(one.encode(), data).decode() for one in _attached_texts(files, body)),
         snippet=message.is_truncated,
         failed_authentication=authentication.names_another(froms, sender_address)
         or authentication.has_failed(reports, sender_address),
@@ -187,6 +223,16 @@ def read_mail(data: bytes, hints: Hints) -> ParsedMail:
     if message.info.type != "text/plain" and (senders.claims_github(mail) or senders.may_speak_for_github(mail)):
         mail.html = _html_of(message)
     return mail
+
+
+def _attached_texts(files: list[Part], body: str) -> Iterator[str]:
+    """The files share the limit, so that a long log does not hide the patch after it."""
+    readable = [part for part in files if part.get_content_maintype() in ("text", "application")]
+    for part in files:
+        longest = limits.ATTACHED_TEXT // len(readable) if part in readable else 0
+        found = attached_text.text_in(content_of(part), charset_of(part), longest) if longest else ""
+        is_read_in_place = not part.info.is_attachment and found in body
+        yield "" if is_read_in_place else found
 
 
 def _html_of(message: Part) -> str:
@@ -289,7 +335,9 @@ def _children(part: Part) -> list[Part]:
 
 
 def _leaves(part: Part) -> Iterator[Part]:
-    if not part.is_multipart() or part.get_content_maintype() != "multipart":
+    if part.signed is not None:
+        yield from _leaves(part.signed)
+    elif not part.is_multipart() or part.get_content_maintype() != "multipart":
         yield part
     elif part.get_content_subtype() == "alternative" and (children := _children(part)):
         choices = [list(_leaves(child)) for child in children]

@@ -33,10 +33,11 @@ def parse(mail: ParsedMail) -> MailSeen:
         subject=mail.subject,
         author=author[:200] or None,
         address=whole_address(mail.written_from if mail.written_by else mail.sender_address),
-        body=text.trimmed(footers.without_footers(mail.body)),
+        body=text.trimmed(footers.without_footers(mail.body, mail.unsubscribe_addresses)),
         message_id=mail.message_id,
         references=tuple(ref for ref in references if ref != mail.message_id),
         attachments=mail.attachments,
+        attached_texts=mail.attached_texts,
         bot=automatic
         or author == "GitBox"
         or is_bot(author)

@@ -1,5 +1,6 @@
 """One decoded mail, whether it came from a mailbox or was cut out of a page."""
 
+import re
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -29,6 +30,7 @@ class ParsedMail:
     # In its own headers, and not only by `--list`.
     names_a_list: bool = False
     attachments: tuple[Attachment, ...] = ()
+    attached_texts: tuple[str, ...] = ()
     fidelity: Fidelity = Fidelity.MAIL
     # Only the start of the body is here.
     snippet: bool = False
@@ -49,6 +51,13 @@ class ParsedMail:
     @property
     def references(self) -> tuple[str, ...]:
         return parents_of(self.headers)
+
+    @property
+    def unsubscribe_addresses(self) -> list[str]:
+        """Those that its header gives, and those that list servers make from its lists' names. Some are URLs."""
+        given = re.findall(r"<(?:mailto:|https?://)([^<>?\s]{6,200})", self.headers.get("list-unsubscribe", "")[:1000])
+        commands = ("-unsubscribe", "+unsubscribe", "-leave", "-request")
+        return [*given, *(address.replace("@", f"{command}@") for address in self.lists for command in commands)]
 
     @property
     def automatic(self) -> bool:

@@ -10,6 +10,37 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// An input drops line ends, by which the server tells a paste from a query. So a textarea takes its place for a paste.
+const input = document.getElementById("q");
+
+function keepLines(event) {
+  const pasted = (event.clipboardData ?? event.dataTransfer)?.getData("text") ?? event.data ?? "";
+  if (!/[\r\n]/.test(pasted.trim())) return;
+  event.preventDefault();
+  const area = document.createElement("textarea");
+  for (const name of ["id", "name", "aria-label", "autocomplete", "autocapitalize", "spellcheck"]) {
+    area.setAttribute(name, input.getAttribute(name));
+  }
+  Object.assign(area, { value: input.value, rows: 4, wrap: "off", enterKeyHint: "search" });
+  area.setRangeText(pasted, input.selectionStart, input.selectionEnd, "end");
+  area.addEventListener("keydown", (press) => {
+    if (press.key === "Enter" && !press.shiftKey && !press.isComposing) {
+      press.preventDefault();
+      area.form.requestSubmit();
+    }
+  });
+  input.replaceWith(area);
+  area.focus();
+}
+for (const type of ["paste", "drop", "beforeinput"]) input?.addEventListener(type, keepLines);
+
+// After Back, a browser may show the page as it was left, with the next query in the box.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted || !input) return;
+  document.querySelector("textarea#q")?.replaceWith(input);
+  input.form.reset();
+});
+
 // A link may lead into a fold, to another page of a long thread, or to the description by GitHub's own number for it.
 function revealTarget() {
   const target = document.getElementById(/^#issue-\d+$/.test(location.hash) ? "description" : location.hash.slice(1));

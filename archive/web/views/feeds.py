@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
-from archive.queries import activity, digests, paging, projects, search_feed
+from archive.queries import activity, digests, paging, projects, results, search_feed
 from archive.web import errors, throttle
 from archive.web.forms import FeedForm, PersonForm, RepositoryFeedForm, SearchFeedForm
 from archive.web.lookups import counts_of, in_repository, list_at, mail_thread_at, or_404, thread_in
@@ -92,9 +92,9 @@ def mail_thread(request: HttpRequest, hex_id: str, dialect: str) -> HttpResponse
 @require_safe
 def search(request: HttpRequest, dialect: str) -> HttpResponse:
     options = SearchFeedForm.read(request.GET)
-    query = options["q"]
     throttle.count_search(request)
     try:
+        query = results.as_query(options["q"])
         items = search_feed.latest_matches(
             syntax.narrowed(query, "-is:bot") if options["bots"] else query, _length(request)
         )

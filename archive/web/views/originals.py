@@ -54,7 +54,7 @@ def thread_mbox(request: HttpRequest, repository: Repository, segment: str, numb
 def mail_thread_mbox(request: HttpRequest, hex_id: str) -> HttpResponseBase:
     thread = mail_thread_at(hex_id)
     throttle.charge_download(request, mails=thread.mail_count)
-    return _mbox(request, list(thread.mails.defer("body")), f"{hex_id}.mbox")
+    return _mbox(request, list(thread.mails.without_texts()), f"{hex_id}.mbox")
 
 
 @require_safe
