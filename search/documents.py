@@ -1,5 +1,6 @@
 """What is indexed. A `Document` is an item as the caller knows it; an `Entry` is what an engine stores."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -17,7 +18,10 @@ KINDS = ("pr", "issue", "discussion", "commit", "mail")
 STATES = ("unknown", "open", "closed", "merged", "landed")
 LONGEST_TEXT = 300_000
 HEAD = "head"
+# The tag of an item in which its author asks something.
+ASKS = "asks"
 
+_QUESTION_MARK = re.compile(r"\?(?<=\S\?)(?!\S)|\uff1f")
 _TIE_BITS = 28
 _LONGEST_TAG = 1000
 
@@ -143,6 +147,8 @@ def _tags(document: Document) -> list[str]:
         tags.append(HEAD)
     if document.bot:
         tags.append("is:bot")
+    elif _QUESTION_MARK.search(document.body, 0, LONGEST_TEXT):
+        tags.append(ASKS)
     if document.author:
         tags.append(tag("author", document.author))
     tags += [tag("author", identity) for identity in document.identities]

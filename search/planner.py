@@ -18,7 +18,7 @@ SCOPES = ("title", "body", "comments", "diff")
 
 IS_HEAD = Term(Field.TAGS, HEAD)
 IS_BOT = Term(Field.TAGS, "is:bot")
-_IS_BODY = Term(Field.TAGS, f"role:{Role.BODY}")
+IS_BODY = Term(Field.TAGS, f"role:{Role.BODY}")
 _IS_COMMENT = Either(tuple(Term(Field.TAGS, f"role:{role}") for role in (Role.COMMENT, Role.REVIEW)))
 
 
@@ -144,7 +144,7 @@ def node_for_text(text: Text, scopes: frozenset[str], weights: Mapping[Field, fl
     if {"body", "comments"} <= scopes:
         options += in_text
     elif {"body", "comments"} & scopes:
-        options.append(All((Either(in_text), _IS_BODY if "body" in scopes else _IS_COMMENT)))
+        options.append(All((Either(in_text), IS_BODY if "body" in scopes else _IS_COMMENT)))
     return Either(tuple(options))
 
 
@@ -218,7 +218,7 @@ class _Compiler:
             return Among(self.thread_filters.conversations(self.top_filters | {filters.thread_filter(name, value)}))
         node = filters.index_filter(name, value)
         if name == "path" and (earlier := self.thread_filters.before_renames(value.strip())):
-            return Either((node, All((Among(earlier), Either((IS_HEAD, _IS_BODY))))))
+            return Either((node, All((Among(earlier), Either((IS_HEAD, IS_BODY))))))
         return node
 
 

@@ -7,7 +7,7 @@ the same for every page, so that paging repeats and skips nothing. The other ful
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from search import scoring
+from search import answers, scoring
 from search.documents import read_place, seconds_of
 from search.engines.base import Row, in_order
 from search.groups import Group, Page, groups_of
@@ -18,12 +18,13 @@ from search.scoring import Candidate
 from search.session import SearchSession
 from search.stopwords import STOPWORDS
 from search.terms import QueryTerms, terms_of, within_clause_limit, words_in
-from search.tree import All, Among, Either, Order
+from search.tree import All, Among, Either, Node, Order
 
 MOST_CLOSE_MATCHES = 20
 
 # How many candidates each source gives, and how many items are read to find them.
 _FULL_CANDIDATES = 40
+_EVERY_TERM_CANDIDATES, _EVERY_TERM_ITEMS = 15, 100
 _ANY_WORD_CANDIDATES, _ANY_WORD_ITEMS = 50, 400
 _MEANING_CANDIDATES, _MEANING_ITEMS = 25, 150
 # A conversation that keeps coming back to the words is more likely to be the one.
@@ -58,8 +59,10 @@ def rank(
     # Choose the candidates.
     engine_order = _in_engine_order(matches)
     nearest = _nearest_in_meaning(session, plan, terms, meaning)
-    chosen = set(engine_order[:_FULL_CANDIDATES])
+    verbatim = _first_conversations(session, plan.filtered(terms.verbatim)) if terms.verbatim else []
+    chosen = {*engine_order[:_FULL_CANDIDATES], *verbatim}
     if close:
+        chosen.update(_with_every_term(session, plan, terms))
         chosen.update(_best_by_any_word(session, plan, terms))
         chosen.update(list(dict.fromkeys(item.conversation for item in nearest))[:_MEANING_CANDIDATES])
     candidates = scoring.read_candidates(session, plan, terms, chosen)
@@ -68,14 +71,16 @@ def rank(
 
     # Score them, and keep the full matches and the best of the close ones.
     full = matches if matches.covers_all else retriever.among(candidates)
-    scores = _scores(candidates, terms, full)
+    scores = _scores(candidates, terms, full, verbatim)
     others = [candidates[conversation] for conversation in scores if conversation not in full.conversations]
     near_enough = [one.conversation for one in others if close and _is_close(one, terms, by_meaning=bool(nearest))]
     close_matches = _best_close_matches(near_enough, scores, full)
     ranked = [one for one in scores if one in full.conversations or one in close_matches]
 
     # Cut out the page. One more than is shown tells whether there is a next page.
-    groups = [_group_of(candidates[conversation], full) for conversation in ranked[offset : offset + limit + 1]]
+    on_page = [candidates[conversation] for conversation in ranked[offset : offset + limit + 1]]
+    keys = answers.keys_to_show(session, plan, terms, on_page)
+    groups = [_group_of(candidate, keys[candidate.conversation], full) for candidate in on_page]
     _note_missing_words(session, plan, terms, [group for group in groups if group.close], candidates)
     if len(groups) <= limit:
         rest = _unscored_matches(retriever, matches, engine_order, scored=set(ranked))
@@ -92,6 +97,20 @@ def _in_engine_order(matches: MatchSet) -> list[int]:
         for conversation, score in items.first_of_each_conversation(items.scores).items():
             totals[conversation] += score
     return sorted(totals, key=lambda one: (one in matches.scattered, -totals[one], one))
+
+
+def _with_every_term(session: SearchSession, plan: Plan, terms: QueryTerms) -> list[int]:
+    """Find the items that lack only stopwords and typos. A long one would not be among the best by any word."""
+    nodes = [term.corrected_node for term in terms.all if term.is_findable]
+    is_as_typed = len(nodes) >= len(plan.wanted) and not terms.corrections
+    if len(nodes) < 2 or is_as_typed:
+        return []
+    return _first_conversations(session, plan.filtered(*within_clause_limit(plan, nodes)))
+
+
+def _first_conversations(session: SearchSession, node: Node) -> list[int]:
+    rows = in_order(session.matches(node, Order.RELEVANCE, _EVERY_TERM_ITEMS).rows(), Order.RELEVANCE)
+    return list(dict.fromkeys(row.conversation for row in rows))[:_EVERY_TERM_CANDIDATES]
 
 
 def _best_by_any_word(session: SearchSession, plan: Plan, terms: QueryTerms) -> list[int]:
@@ -136,12 +155,16 @@ def _add_similarities(
             candidate.similarities[item.key] = item.similarity
 
 
-def _scores(candidates: dict[int, Candidate], terms: QueryTerms, full: MatchSet) -> dict[int, float]:
+def _scores(
+    candidates: dict[int, Candidate], terms: QueryTerms, full: MatchSet, verbatim: list[int]
+) -> dict[int, float]:
     """Return each conversation's score, the best first. Ties go to the one with the newest item."""
     scores = {}
     for conversation, candidate in candidates.items():
         in_one_item = conversation in full.conversations and conversation not in full.scattered
-        scores[conversation] = scoring.score(candidate, terms, one_item_has_every_word=in_one_item)
+        scores[conversation] = scoring.score(
+            candidate, terms, one_item_has_every_word=in_one_item, is_verbatim=conversation in verbatim
+        )
     best_first = sorted(scores, key=lambda one: (scores[one], max(candidates[one].moments.values())), reverse=True)
     return {conversation: scores[conversation] for conversation in best_first}
 
@@ -168,8 +191,7 @@ def _best_close_matches(close: list[int], scores: dict[int, float], full: MatchS
     return {conversation for conversation in close[:MOST_CLOSE_MATCHES] if scores[conversation] >= least}
 
 
-def _group_of(candidate: Candidate, full: MatchSet) -> Group:
-    keys = candidate.best_keys()
+def _group_of(candidate: Candidate, keys: list[int], full: MatchSet) -> Group:
     return Group(
         candidate.conversation,
         keys,

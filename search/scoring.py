@@ -7,6 +7,7 @@ import math
 from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import starmap
 
 from search.documents import read_place
 from search.engines.base import Matches
@@ -19,6 +20,7 @@ from search.tree import Among, Node, Order
 _BEST_ITEM_WEIGHT = 10.0
 _ALL_ITEMS_WEIGHT = 4.0
 _WORD_PAIRS_WEIGHT = 2.4
+PAIRS_WEIGHT_IN_AN_ITEM = 0.1
 _HEAD_MEANING_WEIGHT = 5.5
 _BEST_MEANING_WEIGHT = 7.0
 # A merge commit repeats its pull request's title, and people are looking for the discussion.
@@ -26,6 +28,10 @@ COMMIT_FACTOR = 0.7
 # A long thread has most words somewhere.
 _LENGTH_PENALTY = 0.6
 _EVERY_WORD_IN_ONE_ITEM_BONUS = 1.0
+# Words count for little in a long comment, but whoever types a whole sentence of it means that one.
+_VERBATIM_BONUS = 6.0
+# Of threads that match alike, the one that made the change has decided the matter.
+_MERGED_BONUS = 0.5
 # The share of a term's weight that an item gets for having the term at all.
 _PRESENCE_BONUS = 0.3
 
@@ -39,8 +45,10 @@ class Candidate:
 
     conversation: int
     is_commit: bool
+    was_merged: bool
     # When each item was written. It has every item that passes the filters.
     moments: dict[int, int] = field(default_factory=dict)
+    writers: dict[int, int] = field(default_factory=dict)
     term_scores: dict[int, TermScores] = field(default_factory=dict)
     pair_scores: dict[int, float] = field(default_factory=dict)
     similarities: dict[int, float] = field(default_factory=dict)
@@ -60,11 +68,15 @@ class Candidate:
         return max(self.similarities.values(), default=0.0)
 
     def best_keys(self) -> list[int]:
-        """Choose the items to show: the best one, and then those that add the most terms to it."""
+        """Return the items that match best by their words, or else the nearest in meaning."""
         if not self.term_scores:
             nearest = sorted(self.similarities, key=self.similarities.__getitem__)[-1:]
             return nearest or list(self.moments)[:1]
-        best, *others = sorted(self.term_scores, key=self._item_order, reverse=True)
+        return self.covering(sorted(self.term_scores, key=self._item_order, reverse=True))
+
+    def covering(self, best_first: list[int]) -> list[int]:
+        """Choose the best item, and then those that add the most terms to it."""
+        best, *others = best_first
         chosen, shown = [best], set(self.term_scores[best])
         while others and len(chosen) < KEYS_IN_A_GROUP:
             key = max(others, key=lambda key: len(self.term_scores[key].keys() - shown))
@@ -75,7 +87,7 @@ class Candidate:
 
     def _item_order(self, key: int) -> tuple[float, bool, int]:
         """Of items with equal scores, the conversation's head wins, and then the newest."""
-        item_score = _saturated_sum(self.term_scores[key]) + self.pair_scores.get(key, 0.0) / _BEST_ITEM_WEIGHT
+        item_score = _saturated_sum(self.term_scores[key]) + PAIRS_WEIGHT_IN_AN_ITEM * self.pair_scores.get(key, 0.0)
         return item_score, key == self.conversation, self.moments.get(key, 0)
 
 
@@ -93,9 +105,14 @@ def read_candidates(
     candidates: dict[int, Candidate] = {}
     items = items_with()
     for conversation, place in items.first_of_each_conversation(items.places).items():
-        candidates[conversation] = Candidate(conversation, is_commit=read_place(place).kind == "commit")
-    for conversation, key, moment in zip(items.conversations, items.keys, items.moments, strict=True):
+        _, kind, state = read_place(place)
+        was_merged = kind == "pr" and state in ("merged", "landed")
+        candidates[conversation] = Candidate(conversation, is_commit=kind == "commit", was_merged=was_merged)
+    for conversation, key, moment, writer in zip(
+        items.conversations, items.keys, items.moments, items.writers, strict=True
+    ):
         candidates[conversation].moments[key] = moment
+        candidates[conversation].writers[key] = writer
     if not candidates:
         return {}
     for term in terms.all:
@@ -113,13 +130,17 @@ def read_candidates(
     return candidates
 
 
-def score(candidate: Candidate, terms: QueryTerms, *, one_item_has_every_word: bool) -> float:
+def score(candidate: Candidate, terms: QueryTerms, *, one_item_has_every_word: bool, is_verbatim: bool) -> float:
     total = _score_by_words(candidate, terms) + _score_by_meaning(candidate, terms)
     if candidate.is_commit:
         total *= COMMIT_FACTOR
     total -= _LENGTH_PENALTY * math.log1p(len(candidate.moments))
     if one_item_has_every_word:
         total += _EVERY_WORD_IN_ONE_ITEM_BONUS
+    if is_verbatim:
+        total += _VERBATIM_BONUS
+    if candidate.was_merged:
+        total += _MERGED_BONUS
     return total
 
 
@@ -139,6 +160,10 @@ def _score_by_meaning(candidate: Candidate, terms: QueryTerms) -> float:
     return terms.prose * (_HEAD_MEANING_WEIGHT * head + _BEST_MEANING_WEIGHT * best)
 
 
+def saturated(term: QueryTerm, value: float) -> float:
+    """Level a term's score off, so that repeating one word cannot make up for lacking another."""
+    return term.idf * (_PRESENCE_BONUS + value / (value + term.idf))
+
+
 def _saturated_sum(scores: TermScores) -> float:
-    """Add up the terms' scores, levelling each off so that repeating one word cannot make up for lacking another."""
-    return sum(term.idf * (_PRESENCE_BONUS + value / (value + term.idf)) for term, value in scores.items())
+    return sum(starmap(saturated, scores.items()))

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from search import spelling, tokens, words
 from search.planner import FIELD_WEIGHTS, Plan, node_for_text
 from search.session import SearchSession
-from search.stopwords import STOPWORDS
+from search.stopwords import STOPWORDS, is_question
 from search.syntax import Text
 from search.tree import MOST_CLAUSES, Best, Boost, Either, Field, Node, Phrase, count_clauses
 
@@ -16,6 +16,7 @@ _MOST_TERMS = 16
 _MOST_RESPELLED = 3
 _MOST_PARTS = 8
 _MOST_PAIRS = 24
+_SHORTEST_VERBATIM, _LONGEST_VERBATIM = 5, 24
 
 # More words than this, with no "the" or "to" among them, are a reduced paste and not a sentence.
 _LONGEST_WITHOUT_STOPWORDS = 9
@@ -68,8 +69,11 @@ class QueryTerms:
     all: list[QueryTerm]
     # The tree that finds neighbouring words of the query where they are neighbours too.
     word_pairs: Node | None
+    # The tree that finds the whole query word for word, with typos corrected, if it is long enough to be a sentence.
+    verbatim: Node | None
     # How much of the query is ordinary language: 0 for names and error text alone, 1 for a sentence.
     prose: float
+    is_question: bool
     # The query's words with typos corrected, for search by meaning.
     sentence: str
 
@@ -92,11 +96,20 @@ def terms_of(session: SearchSession, plan: Plan, *, correct: bool) -> QueryTerms
         terms = _with_corrections(session, plan, terms, weights)
     for node, frequency in zip(plan.required, session.estimates(plan.required), strict=True):
         terms.append(QueryTerm("", node, frequency, session.idf(frequency)))
+    respelled = {
+        term.text: term.correction.texts[0]
+        for term in terms
+        if term.correction and term.correction.is_spelling and not term.frequency
+    }
+    sentence = _corrected_sentence(plan, respelled)
+    in_order = tuple(tokens.words_of(sentence)[:_LONGEST_VERBATIM])
     return QueryTerms(
         all=terms,
-        word_pairs=_word_pairs(typed, weights),
+        word_pairs=_word_pairs([respelled.get(word, word) for word in typed], weights),
+        verbatim=Phrase(Field.BODY, in_order) if len(plan.plain) >= _SHORTEST_VERBATIM and prose > 0.5 else None,
         prose=prose,
-        sentence=_corrected_sentence(plan, terms),
+        is_question=is_question([text.text for text in plan.plain]),
+        sentence=sentence,
     )
 
 
@@ -201,9 +214,8 @@ def _word_pairs(typed: list[str], weights: Weights) -> Node | None:
     return Either(tuple(Boost(Phrase(field, pair), weights[field]) for pair in pairs for field in fields))
 
 
-def _corrected_sentence(plan: Plan, terms: list[QueryTerm]) -> str:
+def _corrected_sentence(plan: Plan, respelled: dict[str, str]) -> str:
     sentence = " ".join(text.text for text in plan.texts)
-    for term in terms:
-        if term.correction and term.correction.is_spelling and not term.frequency:
-            sentence = sentence.replace(term.text, term.correction.texts[0])
+    for typo, word in respelled.items():
+        sentence = sentence.replace(typo, word)
     return sentence

@@ -114,6 +114,23 @@ def count_clauses(node: Node) -> int:
     return 1
 
 
+def only_in(field: Field, node: Node) -> Node:
+    """Return the tree with its words looked for in this one field."""
+    match node:
+        case Term() | Phrase() | Pattern() if node.field not in (field, Field.TAGS):
+            return Either()
+        case Boost():
+            inner = only_in(field, node.node)
+            return inner if inner == Either() else Boost(inner, node.factor)
+        case All():
+            parts = tuple(only_in(field, part) for part in node.of)
+            return Either() if Either() in parts else All(parts, node.without)
+        case Either() | Best():
+            options = tuple(option for part in node.of if (option := only_in(field, part)) != Either())
+            return type(node)(options) if options else Either()
+    return node
+
+
 def tags_of(choice: Either) -> list[str]:
     """Return the tags of a choice that has nothing else, or an empty list. Such a choice is a single clause."""
     tags = [node.token for node in choice.of if isinstance(node, Term) and node.field is Field.TAGS]
