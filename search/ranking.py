@@ -16,7 +16,7 @@ from search.planner import SCOPES, Plan
 from search.retrieval import MatchSet, Retriever
 from search.scoring import Candidate
 from search.session import SearchSession
-from search.stopwords import STOPWORDS
+from search.stopwords import STOPWORDS, asks_about_a_decision
 from search.terms import QueryTerms, terms_of, within_clause_limit, words_in
 from search.tree import All, Among, Either, Node, Order
 
@@ -36,6 +36,8 @@ _LEAST_SHARE, _LEAST_SHARE_WITH_ONE_WORD = 0.15, 0.4
 _LEAST_SIMILARITY, _LEAST_SIMILARITY_WITH_NO_WORD = 0.4, 0.45
 # Any close match scores at least this share of the best result's score.
 _LEAST_SHARE_OF_BEST = 0.45
+# A pull request matches about as well as its issue if it has this share of the issue's score.
+_LEAST_SHARE_OF_ISSUE = 0.6
 
 
 class _Batch(NamedTuple):
@@ -76,6 +78,8 @@ def rank(
     near_enough = [one.conversation for one in others if close and _is_close(one, terms, by_meaning=bool(nearest))]
     close_matches = _best_close_matches(near_enough, scores, full)
     ranked = [one for one in scores if one in full.conversations or one in close_matches]
+    if asks_about_a_decision([text.text for text in plan.plain]):
+        ranked = _decisions_first(ranked, scores, session.thread_filters.follow_ups(ranked))
 
     # Cut out the page. One more than is shown tells whether there is a next page.
     on_page = [candidates[conversation] for conversation in ranked[offset : offset + limit + 1]]
@@ -189,6 +193,17 @@ def _best_close_matches(close: list[int], scores: dict[int, float], full: MatchS
     best = max((score for one, score in scores.items() if one in full.conversations or one in close), default=0.0)
     least = min(best, _LEAST_SHARE_OF_BEST * best)  # The best score may be negative.
     return {conversation for conversation in close[:MOST_CLOSE_MATCHES] if scores[conversation] >= least}
+
+
+def _decisions_first(ranked: list[int], scores: dict[int, float], follow_ups: set[tuple[int, int]]) -> list[int]:
+    """Put the pull request that acted on an issue just before it, unless it matches far worse."""
+    places = {conversation: float(place) for place, conversation in enumerate(ranked)}
+    best_pulls = dict(sorted(follow_ups, key=lambda pair: places[pair[1]], reverse=True))
+    for place, issue in enumerate(ranked):
+        pull = best_pulls.get(issue)
+        if pull is not None and scores[pull] >= _LEAST_SHARE_OF_ISSUE * scores[issue]:
+            places[pull] = min(places[pull], place - 0.5)
+    return sorted(ranked, key=places.__getitem__)
 
 
 def _group_of(candidate: Candidate, keys: list[int], full: MatchSet) -> Group:

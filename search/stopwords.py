@@ -17,6 +17,13 @@ _OPENERS = "are can could did do does has have how is should was were what when 
 _QUESTION_OPENERS = frozenset(_OPENERS.split())
 
 
+def asks_about_a_decision(words: Sequence[str]) -> bool:
+    """As "why did we drop it" and "when was it added" do, and "why does it crash" does not."""
+    start = [word.lower() for word in words[:3]]
+    is_past = not {"did", "was", "were"}.isdisjoint(start[1:2])
+    return start[:1] in (["why"], ["when"]) and (is_past or "we" in start)
+
+
 def is_question(words: Sequence[str]) -> bool:
     if len(words) < 2:
         return False

@@ -36,6 +36,9 @@ class ThreadFilters(Protocol):
     def last_activity(self, conversations: Collection[int], limit: int) -> dict[int, int]:
         """Map the `limit` most recently active conversations, latest first, to that time in seconds since 1970."""
 
+    def follow_ups(self, conversations: Collection[int]) -> set[tuple[int, int]]:
+        """Pair each closed thread among these with the merged pull requests among them whose descriptions refer to it."""
+
 
 class NoThreadFilters:
     """For a search that has only an index, and no database."""
@@ -51,3 +54,6 @@ class NoThreadFilters:
 
     def last_activity(self, conversations: Collection[int], limit: int) -> dict[int, int]:
         return dict.fromkeys(sorted(conversations)[:limit], 0)
+
+    def follow_ups(self, conversations: Collection[int]) -> set[tuple[int, int]]:
+        return set()

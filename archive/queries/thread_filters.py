@@ -7,7 +7,19 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from archive.models import Comment, Commit, Event, FileActivity, Identity, Label, Mail, MailThread, Repository, Thread
+from archive.models import (
+    Comment,
+    Commit,
+    Event,
+    FileActivity,
+    Identity,
+    Label,
+    Link,
+    Mail,
+    MailThread,
+    Repository,
+    Thread,
+)
 from archive.models.fields import written_by
 from archive.queries import identifiers, projects, renames
 from search.errors import QueryError
@@ -70,6 +82,15 @@ class StoredThreadFilters:
         own = (table.filter(id__any=conversations).order_by("-at", "-id") for table in tables)
         latest = sorted((row for rows in own for row in rows.values_list("at", "id")[:limit]), reverse=True)
         return {key: int(at.timestamp()) for at, key in latest[:limit]}
+
+    def follow_ups(self, conversations: Collection[int]) -> set[tuple[int, int]]:
+        threads = Thread.objects.filter(id__any=conversations)
+        links = Link.objects.filter(
+            target__in=threads.filter(state="closed", landed=False),
+            comment__kind=Comment.Kind.DESCRIPTION,
+            comment__thread__in=threads.filter(Q(state="merged") | Q(landed=True)),
+        )
+        return set(links.values_list("target", "comment__thread_id"))
 
 
 def condition(thread_filter: ThreadFilter) -> Q:
