@@ -1,6 +1,7 @@
 """What `why` asks an archive. With `--server` this is all that leaves the machine."""
 
 from datetime import datetime
+from itertools import islice
 from typing import Annotated, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints, model_validator
@@ -11,7 +12,7 @@ from archive.parsers.wording import short_digest
 MOST_LINES, MOST_CHANGES, MOST_NAMES = 500, 12, 20
 LONGEST_FUNCTION = 2000
 # Of a diff.
-MOST_FILES, MOST_LINES_OF_A_DIFF, MOST_COMMITS = 200, 5000, 300
+MOST_FILES, MOST_LINES_OF_A_DIFF, MOST_COMMITS = 200, 10_000, 300
 LONGEST_TEXT = 1000
 # A line with fewer letters, such as `return 0;`, could be anywhere.
 SHORTEST_TELLING = 12
@@ -95,7 +96,7 @@ class TouchedFile(BaseModel):
 
 
 class DiffQuestion(InRepository):
-    files: list[TouchedFile] = Field(min_length=1, max_length=MOST_FILES)
+    files: list[TouchedFile] = Field(default=[], max_length=MOST_FILES)
     changes: list[Change] = Field(
         default=[], max_length=MOST_COMMITS, description="Those that wrote the lines. Without any, the archive looks."
     )
@@ -124,8 +125,8 @@ def digest_of(line: str) -> str:
 
 
 def digests_above(lines: list[str], index: int) -> list[str]:
-    nearest = (bare(line) for line in reversed(lines[max(index - LINES_READ_ABOVE, 0) : index]))
-    return [short_digest(line) for line in nearest if line][:LINES_ABOVE]
+    nearest = filter(None, map(bare, reversed(lines[max(index - LINES_READ_ABOVE, 0) : index])))
+    return list(map(short_digest, islice(nearest, LINES_ABOVE)))
 
 
 def patch_id(diff: str) -> str:
