@@ -8,7 +8,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from search import syntax, words
-from search.stopwords import STOPWORDS, is_question
+from search.questions import is_question
+from search.stopwords import STOPWORDS
 from search.syntax import And, Text
 
 # Nobody would exclude these: `-v`, `-O2`, `-std=c89`, `-DskipTests`, `-Xmx2g`.

@@ -13,10 +13,11 @@ from search.engines.base import Row, in_order
 from search.groups import Group, Page, groups_of
 from search.meaning.base import Meaning, Near
 from search.planner import SCOPES, Plan
+from search.questions import asks_about_a_change
 from search.retrieval import MatchSet, Retriever
 from search.scoring import Candidate
 from search.session import SearchSession
-from search.stopwords import STOPWORDS, asks_about_a_decision
+from search.stopwords import STOPWORDS
 from search.terms import QueryTerms, terms_of, within_clause_limit, words_in
 from search.tree import All, Among, Either, Node, Order
 
@@ -78,7 +79,7 @@ def rank(
     near_enough = [one.conversation for one in others if close and _is_close(one, terms, by_meaning=bool(nearest))]
     close_matches = _best_close_matches(near_enough, scores, full)
     ranked = [one for one in scores if one in full.conversations or one in close_matches]
-    if asks_about_a_decision([text.text for text in plan.plain]):
+    if asks_about_a_change([text.text for text in plan.plain]):
         ranked = _decisions_first(ranked, scores, session.thread_filters.follow_ups(ranked))
 
     # Cut out the page. One more than is shown tells whether there is a next page.
@@ -179,6 +180,9 @@ def _is_close(candidate: Candidate, terms: QueryTerms, *, by_meaning: bool) -> b
     if any(term.is_required and term not in found for term in terms.all):
         return False
     if by_meaning and candidate.best_similarity >= (_LEAST_SIMILARITY if found else _LEAST_SIMILARITY_WITH_NO_WORD):
+        return True
+    # However long an item is, it is close if it has every word, typos aside.
+    if len(terms.all) > 2 and any(len(scores) == len(terms.all) for scores in candidate.term_scores.values()):
         return True
     # A word that was found only through its correction counts as half.
     word_count = sum(1 if term.frequency else 0.5 for term in found)

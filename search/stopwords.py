@@ -1,7 +1,5 @@
 """English words that say nothing about a subject. A full match needs them like any other, but ranking skips them."""
 
-from collections.abc import Sequence
-
 _WORDS = """
 a about after again against ago all also am an and any anybody anyone anything are aren around as at be because been
 before being between both but by can cannot could couldn d did didn discussed discussion do does doesn doing don done
@@ -12,19 +10,3 @@ those though through to too until up upon us ve very was wasn we were weren what
 whom whose why will with won would wouldn yet you your
 """
 STOPWORDS = frozenset(_WORDS.split())
-
-_OPENERS = "are can could did do does has have how is should was were what when where which who why will would"
-_QUESTION_OPENERS = frozenset(_OPENERS.split())
-
-
-def asks_about_a_decision(words: Sequence[str]) -> bool:
-    """As "why did we drop it" and "when was it added" do, and "why does it crash" does not."""
-    start = [word.lower() for word in words[:3]]
-    is_past = not {"did", "was", "were"}.isdisjoint(start[1:2])
-    return start[:1] in (["why"], ["when"]) and (is_past or "we" in start)
-
-
-def is_question(words: Sequence[str]) -> bool:
-    if len(words) < 2:
-        return False
-    return words[0].lower().removesuffix("'s") in _QUESTION_OPENERS or any(word.endswith("?") for word in words)

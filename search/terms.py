@@ -6,8 +6,9 @@ from itertools import accumulate, pairwise
 
 from search import spelling, tokens, words
 from search.planner import FIELD_WEIGHTS, Plan, node_for_text
+from search.questions import is_question
 from search.session import SearchSession
-from search.stopwords import STOPWORDS, is_question
+from search.stopwords import STOPWORDS
 from search.syntax import Text
 from search.tree import MOST_CLAUSES, Best, Boost, Either, Field, Node, Phrase, count_clauses
 

@@ -37,7 +37,7 @@ class ThreadFilters(Protocol):
         """Map the `limit` most recently active conversations, latest first, to that time in seconds since 1970."""
 
     def follow_ups(self, conversations: Collection[int]) -> set[tuple[int, int]]:
-        """Pair each closed thread among these with the merged pull requests among them whose descriptions refer to it."""
+        """Among these, pair each closed thread with the merged pull requests whose descriptions refer to it."""
 
 
 class NoThreadFilters:

@@ -60,6 +60,24 @@ def test_from_a_search_to_the_comment(open_tab, javascript):
     expect(tab.locator(":target")).to_be_in_viewport()
 
 
+def test_the_box_keeps_a_pastes_lines_and_after_back_holds_the_query_shown(open_tab):
+    tab = open_tab(permissions=["clipboard-read", "clipboard-write"])
+    tab.goto("/search?q=staging")
+    tab.evaluate("navigator.clipboard.writeText('-thundering\\n-herd')")
+    tab.keyboard.press("/")
+    tab.keyboard.press("Control+V")
+    expect(tab.locator("#q")).to_have_value("-thundering\n-herd")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#q")).to_have_value("thundering herd")
+    tab.go_back()
+    expect(tab.locator("#q")).to_have_value("staging")
+    # Playwright turns off the cache from which a browser brings a page back as it was left.
+    tab.locator("#q").fill("one\ntwo")
+    expect(tab.locator("#q")).to_have_value("one\ntwo")
+    tab.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(tab.get_by_role("searchbox")).to_have_value("staging")
+
+
 def test_from_a_hash_to_its_commit_to_its_pull_request(open_tab):
     tab = open_tab()
     tab.goto(f"/{REPO}")

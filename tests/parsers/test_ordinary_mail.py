@@ -61,6 +61,25 @@ def test_what_only_looks_like_a_footer_stays(body):
     assert read(f"Agreed.\n{body}").body == f"Agreed.\n{body}"
 
 
+def test_a_footer_in_any_words_goes_if_it_has_the_lists_own_address():
+    own = "dev-unsubscribe@lantern.apache.org"
+    for footer in (
+        f"{'-' * 60}\nAbmelden: {own}\nWeitere Befehle: dev-help@lantern.apache.org",
+        f"=-=-=-=-=-=\nHad enough?\n\nWrite to <{own.upper()}>\n=-=-=-=-=-=",
+        "-- \nPour partir : dev-leave at lantern.apache.org",
+        "*****\nLeave at https://l.example/leave/dev?me",
+    ):
+        assert read(f"Agreed.\n\n{footer}", List_Unsubscribe="<https://l.example/leave/dev>").body == "Agreed."
+    for text in (
+        f"Just write to {own}.",
+        f"Leaving\n-------\nWrite to {own}.",
+        f"-----\n> Abmelden: {own}",
+        f"-----\nAbmelden: {own}\n\nThat did not work.",
+        "-----\nAbmelden: dev-unsubscribe@other.example",
+    ):
+        assert read(f"Agreed.\n\n{text}").body == f"Agreed.\n\n{text}"
+
+
 @pytest.mark.parametrize(
     ("name", "author"),
     [

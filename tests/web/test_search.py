@@ -7,11 +7,13 @@ from urllib.parse import urlencode
 import feedparser
 import pytest
 
-from archive.demo import story
+from archive.demo import backup, checkout, discussion, story
 from archive.demo.letters import GitBox
+from archive.jumps.searching import search_or_jump
+from archive.operations import git_sync
 from archive.queries import results
 from search import syntax
-from tests.helpers import JITTER, PULL, REPO, command, hits, human, load, page, text_of
+from tests.helpers import JITTER, PULL, REPO, command, human, load, page, text_of
 
 pytestmark = pytest.mark.django_db
 TRACE = """Traceback (most recent call last):
@@ -106,7 +108,7 @@ def test_a_paste_over_the_limit_or_a_malformed_one_is_refused_by_name(demo, clie
 
 
 def test_a_word_that_left_something_out_is_offered_as_text(client):
-    load(PULL.tell("2024-01-01", "mira", "commented", "Try ls -la here", 5))
+    load(PULL.tell("2024-01-01", "mira", "commented", "Try ls with la here", 5))
     found = search(client, "ls -la")
     assert notices(found) == ["-la left some results out. Search for it as text"]
     assert text_of(follow(client, link(found, "Search for it as text")).h1) == "1 conversation"
@@ -250,7 +252,7 @@ JAVA_TRACE = "java.io.IOException: backoff\n\tat a.b.Retry.delay(Retry.java:12)\
     ("typed", "kept"),
     [
         (f"{JAVA_TRACE} repo:other", "repo:other "),
-        (f'Author:"Gwen Abara" -jitter {JAVA_TRACE}', 'Author:"Gwen Abara" -jitter '),
+        (f'Author:"Gwen Abara" -jitter {JAVA_TRACE}', 'Author:"Gwen Abara" jitter '),
         (JAVA_TRACE.replace("backoff", "\x1b[31mbackoff\x1b[0m"), "backoff"),
         ('"for (i = 0; i < 32; i++) { r[i] = a[i]; }" is:pr', '"for (i = 0; i < 32; i++) { r[i] = a[i]; }" is:pr'),
         ("连接超时了。请检查。" * 200, "连接超时 请检查"),
@@ -277,14 +279,48 @@ def test_a_filter_added_to_a_query_with_a_stray_bracket_only_narrows_it(demo, qu
     assert {result.conversation for result in results.search(syntax.narrowed(query, "is:pr")).results} == pulls != set()
 
 
-def test_what_is_not_here_is_named_and_a_short_exclusion_does_not_cancel_a_word(demo, client):
+def test_what_is_not_here_is_named(demo, client):
     assert notices(search(client, "commit deadbee")) == ["The archive has no commit deadbee."]
     assert notices(search(client, "https://github.com/apache/none")) == ["The archive has no repository apache/none."]
     assert notices(search(client, "C#7 localhost:8080")) == notices(search(client, "C#7")) == []
     assert client.get("/search", {"q": "https://gitbox.apache.org/repos/asf/lantern.git"}).url == "/apache/lantern"
-    assert results.search("backoff -x -jitter").total < results.search("backoff -x").total
 
 
-def test_a_lone_compiler_option_is_searched_for(db):
-    load(human("2024-01-01", "Stack", "Build with -fstack-usage"), human("2024-01-02", "Other", "Hello"))
-    assert (hits("-fstack-usage", close=True), hits("-fstack-usage")) == (["Stack"], ["Other"])
+@pytest.mark.parametrize("query", ["-fstack-usage", "build with -fstack-usage", "-Build with\n-fstack-usage"])
+def test_the_page_its_feed_its_table_and_the_api_run_the_same_query(client, query):
+    load(human("2024-01-01", "Stack", "Build with -fstack-usage, café"), human("2024-01-02", "Other", "Build it"))
+    [address] = [hit["href"] for hit in search(client, query, match="all").select("a.hit")]
+    assert feed_links(client, query) == [address]
+    assert [one["title"] for one in client.get("/api/search", {"q": query}).json()["results"]] == ["Stack"]
+    assert client.get("/api/items", {"q": query}).json()["total"] == 1
+    table = b"".join(client.get("/search.csv", {"q": query}).streaming_content).decode()
+    assert (table[:5], table.count("\r\n"), "café" in table) == ("\ufefftype", 2, True)
+
+
+def test_a_header_an_old_archives_address_and_a_number_with_a_filter_jump(demo, client):
+    old = "http://mail-archives.apache.org/mod_mbox/lantern-dev/202403.mbox"
+    vote = client.get("/search", {"q": "vote-240@people.example"})["Location"]
+    expected = {
+        "Message-ID: <vote-240@people.example>": vote,
+        "message-id:\n <vote-240@people.example>": vote,
+        f"{old}/%3Cvote-240%40people.example%3E": vote,
+        f"{old}/raw/%3cvote-240@people.example%3e/1": vote,
+        f"{old}/<vote-240@people.example>": vote,
+        "#412 repo:lantern": JITTER,
+        f"repo:{REPO} PR 412": JITTER,
+        f"{story.MERGE[:7]} repo:lantern": f"/{REPO}/commit/{story.MERGE}",
+        "412 repo:lantern": None,
+    }
+    assert {typed: client.get("/search", {"q": typed}).get("Location") for typed in expected} == expected
+    assert notices(search(client, "#9 repo:lantern")) == ["The archive has no lantern#9."]
+    assert notices(search(client, f"{old}/%3Cx@y%3E")) == ["The archive has no mail with the Message-ID <x@y>."]
+
+
+@pytest.mark.sqlite_is_enough
+def test_every_example_in_the_help_finds_something_in_the_demo(demo, client, tmp_path):
+    load(*backup.originals(), *discussion.originals())
+    checkout.write(tmp_path / "lantern")
+    git_sync.sync_repositories([git_sync.repository_at(str(tmp_path / "lantern"))])
+    examples = [code.text for code in page(client, "/help/search")("code") if not code.text.endswith(":")]
+    assert len(examples) > 50
+    assert [example for example in examples if not search_or_jump(example).total] == []
