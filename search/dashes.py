@@ -14,6 +14,8 @@ from search.syntax import And, Text
 
 # Nobody would exclude these: `-v`, `-O2`, `-std=c89`, `-DskipTests`, `-Xmx2g`.
 _SURELY_AN_OPTION = re.compile(r"[A-Za-z][0-9]*|\S+=.*|[DPX][a-z]+(?:[A-Z0-9]|\.[a-z]).*")
+# Beside an option, `-cp` is one more, but `-windows` is still a word to leave out.
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z_]{4,}")
 # The punctuation of a sentence, a message or code, or a diff's added line.
 _NO_KEYWORD = re.compile(r".*[:;,.!{]|\+.*|\W+")
 _MOST_KEYWORDS = 6
@@ -47,7 +49,11 @@ def options_in(query: And, usage_of: Usage = unused) -> tuple[Text, ...]:
         # The archive has no such word yet. Nobody subscribes to "everything except -fstack-usage".
         return is_all_excluded and (len(texts) == len(leaves) or "-" in word.text)
 
-    return tuple(filter(is_option, dashed))
+    options = tuple(filter(is_option, dashed))
+    is_command_line = options or any(leaf.text.startswith("--") for leaf, _ in texts)
+    if not is_command_line:
+        return ()
+    return tuple(word for word in dashed if word in options or not _PLAIN_WORD.fullmatch(word.text))
 
 
 def _is_sentence_or_paste(typed: list[Text]) -> bool:

@@ -77,7 +77,8 @@ def rank(
     scores = _scores(candidates, terms, full, verbatim)
     others = [candidates[conversation] for conversation in scores if conversation not in full.conversations]
     near_enough = [one.conversation for one in others if close and _is_close(one, terms, by_meaning=bool(nearest))]
-    close_matches = _best_close_matches(near_enough, scores, full)
+    complete = [one.conversation for one in others if close and _has_every_term_in_one_item(one, terms)]
+    close_matches = _best_close_matches(complete, near_enough, scores, full)
     ranked = [one for one in scores if one in full.conversations or one in close_matches]
     if asks_about_a_change([text.text for text in plan.plain]):
         ranked = _decisions_first(ranked, scores, session.thread_filters.follow_ups(ranked))
@@ -181,9 +182,6 @@ def _is_close(candidate: Candidate, terms: QueryTerms, *, by_meaning: bool) -> b
         return False
     if by_meaning and candidate.best_similarity >= (_LEAST_SIMILARITY if found else _LEAST_SIMILARITY_WITH_NO_WORD):
         return True
-    # However long an item is, it is close if it has every word, typos aside.
-    if len(terms.all) > 2 and any(len(scores) == len(terms.all) for scores in candidate.term_scores.values()):
-        return True
     # A word that was found only through its correction counts as half.
     word_count = sum(1 if term.frequency else 0.5 for term in found)
     share = sum(min(2 * score, term.idf) for term, score in found.items()) / sum(term.idf for term in terms.all)
@@ -192,11 +190,17 @@ def _is_close(candidate: Candidate, terms: QueryTerms, *, by_meaning: bool) -> b
     return word_count >= 1 and share >= _LEAST_SHARE_WITH_ONE_WORD
 
 
-def _best_close_matches(close: list[int], scores: dict[int, float], full: MatchSet) -> set[int]:
-    """Leave out those that score far below the best result."""
+def _has_every_term_in_one_item(candidate: Candidate, terms: QueryTerms) -> bool:
+    """Then it would be a full match but for a typo or a stopword. With fewer terms, that says too little."""
+    return len(terms.all) > 2 and any(len(found) == len(terms.all) for found in candidate.term_scores.values())
+
+
+def _best_close_matches(complete: list[int], close: list[int], scores: dict[int, float], full: MatchSet) -> set[int]:
+    """Leave out those that score far below the best result, unless they are `complete`. A long item scores little."""
     best = max((score for one, score in scores.items() if one in full.conversations or one in close), default=0.0)
     least = min(best, _LEAST_SHARE_OF_BEST * best)  # The best score may be negative.
-    return {conversation for conversation in close[:MOST_CLOSE_MATCHES] if scores[conversation] >= least}
+    kept = dict.fromkeys((*complete, *(conversation for conversation in close if scores[conversation] >= least)))
+    return set(list(kept)[:MOST_CLOSE_MATCHES])
 
 
 def _decisions_first(ranked: list[int], scores: dict[int, float], follow_ups: set[tuple[int, int]]) -> list[int]:

@@ -85,10 +85,12 @@ class SearchSession:
         return frozenset(matches.conversations)
 
     def _usage_of(self, compound: str) -> tuple[int, int]:
-        """Diffs are left out, since there a dash begins every removed line."""
+        """In a diff a dash begins every removed line, and a title is counted once for each comment."""
         wanted = (words.token_of(compound), option_token(compound))
-        counts = (self.frequencies(field, wanted) for field in (Field.TITLE, Field.BODY, Field.ASIDE))
+        counts = (self.frequencies(field, wanted) for field in (Field.BODY, Field.ASIDE))
         items, with_dash = map(sum, zip(*counts, strict=True))
+        if not items:
+            items, with_dash = self.frequencies(Field.TITLE, wanted)
         return items, with_dash
 
     def _estimate(self, node: Node) -> int:

@@ -42,10 +42,11 @@ def signed(content):
         (gzip.compress(PATCH, mtime=0), "application/gzip", PATCH.decode()),
         ("Mèche usée".encode("utf-16"), "text/plain", "Mèche usée"),
         ("Mèche usée".encode("latin-1"), "text/plain; charset=iso-8859-1", "Mèche usée"),
+        (b"\x1b[31mfailed\x1b[0m", "text/x-log", "failed"),
         (b"PK\3\4\0\0wick", "application/zip", ""),
         (b"%PDF-1.4 wick", "application/pdf", ""),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_is_read_if_it_is_text(content, kind, text):
     assert observed(with_parts("\nSee this.", part(content, kind, "file")))[0].attached_texts == (text,)

@@ -41,6 +41,8 @@ def test_a_dash_leaves_out_only_a_plain_word_beside_keywords(filled):
         TEXTS[1]: [1],
         "what does -resetwick do?": [2],
         "lamp -resetwick": [2],
+        "-v -use": [1],
+        "-fstack-usage -windows": [4],
         "-resetwick is:pr": [2],
         "-fstack-usage": [4],
         "-fno-such-thing is:pr": [],

@@ -5,7 +5,7 @@ import zlib
 from contextlib import suppress
 
 from archive.parsers.charsets import decode
-from archive.text.display import start_of
+from archive.text.display import inert, start_of
 
 _GZIP = b"\x1f\x8b"
 _NOT_FOR_READING = (b"%PDF", b"%!PS", b"{\\rtf", b"-----BEGIN ", b"BEGIN:V")
@@ -23,4 +23,4 @@ def text_in(content: bytes, charset: str | None, longest: int) -> str:
     is_binary = b"\0" in content[:most_bytes] and not (charset or "").startswith("utf-16")
     if is_binary or content.startswith(_NOT_FOR_READING):
         return ""
-    return start_of(decode(content[:most_bytes], charset), longest).replace("\r\n", "\n")
+    return start_of(inert(decode(content[:most_bytes], charset)), longest)  # A log's colour codes would join its words.
