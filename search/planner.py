@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from search import filters, pasted_options, syntax, words
+from search import dashes, filters, syntax, words
 from search.documents import HEAD, Role, tag
 from search.errors import QueryError
 from search.filters import FILTERS, THREAD_FILTERS
@@ -18,7 +18,7 @@ SCOPES = ("title", "body", "comments", "diff")
 
 IS_HEAD = Term(Field.TAGS, HEAD)
 IS_BOT = Term(Field.TAGS, "is:bot")
-_IS_BODY = Term(Field.TAGS, f"role:{Role.BODY}")
+IS_BODY = Term(Field.TAGS, f"role:{Role.BODY}")
 _IS_COMMENT = Either(tuple(Term(Field.TAGS, f"role:{role}") for role in (Role.COMMENT, Role.REVIEW)))
 
 
@@ -37,8 +37,8 @@ class Plan:
     scopes: frozenset[str]
     # What to highlight.
     texts: tuple[Text, ...]
-    # The options of a pasted command line. They exclude nothing, and count towards the ranking.
-    pasted_options: tuple[Text, ...]
+    # The words that have a minus sign and are searched for all the same, as `-v` is.
+    options: tuple[Text, ...]
     # The query asks only about whole conversations, so one document of each, its head, is enough to answer it.
     heads_suffice: bool
     # A filter chooses some of a conversation's items, as `author:` does.
@@ -65,11 +65,14 @@ class Plan:
 
 
 def plan(
-    query: And, conversations_of: Callable[[Node], frozenset[int]], thread_filters: ThreadFilters | None = None
+    query: And,
+    conversations_of: Callable[[Node], frozenset[int]],
+    thread_filters: ThreadFilters | None = None,
+    usage_of: dashes.Usage = dashes.unused,
 ) -> Plan:
     """`conversations_of` asks the index, which `commenter:` has to do before the search itself."""
-    options = pasted_options.options_in(query)
-    query = And(tuple(clause for clause in query.clauses if not (isinstance(clause, Not) and clause.clause in options)))
+    options = dashes.options_in(query, usage_of)
+    query = syntax.with_words_wanted(query, options)
     leaves = list(syntax.leaves(query))
     clauses = with_alternatives(query.clauses)
     compiler = _Compiler(_scopes(leaves), conversations_of, thread_filters or NoThreadFilters(), _top_filters(clauses))
@@ -110,8 +113,8 @@ def plan(
         excluded=tuple(excluded),
         order=order,
         scopes=compiler.scopes,
-        texts=(*texts, *options),
-        pasted_options=options,
+        texts=texts,
+        options=options,
         heads_suffice=not any(isinstance(leaf, Text) or _is_per_item(leaf) for leaf, _ in leaves),
         filters_items=any(
             isinstance(leaf, Qualifier) and leaf.name != "in" and not negated and _is_per_item(leaf)
@@ -141,7 +144,7 @@ def node_for_text(text: Text, scopes: frozenset[str], weights: Mapping[Field, fl
     if {"body", "comments"} <= scopes:
         options += in_text
     elif {"body", "comments"} & scopes:
-        options.append(All((Either(in_text), _IS_BODY if "body" in scopes else _IS_COMMENT)))
+        options.append(All((Either(in_text), IS_BODY if "body" in scopes else _IS_COMMENT)))
     return Either(tuple(options))
 
 
@@ -215,7 +218,7 @@ class _Compiler:
             return Among(self.thread_filters.conversations(self.top_filters | {filters.thread_filter(name, value)}))
         node = filters.index_filter(name, value)
         if name == "path" and (earlier := self.thread_filters.before_renames(value.strip())):
-            return Either((node, All((Among(earlier), Either((IS_HEAD, _IS_BODY))))))
+            return Either((node, All((Among(earlier), Either((IS_HEAD, IS_BODY))))))
         return node
 
 

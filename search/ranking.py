@@ -7,22 +7,25 @@ the same for every page, so that paging repeats and skips nothing. The other ful
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from search import scoring
+from search import answers, scoring
 from search.documents import read_place, seconds_of
 from search.engines.base import Row, in_order
 from search.groups import Group, Page, groups_of
 from search.meaning.base import Meaning, Near
 from search.planner import SCOPES, Plan
+from search.questions import asks_about_a_change
 from search.retrieval import MatchSet, Retriever
 from search.scoring import Candidate
 from search.session import SearchSession
-from search.terms import QueryTerms, node_for_word, terms_of, within_clause_limit, words_in
+from search.stopwords import STOPWORDS
+from search.terms import QueryTerms, terms_of, within_clause_limit, words_in
 from search.tree import All, Among, Either, Node, Order
 
 MOST_CLOSE_MATCHES = 20
 
 # How many candidates each source gives, and how many items are read to find them.
 _FULL_CANDIDATES = 40
+_EVERY_TERM_CANDIDATES, _EVERY_TERM_ITEMS = 15, 100
 _ANY_WORD_CANDIDATES, _ANY_WORD_ITEMS = 50, 400
 _MEANING_CANDIDATES, _MEANING_ITEMS = 25, 150
 # A conversation that keeps coming back to the words is more likely to be the one.
@@ -34,6 +37,8 @@ _LEAST_SHARE, _LEAST_SHARE_WITH_ONE_WORD = 0.15, 0.4
 _LEAST_SIMILARITY, _LEAST_SIMILARITY_WITH_NO_WORD = 0.4, 0.45
 # Any close match scores at least this share of the best result's score.
 _LEAST_SHARE_OF_BEST = 0.45
+# A pull request matches about as well as its issue if it has this share of the issue's score.
+_LEAST_SHARE_OF_ISSUE = 0.6
 
 
 class _Batch(NamedTuple):
@@ -57,8 +62,10 @@ def rank(
     # Choose the candidates.
     engine_order = _in_engine_order(matches)
     nearest = _nearest_in_meaning(session, plan, terms, meaning)
-    chosen = set(engine_order[:_FULL_CANDIDATES])
+    verbatim = _first_conversations(session, plan.filtered(terms.verbatim)) if terms.verbatim else []
+    chosen = {*engine_order[:_FULL_CANDIDATES], *verbatim}
     if close:
+        chosen.update(_with_every_term(session, plan, terms))
         chosen.update(_best_by_any_word(session, plan, terms))
         chosen.update(list(dict.fromkeys(item.conversation for item in nearest))[:_MEANING_CANDIDATES])
     candidates = scoring.read_candidates(session, plan, terms, chosen)
@@ -67,14 +74,19 @@ def rank(
 
     # Score them, and keep the full matches and the best of the close ones.
     full = matches if matches.covers_all else retriever.among(candidates)
-    scores = _scores(candidates, terms, full)
+    scores = _scores(candidates, terms, full, verbatim)
     others = [candidates[conversation] for conversation in scores if conversation not in full.conversations]
     near_enough = [one.conversation for one in others if close and _is_close(one, terms, by_meaning=bool(nearest))]
-    close_matches = _best_close_matches(near_enough, scores, full)
+    complete = [one.conversation for one in others if close and _has_every_term_in_one_item(one, terms)]
+    close_matches = _best_close_matches(complete, near_enough, scores, full)
     ranked = [one for one in scores if one in full.conversations or one in close_matches]
+    if asks_about_a_change([text.text for text in plan.plain]):
+        ranked = _decisions_first(ranked, scores, session.thread_filters.follow_ups(ranked))
 
     # Cut out the page. One more than is shown tells whether there is a next page.
-    groups = [_group_of(candidates[conversation], full) for conversation in ranked[offset : offset + limit + 1]]
+    on_page = [candidates[conversation] for conversation in ranked[offset : offset + limit + 1]]
+    keys = answers.keys_to_show(session, plan, terms, on_page)
+    groups = [_group_of(candidate, keys[candidate.conversation], full) for candidate in on_page]
     _note_missing_words(session, plan, terms, [group for group in groups if group.close], candidates)
     if len(groups) <= limit:
         rest = _unscored_matches(retriever, matches, engine_order, scored=set(ranked))
@@ -91,6 +103,20 @@ def _in_engine_order(matches: MatchSet) -> list[int]:
         for conversation, score in items.first_of_each_conversation(items.scores).items():
             totals[conversation] += score
     return sorted(totals, key=lambda one: (one in matches.scattered, -totals[one], one))
+
+
+def _with_every_term(session: SearchSession, plan: Plan, terms: QueryTerms) -> list[int]:
+    """Find the items that lack only stopwords and typos. A long one would not be among the best by any word."""
+    nodes = [term.corrected_node for term in terms.all if term.is_findable]
+    is_as_typed = len(nodes) >= len(plan.wanted) and not terms.corrections
+    if len(nodes) < 2 or is_as_typed:
+        return []
+    return _first_conversations(session, plan.filtered(*within_clause_limit(plan, nodes)))
+
+
+def _first_conversations(session: SearchSession, node: Node) -> list[int]:
+    rows = in_order(session.matches(node, Order.RELEVANCE, _EVERY_TERM_ITEMS).rows(), Order.RELEVANCE)
+    return list(dict.fromkeys(row.conversation for row in rows))[:_EVERY_TERM_CANDIDATES]
 
 
 def _best_by_any_word(session: SearchSession, plan: Plan, terms: QueryTerms) -> list[int]:
@@ -135,12 +161,16 @@ def _add_similarities(
             candidate.similarities[item.key] = item.similarity
 
 
-def _scores(candidates: dict[int, Candidate], terms: QueryTerms, full: MatchSet) -> dict[int, float]:
+def _scores(
+    candidates: dict[int, Candidate], terms: QueryTerms, full: MatchSet, verbatim: list[int]
+) -> dict[int, float]:
     """Return each conversation's score, the best first. Ties go to the one with the newest item."""
     scores = {}
     for conversation, candidate in candidates.items():
         in_one_item = conversation in full.conversations and conversation not in full.scattered
-        scores[conversation] = scoring.score(candidate, terms, one_item_has_every_word=in_one_item)
+        scores[conversation] = scoring.score(
+            candidate, terms, one_item_has_every_word=in_one_item, is_verbatim=conversation in verbatim
+        )
     best_first = sorted(scores, key=lambda one: (scores[one], max(candidates[one].moments.values())), reverse=True)
     return {conversation: scores[conversation] for conversation in best_first}
 
@@ -160,15 +190,31 @@ def _is_close(candidate: Candidate, terms: QueryTerms, *, by_meaning: bool) -> b
     return word_count >= 1 and share >= _LEAST_SHARE_WITH_ONE_WORD
 
 
-def _best_close_matches(close: list[int], scores: dict[int, float], full: MatchSet) -> set[int]:
-    """Leave out those that score far below the best result."""
+def _has_every_term_in_one_item(candidate: Candidate, terms: QueryTerms) -> bool:
+    """Then it would be a full match but for a typo or a stopword. With fewer terms, that says too little."""
+    return len(terms.all) > 2 and any(len(found) == len(terms.all) for found in candidate.term_scores.values())
+
+
+def _best_close_matches(complete: list[int], close: list[int], scores: dict[int, float], full: MatchSet) -> set[int]:
+    """Leave out those that score far below the best result, unless they are `complete`. A long item scores little."""
     best = max((score for one, score in scores.items() if one in full.conversations or one in close), default=0.0)
     least = min(best, _LEAST_SHARE_OF_BEST * best)  # The best score may be negative.
-    return {conversation for conversation in close[:MOST_CLOSE_MATCHES] if scores[conversation] >= least}
+    kept = dict.fromkeys((*complete, *(conversation for conversation in close if scores[conversation] >= least)))
+    return set(list(kept)[:MOST_CLOSE_MATCHES])
 
 
-def _group_of(candidate: Candidate, full: MatchSet) -> Group:
-    keys = candidate.best_keys()
+def _decisions_first(ranked: list[int], scores: dict[int, float], follow_ups: set[tuple[int, int]]) -> list[int]:
+    """Put the pull request that acted on an issue just before it, unless it matches far worse."""
+    places = {conversation: float(place) for place, conversation in enumerate(ranked)}
+    best_pulls = dict(sorted(follow_ups, key=lambda pair: places[pair[1]], reverse=True))
+    for place, issue in enumerate(ranked):
+        pull = best_pulls.get(issue)
+        if pull is not None and scores[pull] >= _LEAST_SHARE_OF_ISSUE * scores[issue]:
+            places[pull] = min(places[pull], place - 0.5)
+    return sorted(ranked, key=places.__getitem__)
+
+
+def _group_of(candidate: Candidate, keys: list[int], full: MatchSet) -> Group:
     return Group(
         candidate.conversation,
         keys,
@@ -182,32 +228,20 @@ def _group_of(candidate: Candidate, full: MatchSet) -> Group:
 def _note_missing_words(
     session: SearchSession, plan: Plan, terms: QueryTerms, groups: list[Group], candidates: dict[int, Candidate]
 ) -> None:
-    """Set what each close match `lacks`, in the order of the query. Stopwords are named only if it lacks no other."""
-
-    def having(node: Node, among: list[Group]) -> Set[int]:
-        if not among:
-            return set()
-        query = plan.filtered(Among(frozenset(group.conversation for group in among)), node)
-        return set(session.matches(query, Order.NEWEST, session.engine.most_rows).conversations)
-
-    by_text = {term.text: term for term in terms.all}
-    for word in dict.fromkeys(words_in(plan.plain)):
-        if (term := by_text.get(word)) is None:
-            continue
+    """Set what each close match `lacks`, in the order of the query. Stopwords are never named."""
+    if not groups:
+        return
+    among = Among(frozenset(group.conversation for group in groups))
+    by_text = {term.text: term for term in terms.all if term.text.lower() not in STOPWORDS}
+    for term in filter(None, map(by_text.get, dict.fromkeys(words_in(plan.plain)))):
         if term.correction:  # Its scores do not tell the typed word from its correction.
-            present = having(term.node, groups)
+            items = session.matches(plan.filtered(among, term.node), Order.NEWEST, session.engine.most_rows)
+            present = set(items.conversations)
         else:
-            present = {one.conversation for one in groups if term in candidates[one.conversation].best_term_scores}
-        _note_missing(word, groups, present)
-    lacking_nothing = [group for group in groups if not group.lacks]
-    for word in terms.stopwords:
-        _note_missing(word, lacking_nothing, having(node_for_word(word, plan), lacking_nothing))
-
-
-def _note_missing(word: str, groups: list[Group], present: Set[int]) -> None:
-    for group in groups:
-        if group.conversation not in present:
-            group.lacks += (word,)
+            present = {one for one in among.conversations if term in candidates[one].best_term_scores}
+        for group in groups:
+            if group.conversation not in present:
+                group.lacks += (term.text,)
 
 
 def _unscored_matches(

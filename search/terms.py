@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 from search import spelling, tokens, words
 from search.planner import FIELD_WEIGHTS, Plan, node_for_text
+from search.questions import is_question
 from search.session import SearchSession
 from search.stopwords import STOPWORDS
 from search.syntax import Text
@@ -16,6 +17,7 @@ _MOST_TERMS = 16
 _MOST_RESPELLED = 3
 _MOST_PARTS = 8
 _MOST_PAIRS = 24
+_SHORTEST_VERBATIM, _LONGEST_VERBATIM = 5, 24
 
 # More words than this, with no "the" or "to" among them, are a reduced paste and not a sentence.
 _LONGEST_WITHOUT_STOPWORDS = 9
@@ -66,12 +68,13 @@ class QueryTerm:
 class QueryTerms:
     # The plain words with the rarest first, and then the required terms.
     all: list[QueryTerm]
-    # The words of the query that were left out of `all` for saying nothing.
-    stopwords: list[str]
     # The tree that finds neighbouring words of the query where they are neighbours too.
     word_pairs: Node | None
+    # The tree that finds the whole query word for word, with typos corrected, if it is long enough to be a sentence.
+    verbatim: Node | None
     # How much of the query is ordinary language: 0 for names and error text alone, 1 for a sentence.
     prose: float
+    is_question: bool
     # The query's words with typos corrected, for search by meaning.
     sentence: str
 
@@ -82,7 +85,7 @@ class QueryTerms:
 
 def terms_of(session: SearchSession, plan: Plan, *, correct: bool) -> QueryTerms:
     """Weigh the plan's words. With `correct`, also look for corrections of the rare ones."""
-    typed = words_in(sorted((*plan.plain, *plan.pasted_options), key=lambda text: text.span))
+    typed = words_in(plan.plain)
     distinct = list(dict.fromkeys(typed))
     # A query of nothing but stopwords has to be ranked by them.
     keywords = [word for word in distinct if tokens.fold(word) not in STOPWORDS] or distinct
@@ -94,12 +97,20 @@ def terms_of(session: SearchSession, plan: Plan, *, correct: bool) -> QueryTerms
         terms = _with_corrections(session, plan, terms, weights)
     for node, frequency in zip(plan.required, session.estimates(plan.required), strict=True):
         terms.append(QueryTerm("", node, frequency, session.idf(frequency)))
+    respelled = {
+        term.text: term.correction.texts[0]
+        for term in terms
+        if term.correction and term.correction.is_spelling and not term.frequency
+    }
+    sentence = _corrected_sentence(plan, respelled)
+    in_order = tuple(tokens.words_of(sentence)[:_LONGEST_VERBATIM])
     return QueryTerms(
         all=terms,
-        stopwords=[word for word in distinct if word not in keywords],
-        word_pairs=_word_pairs(typed, weights),
+        word_pairs=_word_pairs([respelled.get(word, word) for word in typed], weights),
+        verbatim=Phrase(Field.BODY, in_order) if len(plan.plain) >= _SHORTEST_VERBATIM and prose > 0.5 else None,
         prose=prose,
-        sentence=_corrected_sentence(plan, terms),
+        is_question=is_question([text.text for text in plan.plain]),
+        sentence=sentence,
     )
 
 
@@ -138,8 +149,6 @@ def _is_prose(word: str) -> bool:
 
 def _rarest_terms(session: SearchSession, plan: Plan, keywords: list[str], weights: Weights) -> list[QueryTerm]:
     nodes = {word: node_for_word(word, plan, weights) for word in keywords}
-    if plan.pasted_options:  # The planner has checked the size of every word but these.
-        nodes = {word: node for word, node in nodes.items() if within_clause_limit(plan, [node])}
     terms = [
         QueryTerm(word, nodes[word], frequency, session.idf(frequency))
         for word, frequency in zip(nodes, session.estimates(list(nodes.values())), strict=True)
@@ -151,7 +160,7 @@ def _rarest_terms(session: SearchSession, plan: Plan, keywords: list[str], weigh
 
 def _with_corrections(session: SearchSession, plan: Plan, terms: list[QueryTerm], weights: Weights) -> list[QueryTerm]:
     # Correcting an e-mail address would give away what the site masks.
-    addresses = words_in(text for text in (*plan.plain, *plan.pasted_options) if "@" in text.text)
+    addresses = words_in(text for text in plan.plain if "@" in text.text)
     rare = [term for term in terms if term.frequency <= spelling.RARE and term.text not in addresses]
     corrected = {}
     for position, term in enumerate(rare):
@@ -206,9 +215,8 @@ def _word_pairs(typed: list[str], weights: Weights) -> Node | None:
     return Either(tuple(Boost(Phrase(field, pair), weights[field]) for pair in pairs for field in fields))
 
 
-def _corrected_sentence(plan: Plan, terms: list[QueryTerm]) -> str:
+def _corrected_sentence(plan: Plan, respelled: dict[str, str]) -> str:
     sentence = " ".join(text.text for text in plan.texts)
-    for term in terms:
-        if term.correction and term.correction.is_spelling and not term.frequency:
-            sentence = sentence.replace(term.text, term.correction.texts[0])
+    for typo, word in respelled.items():
+        sentence = sentence.replace(typo, word)
     return sentence

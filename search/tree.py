@@ -11,7 +11,7 @@ class Field(StrEnum):
     BODY = "body"
     # Quotations, template text, earlier wordings and whatever bots write.
     ASIDE = "aside"
-    # Paths, hunks and diffs.
+    # Paths, hunks, diffs and attached files.
     DIFF = "diff"
     # Filters. They never add to a score.
     TAGS = "tags"
@@ -112,6 +112,23 @@ def count_clauses(node: Node) -> int:
         case Among() | Between():  # Lucene prepares several ways to filter on a column, and runs the cheapest.
             return 3
     return 1
+
+
+def only_in(field: Field, node: Node) -> Node:
+    """Return the tree with its words looked for in this one field."""
+    match node:
+        case Term() | Phrase() | Pattern() if node.field not in (field, Field.TAGS):
+            return Either()
+        case Boost():
+            inner = only_in(field, node.node)
+            return inner if inner == Either() else Boost(inner, node.factor)
+        case All():
+            parts = tuple(only_in(field, part) for part in node.of)
+            return Either() if Either() in parts else All(parts, node.without)
+        case Either() | Best():
+            options = tuple(option for part in node.of if (option := only_in(field, part)) != Either())
+            return type(node)(options) if options else Either()
+    return node
 
 
 def tags_of(choice: Either) -> list[str]:
