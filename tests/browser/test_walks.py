@@ -94,7 +94,7 @@ def test_from_a_path_to_its_history_to_a_review_in_another_thread(open_tab):
     tab = open_tab()
     tab.goto(JITTER)
     tab.locator(".review").get_by_role("link", name="lantern/client/retry.py").click()
-    tab.get_by_role("link", name="Cap the reconnect backoff").click()
+    tab.locator(".rows li", has_text="Cap the reconnect backoff").locator("a.hit").click()
     expect(tab.locator(":target")).to_contain_text("session_timeout")
 
 
@@ -127,7 +127,7 @@ def test_an_admin_hides_a_comment_without_a_shell(open_tab):
     tab.get_by_label("Password").fill(PASSWORD)
     tab.get_by_role("button", name="Log in").click()
     tab.get_by_role("link", name="Import runs").click()
-    expect(tab.locator("#result_list tbody tr")).to_have_count(1)
+    expect(tab.locator("#result_list tbody tr")).to_have_count(3)
     tab.goto("/admin/archive/redaction/add/")
     tab.get_by_label("Target").fill(f"https://github.com/{REPO}/issues/408#issuecomment-7002")
     tab.get_by_role("button", name="Save", exact=True).click()

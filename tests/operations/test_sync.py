@@ -103,7 +103,7 @@ def test_a_private_list_is_not_even_asked_for(pony):
 
 
 def test_with_no_list_at_all_it_is_a_wrong_call(db):
-    with pytest.raises(CommandError, match="Name one") as error:
+    with pytest.raises(CommandError, match="Name a list") as error:
         command("sync")
     assert error.value.returncode == 2
 

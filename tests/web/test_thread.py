@@ -122,7 +122,7 @@ def test_a_target_imported_later_shows_where_it_was_mentioned(client):
         assert page(client, address).select_one(f'.side a[href="/{REPO}/pull/8#description"]').text == "The mentioner"
 
 
-@pytest.mark.parametrize("path", ["issues/412", "discussions/412", "pull/412/files", "pull/412/"])
+@pytest.mark.parametrize("path", ["issues/412", "discussions/412", "pull/412/commits", "pull/412/"])
 def test_other_forms_of_githubs_address_redirect(demo, client, path):
     assert client.get(f"/Apache/Lantern/{path}", follow=True).redirect_chain[-1][0] == JITTER
 
