@@ -23,7 +23,7 @@ from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key
 from archive.store.listings import replace_listings, stored_listings
 from archive.store.mail_threads import thread_mail
-from archive.store.outcomes import update_outcomes
+from archive.store.outcomes import respell_outcomes, update_outcomes
 from archive.store.pulls import join_commits
 from archive.store.rules import Rules
 from archive.store.threads import add_repositories, drop_emptied_repositories, update_threads
@@ -88,9 +88,11 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     thread_mail(changes, notifications)
     changes.write_items()
     repositories = folding.repositories | {copy.repo for copy in thread_copies if not rules.hides([copy])}
-    add_repositories(repositories)
+    respelled = add_repositories(repositories)
     new_threads = update_threads(thread_copies, histories, changes, rules, recount=earlier is not None)
     update_outcomes(changes, join_commits(changes))
+    if respelled:
+        respell_outcomes(respelled, changes)
     drop_emptied_repositories(repositories, changes)
     changes.write_consequences(index)
 

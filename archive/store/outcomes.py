@@ -15,9 +15,19 @@ _THREADS_AT_ONCE = 500
 
 def update_outcomes(changes: Changes, commit_ids: Collection[int]) -> None:
     """Call it once these commits are joined to their pull requests."""
-    if not (changes.threads or changes.linked or commit_ids):
-        return
-    for ids in bulk.batched(_concerned(changes, commit_ids), _THREADS_AT_ONCE):
+    if changes.threads or changes.linked or commit_ids:
+        _work_out(_concerned(changes, commit_ids), changes)
+
+
+def respell_outcomes(repository_ids: Collection[int], changes: Changes) -> None:
+    """An outcome holds the names of repositories, so call this when those are spelled anew."""
+    threads = Thread.objects.filter(repository_id__any=repository_ids).values("id")
+    naming = ThreadOutcome.objects.filter(Q(thread__in=threads) | Q(other__in=threads))
+    _work_out(set(naming.values_list("thread_id", flat=True)), changes)
+
+
+def _work_out(thread_ids: set[int], changes: Changes) -> None:
+    for ids in bulk.batched(thread_ids, _THREADS_AT_ONCE):
         threads = {thread.id: thread for thread in Thread.objects.filter(id__any=ids).with_repository()}
         found = outcomes_of(threads.values())
         changed = [one for key, one in threads.items() if one.outcomes != [new._asdict() for new in found[key]]]

@@ -18,7 +18,7 @@ from archive.parsers.observations import ThreadKind, ThreadSeen
 from archive.store import rows
 from archive.store.changes import Changes
 from archive.store.closed_by_commit import mark_landed
-from archive.store.outcomes import update_outcomes
+from archive.store.outcomes import respell_outcomes, update_outcomes
 from archive.store.pulls import join_commits
 from archive.store.rules import Rules
 from archive.store.transfers import mark_transferred, opened_with
@@ -128,11 +128,14 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
     changes.write_consequences()
 
 
-def add_repositories(names: Iterable[str]) -> None:
+def add_repositories(names: Iterable[str]) -> set[int]:
+    """Returns the ids of those that were there already, and now have a better spelling."""
     spellings = _best_spellings(names)
     stored = dict(Repository.objects.filter(id__any=spellings).values_list("id", "name"))
     better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
-    bulk.replace(Repository, better.keys() & stored.keys(), [Repository(key, name) for key, name in better.items()])
+    respelled = better.keys() & stored.keys()
+    bulk.replace(Repository, respelled, [Repository(key, name) for key, name in better.items()])
+    return respelled
 
 
 def drop_emptied_repositories(names: Iterable[str], changes: Changes) -> None:
@@ -145,7 +148,8 @@ def drop_emptied_repositories(names: Iterable[str], changes: Changes) -> None:
 def respell_repositories(names: Iterable[str]) -> None:
     """Given all the spellings that a repository's copies have, gives it the one that an import would."""
     for key, name in _best_spellings(names).items():
-        Repository.objects.filter(id=key).exclude(name=name).update(name=name)
+        if Repository.objects.filter(id=key).exclude(name=name).update(name=name):
+            respell_outcomes([key], Changes())
     versions.change_everything()
 
 

@@ -238,3 +238,10 @@ def test_show_gives_a_comment_with_its_review_thread_alone_and_a_thread_opens_wi
     assert (shown("#pullrequestreview-5"), shown("#issuecomment-1", "--page", "1")) == (["Fine."], list(texts))
     whole = command("show", f"{REPO}#7").out
     assert whole.index("It smokes.") < whole.index("ines approved this") < whole.index("Nice.")
+
+
+def test_an_outcome_follows_the_spelling_of_its_repository():
+    load(CLOSED, said("Closing in favour of #8."))
+    load(GitBox(REPO.title(), 30, "Polish the glass").tell("2024-04-01T08:00", "ines", "closed"))
+    (outcome,) = records("thread")[0]["outcomes"]
+    assert (outcome["repo"], outcome["url"].split("/pull/")[0]) == (REPO.title(), f"https://github.com/{REPO.title()}")
