@@ -1,4 +1,4 @@
-"""One of the demo's pull requests as a backup of GitHub has it, with what is never mailed: verdicts and labels."""
+"""Two of the demo's pull requests as a backup of GitHub has them, with what is never mailed: verdicts and labels."""
 
 from collections.abc import Iterator
 
@@ -33,6 +33,17 @@ def pull() -> Backup:
     )
 
 
+def _first_attempt() -> Backup:
+    description = "A slow consumer runs out of memory. Throw its oldest batches away."
+    return (
+        Backup(REPO, 433, "Drop batches when the fetcher's buffer is full", "haruki-m", "2024-05-23T10:00", description)
+        .comment("2024-05-23T15:20", "priya-n", "We promise to deliver at least once, so we cannot drop any.", 7301)
+        .comment("2024-05-27T09:10", "haruki-m", "Closing in favour of #436.", 7302)
+        .event("2024-05-27T09:10", "haruki-m", "closed")
+    )
+
+
 def originals() -> Iterator[Original]:
-    found = content.read("demo, backup", iter([pull().file()]), Hints())
-    return (original for original in found if isinstance(original, Original))
+    for backup in (pull(), _first_attempt()):
+        found = content.read("demo, backup", iter([backup.file()]), Hints())
+        yield from (original for original in found if isinstance(original, Original))
