@@ -35,12 +35,12 @@ def _seconds(action: Callable[..., object], *arguments: str) -> float:
     return time.monotonic() - started
 
 
-def _importing(backed_up: Archive, work: Path) -> Archive:
+def _importing(backed_up: Archive, repo: str, work: Path) -> Archive:
     """Into an archive that has the backup. Returns the last."""
     ours, theirs = [], []
     for run in range(3):
         archive = Archive(shutil.copytree(backed_up.folder, work / str(run)), backed_up.engine)
-        ours.append(archive.run("sync", "--git", Path.cwd()).seconds)
+        ours.append(archive.run("sync", "--git", Path.cwd(), "--repo", repo).seconds)
         theirs.append(_seconds(git, "log", "-p"))
     mine, peer = statistics.median(ours), statistics.median(theirs)
     print(f"Importing with {archive.engine}: {mine:.1f} s, {mine / peer:.1f} times git log -p")
@@ -100,9 +100,9 @@ def _real(checkout: str, backup: str, change: str, work: Path) -> None:
     repo = pulls[0]["pull"]["base"]["repo"]["full_name"]
     (backed_up := Archive(work / "backup", os.environ.get("ARCHIVE_SEARCH", "whoosh"))).run("import_mail", backup)
     os.chdir(checkout)
-    archive = _importing(backed_up, work)
+    archive = _importing(backed_up, repo, work)
     hunks = git("diff", change).count("\n@@ ")
-    seconds = statistics.median(archive.run("why", "--diff", change).seconds for _ in range(3))
+    seconds = statistics.median(archive.run("why", "--diff", change, "--repo", repo).seconds for _ in range(3))
     print(f"A diff of {hunks} hunks: {seconds:.1f} s")
     with (
         archive.served() as server,
