@@ -14,7 +14,7 @@ from search.tokens import analyse
 # Raise this when tokens, tags, columns or an engine's files change: an index of another version is not searched.
 SCHEMA_VERSION = 4
 
-KINDS = ("pr", "issue", "discussion", "commit", "mail")
+KINDS = ("pr", "issue", "discussion", "commit", "mail", "ticket")
 STATES = ("unknown", "open", "closed", "merged", "landed")
 LONGEST_TEXT = 300_000
 HEAD = "head"
@@ -160,7 +160,8 @@ def _tags(document: Document) -> list[str]:
 
 @lru_cache(maxsize=10_000)
 def _shared_tags(repos: tuple[str, ...], kind: str, state: str) -> tuple[str, ...]:
-    names = [repo.partition("/")[2] for repo in repos]
+    # `repo:hadoop` means the code, and not the project of that name in Jira.
+    names = [repo.partition("/")[2] for repo in repos if kind != "ticket"]
     tags = [tag("repo", name) for name in (*repos, *names, *(n.removeprefix("incubator-") for n in names))]
     tags += [tag("org", repo.partition("/")[0]) for repo in repos]
     tags.append(f"is:{kind}")

@@ -7,10 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from archive.fold import keys
-from archive.fold.copies import LONG_AGO, NEVER, Copy, earliest, grouped, near_in_time
+from archive.fold.copies import LONG_AGO, NEVER, Copy, earliest, grouped, near_in_time, with_mail_anchors
 from archive.fold.deduplication import USUAL_DELAY, join_loose, same_comment, same_words
 from archive.parsers.diffs import last_line_number
 from archive.parsers.github_names import is_named
+from archive.parsers.jira_names import is_jira
 from archive.parsers.observations import Action, CommentKind, CommentSeen, Fidelity, Moment, Precision
 
 CommentCopy = Copy[CommentSeen]
@@ -69,10 +70,9 @@ class FoldedComment:
     def known_as(self) -> list[str]:
         """If a mail had no anchor for it: all the keys that links and feeds may have used, the first first."""
         if len(self.copies) == 1 or self.key.startswith(keys.DESCRIPTION):
-            return []
+            return with_mail_anchors([self.key], self.copies)
         named = (copy for copy in self.copies if copy.key == self.key or copy.seen.fidelity is Fidelity.MAIL)
-        used = list(dict.fromkeys(copy.key for copy in sorted(named, key=lambda copy: copy.source)))
-        return used if len(used) > 1 else []
+        return with_mail_anchors([copy.key for copy in sorted(named, key=lambda copy: copy.source)], self.copies)
 
 
 def fold_comments(copies: Iterable[CommentCopy]) -> list[FoldedComment]:
@@ -84,7 +84,7 @@ def fold_comments(copies: Iterable[CommentCopy]) -> list[FoldedComment]:
 def _by_writer(group: list[CommentCopy]) -> Iterator[tuple[str, list[CommentCopy]]]:
     """A repository that was made anew uses its numbers again. Each opener keeps their description."""
     key = group[0].key
-    if key != keys.DESCRIPTION or len(group) == 1:
+    if key != keys.DESCRIPTION or len(group) == 1 or is_jira(group[0].repo):
         yield key, group
         return
     first = min(group, key=_age)
@@ -111,8 +111,10 @@ def _fold(key: str, copies: list[CommentCopy]) -> FoldedComment:
         placed = best.seen.when
         created = placed if best.seen.action is Action.WROTE else None
     else:
-        first = min(copies, key=_age)
-        own = [copy for copy in copies if not _claims_anothers(copy, first)]
+        # Jira's quotations of a description count only while there is nothing else, and then only the latest.
+        told = [copy for copy in copies if not copy.seen.quoted] or [max(copies, key=partial(_rank, LONG_AGO))]
+        first = min(told, key=_age)
+        own = [copy for copy in told if not _claims_anothers(copy, first)]
         best, *earlier = _wordings(own)
         code = max(own, key=_code_rank)
         created = earliest(copy.seen for copy in copies if copy.seen.action is Action.WROTE)

@@ -1,16 +1,15 @@
 """Threads ordinary mail: by `References`, and by subject only when that is safe."""
 
-import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from archive.fold.copies import NEVER
+from archive.parsers.jira_names import ticket_in_subject
 from archive.parsers.mail.subjects import topic_in, without_reply_prefix
 
 SUBJECT_WINDOW = timedelta(days=30)
 _SHORTEST_SAFE_SUBJECT = 12
-_TICKET = re.compile(r"\[jira\] (?:\[[\w ]{1,20}\]|[\w ]{1,20}:) \(([A-Z][A-Z0-9_]{0,30}-[0-9]{1,9})\)", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +28,7 @@ def topic_of(subject: str) -> str:
 
 def ticket_of(subject: str) -> str | None:
     """The Jira key of a ticket's mail."""
-    found = _TICKET.match(without_reply_prefix(subject))
-    return found[1].upper() if found else None
+    return ticket_in_subject(without_reply_prefix(subject))
 
 
 def is_orphan(mail: Posted) -> bool:

@@ -169,6 +169,17 @@ def account_of(login: str | None, seens: Iterable[CommentSeen | EventSeen]) -> A
     return max(told)[2] if told else None
 
 
+def with_mail_anchors(names: list[str], copies: list[Copy[S]]) -> list[str]:
+    """An item's names, and the anchors that Jira's mails of it have as ordinary mail. Empty if it has only one name.
+
+    Its feed entry goes by the first, which is a mail's if that came before any other copy.
+    """
+    seens = [copy.seen for copy in sorted(copies, key=lambda copy: copy.source)]
+    anchors = [f"mail-{keys.mail_id(seen.stands_for):016x}" for seen in seens if seen.stands_for]
+    used = list(dict.fromkeys([*anchors, *names] if seens[0].stands_for else [*names, *anchors]))
+    return used if len(used) > 1 else []
+
+
 def lists_of(copies: Iterable[Copy[S]]) -> list[str]:
     return sorted({address for copy in copies for address in copy.seen.lists})
 

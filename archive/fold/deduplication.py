@@ -133,7 +133,7 @@ def _is_mail_of(mail: CommentCopy, mailed: datetime, backup: CommentCopy, writte
         return False
     # A review's comments are mailed when it is sent, which updates them, and may be days after they were written.
     sent_by = (b.sent or updated) if a.kind is CommentKind.REVIEW else written
-    if not written - DELIVERY_SLACK <= mailed <= sent_by + DELIVERY_SLACK:
+    if not written - DELIVERY_SLACK <= mailed <= sent_by + slack(a):
         return False
     same_author = a.author.lower() == b.author.lower()
     at_once = abs(mailed - written) <= USUAL_DELAY or bool(a.path and b.path)

@@ -15,6 +15,7 @@ from archive.fold.copies import (
     gap,
     near_in_time,
     vagueness,
+    with_mail_anchors,
 )
 from archive.fold.deletions import Listings, latest_listings
 from archive.parsers.github_names import is_named
@@ -48,8 +49,7 @@ class FoldedEvent:
         # A dismissed review had another key while its verdict stood.
         as_told = [_key(seen.kind, [seen]) for seen in seens] if self.kind is EventKind.DISMISSED else []
         anchors = sorted(filter(None, (seen.anchor or seen.review for seen in seens)))
-        used = list(dict.fromkeys([*as_told, first_key, self.key, *anchors]))
-        return used if len(used) > 1 else []
+        return with_mail_anchors([*as_told, first_key, self.key, *anchors], self.copies)
 
 
 @dataclass(slots=True)
@@ -226,6 +226,8 @@ def _detail(seens: list[EventSeen]) -> str:
 def _key(kind: EventKind, seens: list[EventSeen]) -> str:
     if kind in (EventKind.OPENED, EventKind.MERGED):
         return str(kind)
+    if kind is EventKind.LINKED:  # Every notification that is relayed tells of it again.
+        return f"{kind}-{short_digest(_detail(seens).lower())[:8]}"
     when, anchor = earliest(seens), min(filter(None, (seen.anchor for seen in seens)), default=None)
     parts = (when and int(when.at.timestamp()), _actor(kind, seens), _detail(seens))
     return f"{kind}-{(short_digest(anchor) if anchor else short_digest(*parts))[:8]}"

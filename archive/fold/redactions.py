@@ -54,7 +54,7 @@ class RedactionRule:
 
     def covers(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from `copies` is the redacted one."""
-        if any(copy.source in self.sources and isinstance(copy.seen, CommentSeen | MailSeen) for copy in copies):
+        if any(copy.source in self.sources and _is_own_text(copy) for copy in copies):
             return True
         if self.kind == "mail" and any(map(self.names, copies)):
             # Another mail may have the same Message-ID. But a backup of version 1 does not say which was meant.
@@ -90,8 +90,16 @@ def sole_sources(copies: Iterable[Copy[Any]]) -> set[int]:
     return {
         copy.source
         for copy in copies
-        if copy.seen.fidelity is Fidelity.MAIL and (isinstance(copy.seen, MailSeen) or copy.key.startswith("comment-"))
+        if copy.seen.fidelity is Fidelity.MAIL and (isinstance(copy.seen, MailSeen) or _has_no_anchor(copy))
     }
+
+
+def _has_no_anchor(copy: Copy[Any]) -> bool:
+    return copy.key.startswith("comment-") and not copy.seen.anchor
+
+
+def _is_own_text(copy: Copy[Any]) -> bool:
+    return isinstance(copy.seen, MailSeen) or (isinstance(copy.seen, CommentSeen) and not copy.seen.quoted)
 
 
 def fingerprints_of(copy: Copy[Any]) -> set[str]:

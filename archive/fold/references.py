@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, place_of
+from archive.parsers.jira_names import KEY, is_jira
 
 PATTERN = re.compile(
     r"(?<![a-z])(?:(?P<url>https?://(?:www\.|redirect\.)?github\.com/[^\s<>()\[\]\"']{1,500})"
+    rf"|https?://issues\.apache\.org/jira/browse/(?P<browsed>{KEY})(?![0-9])"
     rf"|(?<![\w/&#@.-])(?:(?:(?P<repo>{REPO})?#|(?i:GH-))(?P<number>{NUMBER})"
     r"|@(?P<login>[A-Za-z0-9][A-Za-z0-9-]{0,38})(?![/.]\w)"
     r"|(?P<ticket>[A-Z][A-Z0-9]{1,19}-[1-9][0-9]{0,6})(?![.-][0-9])"
@@ -36,6 +38,12 @@ def reference_of(found: re.Match[str], repo: str | None) -> Reference | None:
             return Reference("commit", commit[2], commit[1])
         place = place_of(url)
         return Reference("thread", str(place.number), place.repo, place.anchor) if place else None
+    if found["browsed"]:
+        return Reference("ticket", found["browsed"])
+    if is_jira(repo):  # There `#2`, `@mira` and a hash mean nothing on GitHub.
+        if found["login"]:
+            return None
+        repo = None
     if found["number"]:
         repo = found["repo"] or repo
         return Reference("thread", str(int(found["number"])), repo) if repo else None

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from archive.parsers.github_names import NUMBER, REPO, SHA
+from archive.parsers.jira_names import is_jira
 from archive.text import prose
 
 
@@ -125,8 +126,8 @@ _MOST_REVERTED = 200
 
 
 def statements_in(markdown: str, repo: str) -> Iterator[Statement]:
-    """`repo` is the one that the text is in. What its author quotes does not count."""
-    if not _SIGN.search(text := markdown[:_LONGEST_TEXT]):
+    """`repo` is the one that the text is in. What its author quotes does not count, and nor does `#2` in a ticket."""
+    if is_jira(repo) or not _SIGN.search(text := markdown[:_LONGEST_TEXT]):
         return
     own = _CODE.sub(
         "…", prose.split_markdown(text, is_description=False)[0].replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")

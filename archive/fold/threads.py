@@ -1,4 +1,4 @@
-"""A thread's kind, title and labels.
+"""A thread's kind, title and labels, and a ticket's fields.
 
 Every mail of a thread repeats them. The best-ranked title wins, so a new mail is compared only with
 the stored title, and does not cost a reading of the whole thread. The same goes for the others.
@@ -20,13 +20,17 @@ class Heading(NamedTuple):
     title_rank: str
     labels: tuple[str, ...] = ()
     labels_rank: str = ""
+    # Each one's name, rank and value, in order.
+    fields: tuple[tuple[str, str, str], ...] = ()
 
 
 def heading_of(seen: ThreadSeen) -> Heading:
     known = seen.known_at
     rank = f"{int(known.at.timestamp()) if known else 0:010}{seen.fidelity}"
     title_rank = f"{int(not seen.title_is_cut)}{rank}" if seen.title else ""
-    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), "" if seen.labels is None else rank)
+    labels_rank = "" if seen.labels is None else rank
+    fields = tuple((name, rank, value) for name, value in sorted(seen.fields.items()))
+    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), labels_rank, fields)
 
 
 def fold_headings(headings: Iterable[Heading]) -> Heading:
@@ -34,4 +38,5 @@ def fold_headings(headings: Iterable[Heading]) -> Heading:
     kind = max((heading.kind for heading in headings), key=_KINDS.index)
     titled = max(headings, key=lambda heading: (heading.title_rank, len(heading.title or ""), heading.title or ""))
     labelled = max(headings, key=lambda heading: (heading.labels_rank, heading.labels))
-    return Heading(kind, titled.title, titled.title_rank, labelled.labels, labelled.labels_rank)
+    fields = {field[0]: field for field in sorted(field for heading in headings for field in heading.fields)}
+    return Heading(kind, titled.title, titled.title_rank, labelled.labels, labelled.labels_rank, tuple(fields.values()))

@@ -16,7 +16,7 @@ from search.documents import LONGEST_TEXT, Document, Role
 
 Kind = Outbox.Kind
 
-KINDS = {"pull": "pr", "issue": "issue", "discussion": "discussion"}
+KINDS = {"pull": "pr", "issue": "issue", "discussion": "discussion", "ticket": "ticket"}
 _ROLES = {"description": Role.BODY, "comment": Role.COMMENT, "review_comment": Role.REVIEW, "review": Role.REVIEW}
 _COMMENT_COLUMNS = (
     "id",

@@ -43,7 +43,7 @@ from archive.models.operations import (
 from archive.models.originals import FiledPage, StoredOriginal
 from archive.models.origins import Origin, SourceOrigin
 from archive.models.outcomes import ThreadOutcome
-from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
+from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread, TicketLink
 
 __all__ = [
     "Alias",
@@ -97,6 +97,7 @@ __all__ = [
     "SyncedRepository",
     "Thread",
     "ThreadOutcome",
+    "TicketLink",
     "UnfinishedPurge",
     "Withheld",
 ]

@@ -26,9 +26,12 @@ class ParseRecord(Bookkeeping):
     # Its Message-ID as a number, and the thread it notifies of: a reply to it belongs there.
     message = models.BigIntegerField(null=True, db_index=True)
     thread = models.BigIntegerField(null=True)
+    # See `archive.parsers.parse.Parsed.root`.
+    root = models.BigIntegerField(null=True)
 
     class Meta:
         db_table = "archive_reading"
+        indexes = [models.Index(fields=["root"], name="reading_by_root", condition=models.Q(root__isnull=False))]
 
 
 class ItemSource(Bookkeeping):

@@ -107,7 +107,7 @@ class Commit(Item):
 
     @property
     def github_url(self) -> str | None:
-        return f"{self.repository.github_url}/commit/{self.sha}" if self.repository else None
+        return f"{self.repository.external_url}/commit/{self.sha}" if self.repository else None
 
     @property
     def conversation_id(self) -> int:

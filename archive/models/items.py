@@ -11,6 +11,8 @@ from archive.fold import keys
 from archive.models.fields import unchecked
 from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
+from archive.models.trackers import Tracker, tracker_of
+from archive.parsers import jira_names
 from archive.reversing import page_url, url_prefix
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
@@ -35,8 +37,11 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
             return [keys.repository_id(Alias.objects.current_name(name))]
         plain, podling = f"/{name}", f"/incubator-{name}"
         renamed = Alias.objects.filter(models.Q(old__iendswith=plain) | models.Q(old__iendswith=podling))
-        named = self.filter(models.Q(name__iendswith=plain) | models.Q(name__iendswith=podling))
+        named = self.on_github().filter(models.Q(name__iendswith=plain) | models.Q(name__iendswith=podling))
         return [*named.values_list("id", flat=True), *map(keys.repository_id, renamed.values_list("new", flat=True))]
+
+    def on_github(self) -> Self:
+        return self.exclude(name__startswith=f"{jira_names.OWNER}/")
 
     def sorted_by_name(self) -> list["Repository"]:
         """Sorted here, because the two databases order text differently."""
@@ -44,6 +49,8 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
 
 
 class Repository(models.Model):
+    """Or a project in Jira."""
+
     id = models.BigIntegerField(primary_key=True)
     name = models.TextField()
 
@@ -63,8 +70,12 @@ class Repository(models.Model):
         return self.name.partition("/")[2]
 
     @property
-    def github_url(self) -> str:
-        return f"https://github.com/{self.name}"
+    def tracker(self) -> Tracker:
+        return tracker_of(self.name)
+
+    @property
+    def external_url(self) -> str:
+        return self.tracker.url(self.name)
 
     def code_url(self, page: str, ref: str, path: str = "") -> str:
         """`page` is blob, blame or tree."""

@@ -15,12 +15,14 @@ _EVIDENCE = {
     Reason.BACKUP.value: "a backup says that it is public",
     Reason.PAGE.value: "a saved page says that it is public",
     Reason.FETCH.value: "it was fetched without a login",
+    Reason.JIRA.value: "Jira mails of it to a public list",
 }
 _PRIVATE_SIGNS = {
     Reason.NAME.value: "it has the name of a private list",
     Reason.BACKUP.value: "a backup says that it is private",
     Reason.PAGE.value: "a saved page says that it is private",
     Reason.FETCH.value: "it was fetched with a login",
+    Reason.JIRA.value: "Jira restricts who may read these",
 }
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.db import models
 
 from archive.models.fields import unchecked
+from archive.models.trackers import tracker_of
 
 # Before the other thread's name; where there is none; and on the other thread's page.
 _WORDS = {
@@ -54,4 +55,4 @@ class ThreadOutcome(models.Model):
 
 def name_in(home: str, repo: str | None, number: int | None) -> str:
     """A thread's name, as it is written in the repository `home`."""
-    return f"{'' if (repo or '').lower() == home.lower() else repo}#{number}" if number else ""
+    return tracker_of(repo).reference(repo, number, home) if repo and number else ""

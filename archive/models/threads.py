@@ -1,4 +1,4 @@
-"""Pull requests, issues and discussions, with their comments and events."""
+"""Pull requests, issues, discussions and tickets, with their comments and events."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -11,6 +11,7 @@ from archive.fold import keys
 from archive.models.fields import numbered, unchecked
 from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet, Repository
 from archive.models.outcomes import Outcome, name_in
+from archive.models.trackers import GITHUB, JIRA, Tracker
 from archive.reversing import page_url
 
 _UNANCHORED = ("description", "comment-")
@@ -18,6 +19,13 @@ _UNANCHORED = ("description", "comment-")
 _REPOSITORIES_AT_ONCE = 50
 # A page folds hunks and earlier wordings away, and has a budget of their own for them.
 _FOLDED_COUNTS_LESS = 20
+_FIELD_LABELS = {
+    "type": "Type",
+    "status": "Status",
+    "resolution": "Resolution",
+    "fix_versions": "Fix version",
+    "assignee": "Assignee",
+}
 
 
 class ThreadQuerySet(DatedQuerySet["Thread"]):
@@ -54,14 +62,13 @@ class Thread(Dated):
         PULL = "pull", "pull request"
         ISSUE = "issue", "issue"
         DISCUSSION = "discussion", "discussion"
+        TICKET = "ticket", "ticket"
 
     class State(models.TextChoices):
         OPEN = "open"
         CLOSED = "closed"
         MERGED = "merged"
         UNKNOWN = "unknown"
-
-    SEGMENTS = {"pull": "pull", "issue": "issues", "discussion": "discussions"}
 
     repository = models.ForeignKey(Repository, related_name="threads", **unchecked())
     number = models.PositiveIntegerField()
@@ -78,11 +85,13 @@ class Thread(Dated):
     landed = models.BooleanField(default=False)
     labels = models.JSONField(default=list)
     labels_rank = models.TextField(blank=True, default="")
+    # A ticket's: the name, rank and value of each. See `archive.fold.threads`.
+    fields = models.JSONField(default=list)
     # Those of a pull request's commits, in order, if a backup listed them.
     hashes = models.JSONField(default=list)
     # Why it was closed, if a backup says `not_planned` or `duplicate`.
     state_reason = models.CharField(max_length=20, blank=True, default="")
-    # The id of the issue that it became in another repository: see `archive.store.transfers`.
+    # The id of the issue or ticket that it became elsewhere: see `transfers` and `tickets` in `archive.store`.
     transferred_to = models.BigIntegerField(null=True)
     # What became of it, the oldest first. Each has the fields of an `Outcome`.
     outcomes = models.JSONField(default=list)
@@ -105,10 +114,42 @@ class Thread(Dated):
         ]
 
     def __str__(self) -> str:
-        return f"{self.repository.name}#{self.number}"
+        return self.tracker.reference(self.repository.name, self.number)
 
     def get_absolute_url(self) -> str:
-        return page_url("thread", self.repository.name, self.SEGMENTS[self.kind], self.number)
+        return self.tracker.path(self.repository.name, self.number, self.kind)
+
+    @property
+    def tracker(self) -> Tracker:
+        return JIRA if self.kind == self.Kind.TICKET else GITHUB
+
+    @property
+    def key(self) -> str | None:
+        """A ticket's, such as HADOOP-4."""
+        return self.tracker.key(self.repository.name, self.number)
+
+    @property
+    def reference(self) -> str:
+        """Its name on its own repository's pages: #12, or its key."""
+        return self.key or f"#{self.number}"
+
+    @property
+    def short_name(self) -> str:
+        return self.key or f"{self.repository.short_name}#{self.number}"
+
+    @property
+    def field_values(self) -> dict[str, str]:
+        return {name: value for name, _, value in self.fields if value}
+
+    @property
+    def resolution(self) -> str | None:
+        return self.field_values.get("resolution") if self.state == self.State.CLOSED else None
+
+    @property
+    def shown_fields(self) -> list[tuple[str, str]]:
+        """Each with its label."""
+        values = self.field_values | {"resolution": self.resolution or ""}
+        return [(label, values[name]) for name, label in _FIELD_LABELS.items() if values.get(name)]
 
     @property
     def list_url(self) -> str:
@@ -136,11 +177,11 @@ class Thread(Dated):
 
     @property
     def heading(self) -> str:
-        return self.title or f"{self.get_kind_display().capitalize()} #{self.number}"
+        return self.title or f"{self.get_kind_display().capitalize()} {self.reference}"
 
     @property
-    def github_url(self) -> str:
-        return f"{self.repository.github_url}/{self.SEGMENTS[self.kind]}/{self.number}"
+    def external_url(self) -> str:
+        return self.tracker.url(self.repository.name, self.number, self.kind)
 
 
 class Label(models.Model):
@@ -154,6 +195,17 @@ class Label(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class TicketLink(models.Model):
+    """A thread's title names this ticket, or a ticket was told of this pull request."""
+
+    thread = models.ForeignKey(Thread, related_name="+", **unchecked(indexed=True))
+    # The other's id, though the archive may not have it.
+    other = models.BigIntegerField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.thread_id} to {self.other}"
 
 
 class _OfKind(models.Manager[Thread]):
@@ -204,6 +256,8 @@ class ThreadItem(Item):
     @property
     def guid(self) -> str:
         key = self.known_as[0] if self.known_as else self.key
+        if key.startswith("mail-"):
+            return f"gitbox:mail/{key.removeprefix('mail-')}"
         return f"gitbox:{self.earlier_repo or self.thread.repository.name}/{self.thread.number}/{key}"
 
     @property
@@ -312,10 +366,10 @@ class Comment(ThreadItem):
         return [] if is_hidden else self.earlier
 
     @property
-    def github_url(self) -> str:
+    def external_url(self) -> str:
         # A comment that came behind another in one mail is found by that one's anchor.
         anchor = self.anchor or (self.key.rsplit("-", 2)[0] if not self.key.startswith(_UNANCHORED) else None)
-        return f"{self.thread.github_url}#{anchor}" if anchor else self.thread.github_url
+        return f"{self.thread.external_url}#{anchor}" if anchor else self.thread.external_url
 
 
 class EventQuerySet(ItemQuerySet["Event"]):
@@ -324,6 +378,9 @@ class EventQuerySet(ItemQuerySet["Event"]):
 
     def merges(self) -> Self:
         return self.filter(kind="merged")
+
+    def moves_from(self, ticket_keys: Iterable[str]) -> Self:
+        return self.filter(kind="transferred", detail__in=list(ticket_keys))
 
     def reviews(self) -> Self:
         return self.filter(kind__in=REVIEW_KINDS)
@@ -337,7 +394,7 @@ class Event(ThreadItem):
     }
     VERDICTS = ("approved", "changes_requested", "dismissed")
     # These are on a thread's own page, and would drown everything else in a list or a feed.
-    MINOR = ("labeled", "unlabeled", "renamed", "force_pushed", "transferred")
+    MINOR = ("labeled", "unlabeled", "renamed", "force_pushed", "transferred", "changed", "linked")
 
     kind = models.CharField(max_length=20)
     # A commit's hash, a label, the old and new title, or what a reference came from.

@@ -8,7 +8,6 @@ from archive.fold.comments import fold_comments
 from archive.fold.copies import copy_of
 from archive.fold.mails import fold_mails
 from archive.models import (
-    Alias,
     Comment,
     Commit,
     DisownedMail,
@@ -25,6 +24,7 @@ from archive.parsers.observations import CommentSeen, CommitSeen, MailSeen
 from archive.parsers.parse import Parsed, parse
 from archive.parsers.wording import essence, short_digest
 from archive.store import item_sources
+from archive.store.rules import Rules
 
 
 def hide(sources: Collection[int], reason: str) -> int:
@@ -47,13 +47,13 @@ def fingerprint_of(parsed: Parsed) -> str:
 
 def items_in(source: int, parsed: Parsed) -> Iterator[Comment | Commit | Mail]:
     """Those that are shown and can be redacted, even if their text is taken from another copy."""
-    aliases = dict(Alias.objects.values_list("old", "new"))
-    own = [copy_of(seen, source, aliases) for seen in parsed.observations]
+    rules = Rules.load()
+    own = [copy_of(seen, source, rules.aliases) for seen in parsed.observations]
     yield from Commit.objects.filter(item__in=[copy.item for copy in own if isinstance(copy.seen, CommitSeen)])
     related = item_sources.related_to([copy for copy in own if isinstance(copy.seen, CommentSeen | MailSeen)])
-    copies = list(item_sources.stored_copies(related, set(), aliases))
+    copies = list(item_sources.stored_copies(related, set(), rules))
     for comment in fold_comments(copy for copy in copies if isinstance(copy.seen, CommentSeen)):
-        if any(copy.source == source for copy in comment.copies):
+        if any(copy.source == source and not copy.seen.quoted for copy in comment.copies):
             yield from Comment.objects.filter(item=comment.copies[0].item, key=comment.key)
     for mail in fold_mails(copy for copy in copies if isinstance(copy.seen, MailSeen)):
         if any(copy.source == source for copy in mail.copies):

@@ -12,6 +12,7 @@ from archive.moderation import purging
 from archive.operations import git_sync
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
+from archive.parsers.jira_names import repo_of
 from archive.parsers.observations import CommitSeen, MailSeen, Observation, ThreadSeen
 from archive.parsers.origins import Kind
 from archive.store import holding, item_sources
@@ -25,10 +26,10 @@ _READ_FOR_A_SAMPLE, _SAMPLE_SIZE = 200, 8
 
 
 def spellings_of(name: str) -> list[str]:
-    """A list or repository in any case, a repository under any of its names, or a file by any path to it."""
+    """A list or repository in any case and by any of its names, a Jira project by its key, or a file by any path."""
     name = storable(name)
     name = name.removesuffix(FIRST_IMPORT)
-    return [name, name.lower(), *_names_of(name), os.path.abspath(name)]  # noqa: PTH100
+    return [name, name.lower(), *_names_of(name), repo_of(name).lower(), os.path.abspath(name)]  # noqa: PTH100
 
 
 def find(name: str) -> Origin:

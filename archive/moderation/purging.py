@@ -25,7 +25,7 @@ def purge(redaction: Redaction) -> list[Observation]:
         for source, parsed in item_sources.parse_sources(
             {*withheld, *StoredOriginal.objects.held().values_list("id", flat=True)}
         ):
-            observations = rules.believed(parsed).observations
+            observations = rules.believed(source, parsed).observations
             own = [seen for seen in observations if redactions.covering([copy_of(seen, source, rules.aliases)])]
             if own and (kept := purged.survivors(observations, source, rules)) is not None:
                 StoredOriginal.objects.filter(id=source).update(form=Form.PURGED, packed=purged.packed(kept))

@@ -102,10 +102,10 @@ def _identify(redaction: Redaction, item: Target) -> None:
 
 
 def copies_of(item: Comment | Mail) -> list[Copy[Any]]:
-    aliases = Rules.load().aliases
+    rules = Rules.load()
     ((source, parsed),) = item_sources.parse_sources([item.source_id])
-    own = [copy_of(seen, source, aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
-    copies = list(item_sources.stored_copies(item_sources.related_to(own), set(), aliases))
+    own = [copy_of(seen, source, rules.aliases) for seen in parsed.observations if not isinstance(seen, ThreadSeen)]
+    copies = list(item_sources.stored_copies(item_sources.related_to(own), set(), rules))
     kind, fold = (CommentSeen, fold_comments) if isinstance(item, Comment) else (MailSeen, fold_mails)
     folded = fold(copy for copy in copies if isinstance(copy.seen, kind))
     same = (found.copies for found in folded if (found.key, found.copies[0].item) == (item.key, item.item))

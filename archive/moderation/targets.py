@@ -6,10 +6,12 @@ from django.core.exceptions import ValidationError
 
 from archive.fold import keys
 from archive.models import Alias, Comment, Commit, Mail, Redaction, Thread
+from archive.models.trackers import tracker_of
+from archive.parsers.jira_names import KEY
 from archive.queries import identifiers
 from archive.queries.identifiers import Target
 
-_THREAD_ADDRESS = re.compile(r"(?:/[^/]+){3}/[0-9]+/?")
+_THREAD_ADDRESS = re.compile(rf"(?:(?:/[^/]+){{3}}/[0-9]+|(?:/jira)?/browse/{KEY})/?")
 
 
 def find(target: str) -> list[Target]:
@@ -67,7 +69,7 @@ def _normal(address: str) -> str:
 def _short_names(redaction: Redaction) -> list[str]:
     repos = (redaction.repo, redaction.repo.partition("/")[2])
     if redaction.kind == Redaction.Kind.THREAD:
-        return [f"{repo}#{redaction.number}" for repo in repos]
+        return [tracker_of(repo).reference(repo, redaction.number or 0) for repo in repos]
     if redaction.kind == Redaction.Kind.COMMIT:
         return [redaction.keys[0][:length] for length in range(keys.SHORT_SHA, 41)]
     return list(redaction.keys) if redaction.kind == Redaction.Kind.MAIL else []

@@ -85,7 +85,7 @@ def mbox_entries() -> Iterator[bytes]:
 def _without_redacted(source: StoredOriginal, rules: Rules) -> Original | None:
     from archive.parsers import purged_originals  # Pydantic is slow to load.
 
-    observations = parse(original := source.original()).observations
+    observations = rules.believed(source.id, parse(original := source.original())).observations
     kept = [seen for seen in observations if not rules.redactions.covering([copy_of(seen, source.id, rules.aliases)])]
     return replace(original, form=Form.PURGED, data=purged_originals.dump(kept)) if kept else None
 

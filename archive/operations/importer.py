@@ -226,7 +226,7 @@ class Importer:
 
 def _without_purged(prepared: Prepared, rules: Rules) -> Prepared:
     """The original as it may be stored. It keeps its digest, so the next import knows it."""
-    kept = purged.survivors(prepared.parsed.observations, 0, rules) if rules.redactions else None
+    kept = purged.survivors(rules.believed(0, prepared.parsed).observations, 0, rules) if rules.redactions else None
     if kept is None:
         return prepared
     parsed = Parsed(kept, origins=prepared.parsed.origins)

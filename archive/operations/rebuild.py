@@ -30,6 +30,7 @@ from archive.models import (
     StoredOriginal,
     Thread,
     ThreadOutcome,
+    TicketLink,
     Withheld,
 )
 from archive.operations.admission import Admission, Permission, arrival_of
@@ -60,6 +61,7 @@ DERIVED: tuple[type[Model], ...] = (
     *COUNTED_MODELS,
     Label,
     ThreadOutcome,
+    TicketLink,
     Thread,
     MailThread,
     Repository,

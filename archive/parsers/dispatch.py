@@ -4,14 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from archive import limits
-from archive.parsers.apache import discussions, gitbox, gitwip, jira, mirror, push, svn
+from archive.parsers.apache import discussions, gitbox, gitwip, mirror, push, svn
 from archive.parsers.github import notifications
-from archive.parsers.mail import ordinary, senders
+from archive.parsers.jira import mail as tickets
+from archive.parsers.jira import relays
+from archive.parsers.mail import lists, ordinary, senders
 from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, Observation
 
+
+def _relay(mail: ParsedMail) -> list[Observation] | None:
+    """Its pull request is public even if its ticket is not. So the ticket is read only from mail to a public list."""
+    found = relays.parse(mail)
+    if found and any(map(lists.has_public_name, mail.lists)):
+        return [*tickets.of_relay(mail, relays.thread_in(found)), *found]
+    return found
+
+
 # Each parser returns None for a mail that is not its kind.
 _KINDS: tuple[tuple[Callable[[ParsedMail], bool], Callable[[ParsedMail], list[Observation] | None]], ...] = (
+    (senders.may_relay, _relay),
+    (senders.may_speak_for_jira, tickets.parse),
     (senders.may_notify, gitbox.parse),
     (senders.may_push, push.parse),
     (senders.may_notify, mirror.parse),
@@ -25,9 +38,6 @@ _KINDS: tuple[tuple[Callable[[ParsedMail], bool], Callable[[ParsedMail], list[Ob
 def notification_in(mail: ParsedMail, from_anyone: bool = False) -> list[Observation] | None:
     if len(body := limits.first_lines(mail.body)) < len(mail.body):
         mail = replace(mail, body=body, snippet=True)
-    if (from_anyone or senders.may_relay(mail)) and (inner := jira.relayed(mail)):
-        # Jira is sent notifications of threads, never pushes.
-        return gitbox.parse(inner) or mirror.parse(inner)
     return next(filter(None, (parse(mail) for may_send, parse in _KINDS if from_anyone or may_send(mail))), None)
 
 

@@ -45,6 +45,7 @@ class ThreadKind(StrEnum):
     ISSUE = "issue"
     DISCUSSION = "discussion"
     PULL = "pull"
+    TICKET = "ticket"
 
 
 class CommentKind(StrEnum):
@@ -74,6 +75,8 @@ class EventKind(StrEnum):
     RENAMED = "renamed"
     FORCE_PUSHED = "force_pushed"
     TRANSFERRED = "transferred"  # To this repository.
+    CHANGED = "changed"  # A field of a ticket.
+    LINKED = "linked"  # A ticket, to a pull request.
 
 
 @dataclass(kw_only=True)
@@ -86,6 +89,8 @@ class Seen:
     observed: datetime | None = None
     # Mail from GitHub itself, and not from Apache's notifiers.
     notification: bool = False
+    # For the main item in one of Jira's mails: that mail's Message-ID.
+    stands_for: str | None = None
 
     @property
     def known_at(self) -> Moment | None:
@@ -109,6 +114,8 @@ class ThreadSeen(Seen):
     labels: tuple[str, ...] | None = None
     # Whether its repository is public. None if the copy does not tell.
     public: bool | None = None
+    # Those of a ticket's fields that the copy tells, such as `resolution`.
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)
@@ -140,6 +147,8 @@ class CommentSeen(Seen):
     review: str | None = None
     # For a review's own text: the same original tells of its verdict, as an event.
     has_verdict: bool = False
+    # A ticket's description, as Jira repeats it under each mail, without its blank lines.
+    quoted: bool = False
     account: Account | None = None
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from archive.parsers.github_names import REPO
+from archive.parsers.jira_names import is_jira
 from archive.parsers.mail import lists, senders
 from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, MailSeen, Observation, ThreadSeen
@@ -29,6 +30,7 @@ class Reason(StrEnum):
     BACKUP = "backup"
     PAGE = "page"
     FETCH = "fetch"
+    JIRA = "jira"
 
 
 class OriginSeen(NamedTuple):
@@ -49,8 +51,14 @@ def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
     repositories: dict[str, OriginSeen] = {}
     for seen in observations:
         # A person's mail only quotes the repository that it names.
-        if seen.repo and not isinstance(seen, MailSeen):
-            name = seen.repo.lower()
+        if not seen.repo or isinstance(seen, MailSeen):
+            continue
+        name = seen.repo.lower()
+        if is_jira(name):
+            # Jira also mails of restricted tickets, to those who may read them. So only a mail's list makes it public.
+            is_open = not is_sent_privately and any(one.evidence for one in of_lists)
+            repositories[name] = OriginSeen(Kind.REPOSITORY, name, False, Reason.JIRA if is_open else "")
+        else:
             is_gitbox = _is_from_gitbox(seen, name) and not is_sent_privately
             said = seen.public if isinstance(seen, ThreadSeen) else None
             if name not in repositories or said is not None:
@@ -62,7 +70,18 @@ def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
                     evidence=Reason.GITBOX if is_gitbox else teller if said else "",
                     private_sign=teller if said is False else "",
                 )
-    return (*of_lists, *repositories.values()) or (OriginSeen(Kind.INPUT),)
+    origins = (*of_lists, *repositories.values())
+    return origins if any(one.suffices for one in origins) else (OriginSeen(Kind.INPUT), *origins)
+
+
+def origins_of_export(observations: list[Observation], is_apaches: bool, is_restricted: bool) -> tuple[OriginSeen, ...]:
+    """A piece of Jira's JSON. Another Jira may have a project of the same name, and that says nothing of Apache's."""
+    project, *others = dict.fromkeys((seen.repo or "").lower() for seen in observations)
+    origins = [OriginSeen(Kind.REPOSITORY, name, name == project and is_apaches) for name in (project, *others)]
+    if is_restricted:
+        restricted = OriginSeen(Kind.REPOSITORY, f"{project}/restricted", private_sign=Reason.JIRA)
+        return (restricted, *(one._replace(suffices=False) for one in origins))
+    return tuple(origins) if is_apaches else (OriginSeen(Kind.INPUT), *origins)
 
 
 def origins_of_mail(mail: ParsedMail, observations: list[Observation]) -> tuple[OriginSeen, ...]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from archive.originals import Form, Original, UnreadableError
 from archive.parsers import dispatch
-from archive.parsers.mail import mime
+from archive.parsers.jira_names import is_jira
+from archive.parsers.mail import mime, ordinary
 from archive.parsers.observations import CommentSeen, MailSeen, Observation
 from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
 from archive.parsers.wording import essence, short_digest
@@ -23,6 +24,13 @@ class Parsed:
     # Why there are no observations.
     problem: str = ""
     origins: tuple[OriginSeen, ...] = ()
+    # One of Jira's mails, read as ordinary mail. Links and redactions may name it so.
+    as_mail: MailSeen | None = None
+
+    @property
+    def root(self) -> str | None:
+        """For one of Jira's mails: the Message-ID that they all refer to, which no mail need have."""
+        return next(iter(self.as_mail.references), None) if self.as_mail else None
 
     @property
     def exact_id(self) -> str:
@@ -41,6 +49,11 @@ def parse(original: Original) -> Parsed:
         if original.form is Form.MAIL:
             return _mail(original)
         # The libraries for the other forms are slow to load, and most imports are only mail.
+        if original.form is Form.BACKUP and original.data.startswith(b'{"ticket":'):
+            from archive.parsers.jira import pieces as of_jira
+
+            observations, origins = of_jira.parse(original.data)
+            return Parsed(observations, origins=origins)
         if original.form is Form.BACKUP:
             from archive.parsers.github.backups import pieces
 
@@ -68,7 +81,10 @@ def _mail(original: Original) -> Parsed:
     if not (mail.body.strip() or mail.subject or mail.sender_address or mail.attachments):
         raise UnreadableError("the mail has no sender, subject or text")
     observations = dispatch.observe(mail)
-    return Parsed(observations, mail.message_id, origins=origins_of_mail(mail, observations))
+    parsed = Parsed(observations, mail.message_id, origins=origins_of_mail(mail, observations))
+    if len(observations) > 1 and all(is_jira(seen.repo) for seen in observations):
+        parsed.as_mail, observations[1].stands_for = ordinary.parse(mail), mail.message_id
+    return parsed
 
 
 def _with_origins(observations: list[Observation]) -> Parsed:

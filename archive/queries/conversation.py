@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 
 from archive.fold import keys
+from archive.fold.references import Reference, references_in
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
+from archive.models.trackers import GITHUB, Tracker
 from archive.queries.timeline import in_order
 
 M = TypeVar("M", bound=Model)
@@ -22,16 +24,18 @@ class Provenance:
     # Values of `Item.via`.
     kinds: frozenset[str]
     lists: list[str]
+    tracker: Tracker = GITHUB
 
     @classmethod
-    def named(cls, names: Iterable[str]) -> "Provenance":
+    def named(cls, names: Iterable[str], tracker: Tracker = GITHUB) -> "Provenance":
         """From kinds of source and addresses of lists."""
         names = set(names)
-        return cls(frozenset(name for name in names if "@" not in name), sorted(name for name in names if "@" in name))
+        lists = sorted(name for name in names if "@" in name)
+        return cls(frozenset(names.difference(lists)), lists, tracker)
 
     @classmethod
-    def of(cls, items: Iterable[Item]) -> "Provenance":
-        return cls.named(name for item in items for name in (*item.via.split(), *item.lists))
+    def of(cls, items: Iterable[Item], tracker: Tracker) -> "Provenance":
+        return cls.named((name for item in items for name in (*item.via.split(), *item.lists)), tracker)
 
     @property
     def caveat(self) -> str:
@@ -42,7 +46,7 @@ class Provenance:
         if "notification" in self.kinds:
             return "GitHub mails no edits, and only what its reader was subscribed to."
         if "mail" in self.kinds:
-            return "Approvals, labels and most edits are never mailed, and the state is the last one known."
+            return self.tracker.mail_caveat
         return "A saved page may have only part of a thread." if self.kinds else ""
 
 
@@ -54,6 +58,8 @@ class ThreadContents:
     landed: list[Commit]
     proposed: list[Commit]
     mentions: list[Item]
+    # For a ticket: the commits whose subject has its key.
+    naming: list[Commit]
     # If `items` has only some of the comments: the `kind`, `author`, `bot` and `path` of them all.
     outline: Sequence[Any] = ()
 
@@ -101,14 +107,14 @@ class ThreadContents:
         others = [commit for commit in self.proposed if commit.sha not in places]
         groups = [
             ("Merged as" if self.thread.state == Thread.State.MERGED else "Commits that close it", self.landed),
-            ("Commits", current),
+            ("Commits", current or self.naming),
             ("Other commits proposed" if current else "Proposed commits", others),
         ]
         return [(heading, commits) for heading, commits in groups if commits]
 
     @property
     def provenance(self) -> Provenance:
-        return Provenance.of(item for item in self.items if not isinstance(item, Mail))
+        return Provenance.of((item for item in self.items if not isinstance(item, Mail)), self.thread.tracker)
 
     @property
     def files(self) -> list[str]:
@@ -129,13 +135,20 @@ def gather(
     landed = [commit for commit in commits if thread.number in commit.closes]
     if replies is None:
         replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
+    mentions = [item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies]
+    naming = [item for item in mentions if isinstance(item, Commit) and thread.key and _has_key(item, thread.key)]
     return ThreadContents(
         thread=thread,
         items=in_order([*own, *landed, *replies]),
         landed=landed,
         proposed=[commit for commit in commits if commit not in landed],
-        mentions=[item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies],
+        mentions=[item for item in mentions if item not in naming],
+        naming=naming,
     )
+
+
+def _has_key(commit: Commit, key: str) -> bool:
+    return Reference("ticket", key) in references_in(commit.subject, None)
 
 
 def outline_of(thread: Thread) -> ThreadContents:

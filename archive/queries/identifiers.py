@@ -1,6 +1,7 @@
-"""Finds the items that a URL here or on GitHub, a number, a hash or a Message-ID names."""
+"""Finds the items that a URL here or on a tracker, a number, a key, a hash or a Message-ID names."""
 
 import re
+from collections.abc import Collection
 from urllib.parse import unquote
 
 from django.db.models import Q, QuerySet
@@ -9,6 +10,8 @@ from archive.fold import keys
 from archive.fold.copies import copy_of
 from archive.models import Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
 from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
+from archive.parsers.jira_names import KEY
+from archive.queries import tickets
 from archive.store import item_sources
 from archive.store.changes import ITEM_MODELS
 
@@ -19,6 +22,7 @@ _URL = re.compile(r"(?:https?://[^/\s]+|(?:www\.)?github\.com)?(?P<path>/[^?#\s]
 _NUMBER = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})?#)?(?P<number>{NUMBER})")
 _HASH = re.compile(rf"(?:(?P<repo>{REPO}|{REPO_NAME})@)?(?P<sha>[0-9a-fA-F]{{7,64}})")
 _MAIL = re.compile(r"/mail/([0-7][0-9a-f]{15})(?:#mail-([0-7][0-9a-f]{15}))?")
+_TICKET = re.compile(rf"(?:/jira)?/browse/(?P<key>{KEY})/?(?:#(?P<anchor>[\w-]{{1,60}}))?")
 _MESSAGE_ID = re.compile(r"<([^\s<>]{1,500})>|([^\s<>]{1,250}@[^\s<>]{1,250})")
 
 
@@ -32,7 +36,9 @@ def resolve(text: str, within: str | None = None) -> list[Target]:
     found: list[Target] = []
     if number := _NUMBER.fullmatch(text):
         threads = Thread.objects.filter(number=int(number["number"]))
-        found += _narrowed(threads, number["repo"] or within)
+        repo = number["repo"] or within
+        found += _narrowed(threads if repo else threads.exclude(kind=Thread.Kind.TICKET), repo)
+    found += tickets.by_key([text.upper()]).values()
     if sha := _HASH.fullmatch(text):
         found += _narrowed(Commit.objects.with_hash(sha["sha"].lower()), sha["repo"] or within)
     found += Commit.objects.revisions_named(text)
@@ -48,6 +54,7 @@ def by_message_id(message_id: str) -> list[Item]:
     parsed = item_sources.parse_sources(sources[:MOST_CANDIDATES])
     own = [(source, found) for source, found in parsed if found.message_id == message_id]
     copies = [copy_of(seen, source, aliases) for source, found in own for seen in found.observations]
+    copies = [copy for copy in copies if not getattr(copy.seen, "quoted", False)]
     items = {keys.mail_id(message_id), *(copy.item for copy in copies)}
     # The most important item in a mail stands for it: its comment, not the opening that came with it.
     for rows in (
@@ -90,12 +97,18 @@ def _by_url(local: str) -> list[Target]:
     commit = COMMIT_URL.match(f"https://github.com{local}")
     if commit and (found := _narrowed(Commit.objects.with_hash(commit[2]), commit[1])):
         return found
-    place = place_of(f"https://github.com{local}")
-    if not place:
+    if ticket := _TICKET.fullmatch(local):
+        anchor = ticket["anchor"] and ticket["anchor"].replace("action_", "comment-")
+        return _at_anchor(tickets.by_key([ticket["key"]]).values(), anchor)
+    if not (place := place_of(f"https://github.com{local}")):
         return []
-    threads = Thread.objects.in_bulk_by_number([(Alias.objects.current_name(place.repo), place.number)]).values()
-    keyed = Q(key=place.anchor) | Q(known_as__icontains=f'"{place.anchor}"')
-    comments = [comment for thread in threads if place.anchor for comment in thread.comments.filter(keyed)]
+    threads = Thread.objects.in_bulk_by_number([(Alias.objects.current_name(place.repo), place.number)])
+    return _at_anchor(threads.values(), place.anchor)
+
+
+def _at_anchor(threads: Collection[Thread], anchor: str | None) -> list[Target]:
+    keyed = Q(key=anchor) | Q(known_as__icontains=f'"{anchor}"')
+    comments = [comment for thread in threads if anchor for comment in thread.comments.filter(keyed)]
     return [*(comments or threads)]
 
 

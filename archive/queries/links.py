@@ -7,8 +7,8 @@ from django.conf import settings
 
 from archive.fold import keys
 from archive.fold.references import Reference
-from archive.models import Alias, Commit, MailThread, Thread
-from archive.queries import counts
+from archive.models import Alias, Commit, Thread
+from archive.queries import counts, tickets
 from archive.reversing import url_prefix
 from archive.text.display import shown_title
 
@@ -85,8 +85,10 @@ def _people(references: set[Reference]) -> dict[Reference, Destination]:
 def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
     if not references:
         return {}
-    rows = MailThread.objects.filter(ticket__in=[ref.name for ref in references][:500])
-    ours = {thread.ticket: Destination(thread.get_absolute_url(), _title(thread.subject)) for thread in rows}
+    names = [ref.name for ref in references][:500]
+    ours = {
+        key: Destination(one.get_absolute_url(), _title(one.heading)) for key, one in tickets.pages_of(names).items()
+    }
     return {
         ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}") for ref in references
     }

@@ -32,7 +32,11 @@ def _about_the_thread_itself(query: str, found: Found) -> Iterator[Notice]:
     """On GitHub, `is:pr author:mira` lists what Mira opened, and here it does not. Offer the filter that does."""
     qualifiers = [one for one, negated in syntax.filters_in(query) if not negated]
     kinds = {filters.read_value(one.name, one.value) for one in qualifiers if one.name == "is"}
-    if found.plan.texts or kinds.isdisjoint(("pr", "issue", "discussion", "merged", "landed")) or "review" in kinds:
+    if (
+        found.plan.texts
+        or kinds.isdisjoint(("pr", "issue", "discussion", "ticket", "merged", "landed"))
+        or "review" in kinds
+    ):
         return
     for one in qualifiers:
         if one.name == "author":

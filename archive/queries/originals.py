@@ -21,7 +21,7 @@ def why_withheld(source: StoredOriginal, redacted: bool, removed: bool) -> str |
     if source.form == Form.PAGE:
         return "This came from a saved web page. Those are not served, since one may hold private details."
     if source.form == Form.BACKUP:
-        return "This came from a backup of GitHub's data, and no mail told of it."
+        return "This came from a backup of GitHub or an export of Jira, and no mail told of it."
     if source.form == Form.GIT:
         return "This came from the git repository, and no mail told of it."
     if redacted or source.form == Form.PURGED:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from archive.fold import keys
 from archive.models import Thread, ThreadOutcome
 from archive.models.outcomes import Outcome, name_in
+from archive.models.trackers import tracker_of
 
 _LONGEST_CHAIN, _MOST_FROM_OTHERS = 10, 10
 
@@ -20,7 +21,7 @@ class Step:
     name: str
     thread: Thread | None
     evidence: str
-    # The other thread's path, here and on GitHub.
+    # The other thread's path here, or else its URL on its tracker.
     path: str = ""
 
 
@@ -67,7 +68,7 @@ def _chain(thread: Thread, first: Outcome, known: dict[tuple[str, int], Thread |
             if (place := (outcome.repo, outcome.number)) not in known:
                 known[place] = Thread.objects.in_bulk_by_number([place]).get(place)
             other = known[place]
-            path = other.get_absolute_url() if other else f"/{outcome.repo}/issues/{outcome.number}"
+            path = other.get_absolute_url() if other else tracker_of(outcome.repo).url(outcome.repo, outcome.number)
         if other and other in (thread, *(step.thread for step in steps)):
             break
         name = name_in(thread.repository.name, outcome.repo, outcome.number)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
 from archive.models import MailingList, ProjectMember, Repository, StoredCount
+from archive.parsers import jira_names
 from archive.reversing import url_prefix
 from archive.store.counts import scope_id
 
@@ -79,4 +80,5 @@ def _name_of_list(address: str) -> str:
 def _name_of_owner(repository: Repository) -> str:
     """Apache owns the repositories of all its projects, and each one's name starts with its project's."""
     owner, _, name = repository.name.lower().partition("/")
-    return name.removeprefix("incubator-").partition("-")[0] or owner if owner == "apache" else owner
+    is_shared = owner in ("apache", jira_names.OWNER)
+    return name.removeprefix("incubator-").partition("-")[0] or owner if is_shared else owner

@@ -6,7 +6,6 @@ from typing import Any
 from archive.indexing.documents import KINDS
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Push, Thread
 from archive.models.items import stamp_of
-from archive.models.operations import GITHUB_URL
 from archive.models.outcomes import Outcome
 from archive.queries.results import Result, Results
 from archive.text.display import is_masking, masked
@@ -32,7 +31,20 @@ def thread_record(thread: Thread) -> Record:
         "landed": thread.landed,
         "labels": thread.labels,
         "state_reason": thread.state_reason or None,
-        "outcomes": _outcome_records(thread, GITHUB_URL),
+        "outcomes": _outcome_records(thread, thread.tracker.host),
+        **(_ticket_fields(thread) if thread.key else {}),
+    }
+
+
+def _ticket_fields(ticket: Thread) -> Record:
+    values = ticket.field_values
+    return {
+        "key": ticket.key,
+        "resolution": ticket.resolution,
+        "status": values.get("status"),
+        "ticket_type": values.get("type"),
+        "assignee": values.get("assignee"),
+        "fix_versions": values["fix_versions"].split(", ") if "fix_versions" in values else [],
     }
 
 
@@ -55,6 +67,7 @@ def _of_thread(kind: str, item: Comment | Event) -> Record:
         "bot": item.bot,
         "created": item.stamp,
         "lists": item.lists,
+        **({"key": key} if (key := item.thread.key) else {}),
     }
 
 
@@ -166,6 +179,7 @@ def result_record(result: Result, base_url: str) -> Record:
         "kind": KINDS[found.kind] if isinstance(found, Thread) else "commit" if isinstance(found, Commit) else "mail",
         "repo": repository.name if repository else None,
         "number": found.number if isinstance(found, Thread) else None,
+        "key": found.key if isinstance(found, Thread) else None,
         "sha": found.sha if isinstance(found, Commit) else None,
         "title": (found.title if isinstance(found, Thread) else found.subject) or None,
         "state": found.state if isinstance(found, Thread) else None,

@@ -43,5 +43,7 @@ def overview_of(repository: Repository) -> Overview:
         files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
         reviewers=list(reviewers.filter(bot=False).order_by("-count", "label")[:_TOP]),
         earlier_names=repository.earlier_names(),
-        sources=Provenance.named(counts.read("sources", repository.id).values_list("label", flat=True)),
+        sources=Provenance.named(
+            counts.read("sources", repository.id).values_list("label", flat=True), repository.tracker
+        ),
     )

@@ -61,6 +61,11 @@ class Bodies:
                 self._references[item.id] = references
 
     def _markdown(self, comment: Comment, text: str) -> str:
+        if comment.thread.tracker.markup == "jira":
+            from archive.text import jira_markup  # It is slow to load, and most pages have no ticket.
+
+            converted = jira_markup.to_markdown(shown(text), self.budget.jira_markup)
+            return markdown.as_typed(shown(text)) if converted is None else markdown.to_html(converted, self.budget)
         html = markdown.to_html(text, self.budget)
         # Each suggestion shows the lines that it would replace.
         suggestions = html.count('<pre lang="suggestion">')
@@ -73,7 +78,7 @@ class Bodies:
         decorator = Decorator(_repo_of(item), destinations, self.budget.colourer, base_url=self._base_url)
         text = self._texts[item.id]
         if isinstance(item, Comment):
-            decorator.origin, decorator.anchor = item.thread.github_url, item.key
+            decorator.origin, decorator.anchor = item.thread.external_url, item.key
             if item.path and "```suggestion" in text and '<pre lang="suggestion">' in self._html[item.id]:
                 decorator.language, replaced = language_of(item.path), _lines_replaced_by(item)
                 decorator.replaced_line = replaced and shown(replaced)

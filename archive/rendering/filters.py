@@ -60,9 +60,9 @@ def day(at: datetime | None) -> SafeString:
 
 
 def person(login: str | None) -> SafeString:
-    """A GitHub login, as a link to its page."""
-    if not login:
-        return SafeString('<span class="person">Someone</span>')
+    """A login or a name, as a link to its page. In Jira a name may be an address, which has none."""
+    if not login or "@" in login or "/" in login:
+        return SafeString(f'<span class="person">{escape(shown(login or "Someone"))}</span>')
     url = url_prefix("person") + quote(login)
     return SafeString(f'<a class="person" href="{url}">{escape(shown(login))}</a>')
 

@@ -129,7 +129,7 @@ class Decorator:
         """`text` is escaped HTML with no tags in it."""
 
         def link(found: re.Match[str]) -> str:
-            reference = None if found["url"] else references.reference_of(found, self.repo)
+            reference = None if found["url"] or found["browsed"] else references.reference_of(found, self.repo)
             destination = self.destinations.get(reference) if reference else None
             return f"{self._anchor(destination)}{found[0]}</a>" if destination else found[0]
 

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from archive.jumps import destinations
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
 from archive.parsers.github_names import NUMBER, REPO, SHA
-from archive.queries import conversation, outcomes, texts, timeline
+from archive.queries import conversation, outcomes, texts, tickets, timeline
 from archive.queries.texts import text_url
 from archive.text import prose
 from archive.text.allowance import Allowance, fair_share
@@ -54,7 +55,9 @@ def joined(pages: list[str]) -> str:
 
 
 def link_to(path: str, base_url: str) -> str:
-    """An archive that has no URL of its own points to GitHub for the pages that are there too."""
+    """An archive that has no URL of its own points to GitHub or Jira for the pages that are there too."""
+    if not base_url and path.startswith("/jira/browse/"):
+        return settings.ARCHIVE_JIRA_URL + path.removeprefix("/jira")
     return (base_url or ("https://github.com" if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
 
 
@@ -108,6 +111,7 @@ class _Writer:
         self._load(found.items)
         facts = [f"{thread.get_kind_display().capitalize()} {thread}", thread.shown_state]
         facts += [f"labels: {label(', '.join(thread.labels))}"] if thread.labels else []
+        facts += [f"{name.lower()}: {label(value)}" for name, value in thread.shown_fields]
         has_description = any(item.key == "description" for item in found.items)
         items = [item for item in found.items if not (has_description and item.key == "opened")]
         entries = [entry for block in timeline.blocks_of(items) for entry in self._block(block)]
@@ -118,6 +122,9 @@ class _Writer:
             )
             entries[has_description:has_description] = ["## Verdicts\n\n" + "\n".join(verdicts), "## Timeline"]
         entries[:0] = self._outcomes(thread)
+        if linked := tickets.linked_to(thread):
+            lines = (f"- {self._link(str(one), one)} ({one.shown_state}) {label(one.heading)}" for one in linked)
+            entries.append(f"## {thread.tracker.linked_heading}\n\n" + "\n".join(lines))
         for heading, commits in found.commit_groups:
             entries.append(f"## {heading}\n\n" + "\n".join(map(self._commit_line, commits)))
         return facts, entries
@@ -180,7 +187,7 @@ class _Writer:
             )
             text = "\n\n".join([*parts, *(f"[attached: {file['name']}]" for file in item.attachments)])
         elif item.is_withheld:
-            return f"{heading}: removed on GitHub"
+            return f"{heading}: removed on {item.thread.tracker.name}"
         else:
             text = _with_quotations_folded(_HIDDEN.sub(lambda found: "" if found[1] else found[0], body))
         heading += ", of which the archive has only the start" * item.truncated

@@ -22,10 +22,14 @@ def why_lines(found: Record) -> Iterator[str]:
     groups = _by_pull(found["changes"])
     for changes in (changes for changes in groups if not changes[0]["earlier"]):
         yield from ("", *_pull(found, changes))
+    for ticket in found["tickets"]:
+        state = one_line(ticket["resolution"] or ticket["state"])
+        yield from ("", f"Ticket {ticket['key']}", f"  {one_line(ticket['title'])} ({state})", f"    {link_of(ticket)}")
+        yield from _quoted(ticket["description"], _LINES_OF_A_COMMENT)
     yield from ("", *_reviews(found))
-    if found["references"]:
+    if others := [reference for reference in found["references"] if reference["kind"] != "ticket"]:
         yield from ("", "Related issues, pull requests and mail")
-        for reference in found["references"]:
+        for reference in others:
             yield from (f"  {one_line(reference['title'])}", f"    {link_of(reference)}")
     if earlier := [changes for changes in groups if changes[0]["earlier"]]:
         yield from ("", "Earlier changes")

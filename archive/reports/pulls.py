@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from archive.models import Comment, Event, Thread
+from archive.models.trackers import tracker_of
 from archive.parsers.github_names import is_named
 from archive.queries import people
 from archive.reports.parts import Count, Figure, Links, Listed
 from archive.reports.scopes import Period
-from archive.reversing import page_url
 from archive.text.display import shown
 
 _COLUMNS = (
@@ -37,8 +37,8 @@ _FIGURES = {
     "landed": ("landed by a commit", Q(landed=True), "is:landed closed:", "ended"),
     "issues_opened": (
         "issues opened",
-        Q(kind="issue", transferred_to=None),
-        "is:issue -is:transferred opened:",
+        Q(kind__in=("issue", "ticket"), transferred_to=None),
+        "(is:issue OR is:ticket) -is:transferred opened:",
         "created",
     ),
 }
@@ -138,10 +138,11 @@ class Pulls:
 
     def listed(self, row: Any, when: datetime | None) -> Listed:
         repository = self._repositories[row.repository_id]
+        tracker = tracker_of(repository)
         return Listed(
-            name=f"{repository}#{row.number}",
-            title=shown(row.title or f"#{row.number}"),
-            url=self._links.to(page_url("thread", repository, Thread.SEGMENTS[row.kind], row.number)),
+            name=tracker.reference(repository, row.number),
+            title=shown(row.title or tracker.reference(repository, row.number, repository)),
+            url=self._links.to(tracker.path(repository, row.number, row.kind)),
             author=row.author and shown(row.author),
             day=when.date().isoformat() if when else None,
         )

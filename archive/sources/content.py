@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 from archive import limits
 from archive.originals import Form, Hints, Original, SetAside, UnreadableError
 from archive.parsers.dates import from_epoch
-from archive.sources import backups, mbox, streams
+from archive.sources import backups, jira, mbox, streams
 from archive.sources.streams import Chunks, ExpansionGuard
 
 Found = Iterator[Original | SetAside]
@@ -141,7 +141,9 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
 
 
 def _read_json(name: str, data: bytes, hints: Hints) -> Found:
-    if backups.is_from_github(data):
+    if jira.is_from_jira(data):
+        yield from jira.read(name, data)
+    elif backups.is_from_github(data):
         yield from backups.read(name, data)
     else:
         yield Original(name, Form.PAGE, streams.whole(iter([data]), limits.PAGE_BYTES, "a page"), hints)

@@ -33,6 +33,7 @@ from archive.models import (
     Withheld,
 )
 from archive.models.items import Dated
+from archive.parsers.jira_names import place_of_key
 from archive.store.counts import CountChanges
 
 ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
@@ -171,6 +172,8 @@ class Changes:
         for kind, name, where, _ in references_in(text, repo):
             if where and kind == "thread":
                 targets[keys.thread_id(where, int(name))] = None
+            elif kind == "ticket":
+                targets[keys.thread_id(*place_of_key(name))] = None
             elif where and kind == "commit":
                 targets[keys.commit_family_id(where, name)] = None
         targets.pop(row.conversation_id, None)

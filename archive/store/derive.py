@@ -63,7 +63,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
 
     Sources that were derived before go through `rederive`, which gives `earlier`.
     """
-    batch = [(source, rules.believed(parsed)) for source, parsed in batch]
+    batch = [(source, rules.believed(source, parsed)) for source, parsed in batch]
     sources = {source for source, _ in batch}
     arrived = [copy_of(seen, source, rules.aliases) for source, parsed in batch for seen in parsed.observations]
     thread_copies = [copy for copy in arrived if isinstance(copy.seen, ThreadSeen)]
@@ -77,7 +77,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
             bulk.delete(model, "source_id", sources)
         related.stored = {(item, source) for item, source in related.stored if source not in sources}
     item_sources.record([*copies, *_without_items(thread_copies, copies)], related)
-    stored = list(item_sources.stored_copies(related, sources, rules.aliases))
+    stored = list(item_sources.stored_copies(related, sources, rules))
 
     ids = Ids([*arrived, *stored])
     for copy in thread_copies:
@@ -112,11 +112,15 @@ def _record_parses(batch: Batch, thread_copies: list[Copy[ThreadSeen]]) -> set[i
     """Returns the Message-IDs of the notifications, as numbers."""
     threads = {copy.source: copy.item for copy in thread_copies}
     readings = [
-        (source, PARSER_VERSION, keys.mail_id(parsed.message_id) if parsed.message_id else None, threads.get(source))
+        (source, PARSER_VERSION, _number_of(parsed.message_id), threads.get(source), _number_of(parsed.root))
         for source, parsed in batch
     ]
-    bulk.insert_values(ParseRecord, ("source_id", "parser_version", "message", "thread"), readings)
-    return {message for _, _, message, thread in readings if message and thread}
+    bulk.insert_values(ParseRecord, ("source_id", "parser_version", "message", "thread", "root"), readings)
+    return {message for _, _, message, thread, _ in readings if message and thread}
+
+
+def _number_of(message_id: str | None) -> int | None:
+    return keys.mail_id(message_id) if message_id else None
 
 
 class _Folding:

@@ -1,6 +1,6 @@
 """Finds the stored copies that have to be folded together with some new ones."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from archive.fold.copies import Copy, copy_of
 from archive.models import ItemSource, ParseRecord, StoredOriginal
 from archive.parsers.observations import MailSeen, ThreadSeen
 from archive.parsers.parse import Parsed, message_id_in, parse
+from archive.store.rules import Rules
 
 _BATCH_BYTES = 6_000_000
 _COLUMNS = ("item", "source_id", "text_hash", "loose")
@@ -49,10 +50,11 @@ def related_to(copies: Sequence[Copy[Any]], also_items: Iterable[int] = ()) -> R
     return related
 
 
-def stored_copies(related: RelatedCopies, skip: set[int], aliases: Mapping[str, str]) -> Iterator[Copy[Any]]:
+def stored_copies(related: RelatedCopies, skip: set[int], rules: Rules) -> Iterator[Copy[Any]]:
     for source_id, parsed in parse_sources({source for _, source in related.stored} - skip):
-        for seen in parsed.observations:
-            if not isinstance(seen, ThreadSeen) and (copy := copy_of(seen, source_id, aliases)).item in related.items:
+        for seen in rules.believed(source_id, parsed).observations:
+            copy = None if isinstance(seen, ThreadSeen) else copy_of(seen, source_id, rules.aliases)
+            if copy and copy.item in related.items:
                 yield copy
 
 

@@ -1,4 +1,4 @@
-"""What became of a thread. Facts come first: commits, and GitHub's own fields. Then come people's plain statements."""
+"""What became of a thread. Facts come first: commits, and the tracker's own fields. Then people's plain statements."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -39,7 +39,7 @@ def outcomes_of(threads: Collection[Thread]) -> dict[int, list[Outcome]]:
     taken = {key: one for key, one in ended.items() if one.was_taken}
     closed = {key: one for key, one in ended.items() if one.state == Thread.State.CLOSED}
     claims = defaultdict(list)
-    for claim in (*_reverts(taken), *_landings(closed), *_by_github(closed), *_stated(ended)) if ended else ():
+    for claim in (*_reverts(taken), *_landings(closed), *_by_tracker(closed), *_stated(ended)) if ended else ():
         claims[claim.thread.id].append(claim)
     return {thread.id: _weighed(claims[thread.id]) for thread in threads}
 
@@ -151,13 +151,14 @@ def _came_in(commit: Any, thread: Thread) -> bool:
     return bool(commit.pull_id and commit.pull_ended and commit.pull_ended >= (thread.created or UNDATED))
 
 
-def _by_github(threads: dict[int, Thread]) -> Iterator[_Claim]:
-    moved = {thread.transferred_to: thread for thread in threads.values() if thread.transferred_to}
-    transfers = Event.objects.filter(thread_id__any=moved, kind="transferred").select_related("thread__repository")
-    for event in {event.thread_id: event for event in transfers.order_by("at")}.values():
+def _by_tracker(threads: dict[int, Thread]) -> Iterator[_Claim]:
+    moved = {thread: thread.transferred_to for thread in threads.values() if thread.transferred_to}
+    transfers = Event.objects.filter(thread_id__any=moved.values(), kind="transferred")
+    last = {event.thread_id: event for event in transfers.select_related("thread__repository").order_by("at")}
+    for thread, event in ((thread, last[new]) for thread, new in moved.items() if new in last):
         other = event.thread.repository.name, event.thread.number
-        yield _Claim(moved[event.thread_id], Kind.TRANSFERRED, other, event.at, event.thread.get_absolute_url())
-    for thread in (thread for thread in threads.values() if thread.state_reason == "duplicate"):
+        yield _Claim(thread, Kind.TRANSFERRED, other, event.at, event.thread.get_absolute_url())
+    for thread in (one for one in threads.values() if one.state_reason == "duplicate" or one.resolution == "Duplicate"):
         yield _Claim(thread, Kind.DUPLICATE, None, thread.ended or thread.at, thread.get_absolute_url())
 
 

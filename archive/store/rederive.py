@@ -95,7 +95,7 @@ def _headings_in(parsed_sources: Iterable[tuple[int, Parsed]], rules: Rules) -> 
     copies = (
         copy_of(seen, source, rules.aliases)
         for source, parsed in parsed_sources
-        for seen in rules.believed(parsed).observations
+        for seen in rules.believed(source, parsed).observations
         if isinstance(seen, ThreadSeen)
     )
     by_thread = grouped((copy for copy in copies if not rules.hides([copy])), thread_key)

@@ -20,6 +20,7 @@ from archive.models import (
     StoredOriginal,
     Thread,
     ThreadOutcome,
+    TicketLink,
 )
 from archive.store.changes import DETAILS, ITEM_MODELS, KEYED_MODELS
 from archive.store.counts import CountChanges
@@ -39,11 +40,10 @@ def remove_leftovers() -> None:
     for derived in (*ITEM_MODELS, *DETAILS):
         _in_batches(_without(derived, ItemSource, item="item"), "item", _forget_items)
     _in_batches(_without(Thread, ItemSource, repository="repository_id", number="number"), "id", _forget_threads)
-    _in_batches(_without(Label, Thread, id="thread_id"), "thread_id", partial(bulk.delete, Label, "thread_id"))
+    for detail in (Label, ThreadOutcome, TicketLink):
+        _in_batches(_without(detail, Thread, id="thread_id"), "thread_id", partial(bulk.delete, detail, "thread_id"))
     for orphans in (_without(PullCommit, Commit, id="commit_id"), _without(PullCommit, Thread, id="thread_id")):
         _in_batches(orphans, "commit_id", partial(bulk.delete, PullCommit, "commit_id"))
-    orphans = _without(ThreadOutcome, Thread, id="thread_id")
-    _in_batches(orphans, "thread_id", partial(bulk.delete, ThreadOutcome, "thread_id"))
     _in_batches(_without(MailThread, Mail, thread_id="id"), "id", partial(bulk.delete, MailThread, "id"))
     _in_batches(_without(Repository, Thread, repository_id="id"), "id", drop_if_empty)
 

@@ -1,10 +1,10 @@
 """The admin's decisions, which every fold obeys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from archive.fold.copies import Copy
+from archive.fold.copies import Copy, copy_of
 from archive.fold.redactions import RedactionRule, RedactionRules, sole_sources
 from archive.models import Alias, BotRule, DisownedMail, Redaction
 from archive.parsers.bots import is_bot
@@ -31,11 +31,16 @@ class Rules:
             disowned.setdefault(message_id_in(name), set()).add(name)
         return cls(aliases, dict(BotRule.objects.values_list("login", "is_bot")), redactions, disowned)
 
-    def believed(self, parsed: Parsed) -> Parsed:
-        """A disowned mail says nothing."""
+    def believed(self, source: int, parsed: Parsed) -> Parsed:
+        """A disowned mail says nothing. And one of Jira's that was redacted as mail says nothing of its ticket."""
         names = self.disowned.get(parsed.message_id or "")
-        is_disowned = names and (parsed.message_id in names or parsed.exact_id in names)
-        return Parsed(message_id=parsed.message_id) if is_disowned else parsed
+        if names and (parsed.message_id in names or parsed.exact_id in names):
+            return Parsed(message_id=parsed.message_id)
+        if self.redactions and parsed.as_mail and self.hides([copy_of(parsed.as_mail, source, self.aliases)]):
+            # Its comment is kept, so that the other copies of that are hidden with it.
+            hidden = (seen for seen in parsed.observations if self.hides([copy_of(seen, source, self.aliases)]))
+            return replace(parsed, observations=[parsed.as_mail, *hidden])
+        return parsed
 
     def hides(self, copies: Sequence[Copy[Any]]) -> bool:
         """Whether the item folded from these copies is redacted."""

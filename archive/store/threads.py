@@ -21,6 +21,7 @@ from archive.store.closed_by_commit import mark_landed
 from archive.store.outcomes import respell_outcomes, update_outcomes
 from archive.store.pulls import join_commits
 from archive.store.rules import Rules
+from archive.store.tickets import mark_moved, moved_away, replace_ticket_links
 from archive.store.transfers import mark_transferred, opened_with
 
 _NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)
@@ -54,10 +55,12 @@ def update_threads(
     shrunk = {row.thread_id for model in (Comment, Event) for row in changes.removed[model]}
     _count(threads, set(threads) if recount else shrunk & threads.keys(), changes)
     had_transfer = any(event.kind == "transferred" for event in changes.removed[Event])
-    for other in opened_with([*stored.values(), *threads.values()], had_transfer):
+    events = (*changes.added[Event].values(), *changes.removed[Event])
+    for other in (*opened_with([*stored.values(), *threads.values()], had_transfer), *moved_away(events)):
         if other.id not in stored:
             stored[other.id], threads[other.id] = other, duplicate(other)
     mark_transferred(threads.values())
+    mark_moved(threads.values())
     for thread in stored.values():
         changes.counts.count(thread, -1)
     for key in stored.keys() | threads.keys():
@@ -77,16 +80,19 @@ def update_threads(
             changes.threads.add(key)
     bulk.replace(Thread, stored, list(threads.values()))
     _replace_labels({key: thread.labels for key, thread in stored.items()}, threads.values())
+    replace_ticket_links(stored, threads.values(), changes)
     return len(threads.keys() - stored.keys())
 
 
 def heading_in(thread: Thread) -> Heading:
-    return Heading(ThreadKind(thread.kind), thread.title, thread.title_rank, tuple(thread.labels), thread.labels_rank)
+    labels, fields = tuple(thread.labels), tuple(map(tuple, thread.fields))
+    return Heading(ThreadKind(thread.kind), thread.title, thread.title_rank, labels, thread.labels_rank, fields)
 
 
 def _take_heading(thread: Thread, heading: Heading) -> None:
     thread.kind, thread.title, thread.title_rank = heading.kind.value, heading.title, heading.title_rank
     thread.labels, thread.labels_rank = list(heading.labels), heading.labels_rank
+    thread.fields = list(map(list, heading.fields))
 
 
 def _replace_labels(before: Mapping[int, list[str]], threads: Iterable[Thread]) -> None:
@@ -122,6 +128,7 @@ def replace_headings(headings: Mapping[Thread, Heading | None]) -> None:
     kept = [thread for thread, heading in headings.items() if heading]
     bulk.replace(Thread, labels, kept)
     _replace_labels(labels, kept)
+    replace_ticket_links(labels, kept, changes)
     update_outcomes(changes, join_commits(changes))
     drop_if_empty({thread.repository_id for thread, heading in headings.items() if not heading})
     changes.scopes |= {versions.EVERYTHING} if headings else set()
@@ -210,6 +217,6 @@ def _opening(thread: Thread) -> tuple[object, ...]:
 
 def _course(thread: Thread) -> tuple[object, ...]:
     """All that the pull requests of commits, and the outcomes of threads, depend on."""
-    ending = thread.shown_state, thread.ended, thread.state_reason, thread.transferred_to
+    ending = thread.shown_state, thread.ended, thread.state_reason, thread.transferred_to, thread.resolution
     last_words = thread.comment_count if thread.state == Thread.State.CLOSED else None
     return thread.kind, thread.author, thread.created, thread.hashes, ending, last_words

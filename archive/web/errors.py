@@ -6,16 +6,19 @@ import sys
 
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.encoding import escape_uri_path
 
 from archive.git.program import GitError, TookTooLongError
 from archive.models import Repository
+from archive.models.trackers import tracker_of
 from archive.parsers.github_names import REPO
 from archive.queries import clones
 from archive.web.context import base_url
+from archive.web.redirects import new_path_of
+from archive.web.routing import route_of
 from archive.web.throttle import ThrottledError
 from search.pastes import LONGEST_PASTE
 
@@ -88,10 +91,15 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
         if other and is_valid_path(other):
             query = request.GET.urlencode()
             return HttpResponsePermanentRedirect(escape_uri_path(other) + (f"?{query}" if query else ""))
-    found = _IN_REPOSITORY.match(path)
+    if new_path := new_path_of(path):
+        return HttpResponseRedirect(new_path)
+    found, parts = _IN_REPOSITORY.match(path), route_of(path).kwargs
+    repo = parts.get("repo") or (found[1] if found else "")
+    tracker, elsewhere = tracker_of(repo), f"https://github.com{found[0]}" if found and found[2] else None
     context = {
-        "repository": found and Repository.objects.named(found[1]),
-        "github_url": f"https://github.com{found[0]}" if found and found[2] else None,
+        "repository": repo and Repository.objects.named(repo),
+        "tracker": tracker,
+        "external_url": elsewhere or (tracker.url(repo, parts["number"]) if "number" in parts else None),
     }
     return render(request, "archive/not_found.html", context, status=404)
 

@@ -119,7 +119,7 @@ def _whole_title(item: Any) -> str:
     who = item.author or "Someone"
     if isinstance(item, Comment | Event):
         thread = item.thread
-        return f"{who} {item.verb} {thread.repository.short_name}#{thread.number}: {thread.heading}"
+        return f"{who} {item.verb} {thread.short_name}: {thread.heading}"
     if isinstance(item, Commit):
         return f"Commit {item.short_sha}: {item.subject}".removesuffix(": ")
     return f"{who} {item}" if isinstance(item, Push) else str(item.heading)
@@ -129,7 +129,7 @@ def _content(item: Item, bodies: Bodies) -> str:
     html = str(bodies.html(item))
     if isinstance(item, Comment):
         if item.is_withheld:
-            return "<p>This comment was removed on GitHub.</p>"
+            return f"<p>This comment was removed on {item.thread.tracker.name}.</p>"
         if item.path:
             code = "\n".join((item.hunk or "").split("\n")[-LINES_IN_VIEW:])
             code = shown(end_of(code, _LONGEST_CODE))

@@ -1,6 +1,6 @@
 """The URLs mirror GitHub's, so that swapping the host of a GitHub link opens the same place here."""
 
-from django.urls import include, path
+from django.urls import URLPattern, include, path
 from django.views.generic import TemplateView
 
 from archive.web import converters  # noqa: F401
@@ -29,11 +29,18 @@ from archive.web.views import (
 
 THREAD = "<thread_kind:segment>/<number:number>"
 
+
+def of_thread(route: str, **defaults: str) -> list[URLPattern]:
+    return [
+        path(route, threads.thread, defaults, name="thread"),
+        path(f"{route}.md", transcripts.thread, defaults, name="thread-markdown"),
+        path(f"{route}/feed.<feed:dialect>", feeds.thread, defaults, name="thread-feed"),
+        path(f"{route}/mbox", originals.thread_mbox, defaults, name="thread-mbox"),
+    ]
+
+
 in_repository = [
-    path(THREAD, threads.thread, name="thread"),
-    path(f"{THREAD}.md", transcripts.thread, name="thread-markdown"),
-    path(f"{THREAD}/feed.<feed:dialect>", feeds.thread, name="thread-feed"),
-    path(f"{THREAD}/mbox", originals.thread_mbox, name="thread-mbox"),
+    *of_thread(THREAD),
     path("pull/<number:number>/commits/<sha:sha>", commits.of_pull_request, name="pull-commit"),
     path("pull/<number:number>/files", pull_files.pull_files, name="pull-files"),
     path(f"{THREAD}/<github_tab:tab>", threads.thread, name="thread-tab"),
@@ -87,6 +94,8 @@ urlpatterns = [
     path("original/<hex:hex_id>", originals.original, name="original"),
     path("original/<hex:hex_id>.eml", originals.original, {"download": True}, name="original-download"),
     path("original/<hex:hex_id>/text", texts.text, name="text"),
+    # Tickets are where Apache's Jira has them.
+    *of_thread("jira/browse/<jira_project:repo>-<number:number>", segment="issues"),
     # Subversion
     path("svn/<revision:name>.md", transcripts.revision, name="revision-markdown"),
     path("svn/<revision:name>", commits.revision, name="revision"),

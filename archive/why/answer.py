@@ -11,7 +11,7 @@ from django.db.models.functions import Left
 from archive.fold import keys
 from archive.fold.references import references_in
 from archive.models import Alias, Comment, Commit, FileActivity, Mail, MailThread, Repository, Thread
-from archive.queries import conversation, releases, renames
+from archive.queries import conversation, releases, renames, tickets
 from archive.queries.outcomes import Told, told_of_each
 from archive.store.pulls import Pull
 from archive.text import prose
@@ -47,10 +47,7 @@ class AboutPulls:
     @classmethod
     def of(cls, repository: Repository, threads: Iterable[Thread]) -> "AboutPulls":
         threads = list(dict.fromkeys(threads))
-        rows = Comment.objects.describing(threads).filter(thread_id__any=(thread.id for thread in threads))
-        shown = rows if settings.ARCHIVE_SHOW_REMOVED else rows.filter(deleted=False)
-        descriptions = dict(shown.values_list("thread_id", Left("body", _LONGEST_DESCRIPTION)))
-        return cls(descriptions, releases.first_releases(repository, threads), told_of_each(threads))
+        return cls(_descriptions_of(threads), releases.first_releases(repository, threads), told_of_each(threads))
 
     def start_of_description(self, thread: Thread) -> str:
         """The author's own words, without those of a template, and without tables."""
@@ -68,6 +65,11 @@ class Answer:
     references: list[Thread | MailThread]
     # There were more reviews, or more of their text, than one answer may read.
     is_partial: bool
+
+    @property
+    def tickets(self) -> list[Thread]:
+        """Those among the references. In a project that uses Jira, they hold the reason for a change."""
+        return [row for row in self.references if isinstance(row, Thread) and row.key]
 
     def by_pull(self) -> list[list[Explained]]:
         """A commit of no known pull request is alone."""
@@ -97,7 +99,15 @@ def answer(question: Question) -> Answer:
         reviews = of_file.in_function(question.function, question.lines[0].number or 0, _MOST_IN_THE_FUNCTION)
     reviews, is_cut = with_texts(reviews, _MOST_COMMENTS)
     shown = list(dict.fromkeys(references))[:_MOST_REFERENCES]
-    return Answer(repository, changes, about, reviews, shown, of_file.is_partial or is_cut)
+    found = Answer(repository, changes, about, reviews, shown, of_file.is_partial or is_cut)
+    about.descriptions |= _descriptions_of(found.tickets)
+    return found
+
+
+def _descriptions_of(threads: list[Thread]) -> dict[int, str]:
+    rows = Comment.objects.describing(threads).filter(thread_id__any=(thread.id for thread in threads))
+    shown = rows if settings.ARCHIVE_SHOW_REMOVED else rows.filter(deleted=False)
+    return dict(shown.values_list("thread_id", Left("body", _LONGEST_DESCRIPTION)))
 
 
 def repository_of(question: InRepository, changes: list[Change], paths: Iterable[str] = ()) -> Repository:
@@ -140,8 +150,9 @@ def _references(repository: Repository, one: Explained, about: AboutPulls) -> It
         (Alias.objects.current_name(repo), int(name)) for kind, name, repo, _ in named if kind == "thread" and repo
     ]
     threads = Thread.objects.in_bulk_by_number(places)
+    yield from tickets.pages_of([name for kind, name, _, _ in named if kind == "ticket"]).values()
+    yield from (ticket for thread in pulls for ticket in tickets.linked_to(thread))
     yield from (threads[place] for place in places if place in threads)
-    yield from MailThread.objects.filter(ticket__in=[name for kind, name, _, _ in named if kind == "ticket"])
     names = repository.all_names()
     targets = [keys.commit_family_id(name, one.change.sha) for name in names]
     for thread in pulls:

@@ -34,6 +34,11 @@ def record_of(found: Answer, base_url: str) -> Record:
         "commit": changes[0]["commit"],
         "threads": list(threads.values()),
         "reviews": [record for review in found.reviews for record in _of_review(review, base_url)],
+        "tickets": [
+            _of_thread(row, base_url)
+            | {"key": row.key, "resolution": row.resolution, "description": masked(found.about.start_of_description(row))}
+            for row in found.tickets
+        ],
         "references": [
             {"kind": getattr(row, "kind", "mail"), "title": row.heading, "url": base_url + row.get_absolute_url()}
             for row in found.references

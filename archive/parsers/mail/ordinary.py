@@ -1,13 +1,15 @@
-"""Every mail that no other parser claims: people's mail, tickets, builds and Actions runs."""
+"""Every mail that no other parser claims: people's mail, builds and Actions runs."""
 
 import re
 
 from archive.parsers import text
 from archive.parsers.bots import is_bot
 from archive.parsers.github_names import NUMBER, REPO_NAME, THREAD_URL
+from archive.parsers.jira_names import place_of_key, ticket_in_subject
 from archive.parsers.mail import footers, senders
 from archive.parsers.mail.headers import whole_address
 from archive.parsers.mail.parsed_mail import ParsedMail
+from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import MailSeen
 
 ACTIONS_RUN = re.compile(r'The GitHub Actions job "')
@@ -64,6 +66,8 @@ def _is_tracker(mail: ParsedMail) -> bool:
 
 
 def _thread_replied_to(mail: ParsedMail, references: tuple[str, ...]) -> tuple[str | None, int | None]:
+    if key := ticket_in_subject(without_reply_prefix(mail.subject)):
+        return place_of_key(key)
     about_github = any(tag in mail.subject for tag in ("[GitHub]", "[PR]", "[I]", "[D]", "[GH]"))
     if about_github and (found := _QUOTED_URL.search(mail.body)):
         return found[1], int(found[3])

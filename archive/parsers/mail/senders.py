@@ -44,6 +44,10 @@ def may_relay(mail: ParsedMail) -> bool:
     return _is_from(mail, RELAYS)
 
 
+def may_speak_for_jira(mail: ParsedMail) -> bool:
+    return bool(mail.sender_address) and may_relay(mail)
+
+
 def may_push(mail: ParsedMail) -> bool:
     """A committer may also paste a push, and then it lacks the hook's headers. A page shows no headers."""
     return _is_from(mail, ()) or (_is_committer(mail) and (mail.has_git_headers or _is_page(mail)))

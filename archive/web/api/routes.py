@@ -124,7 +124,7 @@ def threads(
     request: HttpRequest,
     owner: str,
     name: str,
-    kind: Literal["pull", "issue", "discussion"] | None = None,
+    kind: Literal["pull", "issue", "discussion", "ticket"] | None = None,
     state: Literal["open", "closed", "merged", "unknown", "landed"] | None = None,
     cursor: str | None = None,
     limit: Limit = 30,
@@ -183,7 +183,7 @@ def commit(request: HttpRequest, owner: str, name: str, sha: str) -> Json:
 
 
 def _repository(request: HttpRequest, row: Repository, counts: Counts) -> Json:
-    totals = {f"{kind}s": counts[kind] for kind in ("pull", "issue", "discussion", "commit")}
+    totals = {f"{kind}s": counts[kind] for kind in ("pull", "issue", "discussion", "ticket", "commit")}
     return {"name": row.name, "url": base_url(request) + row.get_absolute_url(), **totals}
 
 

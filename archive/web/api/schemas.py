@@ -10,6 +10,7 @@ from archive.text.display import masked
 # Mail text: e-mail addresses in it are masked for anonymous readers.
 Text = Annotated[str, AfterValidator(masked)]
 Landed = Annotated[bool, Field(description="A pull request that was not merged on GitHub, but closed by a commit.")]
+Key = Annotated[str | None, Field(description="A ticket's, such as HADOOP-4.")]
 Stamp = Annotated[str | None, Field(description="A UTC time, a day where only that is known, or null.")]
 
 
@@ -27,6 +28,7 @@ class RepositoryOut(Schema):
     pulls: int
     issues: int
     discussions: int
+    tickets: int
     commits: int
 
 
@@ -53,7 +55,7 @@ class ThreadOut(Located):
     type: Literal["thread"]
     repo: str
     number: int
-    kind: Literal["pull", "issue", "discussion"]
+    kind: Literal["pull", "issue", "discussion", "ticket"]
     title: Text | None
     state: Literal["open", "closed", "merged", "unknown"]
     landed: Landed = False
@@ -63,6 +65,12 @@ class ThreadOut(Located):
     labels: list[Text] = []
     state_reason: str | None = None
     outcomes: list[OutcomeOut] = []
+    key: Key = None
+    resolution: Text | None = None
+    status: Text | None = None
+    ticket_type: Text | None = None
+    assignee: Text | None = None
+    fix_versions: list[Text] = []
 
 
 class ThreadPage(Paged):
@@ -74,7 +82,7 @@ class CommentOut(Located):
     kind: Literal["description", "comment", "review_comment", "review"]
     anchor: str | None
     bot: bool
-    body: Text | None = Field(description="Markdown. Null for a comment that was removed on GitHub.")
+    body: Text | None = Field(description="Markdown, or in a ticket Jira's markup. Null if it was removed.")
     path: Text | None
     hunk: Text | None
     edited: bool
@@ -85,6 +93,7 @@ class CommentOut(Located):
     reply_to: str | None = Field(None, description="The id of the first comment in its review thread.")
     repo: str | None = None
     number: int | None = None
+    key: Key = None
 
 
 class EventOut(Located):
@@ -92,6 +101,7 @@ class EventOut(Located):
     kind: str
     bot: bool
     detail: Text | None
+    key: Key = None
 
 
 class CommitOut(Located):
@@ -198,6 +208,15 @@ class ReviewOfLine(InThread):
     match: Literal["same", "similar", "function"]
 
 
+class TicketOut(Schema):
+    key: str
+    url: str
+    title: Text | None
+    state: str
+    resolution: Text | None
+    description: Text = Field(description="Its start.")
+
+
 class ReferenceOut(Schema):
     kind: str
     title: Text
@@ -218,6 +237,7 @@ class Why(Schema):
     commit: str
     threads: list[PullBehind]
     reviews: list[ReviewOfLine]
+    tickets: list[TicketOut]
     references: list[ReferenceOut]
     changes: list[ChangeOut]
     partial: bool
@@ -275,7 +295,8 @@ class HitOut(Schema):
 
 
 class ResultOut(Schema):
-    kind: Literal["pr", "issue", "discussion", "commit", "mail"]
+    kind: Literal["pr", "issue", "discussion", "ticket", "commit", "mail"]
+    key: Key = None
     repo: str | None
     number: int | None
     sha: str | None

@@ -1,8 +1,11 @@
+import re
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive.models.threads import REVIEW_KINDS
+from archive.parsers.github_names import LOGIN
 from archive.queries import activity
 from archive.web.forms import PersonForm
 from archive.web.lookups import counts_of
@@ -13,9 +16,10 @@ from archive.web.views.streams import stream
 def person(request: HttpRequest, login: str) -> HttpResponse:
     counts, only = counts_of(login), PersonForm.read(request.GET)["only"]
     reviews = sum(counts.get(kind, 0) for kind in REVIEW_KINDS)
+    account = f"apps/{login.removesuffix('[bot]')}" if login.endswith("[bot]") else login
     context = {
         "login": login,
-        "github_url": f"https://github.com/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",
+        "github_url": f"https://github.com/{account}" if re.fullmatch(LOGIN, login) else None,
         "only": only,
         "tabs": zip(activity.PERSON_FILTERS, (counts.get("opened", 0), reviews, counts.get("comment", 0)), strict=True),
     }

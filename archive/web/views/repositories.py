@@ -19,7 +19,7 @@ from archive.web.views.streams import page_of, stream
 from search import syntax
 from search.errors import QueryError
 
-KINDS = {"pulls": Thread.Kind.PULL, "issues": Thread.Kind.ISSUE, "discussions": Thread.Kind.DISCUSSION}
+KINDS = {f"{kind}s": kind for kind in Thread.Kind}
 _SORTS = {"newest": "Newest", "oldest": "Oldest", "updated": "Last active", "comments": "Most comments"}
 _FEEDS = (
     ("All activity", ""),

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
-from archive.queries import outcomes, releases, thread_pages, timeline
+from archive.queries import outcomes, releases, thread_pages, tickets, timeline
 from archive.queries.counts import Counts
 from archive.queries.related import related_threads
 from archive.queries.timeline import blocks_of
@@ -17,7 +17,6 @@ from archive.rendering.budget import Budget
 from archive.text import prose
 from archive.web.forms import ThreadForm
 from archive.web.lookups import in_repository, thread_in
-from archive.web.views.repositories import KINDS
 
 _MOST_EDITS_SHOWN = 20
 
@@ -72,7 +71,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
     context = {
         "repository": repository,
         "counts": Counts.of(repository),
-        "tab": next(tab for tab, kind in KINDS.items() if kind == thread.kind),
+        "tab": f"{thread.kind}s",
         "thread": thread,
         "conversation": conversation,
         "summary": prose.without_markup(prose.split_markdown(description.body, True)[0]).strip()
@@ -89,6 +88,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
         "was_typed": asked["typed"] == str(thread.number),
         "outcomes": outcomes.told_of(thread),
         "release": releases.first_release_of(thread),
+        "linked": tickets.linked_to(thread),
         "related": related_threads(thread),
     }
     return render(request, "archive/thread.html", context)

@@ -1,0 +1,1 @@
+"""Jira's tickets, from its mail and from its JSON."""
