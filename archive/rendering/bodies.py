@@ -64,7 +64,8 @@ class Bodies:
         if comment.thread.tracker.markup == "jira":
             from archive.text import jira_markup  # It is slow to load, and most pages have no ticket.
 
-            converted = jira_markup.to_markdown(shown(text), self.budget.jira_markup)
+            # One table of a build's results would cost more than all that people wrote.
+            converted = None if comment.bot else jira_markup.to_markdown(shown(text), self.budget.jira_markup)
             return markdown.as_typed(shown(text)) if converted is None else markdown.to_html(converted, self.budget)
         html = markdown.to_html(text, self.budget)
         # Each suggestion shows the lines that it would replace.

@@ -11,7 +11,7 @@ class Budget:
         # Characters of the HTML that Markdown gives, and its tags. Past them, a text is shown as it was typed.
         self.html, self.tags = Allowance(2_000_000), Allowance(40_000)
         # The rules of Jira's markup that are tried in vain. Past them, a ticket's text is shown as it was typed.
-        self.jira_markup = Allowance(300_000)
+        self.jira_markup = Allowance(200_000)
         # Past these, `#12` and `@mira` are not linked.
         self.references = Allowance(5000)
         # Hunks, diffs and earlier wordings. Past this, they are linked and not shown.

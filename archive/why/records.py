@@ -36,7 +36,11 @@ def record_of(found: Answer, base_url: str) -> Record:
         "reviews": [record for review in found.reviews for record in _of_review(review, base_url)],
         "tickets": [
             _of_thread(row, base_url)
-            | {"key": row.key, "resolution": row.resolution, "description": masked(found.about.start_of_description(row))}
+            | {
+                "key": row.key,
+                "resolution": row.resolution,
+                "description": masked(found.about.start_of_description(row)),
+            }
             for row in found.tickets
         ],
         "references": [

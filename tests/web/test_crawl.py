@@ -9,7 +9,7 @@ import feedparser
 import pytest
 from bs4 import BeautifulSoup
 
-from archive.demo import backup
+from archive.demo import backup, ticket
 from archive.demo.github import Backup
 from archive.demo.letters import GitBox, summary
 from archive.queries import thread_pages
@@ -73,6 +73,7 @@ def crawl(demo, client, settings):
     tags = (summary(f"2023-01-01T10:{n:02}", REPO, "tag", f"v{n}", "created (now 1a2b3c4)", []) for n in range(35))
     load(
         *backup.originals(),
+        *ticket.originals(),
         *tags,
         GitBox(REPO, 3, "Of no known day").tell(None, "gwen", "commented", "When was this?", 5),
     )

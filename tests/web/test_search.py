@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import feedparser
 import pytest
 
-from archive.demo import backup, checkout, discussion, story
+from archive.demo import backup, checkout, discussion, story, ticket
 from archive.demo.letters import GitBox
 from archive.jumps.searching import search_or_jump
 from archive.operations import git_sync
@@ -318,7 +318,7 @@ def test_a_header_an_old_archives_address_and_a_number_with_a_filter_jump(demo, 
 
 @pytest.mark.sqlite_is_enough
 def test_every_example_in_the_help_finds_something_in_the_demo(demo, client, tmp_path):
-    load(*backup.originals(), *discussion.originals())
+    load(*backup.originals(), *discussion.originals(), *ticket.originals())
     checkout.write(tmp_path / "lantern")
     git_sync.sync_repositories([git_sync.repository_at(str(tmp_path / "lantern"))])
     examples = [code.text for code in page(client, "/help/search")("code") if not code.text.endswith(":")]

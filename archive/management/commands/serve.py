@@ -14,7 +14,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from archive import workers
-from archive.demo import backup, checkout, discussion, story
+from archive.demo import backup, checkout, discussion, story, ticket
 from archive.indexing import live, meaning
 from archive.jobs.worker import work_for_ever
 from archive.management.base import WRONG_CALL, ArchiveCommand, matching
@@ -116,7 +116,7 @@ class Command(ArchiveCommand):
         folder = os.environ.get("ARCHIVE_DEMO_DIR")
         if not folder or Path(folder).resolve() != settings.ARCHIVE_DATA_DIR:
             raise CommandError("Start the demo with: gitbox-archive serve --demo", returncode=WRONG_CALL)
-        import_originals("demo", [*story.originals(), *backup.originals(), *discussion.originals()])
+        import_originals("demo", [one for part in (story, backup, discussion, ticket) for one in part.originals()])
 
     def _offer_why(self, site: str) -> None:
         if not shutil.which("git"):
