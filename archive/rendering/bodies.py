@@ -79,7 +79,8 @@ class Bodies:
         decorator = Decorator(_repo_of(item), destinations, self.budget.colourer, base_url=self._base_url)
         text = self._texts[item.id]
         if isinstance(item, Comment):
-            decorator.origin, decorator.anchor = item.thread.external_url, item.key
+            # In a ticket, a relative link names an attachment, whose URL is not known.
+            decorator.origin, decorator.anchor = "" if item.thread.key else item.thread.external_url, item.key
             if item.path and "```suggestion" in text and '<pre lang="suggestion">' in self._html[item.id]:
                 decorator.language, replaced = language_of(item.path), _lines_replaced_by(item)
                 decorator.replaced_line = replaced and shown(replaced)

@@ -86,7 +86,7 @@ def test_a_moved_ticket_is_found_under_both_keys_and_is_open_once(client, step):
 
 
 def test_a_tickets_text_stays_text_and_an_address_is_masked(client):
-    text = "A List<String> for #2, says @ines. <script>x</script> {code}if (a < b) ```{code} [bad|javascript:x] WICK-3"
+    text = "A List<String> for #2, says @ines. <script>x</script> {code}if (a < b) ```{code} [bad|javascript:x] [^a.patch] WICK-3"
     load(
         CREATED,
         TICKET.commented(WHEN, "gwen@people.example", text, 9),
