@@ -17,7 +17,10 @@ _TOTALS = {"+1": ("+1",), "0": ("+0", "0", "-0"), "-1": ("-1",)}
 
 
 def ballots(links: Links, period: Period) -> list[Ballot]:
-    return [_Tally(call, links).ballot() for call in called_in(links.scope, period)]
+    calls = called_in(links.scope, period)
+    mails = (post.mail for call in calls for post in call.posts)
+    links.names.prefetch(name for mail in mails for name in (mail.writer, mail.sender))
+    return [_Tally(call, links).ballot() for call in calls]
 
 
 class _Tally:
@@ -38,7 +41,7 @@ class _Tally:
                 name=", ".join(first.lists),
                 title=shown(first.heading),
                 url=self._links.to(first.url_without_anchor if first.is_first else first.get_absolute_url()),
-                author=shown(first.writer) if first.writer and self._call.caller else None,
+                author=self._name(first) if first.writer and self._call.caller else None,
                 day=first.stamp and first.stamp[:10],
             ),
             has_call=bool(self._call.caller),
@@ -91,7 +94,7 @@ class _Tally:
                 place, earlier, Vote(standing.vote, standing.binding) if standing else None, casts is late
             )
             if vote:
-                casts[post.person] = Cast(shown(post.mail.writer or "Someone"), *vote, self._link(post.mail))
+                casts[post.person] = Cast(self._name(post.mail), *vote, self._link(post.mail))
             elif standing and standing.vote == "-1" and place < closed_at:
                 # An objection can be dropped in any words, such as "Found it, sorry".
                 casts[post.person] = replace(standing, vote=UNCLEAR.value, binding=None)
@@ -114,6 +117,9 @@ class _Tally:
             vote = UNCLEAR
         # Talk about a result is full of +1 and -1.
         return None if is_late and not standing and vote in (UNCLEAR, WITHDRAWN) else vote
+
+    def _name(self, mail: Mail) -> str:
+        return shown(self._links.names.of(mail.writer, mail.sender)) if mail.writer else "Someone"
 
     def _link(self, mail: Mail) -> str:
         return self._links.to(mail.get_absolute_url())

@@ -1,9 +1,10 @@
 """What a report is made of. The page, the Markdown and the JSON all show these, so their text is already masked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from archive.reports.names import Names
 from archive.reports.scopes import Scope
 from archive.reversing import page_url
 
@@ -85,6 +86,7 @@ class Links:
     scope: Scope
     # From a path on this site to the link for it.
     to: Callable[[str], str]
+    names: Names = field(default_factory=Names)
 
     def count(self, label: str, count: int, query: str) -> Count:
         """`query` is within the scope."""

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from archive.models import Comment, Event, Thread
 from archive.parsers.github_names import is_named
-from archive.queries import people
 from archive.reports.parts import Count, Figure, Links, Listed
 from archive.reports.scopes import Period
 from archive.reversing import page_url
@@ -63,6 +62,8 @@ class Pulls:
             )
             for name in ("merged", "landed")
         )
+        self._names = links.names
+        self._names.prefetch(row.author for row in (*self.opened, *self.merged, *self.landed))
 
     def figures(self) -> dict[str, Figure]:
         periods = (self._period, self._period.before())
@@ -94,16 +95,16 @@ class Pulls:
         known_logins = {login.lower() for login, _ in before if login}
         # An earlier login joins nobody once another account has taken it, but the id still tells.
         known_accounts = {account for _, account in before if account}
-        merged = [row for row in self.merged if is_named(row.author) and not row.bot]
-        person = _people(row.author for row in merged)
+        # The latest first, so that a renamed account goes by its latest login.
+        merged = [row for row in reversed(self.merged) if is_named(row.author) and not row.bot]
+        counts = Counter(self._names.of(row.author) for row in merged)
         known = {
-            person[row.author]
+            self._names.of(row.author)
             for row in merged
-            if row.account in known_accounts or not known_logins.isdisjoint(person[row.author].names)
+            if row.account in known_accounts or not known_logins.isdisjoint(self._names.all_of(row.author))
         }
-        counts = Counter(person[row.author] for row in merged if person[row.author] not in known)
-        new = sorted(counts, key=lambda one: one.login.lower())
-        return [self._of_person(one.login, counts[one], f"merged:{self._period} opener:{{}}") for one in new]
+        new = sorted(counts.keys() - known, key=str.lower)
+        return [self._of_person(login, counts[login], f"merged:{self._period} opener:{{}}") for login in new]
 
     def reviewers(self) -> list[Count]:
         """Each with how many they reviewed of others' pull requests that were opened or merged."""
@@ -118,10 +119,11 @@ class Pulls:
             .distinct()
             if login
         ]
-        person, reviewed = _people(sorted((login for login, _ in reviews), reverse=True)), defaultdict(set)
-        for login, thread in reviews:
-            if openers[thread] not in person[login].names:
-                reviewed[person[login].login].add(thread)
+        self._names.prefetch(login for login, _ in reviews)
+        reviewed = defaultdict(set)
+        for login, thread in sorted(reviews):
+            if openers[thread] not in self._names.all_of(login):
+                reviewed[self._names.of(login)].add(thread)
         query = f"(opened:{self._period} OR merged:{self._period}) reviewed-by:{{0}} -opener:{{0}}"
         ranked = sorted(reviewed, key=lambda login: (-len(reviewed[login]), login.lower()))
         return [self._of_person(login, len(reviewed[login]), query) for login in ranked]
@@ -131,6 +133,7 @@ class Pulls:
         rows = self._threads.pulls().open().filter(created__lt=self._period.end)
         query = f"is:pr is:open opened:<={self._period.until} sort:oldest"
         oldest = rows.order_by("created", "number").values_list(*_COLUMNS, named=True)[:_MOST_WAITING]
+        self._names.prefetch(row.author for row in oldest)
         return self._links.count("still open", rows.count(), query), [self.listed(row, row.created) for row in oldest]
 
     def undated_merges(self) -> int:
@@ -142,7 +145,7 @@ class Pulls:
             name=f"{repository}#{row.number}",
             title=shown(row.title or f"#{row.number}"),
             url=self._links.to(page_url("thread", repository, Thread.SEGMENTS[row.kind], row.number)),
-            author=row.author and shown(row.author),
+            author=row.author and shown(self._names.of(row.author)),
             day=when.date().isoformat() if when else None,
         )
 
@@ -156,19 +159,6 @@ class Pulls:
     def _of_person(self, login: str, count: int, query: str) -> Count:
         name = shown(login)
         return self._links.count(name, count, "is:pr " + query.format(f'"{name}"' if " " in name else name))
-
-
-class _Person(NamedTuple):
-    login: str
-    names: frozenset[str]
-
-
-def _people(logins: Iterable[str]) -> dict[str, _Person]:
-    """Whose each login is. A person goes by the last of theirs in `logins`."""
-    logins = list(logins)
-    names = people.names_of_each(logins)
-    last = {names[login.lower()]: login for login in logins}
-    return {login: _Person(last[names[login.lower()]], names[login.lower()]) for login in set(logins)}
 
 
 def _verdicts() -> QuerySet[Event]:

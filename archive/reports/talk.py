@@ -22,8 +22,9 @@ def most_discussed(links: Links, period: Period) -> list[Discussed]:
     if links.scope.is_project:
         posts += _busiest(links.scope.mail_threads(), "mail_count", Mail.objects.all(), period)
     ids = sorted((key for key in posts if posts[key] > 1), key=lambda key: (-posts[key], key))[:_MOST_DISCUSSED]
-    found = []
-    for thread in activity.conversations(ids):
+    found, threads = [], activity.conversations(ids)
+    links.names.prefetch(thread.author for thread in threads)
+    for thread in threads:
         name = str(thread) if isinstance(thread, Thread) else thread.get_absolute_url()
         search = links.items(f"thread:{name} created:{period} -is:bot -is:title")
         found.append(Discussed(_listed(links, thread), Count("posts", posts[thread.id], search)))
@@ -49,6 +50,6 @@ def _listed(links: Links, thread: Any) -> Listed:
         name=", ".join(thread.lists) if isinstance(thread, MailThread) else str(thread),
         title=shown(thread.heading),
         url=links.to(thread.get_absolute_url()),
-        author=thread.author and shown(thread.author),
+        author=thread.author and shown(links.names.of(thread.author)),
         day=thread.stamp and thread.stamp[:10],
     )

@@ -1,9 +1,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from archive.demo.github import Backup
 from archive.models import Person
 from archive.text.display import addresses_shown
-from tests.helpers import PULL, command, hits, human, load
+from tests.helpers import PULL, REPO, command, found_in, hits, human, load
 
 MAILMAP = "# Ours\r\nPriya Nair <priya@people.example> <1+priya-n@users.noreply.github.com>\r\n"
 
@@ -70,3 +71,16 @@ def test_a_sender_with_no_name_is_not_named_by_what_the_mask_hides(client, addre
     reply = client.get(address)
     text = b"".join(reply.streaming_content) if reply.streaming else reply.content
     assert (b"nameless" in text, b"na...@people.example" in text) == (False, True)
+
+
+def test_a_joined_person_has_one_name_in_a_report():
+    thread = Backup(REPO, 8, "Soot", "priya-n", "2024-02-01").merge("2024-02-02", "otto", "ab" * 20)
+    reviewed = Backup(REPO, 9, "Ash", "otto", "2024-02-03").review("2024-02-04", "old-priya", "APPROVED", "", 1)
+    waiting = Backup(REPO, 10, "Oil", "old-priya", "2024-02-05")
+    load(*(piece for one in (thread, reviewed, waiting) for piece in found_in(one.file())))
+    load(human("2024-02-06", "[VOTE] Release 1.0", "Please vote. +1", sender="Priya Nair <priya@people.example>"))
+    command("people", "priya-n", "old-priya", "priya@people.example")
+    outcome = command("report", "lantern", "--since", "2024-02-01", "--until", "2024-02-28", "--json")
+    report = outcome.json
+    names = (report["reviewers"][0]["label"], report["votes"][0]["thread"]["author"], *report["new_contributors"])
+    assert (names, "old-priya" in outcome.out) == (("priya-n",) * 3, False)
