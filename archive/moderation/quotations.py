@@ -54,6 +54,12 @@ class Quotations:
         return sorted(found, key=lambda item: (min(places[one] for one in shared[type(item), item.id]), item.at))
 
 
+def with_ids(ids: Sequence[int]) -> list[Target]:
+    """Those of the results of `Quotations.items` that are still shown, in the same order."""
+    found = {item.id: item for model in _FIELDS for item in model.objects.filter(id__any=ids)}
+    return [found[key] for key in ids if key in found]
+
+
 def all_that_goes(items: Sequence[Target]) -> list[Target]:
     """A thread takes its comments with it."""
     return [

@@ -124,7 +124,7 @@ def test_staff_see_what_a_removal_takes_and_can_undo_it_in_one_step(admin_client
     preview = text_of(page(admin_client, link))
     assert all(words in preview for words in ("Remove 2 items?", "Indeed", "Still quoted in", "Comment by mira"))
     assert records() == before
-    assert "Undo" in admin_client.post(link, {"reason": "Asked"}).text
+    assert "Undo" in admin_client.post(link, {"reason": "Asked"}, follow=True).text
     assert records("mail") == []
     admin_client.post("/undo-removal", {"redaction": list(Redaction.objects.values_list("id", flat=True))})
     assert records() == before
@@ -135,7 +135,7 @@ def test_the_admins_form_does_not_erase_a_whole_thread_unseen(admin_client):
     reply = admin_client.post("/admin/archive/redaction/add/", {"target": f"/{REPO}/pull/7", "purged": "on"})
     assert ("See what would be erased" in reply.text, Comment.objects.count()) == (True, 2)
     link = page(admin_client, f"/{REPO}/pull/7").find_all("a", string="Remove")[1]["href"]
-    assert "Undo" not in admin_client.post(link, {"erase": "on"}).text
+    assert "Undo" not in admin_client.post(link, {"erase": "on"}, follow=True).text
     assert (Redaction.objects.get().purged, Comment.objects.count()) == (True, 1)
 
 
