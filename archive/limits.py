@@ -10,6 +10,8 @@ MAIL_BYTES = 50 * MIB
 COMMIT_BYTES = MAIL_BYTES
 PAGE_BYTES = 20 * MIB
 BACKUP_FILE_BYTES = 50 * MIB
+# In base64 it still fits in a mail, as `export --format mbox` needs.
+ATTACHMENT_BYTES = 32 * MIB
 ORIGINAL_ON_A_PAGE = 1 * MIB
 FILE_ON_A_PAGE = 2 * MIB
 FILE_LINES = 20_000

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+# Why such a page is set aside. It is kept, so that the admin can name one.
+NO_REPOSITORY = "the text of a GitHub page does not name its repository"
+
 
 class Form(StrEnum):
     MAIL = "mail"
     PAGE = "page"
     BACKUP = "backup"  # One piece of a file in a backup of GitHub: see `archive.parsers.github.backups`.
+    ATTACHMENT = "attachment"  # A file that such a backup saved: see `archive.parsers.github.backups.attachments`.
     GIT = "git"  # A commit or a tag: see `archive.parsers.git`.
     PURGED = "remnant"  # What is left of an original after part of it was purged.
 

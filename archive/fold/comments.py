@@ -50,6 +50,13 @@ class FoldedComment:
         return self.kind is CommentKind.SUMMARY and any(copy.seen.has_verdict for copy in self.copies)
 
     @property
+    def minimized(self) -> str | None:
+        """Hiding a comment need not change its time. So of two backups with one time, the one that hides it counts."""
+        seens = [copy.seen for copy in self.copies if copy.seen.fidelity is Fidelity.BACKUP]
+        latest = max(seens, key=lambda s: (_known_at(s), s.minimized is not None, s.minimized or ""), default=None)
+        return latest.minimized if latest else None
+
+    @property
     def replaced(self) -> list[CommentCopy]:
         """The mails whose wording GitHub's own record no longer has."""
         best = self.best

@@ -10,6 +10,7 @@ from archive.parsers.diffs import last_line
 from archive.parsers.mail.subjects import without_reply_prefix
 from archive.parsers.observations import (
     Account,
+    AttachmentSeen,
     CommentKind,
     CommentSeen,
     CommitSeen,
@@ -78,6 +79,9 @@ def copy_of(seen: Observation, source: int, aliases: Mapping[str, str]) -> Copy[
             copy.text_hash = keys.id_near(thread, thread, seen.author.lower(), opening_of(seen.body))
             copy.loose = seen.anchor is None and seen.kind is not CommentKind.DESCRIPTION
             copy.context_hashes = tuple(keys.id_near(thread, thread, context) for context in _contexts(seen))
+        case AttachmentSeen():
+            copy.key = keys.attachment_key(seen.url)
+            copy.item = keys.comment_id(repo, seen.number, copy.key)
         case EventSeen():
             copy.item = keys.history_id(repo, seen.number)
         case CommitSeen():

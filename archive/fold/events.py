@@ -18,7 +18,7 @@ from archive.fold.copies import (
 )
 from archive.fold.deletions import Listings, latest_listings
 from archive.parsers.github_names import is_named
-from archive.parsers.observations import Account, EventKind, EventSeen, Fidelity, Moment
+from archive.parsers.observations import Account, EventKind, EventSeen, Fidelity, Moment, Size
 from archive.parsers.wording import short_digest
 
 EventCopy = Copy[EventSeen]
@@ -65,6 +65,10 @@ class History:
     listings: Listings = field(default_factory=dict)
     account: Account | None = None
     state_reason: str = ""
+    # As the latest backup has them.
+    milestone: str | None = None
+    draft: bool | None = None
+    size: Size | None = None
 
 
 def fold_history(copies: Iterable[EventCopy]) -> History:
@@ -92,7 +96,18 @@ def fold_history(copies: Iterable[EventCopy]) -> History:
         state == "closed" and reports and not (ended and ended.at - DELIVERY_SLACK > (reports[0].observed or NEVER))
     )
     reason = reports[0].state_reason if is_current else ""
-    return History(events, author, state, created, ended, commits, latest_listings(reports), account, reason)
+    history = History(events, author, state, created, ended, commits, latest_listings(reports), account, reason)
+    if backups := sorted(filter(_is_backup, reports), key=_fullness, reverse=True):
+        history.milestone = backups[0].milestone
+        # Some options of a backup leave these out.
+        history.draft = next((seen.draft for seen in backups if seen.draft is not None), None)
+        history.size = next((seen.size for seen in backups if seen.size), None)
+    return history
+
+
+def _fullness(seen: EventSeen) -> tuple[object, ...]:
+    """Of two backups with one time, the one that says more counts. Earlier versions stored less."""
+    return seen.observed, seen.milestone or "", bool(seen.draft), seen.size or ()
 
 
 def _without_false_merges(copies: list[EventCopy]) -> list[EventCopy]:

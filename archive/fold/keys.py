@@ -7,6 +7,7 @@ the item alone, so a text can link to an item that has not arrived, and a rebuil
 from datetime import datetime
 from functools import lru_cache
 from hashlib import blake2b
+from urllib.parse import unquote
 
 DESCRIPTION = "description"
 SHORT_SHA = 7
@@ -47,6 +48,11 @@ def thread_id(repo: str, number: int) -> int:
 
 def comment_id(repo: str, number: int, key: str) -> int:
     return id_near(thread_id(repo, number), "comment", repo.lower(), number, key)
+
+
+def attachment_key(url: str) -> str:
+    """Markdown escapes some characters of an address that its writer did not."""
+    return f"{id_of('attachment', unquote(url)):016x}"
 
 
 def history_id(repo: str, number: int) -> int:

@@ -5,9 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from archive.fold.copies import DELIVERY_SLACK, Copy
+from archive.fold.keys import DESCRIPTION
 from archive.parsers.diffs import last_line
 from archive.parsers.mail.subjects import without_reply_prefix
-from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, Fidelity, MailSeen, ThreadSeen
+from archive.parsers.observations import (
+    AttachmentSeen,
+    CommentSeen,
+    CommitSeen,
+    EventSeen,
+    Fidelity,
+    MailSeen,
+    ThreadSeen,
+)
 from archive.parsers.wording import opening_of, short_digest
 
 
@@ -36,7 +45,11 @@ class RedactionRule:
         if self.kind == "commit":
             return isinstance(seen, CommitSeen) and any(_same_commit(copy, key) for key in self.keys)
         if self.kind == "thread":
-            return isinstance(seen, ThreadSeen | CommentSeen | EventSeen) and seen.number == self.number
+            return (
+                isinstance(seen, ThreadSeen | CommentSeen | EventSeen | AttachmentSeen) and seen.number == self.number
+            )
+        if isinstance(seen, AttachmentSeen):
+            return seen.number == self.number and not self.keys.isdisjoint((copy.key, seen.anchor or DESCRIPTION))
         return isinstance(seen, CommentSeen) and seen.number == self.number and copy.key in self.keys
 
     def resembles(self, copy: Copy[Any]) -> bool:

@@ -20,13 +20,15 @@ class Heading(NamedTuple):
     title_rank: str
     labels: tuple[str, ...] = ()
     labels_rank: str = ""
+    was_open: bool = False
 
 
 def heading_of(seen: ThreadSeen) -> Heading:
     known = seen.known_at
     rank = f"{int(known.at.timestamp()) if known else 0:010}{seen.fidelity}"
     title_rank = f"{int(not seen.title_is_cut)}{rank}" if seen.title else ""
-    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), "" if seen.labels is None else rank)
+    labels_rank = "" if seen.labels is None else rank
+    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), labels_rank, seen.is_open)
 
 
 def fold_headings(headings: Iterable[Heading]) -> Heading:
@@ -34,4 +36,5 @@ def fold_headings(headings: Iterable[Heading]) -> Heading:
     kind = max((heading.kind for heading in headings), key=_KINDS.index)
     titled = max(headings, key=lambda heading: (heading.title_rank, len(heading.title or ""), heading.title or ""))
     labelled = max(headings, key=lambda heading: (heading.labels_rank, heading.labels))
-    return Heading(kind, titled.title, titled.title_rank, labelled.labels, labelled.labels_rank)
+    was_open = any(heading.was_open for heading in headings)
+    return Heading(kind, titled.title, titled.title_rank, labelled.labels, labelled.labels_rank, was_open)

@@ -16,7 +16,7 @@ from search.tree import TEXT_FIELDS, Either, Order, Term
 
 DEFAULT_ENGINE = "whoosh"
 _SIZE_SECONDS = 5
-_REINDEX = "It is built when the site starts, by the next import, or with: gitbox-archive reindex"
+_REINDEX = "It is built when the site starts, by the next import, or by a reindex."
 
 
 def state() -> IndexState | None:

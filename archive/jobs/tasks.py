@@ -138,6 +138,14 @@ def rebuild_the_archive() -> str:
 
 
 @task()
+def build_the_index(engine: str) -> str:
+    with _in_plain_words():
+        state = indexes.reindex(engine or None, _Progress())
+    finish_purges(_Progress())
+    return f"Everything is searchable, in {state.engine}."
+
+
+@task()
 def update_the_index() -> str:
     return (
         "Everything is searchable." if indexes.update_index(_Progress()) else "The index is away, and catches up later."
@@ -183,6 +191,8 @@ def _unless_failed(outcome: str, problems: list[str]) -> str:
 
 def _outcome_of(summary: Summary) -> str:
     outcome = f"{summary.new:,} new, {summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
+    if summary.updated:
+        outcome += f" {count_of(summary.updated, 'thread')} updated."
     if held := sum(one.count for one in summary.held):
         outcome += f" {held:,} held."
     return _unless_failed(outcome, [f"{problem.name}: {problem.reason}" for problem in summary.set_aside])

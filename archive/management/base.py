@@ -24,13 +24,14 @@ from archive.models import Origin
 from archive.operations import indexes
 from archive.operations.importer import Summary
 from archive.operations.reporting import Reporter
-from archive.originals import Form, SetAside
+from archive.originals import NO_REPOSITORY, Form, SetAside
 from archive.text import display
 from archive.text.display import count_of
 from search.errors import UnavailableError
 
 FAILED, WRONG_CALL = 1, 2
 _MOST_NAMED = 5
+_FILES = {Form.BACKUP, Form.ATTACHMENT}
 _RESUME = "Nothing stored earlier is lost; fix the cause and run the same command again."
 
 
@@ -67,7 +68,7 @@ def command_line(command: str, argument: str) -> str:
 def _nouns_for(forms: set[Form]) -> tuple[str, str]:
     if Form.GIT in forms:
         return ("commit or tag", "commits and tags") if len(forms) == 1 else ("mail or commit", "mails and commits")
-    return ("mail or file", "mails and files") if Form.BACKUP in forms else ("mail or page", "mails and pages")
+    return ("mail or file", "mails and files") if forms & _FILES else ("mail or page", "mails and pages")
 
 
 class ArchiveCommand(BaseCommand, Reporter):
@@ -130,6 +131,9 @@ class ArchiveCommand(BaseCommand, Reporter):
         """Progress, or a message."""
         self.stderr.write(display.inert_line(line), style_func=str)
 
+    def advise(self, text: str, command: str) -> None:
+        self.tell(f"{text} Run: gitbox-archive {command}")
+
     def confirm(self, warning: str) -> None:
         if not sys.stdin.isatty():
             raise CommandError(display.inert(f"{warning} Confirm it with --no-input."), returncode=WRONG_CALL)
@@ -185,6 +189,7 @@ class ArchiveCommand(BaseCommand, Reporter):
                     "set_aside": [{"input": problem.name, "reason": problem.reason} for problem in summary.set_aside],
                     "held": [{"origin": held.origin.name, "count": held.count} for held in summary.held],
                     "added": dict(sorted(summary.new_items.items())),
+                    "updated": summary.updated,
                     "dry_run": dry_run,
                 }
             )
@@ -197,6 +202,8 @@ class ArchiveCommand(BaseCommand, Reporter):
                 count_of(n, kind, "pushes" if kind == "push" else "") for kind, n in summary.new_items.items()
             ]:
                 self.say(f"{'Would add' if dry_run else 'Added'} {', '.join(added)}.")
+            if summary.updated:
+                self.say(f"{'Would update' if dry_run else 'Updated'} {count_of(summary.updated, 'thread')}.")
         for held in summary.held:
             origin, verb = held.origin, "Would hold" if dry_run else "Held"
             self.tell(f"{verb}: {count_of(held.count, 'original')} from {origin}: {origin.reason_for_holding}.")
@@ -211,5 +218,7 @@ class ArchiveCommand(BaseCommand, Reporter):
     def fail_if_any(self, problems: Sequence[SetAside]) -> None:
         for problem in problems:
             self.tell(f"Set aside: {problem.name}: {problem.reason}")
+            if problem.reason.startswith(NO_REPOSITORY):
+                self.tell("  Import it again with --repo OWNER/NAME")
         if problems:
             raise SystemExit(FAILED)

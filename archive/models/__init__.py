@@ -1,5 +1,6 @@
 """The originals and the admin's decisions, the items derived from them, and the bookkeeping between the two."""
 
+from archive.models.attachments import Attachment
 from archive.models.bookkeeping import (
     CacheVersion,
     CommentListing,
@@ -47,6 +48,7 @@ from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Th
 
 __all__ = [
     "Alias",
+    "Attachment",
     "BotRule",
     "CacheVersion",
     "Comment",

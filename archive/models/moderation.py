@@ -10,6 +10,11 @@ from archive.parsers.mail.headers import LIST_ADDRESS
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
 
 
+def folded_name(typed: str) -> str:
+    """A login, name or address as it is stored: `@Mira` and `mira` are the same."""
+    return typed.strip().removeprefix("@").lower()
+
+
 class AliasQuerySet(models.QuerySet["Alias"]):
     def current_name(self, repo: str) -> str:
         return self.filter(old=repo.lower()).values_list("new", flat=True).first() or repo
@@ -30,6 +35,8 @@ class Alias(models.Model):
 
     old = models.CharField(max_length=140, unique=True, validators=[_is_repository])
     new = models.CharField(max_length=140, validators=[_is_repository])
+    # The name that it was joined to, if that has been renamed in its turn.
+    through = models.CharField(max_length=140, blank=True, default="", editable=False)
 
     objects = AliasQuerySet.as_manager()
 
@@ -37,7 +44,11 @@ class Alias(models.Model):
         verbose_name_plural = "aliases"
 
     def __str__(self) -> str:
-        return f"{self.old} → {self.new}"
+        return " → ".join(filter(None, (self.old, self.through, self.new)))
+
+    @property
+    def joined_to(self) -> str:
+        return self.through or self.new
 
 
 class BotRule(models.Model):
@@ -48,9 +59,6 @@ class BotRule(models.Model):
 
     def __str__(self) -> str:
         return f"{self.login} is {'a bot' if self.is_bot else 'a person'}"
-
-    def clean(self) -> None:
-        self.login = self.login.lower()
 
 
 class Redaction(models.Model):
@@ -163,6 +171,3 @@ class Identity(models.Model):
 
     def __str__(self) -> str:
         return self.value
-
-    def clean(self) -> None:
-        self.value = self.value.strip().removeprefix("@").lower()

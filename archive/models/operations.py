@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from archive.models.originals import StoredOriginal
+from archive.originals import NO_REPOSITORY
 from archive.parsers.mail.headers import LIST_ADDRESS
 
 PONY_MAIL_URL = "https://lists.apache.org"
@@ -56,6 +57,10 @@ class SetAsideInput(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def needs_repository(self) -> bool:
+        return self.source_id is not None and self.reason.startswith(NO_REPOSITORY)
 
 
 class SyncedList(models.Model):

@@ -88,6 +88,14 @@ class Thread(Dated):
     outcomes = models.JSONField(default=list)
     # GitHub's id of its author, which only a backup tells.
     account = models.BigIntegerField(null=True)
+    # Only a backup tells these too. All but the first are for pull requests.
+    milestone = models.TextField(null=True)
+    draft = models.BooleanField(null=True)
+    additions = models.PositiveIntegerField(null=True)
+    deletions = models.PositiveIntegerField(null=True)
+    changed_files = models.PositiveIntegerField(null=True)
+    # A mail said that it was open. That counts only while no event gives its state.
+    was_open = models.BooleanField(default=False)
 
     objects = ThreadQuerySet.as_manager()
 
@@ -276,6 +284,8 @@ class Comment(ThreadItem):
     review = models.TextField(null=True)
     # For a review's own text: an event has that review's verdict.
     has_verdict = models.BooleanField(default=False)
+    # Why GitHub shows it folded, such as `spam`. Empty if it does not say why, and None if it is not folded.
+    minimized = models.TextField(null=True)
 
     REPLY = ~models.Q(kind="description")
     # A description comes with its thread's opening and a review's text with its verdict, not as items of their own.
@@ -304,6 +314,12 @@ class Comment(ThreadItem):
     def is_withheld(self) -> bool:
         """Its author took it back on GitHub."""
         return self.deleted and not settings.ARCHIVE_SHOW_REMOVED
+
+    @property
+    def minimized_note(self) -> str:
+        if self.minimized is None:
+            return ""
+        return f"hidden on GitHub as {self.minimized}" if self.minimized else "hidden on GitHub"
 
     @property
     def shown_earlier(self) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import re
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 
 from archive.fold import keys
 from archive.models import Alias, Commit, ItemSource, Mail, Outbox, Redaction, Repository, Thread
@@ -22,7 +23,7 @@ _OWN_ADDRESSES = ("admin", "api", "help", "lists", "mail", "original", "projects
 
 
 def alias_between(old: str, new: str) -> Alias:
-    if not (alias := Alias.objects.filter(old=old.lower(), new__iexact=new).first()):
+    if not (alias := Alias.objects.filter(Q(new__iexact=new) | Q(through__iexact=new), old=old.lower()).first()):
         raise ValidationError(f"{old} is not an alias of {new}.")
     return alias
 
@@ -76,19 +77,21 @@ def takes_long(old: str, new: str) -> bool:
 def add_alias(old: str, new: str) -> Alias:
     """Folds again only what the old repository had."""
     with changing():
-        new = check_alias(old, new)
+        current = check_alias(old, new)
         moving = _sources_in(old) | _sources_of_redactions(old)
-        Alias.objects.filter(new__iexact=old).update(new=new)
-        alias, _ = Alias.objects.update_or_create(old=old.lower(), defaults={"new": new})
-        refold(moving | _sources_of_redactions(new))
-        publishing.follow_alias(new)
+        alias, _ = Alias.objects.get_or_create(old=old.lower(), defaults={"new": new})
+        if not alias.through and alias.new.lower() == new.lower():
+            Alias.objects.filter(id=alias.id).update(new=new)  # Its capitals may have been corrected.
+        _follow_chains()
+        refold(moving | _sources_of_redactions(current))
+        publishing.follow_alias(current)
         # Items of the new name are found under the old one too.
-        Outbox.objects.bulk_create(_all_of(new))
-    return alias
+        Outbox.objects.bulk_create(_all_of(current))
+    return Alias.objects.get(id=alias.id)
 
 
 def remove_alias(alias: Alias) -> None:
-    """Folds again only what named the old repository."""
+    """The names that were joined to the old one go with it. Folds again only what named one of those."""
     with changing():
         named = {
             (source, seen.repo)
@@ -96,13 +99,27 @@ def remove_alias(alias: Alias) -> None:
             for seen in parsed.observations
             if seen.repo
         }
-        moving = {source for source, repo in named if repo.lower() == alias.old} | _sources_of_redactions(alias.new)
+        redacted = _sources_of_redactions(alias.new)
         alias.delete()
-        refold(moving)
+        _follow_chains()
+        parted = {alias.old, *Alias.objects.earlier_names(alias.old)}
+        refold(redacted | {source for source, repo in named if repo.lower() in parted})
         # The alias may have spelt the new name with other capitals than its own mail does.
         spellings = map(Alias.objects.current_name, {repo for _, repo in named})
         respell_repositories(name for name in spellings if name.lower() == alias.new.lower())
         Outbox.objects.bulk_create(_all_of(alias.new))
+
+
+def _follow_chains() -> None:
+    """Points each alias at the last name of its chain, so that a reader needs only one look-up."""
+    aliases = list(Alias.objects.all())
+    joined_to = {alias.old: alias.joined_to for alias in aliases}
+    for alias in aliases:
+        first = alias.new = joined_to[alias.old]
+        while alias.new.lower() in joined_to:
+            alias.new = joined_to[alias.new.lower()]
+        alias.through = "" if first == alias.new else first
+    Alias.objects.bulk_update(aliases, ["new", "through"])
 
 
 def _sources_in(repo: str) -> set[int]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from archive.git import clone
-from archive.models import ItemSource, Origin, Redaction, SetAsideInput, StoredOriginal, SyncedRepository
+from archive.models import Attachment, ItemSource, Origin, Redaction, SetAsideInput, StoredOriginal, SyncedRepository
 from archive.moderation.quotations import Quotations, text_of
 from archive.operations import uploads
 from archive.originals import Form, Hints, Original, UnreadableError
@@ -52,6 +52,8 @@ def _place_of(source: StoredOriginal, named_items: Collection[int | None]) -> st
     items = set(ItemSource.objects.filter(source=source).values_list("item", flat=True))
     if not items.isdisjoint(named_items):
         return None
+    if attachment := Attachment.objects.filter(item__in=items).first():
+        return f"the attachment {attachment.get_absolute_url()}"
     rows = (model._default_manager.filter(item__in=items).first() for model in ITEM_MODELS)
     if shown := next(filter(None, rows), None):  # In an attachment, a subject, or a diff that no page shows.
         return f"the original of {shown.get_absolute_url()}"

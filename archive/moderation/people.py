@@ -10,6 +10,7 @@ from django.db.models.functions import Lower
 from archive.db import bulk
 from archive.models import Comment, Commit, Event, Identity, ItemSource, Mail, Outbox, Person, Push, Thread
 from archive.models.fields import written_by
+from archive.models.moderation import folded_name
 from archive.operations.changing import changing
 from archive.parsers.github_names import LOGIN
 from archive.store.rederive import refold
@@ -62,7 +63,7 @@ def reindex(identities: Iterable[str]) -> None:
 
 
 def _joined(name: str, identities: Iterable[str]) -> tuple[Person, set[str]]:
-    values = {value for one in identities if (value := one.strip().removeprefix("@").lower()[:254])}
+    values = {value for one in identities if (value := folded_name(one)[:254])}
     same = list(Person.objects.filter(identities__value__in=values).distinct().order_by("id"))
     person = same[0] if same else Person.objects.create(name=name[:200])
     Identity.objects.filter(person__in=same[1:]).update(person=person)
@@ -70,6 +71,11 @@ def _joined(name: str, identities: Iterable[str]) -> tuple[Person, set[str]]:
     known = set(person.identities.values_list("value", flat=True))
     Identity.objects.bulk_create(Identity(person=person, value=value) for value in sorted(values - known))
     return person, values | known
+
+
+def has_written(name: str) -> bool:
+    authors = (model.objects.filter(written_by(name)) for model in (Comment, Event, Thread, Commit, Push))
+    return any(rows.exists() for rows in (*authors, Mail.objects.filter(author__iexact=name)))
 
 
 def apply_bot_rule(login: str) -> None:

@@ -95,10 +95,16 @@ def _identify(redaction: Redaction, item: Target) -> None:
     if isinstance(item, Comment | Mail):
         copies = copies_of(item)
         redaction.kind = Redaction.Kind.COMMENT if isinstance(item, Comment) else Redaction.Kind.MAIL
-        redaction.keys = sorted({copy.key for copy in copies})
+        redaction.keys = sorted({copy.key for copy in copies} | _attachments_of(item))
         redaction.sources = sorted(sole_sources(copies))
         redaction.fingerprints = sorted(set().union(*map(fingerprints_of, copies), *map(traces_of, copies)))
         redaction.proofs = sorted(set().union(*map(proofs_of, copies)))
+
+
+def _attachments_of(item: Comment | Mail) -> set[str]:
+    """Their keys. A later backup may have one under a comment that only quotes this one."""
+    saved = item.thread.attachments.all() if isinstance(item, Comment) else []
+    return {attachment.key for attachment in saved if item.key in attachment.comment_keys}
 
 
 def copies_of(item: Comment | Mail) -> list[Copy[Any]]:

@@ -161,7 +161,8 @@ class Admission:
                 origin.name in permission.named and not permission.private
             )
             if is_said_public and not origin.private_sign:
-                if arrival.form == Form.BACKUP:  # A later file may still say that its repository is private.
+                # A later file of a backup may still say that its repository is private.
+                if arrival.form in (Form.BACKUP, Form.ATTACHMENT):
                     self._public_in_the_end.add(origin.id)
                 else:
                     self._note(origin, imported_as=PUBLIC)

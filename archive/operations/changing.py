@@ -10,14 +10,14 @@ from django.db.models import Model
 from archive.db import versions
 from archive.db.locks import writing
 from archive.db.vacuum import vacuum
-from archive.models import Embedding, MailThread, StoredOriginal, SyncedRepository, UnfinishedPurge
+from archive.models import Attachment, Embedding, MailThread, StoredOriginal, SyncedRepository, UnfinishedPurge
 from archive.operations import git_sync
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.store.changes import KEYED_MODELS
 from search.errors import UnavailableError
 
-_MODELS_WITH_TEXT: tuple[type[Model], ...] = (StoredOriginal, *KEYED_MODELS, MailThread, Embedding)
+_MODELS_WITH_TEXT: tuple[type[Model], ...] = (StoredOriginal, *KEYED_MODELS, MailThread, Embedding, Attachment)
 _NOT_YET = "The purge is not finished. The text is off the site, but still"
 _LATER = "The worker tries again, and so does the same command."
 

@@ -9,9 +9,9 @@ from itertools import chain
 from typing import Any
 
 from archive.db import bulk
-from archive.models import Comment, Commit, Item, Mail, Thread
+from archive.models import Comment, Commit, Event, Item, Mail, Thread
 from archive.operations.export import as_line
-from archive.queries import activity, records, timeline
+from archive.queries import activity, records, timeline, verdicts
 from archive.queries.matches import Row
 from archive.queries.originals import mail_behind
 from archive.rendering import originals
@@ -33,6 +33,12 @@ COLUMNS = (
     "line",
     "review_thread",
     "body",
+    "verdict",
+    "milestone",
+    "draft",
+    "additions",
+    "deletions",
+    "changed_files",
 )
 
 NO_MAIL = "The archive has no mail to give for these items. They may have come from a backup or from saved pages."
@@ -43,7 +49,7 @@ _AT_ONCE = 200
 def written(rows: Iterable[Row], format: str, base_url: str) -> Iterator[bytes]:
     """As the current reader may have them."""
     if format == "mbox":
-        return as_mbox(row for row in rows if isinstance(row, Item))
+        return as_mbox(row for row in rows if isinstance(row, Comment | Commit | Mail))
     described = (_masked(one) for batch in bulk.batched(rows, _AT_ONCE) for one in _records(batch, base_url))
     if format == "jsonl":
         return map(as_line, described)
@@ -57,6 +63,7 @@ def every_row() -> Iterator[Row]:
     yield from Thread.objects.select_related("repository").order_by("repository_id", "number").iterator(_AT_ONCE)
     comments = Comment.objects.order_by("thread_id", "at").iterator(_AT_ONCE)
     yield from (row for batch in bulk.batched(comments, _AT_ONCE) for row in activity.with_threads(batch))
+    yield from verdicts.without_text()
     yield from Commit.objects.without_diffs().order_by("at", "id").iterator(_AT_ONCE)
     yield from Mail.objects.select_related("thread").order_by("at", "id").iterator(_AT_ONCE)
 
@@ -65,16 +72,21 @@ def _records(rows: Sequence[Row], base_url: str) -> list[records.Record]:
     """Mail does not tell what a review comment replies to, so that is worked out as for a page."""
     untold = [row.id for row in rows if isinstance(row, Comment) and row.path and not row.review_thread]
     firsts = {item.id: block.item.key for block in timeline.review_threads_around(untold) for item in block.items}
-    return [_record(row, firsts.get(row.id), base_url) for row in rows]
+    given = verdicts.of_texts(row for row in rows if isinstance(row, Comment))
+    return [_record(row, firsts.get(row.id), given.get(row.id), base_url) for row in rows]
 
 
-def _record(row: Row, review_thread: str | None, base_url: str) -> records.Record:
+def _record(row: Row, review_thread: str | None, verdict: str | None, base_url: str) -> records.Record:
     """The export's record, with what a row needs to stand by itself."""
     record = records.public_record(row, base_url)
+    if isinstance(row, Comment | Event):
+        record |= {"title": row.thread.title, "state": row.thread.state}
+    if isinstance(row, Event):
+        return record | {"verdict": row.kind}
     if isinstance(row, Comment):
         anchor = row.review_thread or review_thread
         first = anchor and f"{base_url}{row.thread.get_absolute_url()}#{anchor}"
-        return record | {"title": row.thread.title, "state": row.thread.state, "review_thread": first}
+        return record | {"review_thread": first, "verdict": verdict}
     if isinstance(row, Commit | Mail):
         return record | {"title": row.subject or None, "body": row.message if isinstance(row, Commit) else row.body}
     return record

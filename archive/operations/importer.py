@@ -54,6 +54,8 @@ class Summary:
     held: list[Held] = field(default_factory=list)
     # Those of the originals that were read.
     forms: set[Form] = field(default_factory=set)
+    # How many of the threads that were there before have another title, labels, milestone, size or draft status.
+    updated: int = 0
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(
@@ -64,6 +66,7 @@ class Summary:
             self.new_items + other.new_items,
             self.held + other.held,
             self.forms | other.forms,
+            self.updated + other.updated,
         )
 
 
@@ -86,6 +89,8 @@ class Importer:
         self._cleared: set[str] = set()
         self._backup_files: set[str] = set()
         self._new_backup_files: set[str] = set()
+        # Those that this import has added or updated.
+        self._threads: set[int] = set()
         self._growth = BatchGrowth(batch_size)
 
     def add(self, found: Iterable[Original | SetAside], after_batch: Callable[[], None] = lambda: None) -> None:
@@ -179,6 +184,8 @@ class Importer:
             )
             outcome = derive_new([(source, p.parsed) for source, p in numbered if source not in held], rules)
             self.summary.new_items += outcome.new_items
+            self.summary.updated += len(outcome.updated_threads - self._threads)
+            self._threads |= outcome.new_threads | outcome.updated_threads
             self._growth.note(outcome.folded)
             for source, prepared in numbered:
                 self._account(source, prepared, is_new=source in outcome.novel or source in held)

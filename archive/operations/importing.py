@@ -65,6 +65,7 @@ def import_upload(path: Path, name: str, repo: str, permission: Permission, repo
     importer.named = {name}
     with path.open("rb") as file, reporter.progress("Importing", path.stat().st_size) as advance:
         originals = content.read(name, streams.counted(streams.chunks_of(file), advance), Hints(repo))
+        originals = content.at_least_one(name, originals)
         with BackgroundIndexer() as index:
             importer.add(within(Input(f"upload of {name}"), originals), after_batch=index)
     importer.finish()

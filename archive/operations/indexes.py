@@ -28,8 +28,8 @@ def update_index(reporter: Reporter = SILENT) -> bool:
             ) from error
         reporter.tell(f"Stored, but not searchable yet. {error} The next import or reindex catches up.")
         return False
-    for line in status.engine_advice(status.index_status()):
-        reporter.tell(line)
+    for advice in status.engine_advice(status.index_status()):
+        reporter.advise(advice.text, advice.command)
     return True
 
 

@@ -35,7 +35,7 @@ def months_on(server: PonyMailList, synced: SyncedList) -> dict[str, int | None]
     """As `PonyMailList.months`. Empty for a private list whose wildcard no longer allows it."""
     try:
         if is_private(synced.address) and not synced.allows_private():
-            raise UnknownListError("a private list; to sync it anyway, pass --allow-private")
+            raise UnknownListError("a private list; to sync it anyway, tick Allow private or pass --allow-private")
         server.check_login()
         return server.months()
     except UnknownListError:

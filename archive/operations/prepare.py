@@ -51,6 +51,8 @@ def prepare(digest: str, original: Original) -> Prepared:
 
 def without_tokens(original: Original) -> Original:
     """Removes access tokens and, from GitHub's notification mail, all that names its recipient."""
+    if original.form is Form.ATTACHMENT:  # A file that was altered would pass for the true one.
+        return original
     clean = without_reader if original.form is Form.MAIL else mail_without_tokens
     return replace(original, data=clean(original.data))
 

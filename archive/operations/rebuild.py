@@ -13,6 +13,7 @@ from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import (
+    Attachment,
     CacheVersion,
     CommentListing,
     CommitName,
@@ -53,6 +54,7 @@ DERIVED: tuple[type[Model], ...] = (
     CommitName,
     PullCommit,
     MailName,
+    Attachment,
     Withheld,
     CommentListing,
     ItemSource,

@@ -10,6 +10,10 @@ class Reporter:
     def tell(self, line: str) -> None:
         """A message for whoever started the operation."""
 
+    def advise(self, text: str, command: str) -> None:
+        """A message with the command that acts on it. The admin's first page has a button instead."""
+        self.tell(text)
+
     @contextmanager
     def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
         """Gives a function, which is called with each amount of work done."""

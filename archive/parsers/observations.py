@@ -29,6 +29,14 @@ class Account(NamedTuple):
     is_bot: bool
 
 
+class Size(NamedTuple):
+    """Of a pull request."""
+
+    additions: int
+    deletions: int
+    changed_files: int
+
+
 class Fidelity(IntEnum):
     """How close a copy's text is to what its author typed."""
 
@@ -109,6 +117,8 @@ class ThreadSeen(Seen):
     labels: tuple[str, ...] | None = None
     # Whether its repository is public. None if the copy does not tell.
     public: bool | None = None
+    # GitHub's mail says so even when it tells of no opening.
+    is_open: bool = False
 
 
 @dataclass(kw_only=True)
@@ -140,6 +150,8 @@ class CommentSeen(Seen):
     review: str | None = None
     # For a review's own text: the same original tells of its verdict, as an event.
     has_verdict: bool = False
+    # Why GitHub shows it folded, such as `spam`. Empty if it does not say why, and None if it is not folded.
+    minimized: str | None = None
     account: Account | None = None
 
 
@@ -162,9 +174,27 @@ class EventSeen(Seen):
     listed: tuple[tuple[str, tuple[int, ...]], ...] = ()
     # A backup says that it was not merged as of `observed`.
     unmerged: bool = False
+    # What else a backup's opening says of the thread.
+    milestone: str | None = None
+    draft: bool | None = None
+    size: Size | None = None
     # For a verdict on a saved page: the anchor of its review. As `anchor`, it would change the event's key.
     review: str | None = None
     account: Account | None = None
+
+
+@dataclass(kw_only=True)
+class AttachmentSeen(Seen):
+    """An image or another file that was uploaded to a thread. Its content stays in the original."""
+
+    number: int
+    # Its address on GitHub.
+    url: str
+    # The anchor of the first comment that links to it. None for the description.
+    anchor: str | None
+    name: str
+    content_type: str
+    size: int
 
 
 @dataclass(frozen=True)
@@ -239,4 +269,4 @@ class MailSeen(Seen):
     claims: tuple[Any, ...] = field(default=(), repr=False, compare=False)
 
 
-Observation = ThreadSeen | CommentSeen | EventSeen | CommitSeen | PushSeen | MailSeen
+Observation = ThreadSeen | CommentSeen | EventSeen | AttachmentSeen | CommitSeen | PushSeen | MailSeen

@@ -45,6 +45,10 @@ def parse(original: Original) -> Parsed:
             from archive.parsers.github.backups import pieces
 
             return _with_origins(pieces.parse(original.data))
+        if original.form is Form.ATTACHMENT:
+            from archive.parsers.github.backups import attachments
+
+            return _with_origins(attachments.parse(original.data))
         if original.form is Form.GIT:
             from archive.parsers import git
 

@@ -6,7 +6,16 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from archive.originals import UnreadableError
-from archive.parsers.observations import CommentSeen, CommitSeen, EventSeen, MailSeen, Observation, PushSeen, ThreadSeen
+from archive.parsers.observations import (
+    AttachmentSeen,
+    CommentSeen,
+    CommitSeen,
+    EventSeen,
+    MailSeen,
+    Observation,
+    PushSeen,
+    ThreadSeen,
+)
 
 # These names are stored in archives and backups, as are the names of the classes' fields. When a class is renamed,
 # its stored name has to stay.
@@ -17,6 +26,7 @@ _STORED_NAMES: dict[type[Observation], str] = {
     CommitSeen: "CommitSeen",
     PushSeen: "PushSeen",
     MailSeen: "MailSeen",
+    AttachmentSeen: "AttachmentSeen",
 }
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {name: TypeAdapter(kind) for kind, name in _STORED_NAMES.items()}
 

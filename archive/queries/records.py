@@ -33,6 +33,11 @@ def thread_record(thread: Thread) -> Record:
         "labels": thread.labels,
         "state_reason": thread.state_reason or None,
         "outcomes": _outcome_records(thread, GITHUB_URL),
+        "milestone": thread.milestone,
+        "draft": thread.draft,
+        "additions": thread.additions,
+        "deletions": thread.deletions,
+        "changed_files": thread.changed_files,
     }
 
 
@@ -69,6 +74,7 @@ def comment_record(comment: Comment) -> Record:
         "reply_to": f"{comment.thread}/{comment.review_thread}" if is_reply else None,
         "edited": comment.edited,
         "deleted": comment.deleted,
+        "minimized": comment.minimized,
         "truncated": comment.truncated,
         "earlier": [wording["body"] for wording in comment.earlier],
     }

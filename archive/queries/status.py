@@ -1,12 +1,14 @@
 """The state of the archive, for `status` and `/healthz`."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
+from django.urls import reverse
 
 from archive.db import versions
 from archive.git import clone
@@ -33,11 +35,13 @@ from archive.models import (
     Thread,
     UnfinishedPurge,
 )
+from archive.originals import NO_REPOSITORY
 from archive.parsers.parse import PARSER_VERSION
 from search.errors import UnavailableError
 
 # Up to this many documents Whoosh answers in good time. docs/performance.md has the measurements.
 WHOOSH_COMFORT = 100_000
+_PAGES_NAMED = 5
 
 _COUNTED = {
     "originals": StoredOriginal,
@@ -80,44 +84,57 @@ def meaning_status() -> dict[str, Any] | None:
     )
 
 
-def engine_advice(index: IndexStatus) -> list[str]:
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """A problem and its remedy: a command for a terminal, or a button in the admin."""
+
+    text: str
+    command: str
+    button: str = ""
+    # The button's URL name, arguments and query.
+    route: str = ""
+    args: tuple[int, ...] = ()
+    query: dict[str, str] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} Run: gitbox-archive {self.command}"
+
+    @property
+    def url(self) -> str:
+        return reverse(f"admin:{self.route}", args=self.args, query=self.query)
+
+
+def engine_advice(index: IndexStatus) -> Iterator[Advice]:
     if index.engine == "whoosh" and (index.documents or 0) > WHOOSH_COMFORT:
-        return [
-            f"With more than {WHOOSH_COMFORT:,} documents, Whoosh makes searches slow. "
-            "Switch with: gitbox-archive reindex --engine tantivy"
-        ]
-    return []
+        text = f"With more than {WHOOSH_COMFORT:,} documents, Whoosh makes searches slow."
+        yield Advice(text, "reindex --engine tantivy", "Switch to Tantivy", "reindex", query={"engine": "tantivy"})
 
 
-def advice(index: IndexStatus) -> list[str]:
-    lines = engine_advice(index)
+def advice(index: IndexStatus) -> Iterator[Advice]:
+    yield from engine_advice(index)
     if UnfinishedPurge.objects.exists():
-        lines.append(
-            "A purge is unfinished, so files still hold its text. "
-            "The worker finishes it, as does: gitbox-archive reindex"
-        )
+        text = "A purge is unfinished, so files still hold its text. The worker finishes it."
+        yield Advice(text, "reindex", "Finish it now", "reindex")
     if index.problem:
-        lines.append(index.problem)
+        yield Advice(index.problem, "reindex", "Build the index", "reindex")
     elif index.lag:
-        lines.append("The index is behind. The worker or the next import catches up, as does: gitbox-archive reindex")
+        yield Advice("The index is behind. The worker or the next import catches up.", "reindex")
     if PendingEmbedding.objects.exists():
-        lines.append(
-            "Some items have no vector yet. A running site makes them, as does: gitbox-archive reindex --meaning"
-        )
+        yield Advice("Some items have no vector yet. A running site makes them.", "reindex --meaning")
     if RebuildProgress.objects.exists():
-        lines.append("A rebuild is unfinished. Unless it is running now, finish it with: gitbox-archive rebuild")
+        yield Advice("A rebuild is unfinished, unless it is running now.", "rebuild", "Finish it", "rebuild")
     elif ParseRecord.objects.filter(parser_version__lt=PARSER_VERSION).exists():
-        lines.append("This version reads mail better than the one that imported it. Run: gitbox-archive rebuild")
-    lines += [
-        f"{synced} has no clone here, so its files are not shown. Fetch it with: gitbox-archive sync"
-        for synced in SyncedRepository.objects.filter(is_paused=False).exclude(head="")
-        if not clone.exists(synced.folder)
-    ]
-    lines += [
-        f"{old} may have become {new}. Join them with: gitbox-archive alias {old} {new}"
-        for old, new in incubator_pairs()
-    ]
-    return lines
+        yield Advice("This version reads mail better than the one that imported it.", "rebuild", "Rebuild", "rebuild")
+    for synced in SyncedRepository.objects.filter(is_paused=False).exclude(head=""):
+        if not clone.exists(synced.folder):
+            yield Advice(f"{synced} has no clone here, so its files are not shown.", "sync", "Fetch it", "sync-now")
+    for old, new in incubator_pairs():
+        text, names = f"{old} may have become {new}.", {"old": old, "new": new}
+        yield Advice(text, f"alias {old} {new}", "Join them", "archive_alias_add", query=names)
+    waiting = SetAsideInput.objects.filter(reason__startswith=NO_REPOSITORY, source__isnull=False).order_by("-id")
+    for name, source in waiting.values_list("name", "source_id")[:_PAGES_NAMED]:
+        text, command = f"{name} is a GitHub page of an unknown repository.", "import_mail --repo OWNER/NAME FILE"
+        yield Advice(text, command, "Name its repository", "file-page", args=(source,))
 
 
 def last_change() -> int:
@@ -182,5 +199,5 @@ def report() -> dict[str, Any]:
         "held": [origin.as_json() for origin in Origin.objects.holding().with_counts().order_by("name")],
         "private": [origin.as_json() for origin in Origin.objects.private().with_counts().order_by("name")],
         "to_review": [origin.as_json() for origin in Origin.objects.to_review().with_counts().order_by("name")],
-        "advice": advice(index),
+        "advice": [str(one) for one in advice(index)],
     }

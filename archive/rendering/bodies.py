@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from archive.fold.references import Reference, references_in
 from archive.models import Comment, Commit, Event, Item, Mail
-from archive.queries import links
+from archive.queries import attachments, links
 from archive.queries.texts import text_url
 from archive.queries.thread_pages import MOST_TEXT_ON_A_PAGE
 from archive.rendering import markdown
@@ -33,9 +33,13 @@ class Bodies:
         self._texts: dict[int, str] = {}
         self._html: dict[int, str] = {}
         self._references: dict[int, list[Reference]] = {}
+        linking = []
         for item in items:
             if text := _text_of(item):
                 self._add(item, text)
+                if isinstance(item, Comment) and "://" in text:
+                    linking.append(item)
+        self._attachments = attachments.in_threads_of(linking)
         self._destinations = links.destinations(chain.from_iterable(self._references.values()))
 
     def html(self, item: Item) -> SafeString:
@@ -45,6 +49,8 @@ class Bodies:
         if len(text) < len(_text_of(item)):
             url = escape(self._base_url + text_url(item))
             html += f'<p class="aside">[…] This is only the start. <a href="{url}">Read the whole text</a></p>'
+        if isinstance(item, Comment) and (note := item.minimized_note):
+            html = f'<details class="quoted"><summary>This comment was {escape(note)}</summary>{html}</details>'
         return mark_safe(html)
 
     def _add(self, item: Item, text: str) -> None:
@@ -74,6 +80,7 @@ class Bodies:
         text = self._texts[item.id]
         if isinstance(item, Comment):
             decorator.origin, decorator.anchor = item.thread.github_url, item.key
+            decorator.attachments = self._attachments.get(item.thread_id, {})
             if item.path and "```suggestion" in text and '<pre lang="suggestion">' in self._html[item.id]:
                 decorator.language, replaced = language_of(item.path), _lines_replaced_by(item)
                 decorator.replaced_line = replaced and shown(replaced)

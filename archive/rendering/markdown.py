@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from html import escape, unescape
 from urllib.parse import urljoin
 
 import nh3
 
-from archive.fold import references
+from archive.fold import keys, references
 from archive.fold.references import Reference
+from archive.models import Attachment
 from archive.queries.links import Destination
 from archive.rendering.budget import Budget
 from archive.rendering.code import Colourer
@@ -103,6 +104,8 @@ class Decorator:
     base_url: str = ""
     # Put before the ids of its footnotes, which share a page with those of other texts.
     anchor: str = "note"
+    # Those of its thread that the archive has, by their keys.
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
 
     def decorate(self, html: str) -> str:
         pieces = _TAG.split(html)
@@ -136,10 +139,15 @@ class Decorator:
         return references.PATTERN.sub(link, text) if self.destinations else text
 
     def opening_tag(self, url: str) -> str:
+        if saved := self._saved(url):
+            return self._anchor(Destination(saved.get_absolute_url()))
         found = references.PATTERN.fullmatch(url) if self.destinations else None
         reference = references.reference_of(found, self.repo) if found else None
         destination = self.destinations.get(reference) if reference else None
         return self._anchor(destination if destination and destination.url.startswith("/") else Destination(url))
+
+    def _saved(self, url: str) -> Attachment | None:
+        return self.attachments.get(keys.attachment_key(url)) if self.attachments else None
 
     def _anchor(self, destination: Destination) -> str:
         url, title = destination
@@ -169,16 +177,21 @@ class Decorator:
             case "<li":
                 return f"<li{self._footnote_id(tag)}>"
             case "<img":
-                # Loading it would tell its host who reads what.
-                label = f'<span class="image">Image: {escape(_attributes(tag).get("alt") or "no description")}</span>'
-                link = "" if in_link else self._link(tag, "src")
-                return f"{link}{label}</a>" if link else label
+                image, link = self._image(_attributes(tag)), "" if in_link else self._link(tag, "src")
+                return f"{link}{image}</a>" if link else image
             case "<input":
                 done = "checked" in _attributes(tag)
                 return f'<input type="checkbox" disabled aria-label="{"Done" if done else "To do"}"{" checked" * done}>'
             case "<table":
                 return '<table tabindex="0">'
         return _LOWER_HEADINGS[tag]
+
+    def _image(self, attributes: dict[str, str]) -> str:
+        """Loading one from another host would tell that host who reads what."""
+        description, saved = escape(attributes.get("alt") or "no description"), self._saved(attributes.get("src", ""))
+        if saved and saved.is_image:
+            return f'<img src="{escape(self.base_url + saved.get_absolute_url())}" alt="{description}" loading="lazy">'
+        return f'<span class="image">Image: {description}</span>'
 
     def _block(self, block: str) -> str:
         found = re.match(r'<pre(?: lang="([^"]*)")?>', block)

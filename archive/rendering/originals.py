@@ -1,8 +1,10 @@
 """An original mail as a reader may have it. An anonymous one gets its text masked, and no file that was altered."""
 
+import codecs
 import re
 from dataclasses import replace
 
+from archive.models import Attachment
 from archive.originals import Form, Original, UnreadableError
 from archive.parsers.charsets import decode
 from archive.parsers.mail import headers, mime
@@ -67,16 +69,27 @@ def attachment(data: bytes, position: int) -> bytes | None:
     if not 1 <= position <= len(files):
         return None
     content = mime.content_of(part := files[position - 1])
-    if is_masking() and _has_addresses(part, content):
+    if is_masking() and _has_addresses(part.get_content_type(), mime.charset_of(part) or "", content):
         raise NeedsLoginError
     return without_tokens(content, data)
 
 
-def _has_addresses(part: mime.Part, content: bytes) -> bool:
+def saved_file(attachment: Attachment) -> bytes:
+    """As `attachment`, for a file that a backup of GitHub saved."""
+    from archive.parsers.github.backups import attachments  # msgspec is slow to load.
+
+    content = attachments.content_of(attachment.source.original().data)
+    charset = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else ""
+    if is_masking() and _has_addresses(attachment.content_type, charset, content):
+        raise NeedsLoginError
+    return content
+
+
+def _has_addresses(content_type: str, charset: str, content: bytes) -> bool:
     """An enclosed mail has, and may have encoded them. A binary file cannot be looked into."""
-    if part.get_content_maintype() == "message":
+    if content_type.startswith("message/"):
         return True
-    if (charset := mime.charset_of(part) or "").startswith(("utf-16", "utf-32")):
+    if charset.startswith(("utf-16", "utf-32")):
         text = decode(content, charset)
     elif b"\0" in content or content.startswith(b"%PDF"):
         return False

@@ -181,6 +181,8 @@ class _Writer:
             text = "\n\n".join([*parts, *(f"[attached: {file['name']}]" for file in item.attachments)])
         elif item.is_withheld:
             return f"{heading}: removed on GitHub"
+        elif item.minimized_note:
+            return f"{heading}: {label(item.minimized_note)}. {self._text_link('Read it', item, 'text')}"
         else:
             text = _with_quotations_folded(_HIDDEN.sub(lambda found: "" if found[1] else found[0], body))
         heading += ", of which the archive has only the start" * item.truncated

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from archive.originals import Form, Hints, Original
+from archive.parsers.github_names import REPO_NAME
 
 _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 # In a mail that Pony Mail gives as JSON, these quotation marks would be escaped.
@@ -11,6 +12,7 @@ _FROM_GITHUB = re.compile(
     rb'"(?:html_)?url"\s*:\s*"https:(?:\\?/){2}(?:api\.)?github\.com|"last_backup"\s*:|\A\s*\[\s*\]\s*\Z'
 )
 _THREAD_FILE = re.compile(r"(.*?)(?:(?<=/)|^)(?:issues|pulls|discussions)/[0-9]+\.json(?:\.[a-z0-9]{2,3})?")
+_DISCUSSION_FILE = re.compile(rf"(?:^|/)(?:repositories|starred/[^/]+)/({REPO_NAME})/discussions/[^/]+$")
 _OTHER_FOLDERS = r"(?:repository|wiki|hooks|labels|milestones|releases|security-advisories)/"
 _ALWAYS_OTHER = re.compile(
     rf"(?:^|/)(?:(?:repositories|starred/[^/]+|gists)/[^/]+/{_OTHER_FOLDERS}"
@@ -50,10 +52,11 @@ def is_from_github(data: bytes) -> bool:
     return bool(_FROM_GITHUB.search(data))
 
 
-def read(name: str, data: bytes) -> Iterator[Original]:
-    """All its pieces have the file's name. `--repo` and `--list` do not apply, as it says what it is."""
+def read(name: str, data: bytes, repo: str = "") -> Iterator[Original]:
+    """All its pieces have the file's name. Only an organization's discussion can need `repo`."""
     from archive.parsers.github.backups import files  # Most imports are only mail, and need not load msgspec.
 
-    if file := files.cut(data):
+    in_backup = _DISCUSSION_FILE.search(name)
+    if file := files.cut(data, in_backup[1] if in_backup else repo.partition("/")[2]):
         hints = Hints(repo=file.repo)
         yield from (Original(name, Form.BACKUP, piece, hints) for piece in file.pieces)

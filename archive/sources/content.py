@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 from archive import limits
 from archive.originals import Form, Hints, Original, SetAside, UnreadableError
 from archive.parsers.dates import from_epoch
-from archive.sources import backups, mbox, streams
+from archive.sources import attachments, backups, mbox, streams
 from archive.sources.streams import Chunks, ExpansionGuard
 
 Found = Iterator[Original | SetAside]
@@ -49,6 +49,13 @@ def read(name: str, chunks: Chunks, hints: Hints) -> Found:
     return _guarded(name, streams.counted(chunks, guard.packed), hints, guard, depth=0)
 
 
+def at_least_one(name: str, found: Found) -> Found:
+    """For a whole input. Passing over all of it must not look like success."""
+    first = next(found, None)
+    yield first or SetAside(name, "it holds no mail, saved page or thread of GitHub")
+    yield from found
+
+
 def _guarded(name: str, chunks: Chunks, hints: Hints, guard: ExpansionGuard, depth: int) -> Found:
     """Whatever goes wrong, what was read before it is kept and the cause is named."""
     try:
@@ -72,11 +79,16 @@ def _read(name: str, chunks: Chunks, hints: Hints, guard: ExpansionGuard, depth:
     elif (is_zip := head.startswith((b"PK\3\4", b"PK\5\6"))) or head[257:262] == b"ustar":
         # Members are read as streams and never written out, so their names can do no harm.
         layout = backups.Layout()
-        for member, content in _zip_members(chunks, guard, layout) if is_zip else _tar_members(chunks, guard):
-            layout.note(member)
-            if not _is_hidden(PurePosixPath(member)) and not layout.holds_nothing(member):
-                yield from _guarded(f"{name}/{member}", content, hints, guard, depth + 1)
-                guard.unpacked(0)
+        with tempfile.TemporaryFile() as temporary:
+            spool = attachments.Spool(temporary)
+            for member, content in _zip_members(chunks, guard, layout) if is_zip else _tar_members(chunks, guard):
+                layout.note(member)
+                if spool.takes(member):
+                    spool.keep(member, content)
+                elif not _is_hidden(PurePosixPath(member)) and not layout.holds_nothing(member):
+                    yield from spool.noting(member, _guarded(f"{name}/{member}", content, hints, guard, depth + 1))
+                    guard.unpacked(0)
+            yield from spool.attachments(name)
     else:
         yield from _read_text(name, head, chunks, hints)
 
@@ -142,7 +154,7 @@ def _read_text(name: str, head: bytes, chunks: Chunks, hints: Hints) -> Found:
 
 def _read_json(name: str, data: bytes, hints: Hints) -> Found:
     if backups.is_from_github(data):
-        yield from backups.read(name, data)
+        yield from backups.read(name, data, hints.repo)
     else:
         yield Original(name, Form.PAGE, streams.whole(iter([data]), limits.PAGE_BYTES, "a page"), hints)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from archive.originals import Hints, Input, SetAside, UnreadableError, within
-from archive.sources import backups, content, streams
+from archive.sources import attachments, backups, content, streams
 from archive.sources.content import Found
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
@@ -22,7 +22,10 @@ _THREAD_FOLDERS = ("issues", "pulls", "discussions")
 def read(arguments: Sequence[str], hints: Hints, advance: Callable[[int], None]) -> Found:
     """Every original in the inputs. `advance` is told of each stretch of bytes read."""
     for argument in arguments:
-        yield from within(_input(argument), _read(argument, hints, advance))
+        found = _read(argument, hints, advance)
+        if not _is_maildir(Path(argument)):  # One that has had no mail yet is no mistake.
+            found = content.at_least_one(public_name(argument), found)
+        yield from within(_input(argument), found)
 
 
 def _input(argument: str) -> Input:
@@ -43,7 +46,8 @@ def _read(argument: str, hints: Hints, advance: Callable[[int], None]) -> Found:
             if isinstance(file, SetAside):
                 yield file
             else:
-                yield from content.read(str(file), streams.counted(_chunks(file), advance), hints)
+                found = content.read(str(file), streams.counted(_chunks(file), advance), hints)
+                yield from attachments.with_those_beside(file, found)
 
 
 def _read_url(url: str, hints: Hints, advance: Callable[[int], None]) -> Found:
@@ -138,4 +142,4 @@ def _walk(folder: Path, visited: set[Path], layout: backups.Layout) -> Iterator[
 
 
 def _is_maildir(folder: Path) -> bool:
-    return (folder / "cur").is_dir() or (folder / "new").is_dir()
+    return any(os.path.isdir(folder / name) for name in ("cur", "new"))  # noqa: PTH112

@@ -15,6 +15,7 @@ from archive.fold.pulls import picked_from
 from archive.fold.references import references_in
 from archive.fold.statements import commits_reverted, statements_in
 from archive.models import (
+    Attachment,
     Comment,
     Commit,
     CommitName,
@@ -43,6 +44,7 @@ DETAILS: dict[type[Model], tuple[str, ...]] = {
     FileActivity: ("item", "repository_id", "path", "old_path", "at", "comment_id", "commit_id"),
     CommitName: ("item", "name", "commit_id"),
     MailName: ("item", "name", "mail_id"),
+    Attachment: ("item", "thread_id", "source_id", "key", "comment_keys", "url", "name", "content_type", "size"),
     Withheld: ("item", "source_id", "redacted"),
 }
 _INDEXED: dict[type[Item], str] = {Comment: "comment", Commit: "commit", Mail: "mail"}
@@ -63,6 +65,11 @@ class Changes:
         self.linked: set[int] = set()
         # The scopes whose pages change: see `archive.db.versions`.
         self.scopes: set[int] = set()
+        # For an import's summary: the threads that are new, those whose title or the like has changed, and the
+        # sources that did either.
+        self.new_threads: set[int] = set()
+        self.updated_threads: set[int] = set()
+        self.novel: set[int] = set()
 
     def remove(self, items: set[int]) -> None:
         """Deletes all that was derived for these items."""
@@ -101,6 +108,10 @@ class Changes:
         elif isinstance(row, Mail):
             lines = limits.first_lines(row.body).split("\n")
             self._mention(row, "\n".join(line for line in lines if line[:1] != ">"), None)
+
+    def attach(self, row: Attachment, repo: str) -> None:
+        self._details[Attachment].append(attrgetter(*DETAILS[Attachment])(row))
+        self.scopes |= {versions.of_thread(row.thread_id), versions.of_repository(keys.repository_id(repo))}
 
     def name_mail(self, mail: Mail, names: Iterable[int]) -> None:
         self._details[MailName] += [(mail.item, name, mail.id) for name in names]

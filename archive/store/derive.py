@@ -16,7 +16,16 @@ from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
 from archive.models import Comment, Event, Item, ItemSource, Mail, ParseRecord
 from archive.models.threads import ThreadItem
-from archive.parsers.observations import CommentSeen, CommitSeen, EventKind, EventSeen, MailSeen, PushSeen, ThreadSeen
+from archive.parsers.observations import (
+    AttachmentSeen,
+    CommentSeen,
+    CommitSeen,
+    EventKind,
+    EventSeen,
+    MailSeen,
+    PushSeen,
+    ThreadSeen,
+)
 from archive.parsers.parse import PARSER_VERSION, Parsed
 from archive.store import item_sources, rows
 from archive.store.changes import Changes
@@ -56,6 +65,9 @@ class Outcome:
     outdated: set[int] = field(default_factory=set)
     # All the items that were folded, the batch's own and those that are related to them.
     folded: set[int] = field(default_factory=set)
+    # See `Changes`.
+    new_threads: set[int] = field(default_factory=set)
+    updated_threads: set[int] = field(default_factory=set)
 
 
 def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | None = None) -> Outcome:
@@ -99,7 +111,9 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     gone = related.stored - {(copy.item, copy.source) for copy in stored}
     outdated = {source for _, source in gone} | replace_listings(folding.new_listings, changes.added[Comment])
     new_items = Counter(thread=new_threads) + changes.new_items()
-    return Outcome(folding.novel, new_items, repositories, outdated - sources, related.items)
+    new_items += Counter(attachment=len(folding.attachments - related.known_items))
+    threads = changes.new_threads, changes.updated_threads
+    return Outcome(folding.novel | changes.novel, new_items, repositories, outdated - sources, related.items, *threads)
 
 
 def _without_items(thread_copies: list[Copy[ThreadSeen]], copies: list[Copy[Any]]) -> list[Copy[ThreadSeen]]:
@@ -127,6 +141,7 @@ class _Folding:
         # Of the threads whose listings have changed.
         self.new_listings: dict[int, Listings] = {}
         self.repositories: set[str] = set()
+        self.attachments: set[int] = set()
 
     def fold(self, copies: list[Copy[Any]]) -> dict[int, History]:
         """Adds a row for each item to the changes. Returns the history of each thread, by its id."""
@@ -144,6 +159,8 @@ class _Folding:
         for history in histories.values():
             for event in history.events:
                 self._keep(event, rows.event)
+        for same in grouped(by_type.get(AttachmentSeen, ()), lambda copy: copy.item).values():
+            self._keep_attachment(same)
         self._add_rows()
         return histories
 
@@ -173,6 +190,15 @@ class _Folding:
             row.thread_id = self._ids.thread_of(copies[0]) or row.thread_id
         self.repositories.update(copy.repo for copy in copies if copy.repo)
 
+    def _keep_attachment(self, copies: list[Copy[AttachmentSeen]]) -> None:
+        self._note_news(copies)
+        if self._rules.hides(copies):
+            self._changes.withhold(copies, redacted=True)
+            self._rules.tie_to_sources(copies)
+        elif thread_id := self._ids.thread_of(copies[0]):
+            self._changes.attach(rows.attachment(copies, thread_id), copies[0].repo)
+            self.attachments.add(copies[0].item)
+
     def _add_rows(self) -> None:
         # In order of arrival, so that an id stays with the row that had it first.
         self._rows.sort(key=lambda pair: min(copy.source for copy in pair[1]))
@@ -192,9 +218,10 @@ def _statement(copy: Copy[Any]) -> object:
     seen = copy.seen
     if isinstance(seen, CommentSeen):
         body = seen.body if seen.action != "wrote" else None
-        return seen.action, copy.wording, body, seen.review_thread, seen.account
+        return seen.action, copy.wording, body, seen.review_thread, seen.account, seen.minimized
     if isinstance(seen, CommitSeen):
         return seen.sha, seen.message, seen.files, seen.branch, seen.merges
     if isinstance(seen, EventSeen):
-        return seen.kind is EventKind.DISMISSED, seen.state, seen.state_reason, seen.commits, seen.listed, seen.account
+        of_thread = seen.state, seen.state_reason, seen.commits, seen.listed, seen.milestone, seen.draft, seen.size
+        return seen.kind is EventKind.DISMISSED, seen.account, of_thread
     return copy.wording

@@ -13,13 +13,13 @@ from archive.fold import keys
 from archive.fold.copies import Copy
 from archive.models import Thread
 from archive.models.fields import numbered
-from archive.parsers.observations import CommentSeen, EventSeen, MailSeen, ThreadSeen
+from archive.parsers.observations import AttachmentSeen, CommentSeen, EventSeen, MailSeen, ThreadSeen
 from archive.store.changes import KEYED_MODELS
 
 # A repository's id and a number.
 ThreadKey = tuple[int, int]
 
-_NUMBERED = (ThreadSeen, CommentSeen, EventSeen, MailSeen)
+_NUMBERED = (ThreadSeen, CommentSeen, EventSeen, AttachmentSeen, MailSeen)
 
 
 def thread_key(copy: Copy[Any]) -> ThreadKey | None:

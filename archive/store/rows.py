@@ -12,9 +12,9 @@ from archive.fold.copies import Copy, account_of, first_name_used, lists_of
 from archive.fold.events import FoldedEvent
 from archive.fold.mails import FoldedMail
 from archive.fold.pushes import FoldedPush
-from archive.models import Comment, Commit, Event, Mail, Push
+from archive.models import Attachment, Comment, Commit, Event, Mail, Push
 from archive.models.items import UNDATED
-from archive.parsers.observations import Account, Fidelity, Moment, Precision
+from archive.parsers.observations import Account, AttachmentSeen, Fidelity, Moment, Precision
 from archive.store.rules import Rules
 
 
@@ -76,9 +76,25 @@ def comment(folded: FoldedComment, rules: Rules) -> Comment:
         review_thread=folded.review_thread,
         review=folded.review,
         has_verdict=folded.has_verdict,
+        minimized=folded.minimized,
         known_as=folded.known_as,
         **authorship(folded.author, account_of(folded.author, (copy.seen for copy in folded.copies)), rules),
         **_common(folded.key, folded.copies, best, folded.created, folded.placed),
+    )
+
+
+def attachment(copies: list[Copy[AttachmentSeen]], thread_id: int) -> Attachment:
+    best = max(copies, key=lambda copy: (copy.seen.size, copy.seen.name, copy.seen.content_type, copy.seen.url))
+    return Attachment(
+        item=best.item,
+        thread_id=thread_id,
+        source_id=best.source,
+        key=best.key,
+        comment_keys=sorted({copy.seen.anchor or keys.DESCRIPTION for copy in copies}),
+        url=best.seen.url,
+        name=best.seen.name,
+        content_type=best.seen.content_type,
+        size=best.seen.size,
     )
 
 

@@ -25,6 +25,7 @@ from archive.store.transfers import mark_transferred, opened_with
 
 _NO_HISTORY = History([], None, Thread.State.UNKNOWN.value, None)
 _LONGEST_LABEL = 200
+_STATE_CHANGES = ("opened", "closed", "reopened", "merged")
 
 
 def update_threads(
@@ -64,6 +65,7 @@ def update_threads(
         before, after = stored.get(key), threads.get(key)
         if after:
             changes.counts.count(after, +1)
+            _note_news(before, after, seen.get(key, []), changes)
         if either := after or before:
             changes.scopes |= {versions.of_thread(key), versions.of_repository(either.repository_id)}
             if not (before and after) or (before.title, before.kind) != (after.title, after.kind):
@@ -80,13 +82,33 @@ def update_threads(
     return len(threads.keys() - stored.keys())
 
 
+def _note_news(before: Thread | None, after: Thread, copies: list[Copy[ThreadSeen]], changes: Changes) -> None:
+    """An original that brings a thread or changes its heading is no duplicate, even if it has no new item."""
+    if not before:
+        changes.new_threads.add(after.id)
+        changes.novel.add(min(copy.source for copy in copies))
+        return
+    if _details(before) != _details(after):
+        changes.updated_threads.add(after.id)
+    old, new = heading_in(before), heading_in(after)
+    for field in ("title", "labels", "was_open"):
+        if (value := getattr(new, field)) != getattr(old, field):
+            changes.novel.add(min(copy.source for copy in copies if getattr(heading_of(copy.seen), field) == value))
+
+
 def heading_in(thread: Thread) -> Heading:
-    return Heading(ThreadKind(thread.kind), thread.title, thread.title_rank, tuple(thread.labels), thread.labels_rank)
+    labels = tuple(thread.labels), thread.labels_rank
+    return Heading(ThreadKind(thread.kind), thread.title, thread.title_rank, *labels, thread.was_open)
 
 
 def _take_heading(thread: Thread, heading: Heading) -> None:
     thread.kind, thread.title, thread.title_rank = heading.kind.value, heading.title, heading.title_rank
     thread.labels, thread.labels_rank = list(heading.labels), heading.labels_rank
+    if heading.was_open and thread.state == Thread.State.UNKNOWN:
+        thread.state = Thread.State.OPEN.value
+    elif thread.was_open and not heading.was_open and not thread.events.filter(kind__in=_STATE_CHANGES).exists():
+        thread.state = Thread.State.UNKNOWN.value
+    thread.was_open = heading.was_open
 
 
 def _replace_labels(before: Mapping[int, list[str]], threads: Iterable[Thread]) -> None:
@@ -179,6 +201,10 @@ def _with_heading(thread: Thread | None, copies: list[Copy[ThreadSeen]]) -> Thre
 def _take_history(thread: Thread, history: History, rules: Rules) -> None:
     thread.author, thread.account, thread.bot = rows.authorship(history.author, history.account, rules).values()
     thread.state, thread.state_reason, thread.transferred_to = history.state, history.state_reason, None
+    if thread.was_open and thread.state == Thread.State.UNKNOWN:
+        thread.state = Thread.State.OPEN.value
+    thread.milestone, thread.draft = history.milestone, history.draft
+    thread.additions, thread.deletions, thread.changed_files = history.size or (None, None, None)
     thread.created, thread.only_day = rows.dating(history.created).values()
     thread.ended, thread.ended_only_day = rows.dating(history.ended).values()
     thread.hashes = list(history.commits)
@@ -202,6 +228,10 @@ def _count(threads: dict[int, Thread], afresh: set[int], changes: Changes) -> No
 
 def _inherited(thread: Thread) -> tuple[object, ...]:
     return thread.title, thread.kind, thread.shown_state
+
+
+def _details(thread: Thread) -> tuple[object, ...]:
+    return thread.title, thread.labels, thread.milestone, thread.draft, thread.additions, thread.deletions
 
 
 def _opening(thread: Thread) -> tuple[object, ...]:

@@ -32,7 +32,7 @@ _SECONDS, _SECONDS_FOR_A_FEED = 3600, 24 * 3600
 # These are limited for each client, or may be large, or are about the machine or the reader and not the archive.
 NEVER_CACHED = {
     *("search", "search-items", "search-feed", "search-download"),
-    *("original", "original-download", "text", "attachment", "thread-mbox", "mail-mbox"),
+    *("original", "original-download", "text", "attachment", "thread-attachment", "thread-mbox", "mail-mbox"),
     *("login", "logout", "password", "remove", "undo-removal", "health", "robots"),
 }
 # These are in a repository, but show more than it. A commit is mentioned anywhere, and a report has its project's mail.

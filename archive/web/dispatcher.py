@@ -29,7 +29,7 @@ SEARCH_DOWNLOADS_AT_ONCE, LARGE_RESPONSES_AT_ONCE, GIT_AT_ONCE = 8, 64, 32
 
 # These routes load a whole thread or a whole mail, which may be of any size.
 LARGE_RESPONSES = {
-    *("original", "original-download", "text", "attachment", "thread-mbox", "mail-mbox"),
+    *("original", "original-download", "text", "attachment", "thread-attachment", "thread-mbox", "mail-mbox"),
     *("thread-markdown", "commit-markdown", "mail-markdown", "revision-markdown"),
     *("api:show", "api:mail_thread", "api:thread", "api:timeline"),
 }

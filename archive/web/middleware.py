@@ -27,7 +27,15 @@ OPEN_TO_ALL = {"login", "admin:login", "health", "robots"}
 # Besides the API, these routes take HTTP Basic credentials, and answer 401 where a page would lead to the login form.
 FOR_PROGRAMS = {
     *("repository-feed", "thread-feed", "history-feed", "project-feed", "person-feed", "list-feed", "mail-feed"),
-    *("search-feed", "search-download", "original-download", "attachment", "thread-mbox", "mail-mbox"),
+    *(
+        "search-feed",
+        "search-download",
+        "original-download",
+        "attachment",
+        "thread-attachment",
+        "thread-mbox",
+        "mail-mbox",
+    ),
     *("thread-markdown", "commit-markdown", "mail-markdown", "revision-markdown"),
     *("project-report-data", "repository-report-data", "sitemap", "repository-sitemap", "opensearch"),
 }

@@ -34,6 +34,7 @@ in_repository = [
     path(f"{THREAD}.md", transcripts.thread, name="thread-markdown"),
     path(f"{THREAD}/feed.<feed:dialect>", feeds.thread, name="thread-feed"),
     path(f"{THREAD}/mbox", originals.thread_mbox, name="thread-mbox"),
+    path(f"{THREAD}/attachments/<hex:key>", originals.thread_attachment, name="thread-attachment"),
     path("pull/<number:number>/commits/<sha:sha>", commits.of_pull_request, name="pull-commit"),
     path("pull/<number:number>/files", pull_files.pull_files, name="pull-files"),
     path(f"{THREAD}/<github_tab:tab>", threads.thread, name="thread-tab"),

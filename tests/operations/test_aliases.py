@@ -78,3 +78,17 @@ def test_renames_chain_and_cannot_loop():
     assert {record.get("repo") for record in records() if record["type"] != "mail"} == {"apache/lamp"}
     with pytest.raises(CommandError, match="already the same"):
         command("alias", "apache/lamp", OLD)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_undoing_the_second_of_two_aliases_leaves_the_first(step):
+    load(*MAILS, replace(PULL, repo="apache/lamp", number=9).tell("2022-01-01", "ines", "opened", "Bright"))
+    command("alias", OLD, REPO)
+    expected = records(), stored_counts()
+    command("alias", OLD, REPO, "--undo")
+    for old, new in [(OLD, REPO), (REPO, "apache/lamp")][::step]:
+        command("alias", old, new)
+    command("alias", REPO, OLD)  # They are one already, and this must not make a loop.
+    command("alias", REPO, "apache/lamp", "--undo")
+    assert (records(), stored_counts()) == expected
+    assert (hits(f"sooty repo:{OLD}"), hits(f"bright repo:{OLD}")) == ([7], [])

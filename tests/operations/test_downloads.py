@@ -5,6 +5,7 @@ import json
 import pytest
 
 from archive.demo import backup
+from archive.demo.github import Backup
 from archive.web.views import originals
 from tests.helpers import JITTER, PULL, command, found_in, load, page
 
@@ -73,3 +74,31 @@ def test_a_long_threads_mbox_is_streamed_with_the_same_masks(client, admin_clien
     whole = [reader.get(f"{JITTER}/mbox").content for reader in (client, admin_client)]
     monkeypatch.setattr(originals, "LONGEST_UNSTREAMED_THREAD", 1)
     assert [b"".join(reader.get(f"{JITTER}/mbox").streaming_content) for reader in (client, admin_client)] == whole
+
+
+def test_each_verdict_is_one_row_with_or_without_a_text(client):
+    thread = Backup("apache/wick", 1, "Trim it", "mira", "2024-01-01", fields={"milestone": {"title": "1.0"}})
+    thread.review("2024-01-02", "otto", "CHANGES_REQUESTED", "Too short", 1)
+    thread.review("2024-02-03", "otto", "APPROVED", "", 2).review("2024-02-04", "ines", "APPROVED", "", 3)
+    load(*found_in(thread.file()))
+    every = [("ines", "approved"), ("otto", "approved"), ("otto", "changes_requested")]
+
+    def verdicts(text):
+        return sorted((row["author"], row["verdict"]) for row in rows(text) if row["verdict"])
+
+    whole = command("export", "--format", "csv").out
+    assert (verdicts(whole), [row["milestone"] for row in rows(whole) if row["milestone"]]) == (every, ["1.0"])
+    assert verdicts(downloaded(client, "csv", "repo:wick").decode()) == every
+    for query, expected in {
+        "is:review is:open reviewed-by:ines": every,
+        "author:Otto": every[1:],
+        "repo:wick -author:otto": every[:1],
+        "repo:wick (created:2024-01 OR author:ines)": every[::2],
+        "project:wick -is:bot": every,
+        "short": every[2:],
+        "repo:wick NOT trim": [],
+        "repo:wick is:merged": [],
+        "repo:wick is:title": [],
+        "repo:lantern": [],
+    }.items():
+        assert verdicts(command("export", "--query", query, "--format", "csv").out) == expected, query

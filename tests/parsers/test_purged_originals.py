@@ -9,6 +9,7 @@ from archive.originals import Form, Original
 from archive.parsers import purged_originals
 from archive.parsers.observations import (
     Attachment,
+    AttachmentSeen,
     CommentKind,
     CommentSeen,
     CommitSeen,
@@ -46,7 +47,9 @@ STORED = b"""[
     ["MailSeen", {"repo": null, "when": null, "lists": [], "fidelity": 5, "observed": null, "notification":
      false, "subject": "Oil", "author": "gwen", "body": "Hi", "message_id": null, "references": [],
      "attachments": [{"name": "a.txt", "content_type": "text/plain", "size": 2}], "bot": false, "truncated":
-     false, "number": null, "occurrence": 0, "address": null}]
+     false, "number": null, "occurrence": 0, "address": null}],
+    ["AttachmentSeen", {"number": 7, "url": "https://files.example/a", "anchor": null, "name": "a", "content_type": "",
+     "size": 2}]
 ]"""
 OBSERVATIONS = [
     ThreadSeen(
@@ -61,6 +64,7 @@ OBSERVATIONS = [
     CommitSeen(sha="1a2b3c4", files=(FileChange("a.c"),)),
     PushSeen(ref_type="branch", ref="main", action="created"),
     MailSeen(subject="Oil", author="gwen", body="Hi", attachments=(Attachment("a.txt", "text/plain", 2),)),
+    AttachmentSeen(number=7, url="https://files.example/a", anchor=None, name="a", content_type="", size=2),
 ]
 
 

@@ -38,7 +38,7 @@ def test_reindex_swaps_the_engine_and_remembers_it(demo):
 @pytest.mark.parametrize("fault", ["missing", "stale"])
 def test_without_a_usable_index_search_says_so_and_the_rest_works(demo, client, fault):
     shutil.rmtree(live.folder()) if fault == "missing" else IndexState.objects.update(schema_version=999)
-    assert "gitbox-archive reindex" in text_of(page(client, "/search?q=backoff").select_one(".notice"))
+    assert "by a reindex" in text_of(page(client, "/search?q=backoff").select_one(".notice"))
     assert client.get(JITTER).status_code == client.get("/apache/lantern/feed.rss").status_code == 200
     assert client.get("/search.rss?q=backoff").status_code == client.get("/api/search?q=backoff").status_code == 503
     assert client.get("/healthz").json()["status"] == "degraded"

@@ -44,3 +44,11 @@ def test_a_reader_changes_their_password(browser):
     filled(browser, JITTER, "/logout")()
     log_in(browser, "a new paraffin lamp")()
     assert "Log out" in text_of(page(browser, "/").footer)
+
+
+@pytest.mark.parametrize("address", ["/logout", "/admin/logout/"])
+def test_a_link_to_log_out_asks_first(admin_client, address):
+    assert "Log out?" in admin_client.get(address, follow=True).text
+    assert admin_client.get("/admin/").status_code == 200
+    admin_client.post(address)
+    assert admin_client.get("/logout").url == "/"

@@ -80,6 +80,7 @@ def parse(mail: ParsedMail) -> list[Observation] | None:
         kind=place.kind,
         title=_title(mail.subject, place),
         labels=None if labels is None else tuple(sorted({label.strip() for label in labels.split(";")} - {""})),
+        is_open=_status(mail) in ("open", "draft"),
     )
     rest, anchor = named["rest"], place.anchor or ""
     found: list[Observation] = [heading]
@@ -134,9 +135,13 @@ def _state_change(place: Place, actor: str | None, content: str) -> Iterator[Eve
         yield EventSeen(number=place.number, kind=kind, actor=actor, detail=found[2] or "", anchor=place.anchor)
 
 
+def _status(mail: ParsedMail) -> str | None:
+    return mail.github.get("pullrequeststatus") or mail.github.get("issuestate")
+
+
 def _undated_ending(place: Place, mail: ParsedMail, found: list[Observation]) -> list[EventSeen]:
     """Nobody is mailed of their own merge. But a later mail says that the thread has ended."""
-    state = mail.github.get("pullrequeststatus") or mail.github.get("issuestate")
+    state = _status(mail)
     if state not in ("merged", "closed") or any(getattr(seen, "kind", None) == state for seen in found):
         return []
     ending = EventSeen(number=place.number, kind=EventKind(state), actor=None, lists=mail.lists, state="closed")

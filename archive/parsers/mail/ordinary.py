@@ -4,7 +4,7 @@ import re
 
 from archive.parsers import text
 from archive.parsers.bots import is_bot
-from archive.parsers.github_names import NUMBER, REPO_NAME, THREAD_URL
+from archive.parsers.github_names import NUMBER, REPO, REPO_NAME, SHA, THREAD_URL
 from archive.parsers.mail import footers, senders
 from archive.parsers.mail.headers import whole_address
 from archive.parsers.mail.parsed_mail import ParsedMail
@@ -14,6 +14,7 @@ ACTIONS_RUN = re.compile(r'The GitHub Actions job "')
 _FOR_GITHUB = re.compile(r" ?\(via github\)$|^gitbox$", re.IGNORECASE)
 _VIA = re.compile(r" \(jira\)$| via [\w.-]+$", re.IGNORECASE)
 _QUOTED_URL = re.compile(rf"^>[> ]{{0,12}}(?:URL: |GitHub link: |   ){THREAD_URL.pattern}", re.MULTILINE)
+_COMMIT_COMMENT_ID = re.compile(rf"{REPO}/commit/{SHA}/[0-9]+@github\.com")
 _ROOT_IDS = (
     re.compile(rf"git-pr-(?P<number>{NUMBER})-(?P<name>{REPO_NAME})@git\.apache\.org"),
     # Until 2020 this form said "infra" for most repositories.
@@ -22,7 +23,8 @@ _ROOT_IDS = (
 
 
 def parse(mail: ParsedMail) -> MailSeen:
-    author = _author(mail)
+    commenter = _commenter_on_a_commit(mail)
+    author = commenter or _author(mail)
     # Jira marks its mail as automatic, but a person wrote it.
     automatic = mail.automatic and "jira" not in f"{mail.sender_name} {mail.sender_address}".lower()
     references = mail.references
@@ -42,7 +44,7 @@ def parse(mail: ParsedMail) -> MailSeen:
         or author == "GitBox"
         or is_bot(author)
         or _is_tracker(mail)
-        or senders.may_speak_for_github(mail)
+        or (senders.may_speak_for_github(mail) and not commenter)
         or bool(ACTIONS_RUN.match(mail.body.lstrip())),
         truncated=mail.snippet,
         **mail.provenance,
@@ -57,6 +59,13 @@ def _author(mail: ParsedMail) -> str:
     if service := _FOR_GITHUB.search(name):
         return (name[: service.start()] or name) if senders.may_notify(mail) else account
     return _VIA.sub("", name).strip("'") or account
+
+
+def _commenter_on_a_commit(mail: ParsedMail) -> str | None:
+    """GitHub sends such a comment, but a person wrote it."""
+    if _COMMIT_COMMENT_ID.fullmatch(mail.message_id or "") and senders.may_speak_for_github(mail):
+        return mail.github.get("sender") or _author(mail)
+    return None
 
 
 def _is_tracker(mail: ParsedMail) -> bool:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from archive.originals import UnreadableError
+from archive.originals import NO_REPOSITORY, UnreadableError
 from archive.parsers import text
 from archive.parsers.dates import read_date
 from archive.parsers.github_names import LOGIN, NUMBER, REPO, SHA
@@ -89,9 +89,7 @@ def parse(page: str, repo: str) -> list[Observation]:
     if not summary or not titles:
         raise UnreadableError("a GitHub page, but the pull request's title and number are missing")
     if not repo:
-        raise UnreadableError(
-            "the text of a GitHub page does not name its repository; import it again with --repo OWNER/NAME"
-        )
+        raise UnreadableError(NO_REPOSITORY)
     number = int(titles[-1]["number"])
     if end := _PAGE_END.search(page, summary.end()):
         page = page[: end.start()]

@@ -18,7 +18,7 @@ from archive.jobs import tasks
 from archive.models import StoredOriginal, SyncedList
 from archive.models.operations import GITHUB_URL, LISTS, PONY_MAIL_URL
 from archive.moderation import people
-from archive.operations import git_sync, importing, sync
+from archive.operations import git_sync, importing, indexes, sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.originals import Form
 from archive.parsers.charsets import decode
@@ -106,6 +106,25 @@ class Rebuild(Action):
 
     def act(self, values: dict[str, Any]) -> None:
         tasks.start(tasks.rebuild_the_archive)
+
+
+class ReindexForm(forms.Form):
+    engine = forms.ChoiceField(
+        choices={"": "The same as now", "whoosh": "Whoosh", "tantivy": "Tantivy"}, required=False
+    )
+
+
+class Reindex(Action):
+    title, form_class, permission_required = "Build the index", ReindexForm, "archive.add_importrun"
+    extra_context = {"about": "This builds a new search index beside the one in use, and then swaps it in."}
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"engine": self.request.GET.get("engine")}
+
+    def act(self, values: dict[str, Any]) -> None:
+        if values["engine"]:
+            indexes.check_engine(values["engine"])
+        tasks.start(tasks.build_the_index, values["engine"])
 
 
 class UploadForm(forms.Form):

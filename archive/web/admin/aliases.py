@@ -31,10 +31,10 @@ class AliasForm(ModelForm):
 @admin.register(Alias)
 class AliasAdmin(Decision):
     form = AliasForm
-    list_display = ["old", "new"]
+    list_display = ["old", "through", "new"]
 
     def get_fields(self, request: HttpRequest, obj: Alias | None = None) -> list[Any]:
-        return ["old", "new"] if obj else ["old", "new", "anyway"]
+        return ["old", "through", "new"] if obj else ["old", "new", "anyway"]
 
     def has_change_permission(self, request: HttpRequest, obj: Alias | None = None) -> bool:
         return False
@@ -44,6 +44,7 @@ class AliasAdmin(Decision):
             tasks.start(tasks.join_repositories, obj.old, obj.new)
         else:
             obj.pk = aliases.add_alias(obj.old, obj.new).pk
+            obj.refresh_from_db()
 
     def response_add(self, request: HttpRequest, obj: Alias, post_url_continue: str | None = None) -> HttpResponse:
         if obj.pk:

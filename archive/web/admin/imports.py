@@ -12,6 +12,7 @@ from archive.models import (
     StoredOriginal,
 )
 from archive.moderation import purging
+from archive.originals import NO_REPOSITORY
 from archive.text.display import inert
 from archive.web.admin.base import Decision, Log, link
 
@@ -36,7 +37,7 @@ class SetAsideInputAdmin(Log, Decision):
         return inert(row.name)
 
     def cause(self, row: SetAsideInput) -> str:
-        return inert(row.reason)
+        return NO_REPOSITORY if row.needs_repository else inert(row.reason)
 
     @admin.display(boolean=True, description="text kept")
     def is_kept(self, row: SetAsideInput) -> bool:
@@ -44,12 +45,9 @@ class SetAsideInputAdmin(Log, Decision):
 
     @admin.display(description="")
     def complete(self, row: SetAsideInput) -> str:
-        is_for_want_of_a_repository = row.source_id and "--repo" in row.reason
-        return (
-            link(reverse("admin:file-page", args=[row.source_id]), "Name its repository")
-            if is_for_want_of_a_repository
-            else ""
-        )
+        if not row.needs_repository:
+            return ""
+        return link(reverse("admin:file-page", args=[row.source_id]), "Name its repository")
 
     def delete_model(self, request: HttpRequest, obj: SetAsideInput) -> None:
         purging.purge_set_aside(obj)

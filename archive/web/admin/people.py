@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import QuerySet
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import CharField, QuerySet
 from django.http import HttpRequest
 
 from archive.models import (
@@ -11,9 +12,17 @@ from archive.models import (
     Identity,
     Person,
 )
+from archive.models.moderation import folded_name
 from archive.moderation import people
 from archive.text.display import inert
-from archive.web.admin.base import Decision, TabularInline
+from archive.web.admin.base import Decision, InlineFormSet, TabularInline
+
+
+class NameField(forms.CharField):
+    """Folds the name before it is validated, so that two spellings of it count as a duplicate."""
+
+    def to_python(self, value: Any) -> str:
+        return folded_name(super().to_python(value) or "")
 
 
 @admin.register(BotRule)
@@ -21,6 +30,7 @@ class BotRuleAdmin(Decision):
     list_display = ["login", "is_bot"]
     fields = ["login", "is_bot"]
     search_fields = ["login"]
+    formfield_overrides = {CharField: {"form_class": NameField}}
 
     def get_readonly_fields(self, request: HttpRequest, obj: BotRule | None = None) -> list[str]:
         return ["login"] if obj else []
@@ -28,14 +38,23 @@ class BotRuleAdmin(Decision):
     def save_model(self, request: HttpRequest, obj: BotRule, form: Any, change: bool) -> None:
         obj.save()
         people.apply_bot_rule(obj.login)
+        if not people.has_written(obj.login):
+            messages.warning(request, f"No author in the archive is called {inert(obj.login)}, so nothing has changed.")
 
     def delete_model(self, request: HttpRequest, obj: BotRule) -> None:
         obj.delete()
         people.apply_bot_rule(obj.login)
 
 
+class IdentityFormSet(InlineFormSet):
+    def get_unique_error_message(self, unique_check: Any) -> str:
+        return "One of these is given twice. Capitals and a leading @ make no difference."
+
+
 class IdentityInline(TabularInline):
     model = Identity
+    formset = IdentityFormSet
+    formfield_overrides = {CharField: {"form_class": NameField}}
     verbose_name_plural = "logins, names and addresses"
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
@@ -39,6 +40,7 @@ class ArchiveAdminSite(admin.AdminSite):
             "sync-now": actions.SyncNow,
             "upload": actions.Upload,
             "rebuild": actions.Rebuild,
+            "reindex": actions.Reindex,
             "import-mailmap": actions.ImportMailmap,
             "file-page/<int:source_id>": actions.FilePage,
         }
@@ -47,6 +49,9 @@ class ArchiveAdminSite(admin.AdminSite):
             for route, view in views.items()
         ]
         return [*own, *super().get_urls()]
+
+    def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return super().logout(request, extra_context) if request.method == "POST" else redirect("logout")
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
@@ -61,7 +66,7 @@ class ArchiveAdminSite(admin.AdminSite):
             "has_worker": has_worker(),
             "index": index,
             "meaning": status.meaning_status(),
-            "advice": status.advice(index),
+            "advice": list(status.advice(index)),
             "unfinished": overview.unfinished(),
             "finished": overview.finished(),
             "list_count": lists.count(),

@@ -63,6 +63,11 @@ class ThreadOut(Located):
     labels: list[Text] = []
     state_reason: str | None = None
     outcomes: list[OutcomeOut] = []
+    milestone: Text | None = None
+    draft: bool | None = None
+    additions: int | None = None
+    deletions: int | None = None
+    changed_files: int | None = None
 
 
 class ThreadPage(Paged):
@@ -79,6 +84,7 @@ class CommentOut(Located):
     hunk: Text | None
     edited: bool
     deleted: bool
+    minimized: Text | None = Field(None, description="Why GitHub shows it folded. Null if it does not.")
     truncated: bool
     earlier: list[Text]
     line: int | None = None

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
+from django.utils.cache import get_conditional_response
+from django.utils.http import content_disposition_header, quote_etag
 from django.views.decorators.http import require_safe
 
 from archive import limits
-from archive.models import Item, Mail, Repository
+from archive.models import Item, Mail, Repository, StoredOriginal
 from archive.operations import downloads
 from archive.originals import Original
-from archive.queries import identifiers
+from archive.queries import attachments, identifiers
 from archive.queries.conversation import gather
 from archive.queries.originals import refusal_of
 from archive.rendering import originals
@@ -68,6 +69,25 @@ def attachment(request: HttpRequest, hex_id: str, position: int) -> HttpResponse
     return _download(content, file_name(mail.attachments[position - 1]), "application/octet-stream")
 
 
+@in_repository
+def thread_attachment(
+    request: HttpRequest, repository: Repository, segment: str, number: int, key: str
+) -> HttpResponse:
+    attachment = or_404(attachments.shown_in(thread_in(repository, number), key))
+    # A browser has to ask each time, so that a removal takes effect at once. Mostly it then gets a 304.
+    etag = quote_etag(StoredOriginal.objects.values_list("digest", flat=True).get(id=attachment.source_id).hex)
+    if unchanged := get_conditional_response(request, etag):
+        return unchanged
+    throttle.charge_download(request, size=attachment.size)
+    try:
+        content = originals.saved_file(attachment)
+    except originals.NeedsLoginError:
+        return errors.login_needed(request, "This file holds e-mail addresses, so it needs a login.")
+    content_type = attachment.content_type if attachment.is_image else "application/octet-stream"
+    headers = _headers(str(attachment), inline=attachment.is_image) | {"ETag": etag, "Cache-Control": "no-cache"}
+    return HttpResponse(content, content_type=content_type, headers=headers)
+
+
 def _charged(request: HttpRequest, item: Item) -> Original:
     """The whole mail is parsed, however little of it is sent."""
     found: Original = item.source.original()
@@ -86,9 +106,9 @@ def _download(content: bytes, name: str, content_type: str) -> HttpResponse:
     return HttpResponse(content, content_type=content_type, headers=_headers(name))
 
 
-def _headers(name: str) -> dict[str, str]:
+def _headers(name: str, inline: bool = False) -> dict[str, str]:
     return {
-        "Content-Disposition": content_disposition_header(True, inert_line(name)) or "attachment",
+        "Content-Disposition": content_disposition_header(not inline, inert_line(name)) or "attachment",
         "Content-Security-Policy": "default-src 'none'; sandbox",
         "X-Robots-Tag": "noindex",
     }

@@ -19,7 +19,7 @@ from archive.web.views import why
 from archive.why import diffs
 from archive.why.places import WrongPlaceError
 from search import pastes, syntax
-from search.errors import QueryError, SearchError
+from search.errors import QueryError, SearchError, UnavailableError
 from search.pipeline import DEEPEST_RESULT, PAGE_SIZE
 from search.syntax import LONGEST_QUERY
 
@@ -48,6 +48,7 @@ def search(request: HttpRequest) -> HttpResponse:
             return _see_results(query, match)
         return _results_page(request, query, context) if query else render(request, "archive/search.html", context)
     except SearchError as error:
+        context["may_reindex"] = isinstance(error, UnavailableError) and request.user.has_perm("archive.add_importrun")
         return render(request, "archive/search.html", context | {"problem": error}, status=status_for(error))
 
 

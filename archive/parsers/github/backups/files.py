@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from archive import limits
 from archive.originals import UnreadableError
-from archive.parsers.github.backups.layouts import COMMENT, ON_CODE, REVIEW, Contents, contents_of
+from archive.parsers.github.backups.layouts import COMMENT, ON_CODE, REVIEW, Contents, contents_of, refuse_other_lists
 from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread
 from archive.parsers.github_names import place_of
 
 _NAMES_A_THREAD = re.compile(rb'"html_url"\s*:\s*"[^"]{1,300}/(?:pull|issues)\\?/[0-9]')
+_IN_AN_ORGANIZATION = re.compile(r"\A(https://[^/]+/)orgs/([^/]+)(?=/discussions/)")
 # These only say who is told of a thread, or where else it was named. They would make a new piece of a quiet thread.
 _NOT_KEPT = {"cross-referenced", "line-commented", "mentioned", "referenced", "subscribed", "unsubscribed"}
 
@@ -24,12 +25,17 @@ class File:
     pieces: list[bytes]
 
 
-def cut(data: bytes) -> File | None:
-    """None for a file that holds nothing for us, such as a list of hooks."""
+def cut(data: bytes, repo_name: str = "") -> File | None:
+    """None for a file that holds nothing for us, such as a list of hooks.
+
+    `repo_name`, without its owner, is for an organization's discussion, whose address has none.
+    """
     if data.count(b"{") > limits.JSON_OBJECTS:
         raise UnreadableError(f"it has more JSON objects than the limit of {limits.JSON_OBJECTS:,}")
     try:
         contents = contents_of(data) if data.lstrip().startswith(b"{") else None
+        if contents is None:
+            refuse_other_lists(data)
     except msgspec.ValidationError as error:
         raise UnreadableError(f"not as GitHub writes it: {error}") from error
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -39,9 +45,23 @@ def cut(data: bytes) -> File | None:
             raise UnreadableError("GitHub's JSON, but not one thread as a backup tool writes it")
         return None
     thread = contents.thread
+    if _IN_AN_ORGANIZATION.match(thread.html_url):
+        _move_to_repository(contents, repo_name)
     if not (place := place_of(thread.html_url)):
         raise UnreadableError(f"{thread.html_url[:200]!r} is not the address of a thread on github.com")
     return File(place.repo, [msgspec.json.encode(piece) for piece in _pieces(contents)])
+
+
+def _move_to_repository(contents: Contents, name: str) -> None:
+    """GitHub keeps an organization's discussions in one of its repositories, and shows them under both addresses."""
+    if not name:
+        raise UnreadableError(
+            "an organization's discussion, which does not name its repository; "
+            "import the backup's whole folder, or name the repository"
+        )
+    contents.thread.html_url = _IN_AN_ORGANIZATION.sub(rf"\1\2/{name}", contents.thread.html_url)
+    for comment in contents.comments:
+        comment.html_url = _IN_AN_ORGANIZATION.sub(rf"\1\2/{name}", comment.html_url or "")
 
 
 def _pieces(contents: Contents) -> Iterator[Piece]:

@@ -1,14 +1,17 @@
 """How each tool lays a thread out in a file."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 import msgspec
 from msgspec import Raw, Struct
 
-from archive.parsers.github.backups.objects import Comment, Commit, Event, Label, Thread, Time, User
+from archive.originals import UnreadableError
+from archive.parsers.github.backups.objects import Comment, Commit, Event, Label, Minimized, Thread, Time, User
 
 COMMENT, ON_CODE, REVIEW, IN_DISCUSSION = "issuecomment-", "discussion_r", "pullrequestreview-", "discussioncomment-"
+_USE_A_BACKUP = "which cannot be read; back the repository up with github-backup"
+_FROM_GH = f"the output of GitHub's gh command, {_USE_A_BACKUP}"
+_FROM_MIGRATION = f"part of a GitHub migration archive, {_USE_A_BACKUP}"
 
 
 @dataclass(slots=True)
@@ -28,6 +31,14 @@ class _Outline(Struct):
     issue: Raw = Raw()
     html_url: str | None = None
     url: str | None = None
+
+
+class _Listed(Struct):
+    """An entry of a list that some other program wrote."""
+
+    url: str | None = None
+    html_url: str | None = None
+    type: str | None = None
 
 
 class _MetadataFile(Struct):
@@ -56,7 +67,7 @@ class _AddedKeys(Struct):
 
 
 class _Labels(Struct):
-    nodes: list[Label] = []
+    nodes: list[Label | None] | None = None
 
 
 class _Post(Struct, rename="camel"):
@@ -68,11 +79,15 @@ class _Post(Struct, rename="camel"):
     created_at: Time | None = None
     updated_at: Time | None = None
     last_edited_at: Time | None = None
+    deleted_at: Time | None = None
+    is_minimized: bool | None = None
+    minimized_reason: str | None = None
     title: str = ""
+    state_reason: str | None = None
     closed_at: Time | None = None
     labels: _Labels | None = None
     comments: list["_Post"] | None = msgspec.field(default=None, name="comment_data")
-    replies: list["_Post"] = msgspec.field(default=[], name="reply_data")
+    replies: list["_Post"] | None = msgspec.field(default=None, name="reply_data")
 
 
 def contents_of(data: bytes) -> Contents | None:
@@ -87,6 +102,8 @@ def contents_of(data: bytes) -> Contents | None:
         return _discussion(msgspec.json.decode(data, type=_Post))
     if kind not in ("pull", "issues"):
         return None
+    if not outline.html_url and address.startswith("https://github.com/"):
+        raise UnreadableError(_FROM_GH)
     added = msgspec.json.decode(data, type=_AddedKeys)
     thread = msgspec.json.decode(data, type=Thread)
     if kind == "pull" and not thread.pull_request:
@@ -102,6 +119,17 @@ def contents_of(data: bytes) -> Contents | None:
     )
 
 
+def refuse_other_lists(data: bytes) -> None:
+    """Raises `UnreadableError` for a list whose entries have a web page as their `url`, as the API's never do."""
+    try:
+        entries = msgspec.json.decode(data, type=list[_Listed])
+    except msgspec.ValidationError:
+        return
+    for entry in entries:
+        if not entry.html_url and (entry.url or "").startswith("https://github.com/"):
+            raise UnreadableError(_FROM_MIGRATION if entry.type else _FROM_GH)
+
+
 def _metadata(file: _MetadataFile, thread: Thread) -> Contents:
     """This tool writes an empty list for what it did not get, so only GitHub's count can confirm one."""
     fetched = {COMMENT, REVIEW} if file.events else {COMMENT} if thread.comments == 0 else set()
@@ -111,24 +139,30 @@ def _metadata(file: _MetadataFile, thread: Thread) -> Contents:
 
 
 def _discussion(first: _Post) -> Contents:
-    posts = [post for comment in first.comments or () for post in (comment, *comment.replies)]
+    posts = [post for comment in first.comments or () for post in (comment, *(comment.replies or ()))]
     thread = Thread(
         html_url=first.url,
         title=first.title,
         user=first.author,
         body=first.body,
         state="closed" if first.closed_at else "open",
+        state_reason=first.state_reason and first.state_reason.lower(),
         labels=first.labels.nodes if first.labels else None,
         created_at=first.created_at,
         updated_at=first.updated_at,
         closed_at=first.closed_at,
     )
-    comments = [
-        Comment(html_url=post.url, user=post.author, body=post.body, created_at=post.created_at, updated_at=_last(post))
-        for post in posts
-    ]
+    # A deleted comment stays, with no text, for as long as it has replies.
+    comments = [_comment(post) for post in posts if not post.deleted_at]
     return Contents(thread, [], comments, [], set() if first.comments is None else {IN_DISCUSSION})
 
 
-def _last(post: _Post) -> datetime | None:
-    return post.last_edited_at or post.created_at
+def _comment(post: _Post) -> Comment:
+    return Comment(
+        html_url=post.url,
+        user=post.author,
+        body=post.body,
+        created_at=post.created_at,
+        updated_at=post.last_edited_at or post.created_at,
+        minimized=Minimized(reason=post.minimized_reason) if post.is_minimized else None,
+    )

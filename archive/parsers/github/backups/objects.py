@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, field
 
 Time = Annotated[datetime, Meta(tz=True)]
 Line = Annotated[int, Meta(ge=0, lt=2**31)]
+Count = Line
 
 
 class Object(Struct, omit_defaults=True, kw_only=True):
@@ -25,7 +26,16 @@ class User(Object):
 
 
 class Label(Object):
-    name: str
+    # None once the label has been deleted.
+    name: str | None = None
+
+
+class Milestone(Object):
+    title: str | None = None
+
+
+class Minimized(Object):
+    reason: str | None = None
 
 
 class Comment(Object):
@@ -34,7 +44,9 @@ class Comment(Object):
     body: str | None = None
     created_at: Time | None = None
     updated_at: Time | None = None
+    minimized: Minimized | None = None
     # The rest is for review comments.
+    subject_type: str | None = None
     path: str | None = None
     diff_hunk: str | None = None
     side: str | None = None
@@ -60,8 +72,8 @@ class Commit(Object):
 
 
 class Rename(Object):
-    old: str = field(name="from")
-    to: str
+    old: str | None = field(default=None, name="from")
+    to: str | None = None
 
 
 class Event(Object):
@@ -80,6 +92,7 @@ class Event(Object):
     body: str | None = None
     state: str | None = None
     updated_at: Time | None = None
+    minimized: Minimized | None = None
     submitted_at: Time | None = None
     sha: str | None = None
     author: Signature | None = None
@@ -108,7 +121,8 @@ class Thread(Object):
     state: str | None = None
     state_reason: str | None = None
     draft: bool | None = None
-    labels: list[Label] | None = None
+    labels: list[Label | None] | None = None
+    milestone: Milestone | None = None
     created_at: Time | None = None
     updated_at: Time | None = None
     closed_at: Time | None = None
@@ -119,6 +133,10 @@ class Thread(Object):
     # How many it has of each.
     comments: int | None = None
     review_comments: int | None = None
+    # A list of pull requests does not have these.
+    additions: Count | None = None
+    deletions: Count | None = None
+    changed_files: Count | None = None
     base: Branch | None = None
     head: Branch | None = None
     # For a pull request that was fetched as an issue.

@@ -11,7 +11,7 @@ from archive.parsers import text
 from archive.parsers.charsets import storable
 from archive.parsers.dates import from_epoch
 from archive.parsers.github.backups.layouts import REVIEW
-from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread, User
+from archive.parsers.github.backups.objects import Comment, Commit, Event, Minimized, Piece, Thread, User
 from archive.parsers.github_names import LOGIN, SHA, Place, is_named, place_of
 from archive.parsers.observations import (
     Account,
@@ -23,6 +23,7 @@ from archive.parsers.observations import (
     Fidelity,
     Moment,
     Observation,
+    Size,
     ThreadSeen,
 )
 
@@ -43,6 +44,7 @@ _VERDICTS = {
 }
 # GitHub stamps what is one act, such as a merge and its close, up to a few seconds apart.
 _AT_ONCE = timedelta(seconds=10)
+_LONGEST_REASON = 40
 _decoder = msgspec.json.Decoder(Piece)
 
 
@@ -59,7 +61,7 @@ def parse(data: bytes) -> list[Observation]:
         heading.title = _line(thread.title) or None
         heading.public = None if piece.private is None else not piece.private
         if thread.labels is not None:
-            heading.labels = tuple(sorted({_line(label.name) for label in thread.labels} - {""}))
+            heading.labels = tuple(sorted({_line(label.name) for label in thread.labels if label} - {""}))
         found += _of_thread(thread, piece, place.number)
         times = (thread.updated_at, thread.closed_at, thread.created_at, *(event.created_at for event in piece.events))
         observed = max(filter(None, map(_moment, times)), default=None)
@@ -87,6 +89,9 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
         state_reason=_state_reason(thread, piece.events),
         commits=tuple(filter(_sha, piece.hashes)),
         listed=tuple((start, tuple(ids)) for start, ids in piece.listed.items()),
+        milestone=_line(thread.milestone.title) or None if thread.milestone else None,
+        draft=thread.draft,
+        size=_size(thread),
         unmerged=thread.state == "open" or bool(thread.state and thread.base and not thread.merged_at),
     )
     # Even if it is empty, as its author may have erased what an earlier copy has.
@@ -103,6 +108,12 @@ def _of_thread(thread: Thread, piece: Piece, number: int) -> Iterator[Observatio
             yield from _review(event, number)
         elif event.event in _EVENTS:
             yield from _event(event, number, thread.html_url)
+
+
+def _size(thread: Thread) -> Size | None:
+    if thread.additions is None or thread.deletions is None or thread.changed_files is None:
+        return None
+    return Size(thread.additions, thread.deletions, thread.changed_files)
 
 
 def _state_reason(thread: Thread, events: list[Event]) -> str:
@@ -132,7 +143,7 @@ def _is_close_at(event: Event, at: datetime | None) -> bool:
 
 def _event(event: Event, number: int, url: str) -> Iterator[Observation]:
     kind, when, sha = _EVENTS[event.event], _moment(event.created_at), _sha(event.commit_id)
-    rename = f"{event.rename.old} → {event.rename.to}" if event.rename else ""
+    rename = f"{event.rename.old or ''} → {event.rename.to or ''}" if event.rename else ""
     yield EventSeen(
         number=number,
         kind=kind,
@@ -185,16 +196,25 @@ def _comment(comment: Comment, thread: Place) -> CommentSeen:
         when=_moment(comment.created_at),
         observed=observed and observed.at,
         was_edited=bool(written and comment.updated_at and comment.updated_at > written),
+        minimized=_reason(comment.minimized) if comment.minimized else None,
     )
     if is_review:
         seen.path, seen.hunk = _clean(comment.path) or None, _clean(comment.diff_hunk).strip("\n") or None
-        seen.line, seen.start_line = comment.original_line or comment.line, comment.original_start_line
+        if comment.subject_type == "file":  # GitHub gives it line 1.
+            seen.hunk = None
+        else:
+            seen.line, seen.start_line = comment.original_line or comment.line, comment.original_start_line
         # Before there were reviews, a reply did not say what it answered.
         first = anchor if is_in_review else None
         seen.review_thread = f"discussion_r{comment.in_reply_to_id}" if comment.in_reply_to_id else first
         seen.review = f"{REVIEW}{comment.pull_request_review_id}" if is_in_review else None
         seen.sent = sent.at if (sent := _moment(comment.submitted_at)) else None
     return seen
+
+
+def _reason(minimized: Minimized) -> str:
+    """GitHub writes both `off-topic` and `OFF_TOPIC`."""
+    return _line(minimized.reason).lower().replace("_", "-")[:_LONGEST_REASON]
 
 
 def _commit(commit: Commit, number: int) -> Iterator[CommitSeen]:
