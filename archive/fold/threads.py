@@ -22,6 +22,7 @@ class Heading(NamedTuple):
     labels_rank: str = ""
     # Each one's name, rank and value, in order.
     fields: tuple[tuple[str, str, str], ...] = ()
+    was_open: bool = False
 
 
 def heading_of(seen: ThreadSeen) -> Heading:
@@ -30,7 +31,7 @@ def heading_of(seen: ThreadSeen) -> Heading:
     title_rank = f"{int(not seen.title_is_cut)}{rank}" if seen.title else ""
     labels_rank = "" if seen.labels is None else rank
     fields = tuple((name, rank, value) for name, value in sorted(seen.fields.items()))
-    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), labels_rank, fields)
+    return Heading(seen.kind, seen.title or None, title_rank, seen.labels or (), labels_rank, fields, seen.is_open)
 
 
 def fold_headings(headings: Iterable[Heading]) -> Heading:
@@ -39,4 +40,6 @@ def fold_headings(headings: Iterable[Heading]) -> Heading:
     titled = max(headings, key=lambda heading: (heading.title_rank, len(heading.title or ""), heading.title or ""))
     labelled = max(headings, key=lambda heading: (heading.labels_rank, heading.labels))
     fields = {field[0]: field for field in sorted(field for heading in headings for field in heading.fields)}
-    return Heading(kind, titled.title, titled.title_rank, labelled.labels, labelled.labels_rank, tuple(fields.values()))
+    was_open = any(heading.was_open for heading in headings)
+    title, labels = (titled.title, titled.title_rank), (labelled.labels, labelled.labels_rank)
+    return Heading(kind, *title, *labels, tuple(fields.values()), was_open)

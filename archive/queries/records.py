@@ -32,6 +32,11 @@ def thread_record(thread: Thread) -> Record:
         "labels": thread.labels,
         "state_reason": thread.state_reason or None,
         "outcomes": _outcome_records(thread, thread.tracker.host),
+        "milestone": thread.milestone,
+        "draft": thread.draft,
+        "additions": thread.additions,
+        "deletions": thread.deletions,
+        "changed_files": thread.changed_files,
         **(_ticket_fields(thread) if thread.key else {}),
     }
 
@@ -82,6 +87,7 @@ def comment_record(comment: Comment) -> Record:
         "reply_to": f"{comment.thread}/{comment.review_thread}" if is_reply else None,
         "edited": comment.edited,
         "deleted": comment.deleted,
+        "minimized": comment.minimized,
         "truncated": comment.truncated,
         "earlier": [wording["body"] for wording in comment.earlier],
     }

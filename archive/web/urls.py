@@ -36,6 +36,7 @@ def of_thread(route: str, **defaults: str) -> list[URLPattern]:
         path(f"{route}.md", transcripts.thread, defaults, name="thread-markdown"),
         path(f"{route}/feed.<feed:dialect>", feeds.thread, defaults, name="thread-feed"),
         path(f"{route}/mbox", originals.thread_mbox, defaults, name="thread-mbox"),
+        path(f"{route}/attachments/<hex:key>", originals.thread_attachment, defaults, name="thread-attachment"),
     ]
 
 
