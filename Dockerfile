@@ -4,7 +4,7 @@ COPY . /src
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git openssh-client \
     && rm -r /var/lib/apt/lists/* \
-    && pip install --no-cache-dir -c /src/constraints.txt "/src[meaning,opensearch]" \
+    && pip install --no-cache-dir -c /src/constraints.txt "/src[github,meaning,opensearch]" \
     && rm -r /src \
     && useradd --system --uid 10001 --home-dir /data archive \
     && install -d -o archive -m 700 /data

@@ -3,16 +3,18 @@
 import codecs
 import math
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+from archive import cancelling
 from archive.parsers.charsets import decode
 
 _SETTINGS = (
@@ -29,6 +31,7 @@ _SETTINGS = (
 )
 # For every command that prints a diff.
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/")
+_ASKS_A_SERVER = ("ls-remote", "fetch")
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "https:ssh:file",
     "GIT_ASKPASS": "",
@@ -52,7 +55,7 @@ class GitError(Exception):
 class TookTooLongError(GitError):
     def __init__(self, command: str, output: bytes) -> None:
         super().__init__(f"git {command} took too long, and was stopped.")
-        self.output = output
+        self.command, self.output = command, output
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,8 @@ class Git:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with self._started(arguments, **pipes) as process:
             try:
-                output, errors = process.communicate(given.encode(errors="surrogateescape"), seconds)
+                finish = partial(process.communicate, given.encode(errors="surrogateescape"), seconds)
+                output, errors = cancelling.wait_for(finish) if arguments[0] in _ASKS_A_SERVER else finish()
             except subprocess.TimeoutExpired as late:
                 raise TookTooLongError(arguments[0], late.stdout or b"") from late
         _check(arguments[0], process.returncode, errors)
@@ -142,7 +146,10 @@ class Git:
             try:
                 yield process
             finally:
-                process.terminate()  # Unlike a kill, this lets git remove its lock files.
+                if process.poll() is None:
+                    with suppress(ProcessLookupError):
+                        # With its helper, which holds the connection. Unlike a kill, this lets git remove its locks.
+                        os.killpg(process.pid, signal.SIGTERM)
 
 
 def _check(command: str, status: int, errors: bytes) -> None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from archive.git.program import Git, GitError
 from archive.parsers.github_names import REPO
@@ -46,6 +47,11 @@ def is_folder(address: str) -> bool:
 
 def is_https(address: str) -> bool:
     return address.startswith("https://")
+
+
+def host_of(address: str) -> str:
+    """With its port, if it has one. Empty for a folder."""
+    return "" if is_folder(address) else urlsplit(address).netloc or address.partition(":")[0]
 
 
 def name_in(url: str) -> str | None:

@@ -2,14 +2,17 @@
 
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from typing import IO
 
 import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
+from archive import cancelling
 from archive.originals import UnreadableError
 from archive.parsers.dates import read_date
 from archive.sources.streams import ExpansionGuard
@@ -18,6 +21,10 @@ ATTEMPTS = 4
 FIRST_BACKOFF_SECONDS = 1.0
 TIMEOUT_SECONDS = 60.0
 LONGEST_RETRY_AFTER_SECONDS = 600
+# A reply that brings less than this in `TIMEOUT_SECONDS` has stalled, though its server keeps the connection open.
+_FEWEST_BYTES = 1024
+# Each costs a whole time-out, while other jobs wait.
+_STALLS_OF_A_REQUEST, _STALLS_OF_A_SERVER = 2, 4
 
 
 class DownloadError(UnreadableError):
@@ -46,9 +53,29 @@ class _RateLimitedError(TransientError):
     pass
 
 
+class _StalledError(TransientError):
+    pass
+
+
+class _Pace:
+    """Of one reply."""
+
+    def __init__(self) -> None:
+        self._received, self._since = 0, time.monotonic()
+
+    def note(self, received: int) -> None:
+        if received - self._received >= _FEWEST_BYTES:
+            self._received, self._since = received, time.monotonic()
+
+    def has_stalled(self) -> bool:
+        return time.monotonic() - self._since > TIMEOUT_SECONDS
+
+
 class Downloader:
     def __init__(self, pause: float = 0.0, sleep: Callable[[float], None] = time.sleep) -> None:
         self._pause, self._sleep, self._started = pause, sleep, False
+        # For each server, how many attempts in a row have timed out.
+        self._stalls: Counter[str] = Counter()
         # httpx speaks only http and https, so a redirect cannot lead to a file or another protocol.
         self._client = httpx.Client(
             headers={"User-Agent": f"gitbox-archive/{version('gitbox-archive')} (mailing list archiver)"},
@@ -62,6 +89,9 @@ class Downloader:
 
     def fetch(self, url: str, params: Mapping[str, str] | None = None, cookie: str = "") -> IO[bytes]:
         """The reply in a temporary file. Pony Mail drops mails when its reader is slow, as an import is."""
+        server = "/".join(url.split("/")[:3])
+        if self._stalls[server] >= _STALLS_OF_A_SERVER:
+            raise _StalledError(f"the download timed out {_STALLS_OF_A_SERVER} times in a row; try again later")
         if self._started:
             self._sleep(self._pause)
         self._started = True
@@ -69,27 +99,32 @@ class Downloader:
         # ignore the proxy in the environment.
         retrying = Retrying(
             retry=retry_if_exception_type(TransientError),
-            stop=stop_after_attempt(ATTEMPTS),
+            stop=lambda state: state.attempt_number >= (_STALLS_OF_A_REQUEST if self._stalls[server] else ATTEMPTS),
             wait=_backoff,
-            sleep=self._sleep,
+            sleep=lambda seconds: cancelling.wait_for(partial(self._sleep, seconds)),
             reraise=True,
         )
         try:
-            return retrying(self._attempt, url, params, cookie)
+            return retrying(self._attempt, server, url, params, cookie)
         except _RateLimitedError as error:
             raise SlowDownError(f"{error}, {ATTEMPTS} times; try again later") from error
 
-    def _attempt(self, url: str, params: Mapping[str, str] | None, cookie: str) -> IO[bytes]:
+    def _attempt(self, server: str, url: str, params: Mapping[str, str] | None, cookie: str) -> IO[bytes]:
         spool = tempfile.TemporaryFile()  # noqa: SIM115 (The caller closes it.)
+        pace, stalls = _Pace(), self._stalls.pop(server, 0)
         try:
-            self._download(url, params, cookie, spool)
+            cancelling.wait_for(partial(self._download, url, params, cookie, spool, pace), pace.has_stalled)
+        except TimeoutError as error:
+            spool.close()
+            self._stalls[server] = stalls + 1
+            raise _StalledError(f"the download timed out after {TIMEOUT_SECONDS:g} seconds with no progress") from error
         except BaseException:
             spool.close()
             raise
         spool.seek(0)
         return spool
 
-    def _download(self, url: str, params: Mapping[str, str] | None, cookie: str, spool: IO[bytes]) -> None:
+    def _download(self, url: str, params: Mapping[str, str] | None, cookie: str, spool: IO[bytes], pace: _Pace) -> None:
         guard, received = ExpansionGuard(), 0
         try:
             with self._client.stream(
@@ -99,8 +134,10 @@ class Downloader:
                 for chunk in response.iter_bytes():
                     guard.packed(response.num_bytes_downloaded - received)
                     guard.unpacked(len(chunk))
-                    received = response.num_bytes_downloaded
+                    pace.note(received := response.num_bytes_downloaded)
                     spool.write(chunk)
+        except httpx.TimeoutException as error:
+            raise TimeoutError from error
         except httpx.UnsupportedProtocol as error:
             raise DownloadError("only http and https addresses are followed") from error
         except (httpx.InvalidURL, httpx.TooManyRedirects, UnicodeError) as error:

@@ -1,9 +1,10 @@
 import gzip
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
+from archive import cancelling
 from archive.models import ImportRun
 from archive.sources import http
 from archive.sources.http import Downloader, SlowDownError, TransientError
@@ -44,6 +45,27 @@ def test_a_silent_server_times_out(monkeypatch):
         with pytest.raises(TransientError, match="timed out"):
             downloader.fetch(url)
         never.set()
+
+
+def test_a_reply_that_trickles_in_times_out_and_its_server_is_soon_left_alone(monkeypatch):
+    monkeypatch.setattr(http, "TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr(cancelling, "POLL_SECONDS", 0.02)
+    asked, over = [], threading.Event()
+
+    def trickle(path, query, request):
+        asked.append(path)
+        request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+        while not over.wait(0.02):
+            with suppress(OSError):
+                request.wfile.write(b" ")
+        return 200, {}, b""
+
+    with serving(trickle) as url, closing(Downloader(sleep=lambda seconds: None)) as downloader:
+        for name in "abc":
+            with pytest.raises(TransientError, match="timed out"):
+                downloader.fetch(f"{url}/{name}")
+        over.set()
+    assert asked == ["/a", "/a", "/b", "/b"]
 
 
 def test_a_pipermail_index_stands_for_its_months(db):
