@@ -1,20 +1,24 @@
 import gc
 import os
 import shutil
+import ssl
 import uuid
 from contextlib import ExitStack
 from functools import partialmethod
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from archive.demo import backup, story
 from archive.demo import checkout as demo_checkout
 from archive.sources import http
+from archive.sources.github import server as github_client
 from benchmarks.servers import new_database
 from tests.checkouts import Checkout
+from tests.github_server import TOKEN, GitHubServer
 from tests.helpers import DEV, ROOT, Installation, command, human, load, needs
 from tests.servers import PonyMail, copy_of_database, serving
 
@@ -128,6 +132,26 @@ def pony(db, monkeypatch):
         server.add(day, human(f"{day}T10:00", f"Mail of {day}", "Text"))
     with serving(server) as server.url:
         yield server
+
+
+@pytest.fixture
+def github(db, settings, monkeypatch, tmp_path):
+    """It is github.com, through a proxy on the loopback interface; and GitHub Enterprise at its `enterprise_url`."""
+    authority, tls, server = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), GitHubServer()
+    authority.issue_cert("127.0.0.1", "github.com", "api.github.com").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    with serving(server, as_proxy=tls) as proxy, serving(server, tls) as server.enterprise_url:
+        for name in ("SSL_CERT_FILE", "GIT_SSL_CAINFO"):
+            monkeypatch.setenv(name, str(tmp_path / "authority.pem"))
+        for name, value in {"https_proxy": proxy, "no_proxy": "127.0.0.1"}.items():
+            monkeypatch.setenv(name, value)
+            monkeypatch.setenv(name.upper(), value)
+        monkeypatch.setattr(github_client, "RETRIES", 0)
+        settings.ARCHIVE_GITHUB_TOKEN = TOKEN
+        yield server
+        server.released.set()
+    if description := os.environ.get("TEST_GITHUB_OPENAPI"):
+        server.check_replies(Path(description))
 
 
 @pytest.fixture

@@ -27,8 +27,11 @@ def copy_of_database(server, original):
 
 
 @contextmanager
-def serving(answer, tls=None):
-    """`answer(path, query, request)` returns a status, headers and a body. Yields the server's URL."""
+def serving(answer, tls=None, as_proxy=None):
+    """`answer(path, query, request)` returns a status, headers and a body. Yields the server's URL.
+
+    With a TLS context in `as_proxy` it is a proxy that connects nowhere, and answers for every host itself.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -38,11 +41,17 @@ def serving(answer, tls=None):
             self.send_response(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
                 self.send_header(name, str(value))
-            self.end_headers()
-            with suppress(ConnectionError):  # The client may have given up.
+            with suppress(OSError):  # The client may have given up.
+                self.end_headers()
                 self.wfile.write(body)
 
         do_POST = do_PUT = do_DELETE = do_HEAD = do_GET
+
+        def do_CONNECT(self):
+            self.send_response(200)
+            self.end_headers()
+            with suppress(OSError), as_proxy.wrap_socket(self.connection, server_side=True) as tunnel:
+                Handler(tunnel, self.client_address, self.server)
 
         def log_message(self, *arguments):
             pass

@@ -10,12 +10,14 @@ from django.db import Error as DatabaseError
 from django_tasks import task
 from django_tasks.base import Task
 
+from archive import cancelling
 from archive.db.locks import Lock, is_held, writing
 from archive.indexing import updating
 from archive.jobs import overview
-from archive.models import Alias, JobProgress, SyncedList
+from archive.models import Alias, GitHubBackup, JobProgress, SyncedList, SyncedRepository
+from archive.models.synced import Synced
 from archive.moderation import aliases, publishing, rechecking
-from archive.operations import git_sync, importing, indexes, rebuild, sync, uploads
+from archive.operations import git_sync, github_sync, importing, indexes, rebuild, sync, uploads
 from archive.operations.admission import Permission
 from archive.operations.changing import catch_up, changing, finish_purges
 from archive.operations.importer import Summary
@@ -51,6 +53,7 @@ class _Progress(Reporter):
             if time.monotonic() - last_written > 1:
                 with writing():
                     JobProgress.objects.update(done=done)
+                cancelling.check()
                 last_written = time.monotonic()
 
         with writing():
@@ -85,17 +88,45 @@ def start_import(chunks: Iterable[bytes], name: str, repo: str, permission: Perm
     start(import_a_file, name, repo, uploads.keep(chunks), permission.public, permission.private)
 
 
+def start_sync(synced: Synced) -> None:
+    match synced:
+        case SyncedList():
+            start(sync_a_list, synced.address)
+        case SyncedRepository():
+            start(sync_a_repository, synced.name)
+        case GitHubBackup():
+            start(sync_a_github_backup, synced.name)
+
+
 @task()
 def sync_the_lists() -> str:
-    summary = sync.sync(lists := sync.lists_to_sync(), reporter=_Progress())
-    if git_sync.add_repositories_of(lists):
-        start(sync_the_repositories)
-    return _outcome_of(summary)
+    return _sync_lists(sync.lists_to_sync())
+
+
+@task()
+def sync_a_list(address: str) -> str:
+    return _sync_lists([synced for synced in sync.lists_to_sync() if synced.address == address])
 
 
 @task()
 def sync_the_repositories() -> str:
     return _outcome_of(git_sync.sync_repositories(git_sync.repositories_to_sync(), reporter=_Progress()))
+
+
+@task()
+def sync_a_repository(name: str) -> str:
+    repositories = [synced for synced in git_sync.repositories_to_sync() if synced.name == name]
+    return _outcome_of(git_sync.sync_repositories(repositories, reporter=_Progress()))
+
+
+@task()
+def sync_the_github_backups() -> str:
+    return _sync_backups(github_sync.backups_to_sync())
+
+
+@task()
+def sync_a_github_backup(name: str) -> str:
+    return _sync_backups([backup for backup in github_sync.backups_to_sync() if backup.name == name])
 
 
 @task()
@@ -113,7 +144,8 @@ def hide_mail_gone_from_the_server() -> str:
     return _unless_failed(f"{count_of(findings.hidden, 'mail')} hidden.", findings.problems)
 
 
-@task()
+# Before the syncs that wait: someone is waiting for this one.
+@task(priority=1)
 def import_a_file(name: str, repo: str, token: str, public: bool = False, private: bool = False) -> str:
     if not (path := uploads.path_of(token)).exists():
         raise JobError(f"{name} is not in the worker's data folder. It has to be the same as the site's.")
@@ -121,6 +153,9 @@ def import_a_file(name: str, repo: str, token: str, public: bool = False, privat
         summary = importing.import_upload(path, name, repo, Permission.given(public, private, [repo]), _Progress())
     except (OSError, DatabaseError, UnavailableError) as error:
         raise JobError(f"{str(error).rstrip('.')}. The upload is kept, and the worker tries again.") from error
+    except cancelling.CancelledError:
+        path.unlink()
+        raise
     path.unlink()
     return _outcome_of(summary)
 
@@ -164,6 +199,21 @@ def part_repositories(old: str, new: str) -> str:
         for alias in Alias.objects.filter(old=old, new=new):
             aliases.remove_alias(alias)
     return ""
+
+
+def _sync_lists(lists: list[SyncedList]) -> str:
+    summary = sync.sync(lists, reporter=_Progress())
+    if git_sync.add_repositories_of(lists):
+        start(sync_the_repositories)
+    return _outcome_of(summary)
+
+
+def _sync_backups(backups: list[GitHubBackup]) -> str:
+    repositories = SyncedRepository.objects.count()
+    summary = github_sync.sync_backups(backups, _Progress())
+    if SyncedRepository.objects.count() > repositories:
+        start(sync_the_repositories)
+    return _outcome_of(summary)
 
 
 @contextmanager

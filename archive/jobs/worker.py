@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import time
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,12 +16,13 @@ from django_tasks.base import Task
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
-from archive import workers
+from archive import cancelling, workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing import updating
 from archive.jobs import tasks
-from archive.models import JobProgress, Outbox, SyncedList, SyncedRepository, UnfinishedPurge
-from archive.operations import uploads
+from archive.models import JobProgress, Outbox, UnfinishedPurge
+from archive.models.synced import Synced
+from archive.operations import git_sync, github_sync, sync, uploads
 from search.errors import UnavailableError
 
 logger = logging.getLogger(__name__)
@@ -33,6 +35,12 @@ _SECONDS_BETWEEN_RETRIES = 300
 # A job that takes its worker down each time must not keep the others waiting for ever.
 MOST_TRIES = 10
 _JOBS_KEPT = 200
+# Each scheduled sync, and what it would fetch.
+_SYNCS: "list[tuple[Task[[], str], Callable[[], Sequence[Synced]]]]" = [
+    (tasks.sync_the_lists, sync.lists_to_sync),
+    (tasks.sync_the_repositories, git_sync.repositories_to_sync),
+    (tasks.sync_the_github_backups, github_sync.backups_to_sync),
+]
 
 
 def work_for_ever() -> None:
@@ -54,13 +62,13 @@ def work(until_idle: bool) -> None:
             if time.monotonic() >= next_retry:
                 _try_again()
                 next_retry = time.monotonic() + _SECONDS_BETWEEN_RETRIES
-            for sync, synced in ((tasks.sync_the_lists, SyncedList), (tasks.sync_the_repositories, SyncedRepository)):
-                if _is_due(sync, synced, settings.ARCHIVE_SYNC_SECONDS):
-                    tasks.start(sync)
+            for scheduled, to_sync in _SYNCS:
+                if _is_due(scheduled, settings.ARCHIVE_SYNC_SECONDS) and to_sync():
+                    tasks.start(scheduled)
             if job := DBTaskResult.objects.ready().first():
                 _run(job)
                 continue
-            if _is_due(tasks.hide_mail_gone_from_the_server, SyncedList, settings.ARCHIVE_RECHECK_SECONDS):
+            if _is_due(tasks.hide_mail_gone_from_the_server, settings.ARCHIVE_RECHECK_SECONDS) and sync.lists_to_sync():
                 tasks.start(tasks.hide_mail_gone_from_the_server)
                 continue
             if time.monotonic() >= next_drain:
@@ -94,8 +102,8 @@ def _try_again() -> None:
                 job.delete()
 
 
-def _is_due(job: "Task[[], str]", synced: type[SyncedList | SyncedRepository], seconds: float) -> bool:
-    if not seconds or not synced.objects.filter(is_paused=False).exists():
+def _is_due(job: "Task[[], str]", seconds: float) -> bool:
+    if not seconds:
         return False
     long_ago = timezone.now() - timedelta(seconds=seconds)
     return not DBTaskResult.objects.filter(task_path=job.module_path).exclude(finished_at__lt=long_ago).exists()
@@ -104,9 +112,13 @@ def _is_due(job: "Task[[], str]", synced: type[SyncedList | SyncedRepository], s
 def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
     name = f"{socket.gethostname()}:{os.getpid()}"
     with writing():
+        job.refresh_from_db()
+        if job.finished_at:  # It was cancelled just now.
+            return
         JobProgress.objects.all().delete()
+        JobProgress.objects.create(id=1)
         job.claim(name)
-    Worker(
+    runner = Worker(
         queue_names=["*"],
         excluded_queue_names=[],
         backend_name=job.backend_name,
@@ -115,7 +127,9 @@ def _run(job: DBTaskResult) -> None:  # type: ignore[type-arg]
         batch=True,
         startup_delay=False,
         max_tasks=None,
-    ).run_task(job)
+    )
+    with cancelling.cancelled_when(JobProgress.objects.filter(is_cancelled=True).exists):
+        runner.run_task(job)
     with writing():
         finished = DBTaskResult.objects.finished().order_by("-finished_at").values_list("id", flat=True)
         # The last recheck says when the next is due, however many jobs have run since.

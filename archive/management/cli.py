@@ -12,7 +12,7 @@ Usage: gitbox-archive COMMAND [OPTIONS]      (COMMAND --help explains one)
 
 Host a project:
   import_mail       Import mail, backups of GitHub and saved pages
-  sync              Import what is new in Pony Mail's lists, or in a git repository
+  sync              Import what is new in Pony Mail's lists, in a git repository or on GitHub
   serve             Serve the site; with --worker, run the background jobs too
   worker            Run the background jobs alone
   createsuperuser   Make an account for /admin/
@@ -46,6 +46,7 @@ Examples:
   gitbox-archive import_mail dev-2021-03.mbox.gz saved-pages/
   gitbox-archive search 'flaky test repo:tvm is:merged'
   gitbox-archive sync --git https://github.com/apache/tvm.git
+  gitbox-archive sync --github apache/tvm
   gitbox-archive why src/util.h:272
   gitbox-archive why --diff main..HEAD
   gitbox-archive alias apache/incubator-tvm apache/tvm

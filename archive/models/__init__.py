@@ -43,6 +43,7 @@ from archive.models.operations import (
 from archive.models.originals import FiledPage, StoredOriginal
 from archive.models.origins import Origin, SourceOrigin
 from archive.models.outcomes import ThreadOutcome
+from archive.models.synced import GitHubBackup
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread
 
 __all__ = [
@@ -59,6 +60,7 @@ __all__ = [
     "FileActivity",
     "FiledPage",
     "FirstRelease",
+    "GitHubBackup",
     "GoneMail",
     "HiddenMail",
     "Identity",

@@ -11,6 +11,7 @@ from archive.models.commits import Commit
 from archive.models.fields import unchecked
 from archive.models.items import Repository
 from archive.models.origins import Origin
+from archive.models.synced import Synced
 from archive.models.threads import Thread
 from archive.parsers.github_names import REPO
 
@@ -30,7 +31,7 @@ class SyncedRepositoryQuerySet(models.QuerySet["SyncedRepository"]):
         return self.filter(names).order_by(models.F("last_synced").desc(nulls_last=True))
 
 
-class SyncedRepository(models.Model):
+class SyncedRepository(Synced):
     name = models.CharField(
         max_length=140,
         unique=True,
@@ -40,15 +41,13 @@ class SyncedRepository(models.Model):
     address = models.CharField(
         max_length=500, help_text="An https or ssh address, or a folder on the worker's machine."
     )
-    is_paused = models.BooleanField("paused", default=False, help_text="Fetch nothing more. What is here stays.")
-    # When it last succeeded.
-    last_synced = models.DateTimeField(null=True, editable=False)
-    last_error = models.TextField(blank=True, editable=False)
     # What has been imported: the default branch and its tip, each tag's hash, and the date of the .mailmap.
     branch = models.TextField(blank=True, editable=False)
     head = models.CharField(max_length=64, blank=True, editable=False)
     tags = models.JSONField(default=dict, editable=False)
     mailmap_changed = models.BigIntegerField(default=0, editable=False)
+
+    REMOVAL = ", and deletes its clone, so that its files and blame are no longer shown"
 
     objects = SyncedRepositoryQuerySet.as_manager()
 
@@ -57,6 +56,10 @@ class SyncedRepository(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def fetched_from(self) -> str:
+        return self.address
 
     @property
     def folder(self) -> Path:

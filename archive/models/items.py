@@ -11,6 +11,7 @@ from archive.fold import keys
 from archive.models.fields import unchecked
 from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
+from archive.parsers.github_names import GITHUB_URL
 from archive.reversing import page_url, url_prefix
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
@@ -46,6 +47,8 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
 class Repository(models.Model):
     id = models.BigIntegerField(primary_key=True)
     name = models.TextField()
+    # Where it is, if a backup has said that this is not github.com.
+    server = models.TextField(default=GITHUB_URL)
 
     objects = RepositoryQuerySet.as_manager()
 
@@ -64,7 +67,7 @@ class Repository(models.Model):
 
     @property
     def github_url(self) -> str:
-        return f"https://github.com/{self.name}"
+        return f"{self.server}/{self.name}"
 
     def code_url(self, page: str, ref: str, path: str = "") -> str:
         """`page` is blob, blame or tree."""

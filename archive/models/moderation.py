@@ -4,7 +4,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from archive.parsers.github_names import REPO
+from archive.parsers.github_names import OWNER_OR_REPO, REPO
 from archive.parsers.mail.headers import LIST_ADDRESS
 
 _is_repository = RegexValidator(rf"\A{REPO}\Z", "Expected OWNER/NAME, such as apache/tvm.")
@@ -116,9 +116,11 @@ class ProjectMember(models.Model):
         "repository or list",
         max_length=254,
         unique=True,
-        help_text="Such as apache/maven-site or dev@maven.apache.org.",
+        help_text="Such as apache/maven-site or dev@maven.apache.org. Or an owner, for its repositories without mail.",
         validators=[
-            RegexValidator(rf"\A(?:{REPO}|{LIST_ADDRESS.pattern})\Z", "Expected OWNER/NAME or a list's address.")
+            RegexValidator(
+                rf"\A(?:{OWNER_OR_REPO}|{LIST_ADDRESS.pattern})\Z", "Expected OWNER[/NAME] or a list's address."
+            )
         ],
     )
     project = models.SlugField(max_length=100, help_text="A new name makes a new project.")

@@ -5,10 +5,11 @@ from django.db import models
 from django.utils import timezone
 
 from archive.models.originals import StoredOriginal
+from archive.models.synced import Synced
+from archive.parsers.github_names import GITHUB_URL
 from archive.parsers.mail.headers import LIST_ADDRESS
 
 PONY_MAIL_URL = "https://lists.apache.org"
-GITHUB_URL = "https://github.com"
 # One list, or with `*` before the `@` all those of a domain.
 LISTS = rf"{LIST_ADDRESS.pattern}|\*@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,6}}"
 MONTH = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])"
@@ -58,7 +59,7 @@ class SetAsideInput(models.Model):
         return self.name
 
 
-class SyncedList(models.Model):
+class SyncedList(Synced):
     address = models.CharField(
         max_length=254,
         unique=True,
@@ -92,10 +93,8 @@ class SyncedList(models.Model):
     repositories_added = models.JSONField(default=list, editable=False)
     # Found by a wildcard that allowed private mail. Without that it may be out of reach, which is no error.
     found_with_login = models.BooleanField(default=False, editable=False)
-    is_paused = models.BooleanField("paused", default=False, help_text="Leave it out, even if * would find it.")
-    # When it last succeeded.
-    last_synced = models.DateTimeField(null=True, editable=False)
-    last_error = models.TextField(blank=True, editable=False)
+    # Of a wildcard: the lists that the admin has removed, and that it must not find again.
+    removed = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:
         return self.address
@@ -104,12 +103,23 @@ class SyncedList(models.Model):
         self.address = self.address.lower()
 
     @property
+    def fetched_from(self) -> str:
+        return self.base_url
+
+    @property
     def is_wildcard(self) -> bool:
         return self.address.startswith("*@")
 
     @property
     def wildcard_address(self) -> str:
         return f"*@{self.address.partition('@')[2]}"
+
+    def group(self) -> "SyncedList | None":
+        return None if self.is_wildcard else SyncedList.objects.filter(address=self.wildcard_address).first()
+
+    def members(self) -> list["SyncedList"]:
+        at_its_domain = SyncedList.objects.filter(address__endswith=self.address[1:]).exclude(address=self.address)
+        return list(at_its_domain.order_by("address")) if self.is_wildcard else []
 
     def allows_private(self) -> bool:
         """By its own name, or for as long as its domain's wildcard does."""
@@ -173,6 +183,8 @@ class JobProgress(models.Model):
     line = models.TextField(blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)
+    # The admin sets this, and the job stops when it sees it.
+    is_cancelled = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.line

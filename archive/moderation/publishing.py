@@ -7,9 +7,18 @@ from collections.abc import Callable, Collection, Iterable
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 
-from archive.models import Alias, Origin, SetAsideInput, SourceOrigin, StoredOriginal, SyncedList, SyncedRepository
+from archive.models import (
+    Alias,
+    GitHubBackup,
+    Origin,
+    SetAsideInput,
+    SourceOrigin,
+    StoredOriginal,
+    SyncedList,
+    SyncedRepository,
+)
 from archive.moderation import purging
-from archive.operations import git_sync
+from archive.operations import git_sync, sync_settings
 from archive.operations.changing import changing
 from archive.parsers.charsets import storable
 from archive.parsers.observations import CommitSeen, MailSeen, Observation, ThreadSeen
@@ -60,6 +69,10 @@ def erase(origin: Origin) -> None:
         for name in _names_of(origin.name):
             for repository in SyncedRepository.objects.named(name):
                 git_sync.forget(repository)
+        names = set(_names_of(origin.name))
+        for backup in GitHubBackup.objects.all():
+            if not backup.is_owner and names.intersection(backup.origin_names()):
+                sync_settings.remove(backup)
 
 
 # By the names that the admin's pages and jobs give them.

@@ -79,9 +79,11 @@ class _ListCheck:
 
     def months(self, reporter: Reporter) -> Iterator[str]:
         """Each that we have mail of, whether or not it arrived whole. The newest first."""
-        if not self._stored or not months_on(self._server, self._synced):
+        if not self._stored:
             return
         with reporter.progress(f"Checking {self._synced}", len(self._stored)) as advance:
+            if not months_on(self._server, self._synced):
+                return
             for month in sorted(self._stored, reverse=True):
                 yield month
                 advance(1)

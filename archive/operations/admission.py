@@ -112,6 +112,15 @@ class Admission:
         self.released += holding.reconsider(stored if left else ())
         holding.drop_unused(left)
 
+    def note_repository(self, name: str, evidence: str, private_sign: str) -> None:
+        """What GitHub says of it now. That holds for what came earlier too, even if nothing new comes."""
+        self._origins = {}
+        origin = self._origin(Kind.REPOSITORY, name)
+        self._note(origin, evidence=evidence, private_sign=private_sign)
+        if self.permission.private and origin.state != PUBLIC:
+            self._note(origin, imported_as=PRIVATE)
+        self._apply_changes()
+
     def finish(self) -> list[Held]:
         """Returns what is still held of this import."""
         for origin in Origin.objects.filter(id__any=self._public_in_the_end, imported_as=""):

@@ -10,8 +10,8 @@ from django.db.models import Model
 from archive.db import versions
 from archive.db.locks import writing
 from archive.db.vacuum import vacuum
-from archive.models import Embedding, MailThread, StoredOriginal, SyncedRepository, UnfinishedPurge
-from archive.operations import git_sync
+from archive.models import Embedding, GitHubBackup, MailThread, StoredOriginal, SyncedRepository, UnfinishedPurge
+from archive.operations import git_sync, github_sync
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.store.changes import KEYED_MODELS
@@ -53,7 +53,7 @@ def changing(reporter: Reporter = SILENT, then: Callable[[bool, Reporter], None]
 
 
 def finish_purges(reporter: Reporter = SILENT) -> None:
-    """Rewrites the files of the index, the database and the clones. Raises `UnavailableError` if the text stays."""
+    """Rewrites the index, the database, the clones and GitHub's files. Raises `UnavailableError` if the text stays."""
     if not (begun := list(UnfinishedPurge.objects.values_list("id", flat=True))):
         return
     try:
@@ -62,6 +62,8 @@ def finish_purges(reporter: Reporter = SILENT) -> None:
         is_wiped = connection.in_atomic_block or vacuum(_MODELS_WITH_TEXT)
     for synced in SyncedRepository.objects.all():
         git_sync.erase_purged(synced)
+    for backup in GitHubBackup.objects.all():
+        github_sync.erase_purged(backup)
     if not is_wiped:
         raise UnavailableError(f"{_NOT_YET} in the database's files, which an export or a backup is reading. {_LATER}")
     if not is_indexed:

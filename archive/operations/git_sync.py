@@ -6,16 +6,18 @@ from itertools import chain
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from archive import cancelling
 from archive.db import bulk, versions
 from archive.db.locks import writing
 from archive.fold import keys
 from archive.git import clone, remotes
-from archive.git.program import Git, GitError
+from archive.git.program import Git, GitError, TookTooLongError
 from archive.indexing.background import BackgroundIndexer
 from archive.models import Alias, Commit, FirstRelease, Origin, Redaction, SyncedList, SyncedRepository
 from archive.operations.admission import Permission
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
+from archive.operations.interrupting import unless_changed
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Input, Original, SetAside, within
 from archive.parsers.charsets import storable
@@ -44,9 +46,11 @@ def repository_at(typed: str, repo: str = "") -> SyncedRepository:
 
 
 def repositories_to_sync() -> list[SyncedRepository]:
-    withdrawn = set(Origin.objects.withdrawn().values_list("name", flat=True))
-    active = SyncedRepository.objects.filter(is_paused=False).order_by("name")
-    return [synced for synced in active if synced.name.lower() not in withdrawn]
+    return [synced for synced in SyncedRepository.objects.order_by("name") if synced.is_active()]
+
+
+def address_on(server: str, name: str) -> str:
+    return f"{server.rstrip('/')}/{name}.git"
 
 
 def add_repositories_of(lists: Iterable[SyncedList]) -> list[SyncedRepository]:
@@ -57,7 +61,7 @@ def add_repositories_of(lists: Iterable[SyncedList]) -> list[SyncedRepository]:
         with writing():
             for name in (name for name in names if name not in synced.repositories_added):
                 if not SyncedRepository.objects.named(name).exists():
-                    address = f"{synced.git_server.rstrip('/')}/{name}.git"
+                    address = address_on(synced.git_server, name)
                     added.append(SyncedRepository.objects.create(name=name, address=address))
             SyncedList.objects.filter(id=synced.id).update(
                 repositories_added=sorted({*names, *synced.repositories_added})
@@ -70,24 +74,32 @@ def sync_repositories(
 ) -> Summary:
     """A failure is set aside. A repository that has never been reached is not remembered."""
     importer = Importer(f"sync {' '.join(map(str, repositories))}"[:_LONGEST_DESCRIPTION], permission, reporter)
+    silent_hosts = set()
     for synced in repositories:
         try:
-            _sync(synced, importer, reporter)
+            if (host := remotes.host_of(synced.address)) and host in silent_hosts:
+                raise GitError(f"{host} did not answer for another repository, and is not asked until the next sync.")
+            with unless_changed(synced):
+                _sync(synced, importer, reporter)
         except GitError as error:
+            if isinstance(error, TookTooLongError) and error.command == "ls-remote":
+                silent_hosts.add(host)
             importer.set_aside(SetAside(synced.address, str(error), exists=False))
             with writing():
-                SyncedRepository.objects.filter(id=synced.id or 0).update(last_error=storable(str(error)))
+                synced.if_unchanged().update(last_error=storable(str(error)))
     importer.finish()
     update_index(reporter)
     return importer.summary
 
 
 def _sync(synced: SyncedRepository, importer: Importer, reporter: Reporter) -> None:
+    cancelling.check()
     had_clone = clone.exists(synced.folder)
-    with reporter.progress(f"Fetching {synced}"):
+    with reporter.progress(f"Fetching {synced} from {synced.address}"):
         branch, head = clone.fetch(synced.folder, synced.address, synced.name)
     _check_is_same(git := clone.clone_at(synced.folder), synced, head)
     with writing():
+        cancelling.check()
         _save(synced, "address")
     history = History(git, synced.name, branch, head, clone.tags_of(git))
     commits = _new_commits(history, synced)

@@ -1,27 +1,32 @@
 """One list's part in a sync: which of its months are due, fetching each, and what to remember of it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
+from archive import cancelling
 from archive.db.locks import writing
 from archive.models import SetAsideInput, SyncedList, SyncedMonth
 from archive.operations import synced_mail
 from archive.operations.admission import Permission
 from archive.operations.importer import Importer
+from archive.operations.interrupting import unless_changed
+from archive.operations.reporting import Reporter
 from archive.originals import Input, SetAside, UnreadableError, within
 from archive.parsers.mail.lists import is_private
 from archive.sources.http import Downloader, RefusedError, SlowDownError, TransientError
+from archive.sources.inputs import public_name
 from archive.sources.ponymail import LoginError, PonyMailList, UnknownListError
 from archive.sources.ponymail_month import MonthDownload, ShortMonthError
 from archive.text.display import count_of
 
 # After this many months fail in a row, the list is left alone until the next run.
 _MOST_FAILED_MONTHS = 3
+_REMEMBERED = ("base_url", "since", "allow_private", "found_with_login")
 _NEEDS_A_COOKIE = "a private list needs a login: set ARCHIVE_PONYMAIL_COOKIE to a current session's `ponymail` cookie"
 
 
@@ -63,21 +68,20 @@ def forget_failures(synced: SyncedList) -> None:
 class ListSync:
     """A failure is set aside. Only `SlowDownError` is raised too, when the server wants no more requests."""
 
-    def __init__(
-        self, synced: SyncedList, downloader: Downloader, importer: Importer, report: Callable[[str], None]
-    ) -> None:
-        self._synced, self._importer, self._report = synced, importer, report
+    def __init__(self, synced: SyncedList, downloader: Downloader, importer: Importer, reporter: Reporter) -> None:
+        self._synced, self._importer, self._reporter = synced, importer, reporter
         self._server, self._allows_private = server_of(synced, downloader), synced.allows_private()
         self._open_server = PonyMailList(downloader, synced.base_url, synced.address)
         # With the server's count of each, if it lists them.
         self._due: dict[str, int | None] = {}
         self._problems: list[SetAside] = []
         self._failures = 0
-        self._is_left_out = False
+        self._has_answered = False
 
     def lists_found(self) -> list[str]:
         with self._setting_aside(self._synced.address):
-            found = self._server.lists_of_its_domain()
+            with self._asking():
+                found = self._server.lists_of_its_domain()
             self._remember()
             return found
         return []
@@ -86,7 +90,9 @@ class ListSync:
         """The newest first. A month is fetched again only when its count has changed."""
         synced = self._synced
         with self._setting_aside(synced.address):
-            if not (on_server := months_on(self._server, synced)):
+            with self._asking():
+                on_server = months_on(self._server, synced)
+            if not on_server:
                 self._leave_out()
                 return []
             self._remember()
@@ -104,6 +110,8 @@ class ListSync:
         # A first sync takes hours, and the admin may untick the wildcard meanwhile.
         if self._failures >= _MOST_FAILED_MONTHS or self._allows_private != self._synced.allows_private():
             return False
+        if self._synced.is_outdated():
+            return False
         new_before = self._importer.summary.new
         with self._setting_aside(name := f"{self._synced.address} {month}"):
             self._fetch(name, month, self._due[month])
@@ -116,13 +124,17 @@ class ListSync:
 
     def finish(self) -> None:
         synced = self._synced
+        if not (self._problems or self._has_answered):
+            return
         synced.last_error = f"{self._problems[0].name}: {self._problems[0].reason}" if self._problems else ""
-        if not self._problems and not self._due and not self._is_left_out:
+        if not self._problems and not self._due:
             synced.last_synced = timezone.now()
         with writing():
-            SyncedList.objects.filter(id=synced.pk or 0).update(
-                last_error=synced.last_error, last_synced=synced.last_synced
-            )
+            synced.if_unchanged().update(last_error=synced.last_error, last_synced=synced.last_synced)
+
+    def _asking(self) -> AbstractContextManager[object]:
+        cancelling.check()
+        return self._reporter.progress(f"Asking {public_name(self._synced.base_url)} about {self._synced}")
 
     def _fetch(self, name: str, month: str, total: int | None) -> None:
         record = self._synced.months.filter(month=month)
@@ -137,15 +149,18 @@ class ListSync:
         is_new = not done and month not in self._months_stored
         with writing():
             record.update(is_proven=False, checked=None)
-        self._report(f"{name}: fetching {count_of(expected, 'mail')}" if expected is not None else f"{name}: fetching")
+        self._reporter.tell(
+            f"{name}: fetching {count_of(expected, 'mail')}" if expected is not None else f"{name}: fetching"
+        )
         server = self._open_server if total is not None and self._open_counts.get(month) == total else self._server
         download = MonthDownload(server, month, total)
         self._import(download, server.input, month)
         count = download.shown if total is None else total
         if (withheld := max(count - download.arrived, 0)) > (done.withheld if done else 0):
-            self._report(f"{name}: the server withholds {count_of(withheld, 'mail')}, hidden or edited there.")
+            self._reporter.tell(f"{name}: the server withholds {count_of(withheld, 'mail')}, hidden or edited there.")
         self._importer.clear_failure(name)
         with writing():
+            cancelling.check()
             self._synced.months.update_or_create(
                 month=month,
                 defaults={
@@ -177,22 +192,27 @@ class ListSync:
         return set(synced_mail.by_month(self._synced.address))
 
     def _leave_out(self) -> None:
-        self._is_left_out = True
-        self._report(f"{self._synced}: left out, as {self._synced.wildcard_address} no longer allows private lists.")
+        self._reporter.tell(
+            f"{self._synced}: left out, as {self._synced.wildcard_address} no longer allows private lists."
+        )
         with writing():
             forget_failures(self._synced)
+            self._synced.if_unchanged().update(last_error="")
 
     def _remember(self) -> None:
         """Only a list that the server knows is remembered, so a mistyped one leaves nothing behind."""
         with writing():
-            self._synced.save()
+            cancelling.check()
+            self._synced.save(update_fields=_REMEMBERED if self._synced.pk else None)
+        self._has_answered = True
         self._importer.clear_failure(self._synced.address)
 
     @contextmanager
     def _setting_aside(self, name: str) -> Iterator[None]:
         before = len(self._importer.summary.set_aside)
         try:
-            yield
+            with unless_changed(self._synced):
+                yield
         except UnreadableError as error:
             reason = reason_for(error, self._synced)
             self._importer.set_aside(SetAside(name, reason, exists=self._synced.pk is not None))

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from contextlib import closing, suppress
 
-from archive.db.locks import writing
 from archive.indexing import updating
-from archive.models import Origin, SyncedList
+from archive.models import SyncedList
 from archive.operations.importer import Importer, Summary
 from archive.operations.indexes import update_index
 from archive.operations.list_sync import ListSync, forget_failures
@@ -28,7 +27,7 @@ def lists_to_sync(
 ) -> list[SyncedList]:
     """With no address: those synced before. The options that are given replace those remembered."""
     known = {synced.address: synced for synced in SyncedList.objects.order_by("address")}
-    active = {address: synced for address, synced in known.items() if not _is_left_alone(synced)}
+    active = {address: synced for address, synced in known.items() if synced.is_active()}
     named = [address.lower() for address in addresses]
     lists = {address: known.get(address) or SyncedList(address=address) for address in named or active}
     for synced in lists.values():
@@ -41,51 +40,45 @@ def lists_to_sync(
     return list(((active if also_known else {}) | lists).values())
 
 
-def follow(address: str, since: str = "", base_url: str = "", git_server: str = "") -> SyncedList:
-    """Adds a list to those that are kept in step, and asks the server nothing."""
-    (synced,) = lists_to_sync([address], since=since, base_url=base_url)
-    synced.git_server = git_server
-    with writing():
-        synced.save()
-    return synced
-
-
 def sync(lists: list[SyncedList], pause: float = PAUSE_SECONDS, reporter: Reporter = SILENT) -> Summary:
     """The newest months of all the lists come first, and each is searchable as soon as it has arrived."""
     importer = Importer(
         f"sync {' '.join(synced.address for synced in lists)}"[:_LONGEST_DESCRIPTION], reporter=reporter
     )
     with closing(Downloader(pause)) as downloader:
-        _sync_all(with_found_lists(lists, downloader, importer), downloader, importer, reporter)
+        _sync_all(with_found_lists(lists, downloader, importer, reporter), downloader, importer, reporter)
     importer.finish()
     update_index(reporter)
     return importer.summary
 
 
-def with_found_lists(lists: list[SyncedList], downloader: Downloader, importer: Importer) -> list[SyncedList]:
+def with_found_lists(
+    lists: list[SyncedList], downloader: Downloader, importer: Importer, reporter: Reporter
+) -> list[SyncedList]:
     """Each `*@domain` gives way to the lists that the server has there. Empty if the server wants no more requests."""
-    known = {synced.address: synced for synced in SyncedList.objects.all()}
     found = {synced.address: synced for synced in lists if not synced.is_wildcard}
     for wildcard in (synced for synced in lists if synced.is_wildcard):
-        asking = ListSync(wildcard, downloader, importer, SILENT.tell)
+        last_server = wildcard.if_unchanged().values_list("base_url", flat=True).first()
+        asking = ListSync(wildcard, downloader, importer, reporter)
         try:
             addresses = asking.lists_found()
         except SlowDownError:
             return []
         finally:
             asking.finish()
-        for address in addresses:
+        known = {synced.address: synced for synced in wildcard.members()}
+        removed = wildcard.if_unchanged().values_list("removed", flat=True).first() or ()
+        for address in (address for address in addresses if address in known or address not in removed):
             new = SyncedList(address=address, base_url=wildcard.base_url, since=wildcard.since)
             synced = found.get(address) or known.get(address) or new
+            if synced.base_url == last_server:
+                synced.base_url = wildcard.base_url
             synced.since = min(synced.since, wildcard.since)
             synced.found_with_login |= wildcard.allow_private
-            if not _is_left_alone(synced) and (synced.allows_private() or not is_private(address)):
+            is_left_alone = synced.is_paused or synced.is_withdrawn()
+            if not is_left_alone and (synced.allows_private() or not is_private(address)):
                 found[address] = synced
     return list(found.values())
-
-
-def _is_left_alone(synced: SyncedList) -> bool:
-    return synced.is_paused or Origin.objects.withdrawn().filter(name=synced.address).exists()
 
 
 def _sync_all(lists: list[SyncedList], downloader: Downloader, importer: Importer, reporter: Reporter) -> None:
@@ -93,7 +86,7 @@ def _sync_all(lists: list[SyncedList], downloader: Downloader, importer: Importe
     due: list[tuple[str, ListSync]] = []
     try:
         for synced in lists:
-            started.append(one := ListSync(synced, downloader, importer, reporter.tell))
+            started.append(one := ListSync(synced, downloader, importer, reporter))
             due += ((month, one) for month in one.months_due())
         due.sort(key=lambda pair: pair[0], reverse=True)
         with reporter.progress("Syncing", len(due) or None) as advance:

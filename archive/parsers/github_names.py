@@ -7,11 +7,16 @@ from archive.parsers.observations import ThreadKind
 
 LOGIN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?:\[bot\])?"
 REPO_NAME = r"(?!\.{1,2}(?![A-Za-z0-9_.-]))[A-Za-z0-9_.-]{1,100}"
-REPO = rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,38}}/{REPO_NAME}"
+OWNER = r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}"
+REPO = rf"{OWNER}/{REPO_NAME}"
+OWNER_OR_REPO = rf"{OWNER}(?:/{REPO_NAME})?"
 NUMBER = r"[0-9]{1,9}(?![0-9])"
 SHA = r"[0-9a-f]{7,64}"
 # What GitHub calls every deleted account.
 GHOST = "ghost"
+GITHUB_URL = "https://github.com"
+# github.com, or a server of GitHub Enterprise.
+SERVER = r"https://[A-Za-z0-9][A-Za-z0-9.-]{0,252}(?::[0-9]{1,5})?"
 
 THREAD_URL = re.compile(
     rf"https?://(?:www\.|redirect\.)?github\.com/(?!orgs/)({REPO})/(pull|issues|discussions)/({NUMBER})"
@@ -30,6 +35,22 @@ class Place(NamedTuple):
 
 def is_named(login: str | None) -> bool:
     return bool(login) and login != GHOST
+
+
+def server_of(url: str) -> str:
+    """The address of the GitHub Enterprise server that `url` is on. Empty for github.com."""
+    found = re.match(rf"{SERVER}(?=/|\Z)", url)
+    return found[0].lower() if found and found[0].lower() not in (GITHUB_URL, "https://www.github.com") else ""
+
+
+def on_server(repo: str, url: str) -> str:
+    """The name of a repository's origin. A company's own server may have a private copy under a public name."""
+    return f"{server.removeprefix('https://')}/{repo}".lower() if (server := server_of(url)) else repo.lower()
+
+
+def place_on_any_server(url: str) -> Place | None:
+    """For an address that GitHub itself gave. In a text, any site could have one that looks alike."""
+    return place_of(GITHUB_URL + url[len(server) :] if (server := server_of(url)) else url)
 
 
 def place_of(url: str) -> Place | None:

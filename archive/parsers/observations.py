@@ -109,6 +109,8 @@ class ThreadSeen(Seen):
     labels: tuple[str, ...] | None = None
     # Whether its repository is public. None if the copy does not tell.
     public: bool | None = None
+    # The address of its GitHub Enterprise server. Empty for github.com.
+    server: str = ""
 
 
 @dataclass(kw_only=True)

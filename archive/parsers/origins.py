@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from archive.parsers.github_names import REPO
+from archive.parsers.github_names import REPO, on_server
 from archive.parsers.mail import lists, senders
 from archive.parsers.mail.parsed_mail import ParsedMail
 from archive.parsers.observations import Fidelity, MailSeen, Observation, ThreadSeen
@@ -62,6 +62,11 @@ def origins_in(observations: list[Observation]) -> tuple[OriginSeen, ...]:
                     evidence=Reason.GITBOX if is_gitbox else teller if said else "",
                     private_sign=teller if said is False else "",
                 )
+    for seen in observations:
+        if isinstance(seen, ThreadSeen) and seen.server and seen.repo:
+            # No word on its namesake at github.com shows it. Withdrawing either name takes it off the site.
+            plain = repositories[seen.repo.lower()]
+            return plain._replace(name=on_server(plain.name, seen.server)), OriginSeen(plain.kind, plain.name, False)
     return (*of_lists, *repositories.values()) or (OriginSeen(Kind.INPUT),)
 
 

@@ -1,13 +1,15 @@
 """Where references lead: into the archive when it has the target, and else to GitHub or Jira."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from django.conf import settings
 
 from archive.fold import keys
 from archive.fold.references import Reference
-from archive.models import Alias, Commit, MailThread, Thread
+from archive.models import Alias, Commit, MailThread, Repository, Thread
+from archive.parsers.github_names import GITHUB_URL
 from archive.queries import counts
 from archive.reversing import url_prefix
 from archive.text.display import shown_title
@@ -27,9 +29,10 @@ def destinations(references: Iterable[Reference]) -> dict[Reference, Destination
     for reference in references:
         by_kind[reference.kind].add(reference)
     aliases = dict(Alias.objects.values_list("old", "new")) if by_kind["thread"] or by_kind["commit"] else {}
+    on_github = _on_github(aliases)
     return (
-        _threads(by_kind["thread"], aliases)
-        | _commits(by_kind["commit"], aliases)
+        _threads(by_kind["thread"], aliases, on_github)
+        | _commits(by_kind["commit"], aliases, on_github)
         | _people(by_kind["person"])
         | _tickets(by_kind["ticket"])
     )
@@ -43,7 +46,15 @@ def _repo(reference: Reference, aliases: dict[str, str]) -> str:
     return aliases.get((reference.repo or "").lower(), reference.repo or "")
 
 
-def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
+def _on_github(aliases: dict[str, str]) -> Callable[[Reference], str]:
+    """Gives the address of a reference's repository, with one query at most."""
+    elsewhere = cache(lambda: dict(Repository.objects.exclude(server=GITHUB_URL).values_list("id", "server")))
+    return lambda ref: f"{elsewhere().get(keys.repository_id(_repo(ref, aliases)), GITHUB_URL)}/{ref.repo}"
+
+
+def _threads(
+    references: set[Reference], aliases: dict[str, str], on_github: Callable[[Reference], str]
+) -> dict[Reference, Destination]:
     places = {ref: (_repo(ref, aliases), int(ref.name)) for ref in references}
     threads = Thread.objects.in_bulk_by_number(places.values())
     found = {}
@@ -52,11 +63,13 @@ def _threads(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
         if thread := threads.get(place):
             found[ref] = Destination(thread.get_absolute_url() + anchor, _title(thread.heading))
         else:
-            found[ref] = Destination(f"https://github.com/{ref.repo}/issues/{ref.name}{anchor}")
+            found[ref] = Destination(f"{on_github(ref)}/issues/{ref.name}{anchor}")
     return found
 
 
-def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Reference, Destination]:
+def _commits(
+    references: set[Reference], aliases: dict[str, str], on_github: Callable[[Reference], str]
+) -> dict[Reference, Destination]:
     families = {ref: keys.commit_family_id(_repo(ref, aliases), ref.name) for ref in references if ref.repo}
     if not families:
         return {}
@@ -70,16 +83,14 @@ def _commits(references: set[Reference], aliases: dict[str, str]) -> dict[Refere
         if fitting:
             found[ref] = Destination(fitting[0].get_absolute_url(), _title(fitting[0].subject))
         elif len(ref.name) == 40:  # Anything shorter that we do not know is as likely a number or a checksum.
-            found[ref] = Destination(f"https://github.com/{ref.repo}/commit/{ref.name}")
+            found[ref] = Destination(f"{on_github(ref)}/commit/{ref.name}")
     return found
 
 
 def _people(references: set[Reference]) -> dict[Reference, Destination]:
     known = counts.active_among(ref.name for ref in references)
-    return {
-        ref: Destination(url_prefix("person") + ref.name if ref.name in known else f"https://github.com/{ref.name}")
-        for ref in references
-    }
+    ours, theirs = url_prefix("person"), f"{settings.ARCHIVE_GITHUB_URL}/"
+    return {ref: Destination((ours if ref.name in known else theirs) + ref.name) for ref in references}
 
 
 def _tickets(references: set[Reference]) -> dict[Reference, Destination]:

@@ -22,6 +22,7 @@ class Step:
     evidence: str
     # The other thread's path, here and on GitHub.
     path: str = ""
+    server: str = ""
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ def _chain(thread: Thread, first: Outcome, known: dict[tuple[str, int], Thread |
         if other and other in (thread, *(step.thread for step in steps)):
             break
         name = name_in(thread.repository.name, outcome.repo, outcome.number)
-        steps.append(Step(outcome.wording, name, other, outcome.evidence, path))
+        steps.append(Step(outcome.wording, name, other, outcome.evidence, path, thread.repository.server))
         outcome = next(reversed(other.shown_outcomes), None) if other else None
     return steps
 

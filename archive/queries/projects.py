@@ -1,6 +1,7 @@
 """A project is its lists, and the repositories that mail to them. It is worked out on reading, so it has no rows."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
@@ -47,7 +48,8 @@ def every_project() -> dict[str, Project]:
             mailed_to[scope][of_list[source]] += count
     for row in repositories:
         hosts = mailed_to[scope_id("sources", row.id)]
-        name = corrected.get(row.name.lower()) or max(sorted(hosts), key=hosts.__getitem__, default=_name_of_owner(row))
+        busiest = max(sorted(hosts), key=hosts.__getitem__, default=_name_of_owner(row.name, corrected))
+        name = corrected.get(row.name.lower()) or busiest
         projects.setdefault(name, Project(name)).repositories.append(row)
         for other in hosts.keys() - {name}:
             projects[other].guests.append(row)
@@ -60,6 +62,24 @@ def named(name: str) -> Project | None:
 
 def of_repository(repository: Repository) -> Project:
     return next((one for one in every_project().values() if repository in one.repositories), Project(""))
+
+
+def names_of(members: Iterable[str], known_from: Mapping[str, str]) -> dict[str, str]:
+    """The project of each list, repository or owner, even if nothing of it is shown. They are in lower case.
+
+    `known_from` gives the list that has told of a repository.
+    """
+    corrected = dict(ProjectMember.objects.values_list("member", "project"))
+    known = corrected | {row.name.lower(): one.name for one in every_project().values() for row in one.repositories}
+
+    def name_of(member: str) -> str:
+        if member in known:
+            return known[member]
+        if member in known_from:
+            return name_of(known_from[member])
+        return _name_of_list(member) if "@" in member else _name_of_owner(member, corrected)
+
+    return {member: name_of(member) for member in members}
 
 
 def repositories_mailing(lists: str) -> list[Repository]:
@@ -76,7 +96,9 @@ def _name_of_list(address: str) -> str:
     return next((label for label in domain.split(".") if label not in _HOSTS), domain)
 
 
-def _name_of_owner(repository: Repository) -> str:
+def _name_of_owner(repo: str, corrected: Mapping[str, str]) -> str:
     """Apache owns the repositories of all its projects, and each one's name starts with its project's."""
-    owner, _, name = repository.name.lower().partition("/")
+    owner, _, name = repo.lower().partition("/")
+    if owner in corrected:
+        return corrected[owner]
     return name.removeprefix("incubator-").partition("-")[0] or owner if owner == "apache" else owner

@@ -6,7 +6,6 @@ from typing import Any
 from archive.indexing.documents import KINDS
 from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Push, Thread
 from archive.models.items import stamp_of
-from archive.models.operations import GITHUB_URL
 from archive.models.outcomes import Outcome
 from archive.queries.results import Result, Results
 from archive.text.display import is_masking, masked
@@ -32,7 +31,7 @@ def thread_record(thread: Thread) -> Record:
         "landed": thread.landed,
         "labels": thread.labels,
         "state_reason": thread.state_reason or None,
-        "outcomes": _outcome_records(thread, GITHUB_URL),
+        "outcomes": _outcome_records(thread, thread.repository.server),
     }
 
 

@@ -16,6 +16,7 @@ from archive.models import (
     Commit,
     Embedding,
     Event,
+    GitHubBackup,
     GoneMail,
     Mail,
     Origin,
@@ -33,6 +34,7 @@ from archive.models import (
     Thread,
     UnfinishedPurge,
 )
+from archive.models.synced import Synced
 from archive.parsers.parse import PARSER_VERSION
 from search.errors import UnavailableError
 
@@ -139,16 +141,20 @@ def set_aside() -> list[dict[str, Any]]:
 
 
 def synced_lists() -> list[dict[str, Any]]:
-    return [_of_sync(synced) for synced in SyncedList.objects.order_by("address")]
+    return [_of_sync(synced, synced.address) for synced in SyncedList.objects.order_by("address")]
 
 
 def synced_repositories() -> list[dict[str, Any]]:
-    return [{"repo": synced.name} | _of_sync(synced) for synced in SyncedRepository.objects.order_by("name")]
+    return [{"repo": one.name} | _of_sync(one, one.address) for one in SyncedRepository.objects.order_by("name")]
 
 
-def _of_sync(synced: SyncedList | SyncedRepository) -> dict[str, Any]:
+def github_backups() -> list[dict[str, Any]]:
+    return [{"name": one.name} | _of_sync(one, one.fetched_from) for one in GitHubBackup.objects.order_by("name")]
+
+
+def _of_sync(synced: Synced, address: str) -> dict[str, Any]:
     return {
-        "address": synced.address,
+        "address": address,
         "last_synced": synced.last_synced.isoformat(timespec="seconds") if synced.last_synced else None,
         "error": synced.last_error or None,
     }
@@ -177,6 +183,7 @@ def report() -> dict[str, Any]:
         "meaning": meaning_status(),
         "lists": synced_lists(),
         "git": synced_repositories(),
+        "github": github_backups(),
         "set_aside": set_aside(),
         "needs_login": needs_login(),
         "held": [origin.as_json() for origin in Origin.objects.holding().with_counts().order_by("name")],

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from archive.jumps import destinations
@@ -55,7 +56,7 @@ def joined(pages: list[str]) -> str:
 
 def link_to(path: str, base_url: str) -> str:
     """An archive that has no URL of its own points to GitHub for the pages that are there too."""
-    return (base_url or ("https://github.com" if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
+    return (base_url or (settings.ARCHIVE_GITHUB_URL if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
 
 
 def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: bool = False) -> Transcript:

@@ -14,6 +14,8 @@ from django.core.exceptions import ImproperlyConfigured
 from marshmallow import ValidationError, fields, validate
 from platformdirs import user_data_path
 
+from archive.parsers.github_names import GITHUB_URL, SERVER
+
 T = TypeVar("T")
 
 _NO_PATH = r"\w+://[^/]+/*\Z"
@@ -43,6 +45,11 @@ def number(name: str, default: int) -> int:
 def base_url() -> str:
     site = fields.Url(schemes={"http", "https"}, require_tld=False, validate=validate.Regexp(_NO_PATH))
     return _parsed("ARCHIVE_BASE_URL", site, "", "like https://archive.example.org").rstrip("/")
+
+
+def github_url(name: str) -> str:
+    server = fields.String(validate=validate.Regexp(rf"{SERVER}/?\Z"))
+    return _parsed(name, server, GITHUB_URL, "like https://github.example.com").rstrip("/")
 
 
 def senders(name: str) -> list[str]:

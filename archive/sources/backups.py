@@ -9,6 +9,8 @@ _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 # In a mail that Pony Mail gives as JSON, these quotation marks would be escaped.
 _FROM_GITHUB = re.compile(
     rb'"(?:html_)?url"\s*:\s*"https:(?:\\?/){2}(?:api\.)?github\.com|"last_backup"\s*:|\A\s*\[\s*\]\s*\Z'
+    # GitHub Enterprise, on any host.
+    rb'|"(?:html_)?url"\s*:\s*"https:(?:\\?/){2}[^"/]+(?:/api\\?/v3\\?/|(?:/[^"/]+){2}/(?:pull|issues|discussions)\\?/[0-9])'
 )
 _THREAD_FILE = re.compile(r"(.*?)(?:(?<=/)|^)(?:issues|pulls|discussions)/[0-9]+\.json(?:\.[a-z0-9]{2,3})?")
 _OTHER_FOLDERS = r"(?:repository|wiki|hooks|labels|milestones|releases|security-advisories)/"

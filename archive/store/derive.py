@@ -26,7 +26,7 @@ from archive.store.mail_threads import thread_mail
 from archive.store.outcomes import respell_outcomes, update_outcomes
 from archive.store.pulls import join_commits
 from archive.store.rules import Rules
-from archive.store.threads import add_repositories, drop_emptied_repositories, update_threads
+from archive.store.threads import add_repositories, drop_emptied_repositories, note_servers, update_threads
 
 Batch = Sequence[tuple[int, Parsed]]
 
@@ -89,6 +89,7 @@ def derive(batch: Batch, rules: Rules, index: bool = True, earlier: Earlier | No
     changes.write_items()
     repositories = folding.repositories | {copy.repo for copy in thread_copies if not rules.hides([copy])}
     respelled = add_repositories(repositories)
+    note_servers(thread_copies)
     new_threads = update_threads(thread_copies, histories, changes, rules, recount=earlier is not None)
     update_outcomes(changes, join_commits(changes))
     if respelled:

@@ -132,10 +132,18 @@ def add_repositories(names: Iterable[str]) -> set[int]:
     """Returns the ids of those that were there already, and now have a better spelling."""
     spellings = _best_spellings(names)
     stored = dict(Repository.objects.filter(id__any=spellings).values_list("id", "name"))
-    better = {key: name for key, name in spellings.items() if key not in stored or name < stored[key]}
-    respelled = better.keys() & stored.keys()
-    bulk.replace(Repository, respelled, [Repository(key, name) for key, name in better.items()])
+    bulk.insert([Repository(key, name) for key, name in spellings.items() if key not in stored])
+    respelled = {key for key, name in stored.items() if spellings[key] < name}
+    for key in respelled:
+        Repository.objects.filter(id=key).update(name=spellings[key])
     return respelled
+
+
+def note_servers(copies: Iterable[Copy[ThreadSeen]]) -> None:
+    """Of the repositories that are on GitHub Enterprise."""
+    for repo, server in {(copy.repo, copy.seen.server) for copy in copies if copy.seen.server}:
+        if Repository.objects.filter(id=keys.repository_id(repo)).exclude(server=server).update(server=server):
+            versions.change_everything()
 
 
 def drop_emptied_repositories(names: Iterable[str], changes: Changes) -> None:

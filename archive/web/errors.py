@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
@@ -89,10 +90,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
             query = request.GET.urlencode()
             return HttpResponsePermanentRedirect(escape_uri_path(other) + (f"?{query}" if query else ""))
     found = _IN_REPOSITORY.match(path)
-    context = {
-        "repository": found and Repository.objects.named(found[1]),
-        "github_url": f"https://github.com{found[0]}" if found and found[2] else None,
-    }
+    repository = Repository.objects.named(found[1]) if found else None
+    server = repository.server if repository else settings.ARCHIVE_GITHUB_URL
+    context = {"repository": repository, "github_url": server + found[0] if found and found[2] else None}
     return render(request, "archive/not_found.html", context, status=404)
 
 

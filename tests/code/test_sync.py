@@ -11,6 +11,7 @@ from django.core.management import CommandError
 from django_tasks_db.models import DBTaskResult
 
 from archive import limits
+from archive.git import remotes
 from archive.jobs.worker import work
 from archive.models import Commit, Origin, Push, SyncedRepository
 from tests.checkouts import AFTER, BEFORE, FILE, LINE, MERGED, OPENED, Checkout
@@ -280,3 +281,13 @@ def test_another_repository_under_the_same_name_is_refused(checkout, tmp_path):
 def test_a_certificate_for_logging_in_is_not_used(git_server, monkeypatch):
     monkeypatch.setenv("GIT_SSL_CERT", "/a/file/that/git/would/fail/to/read")
     assert command("sync", "--git", f"{git_server.url}/acme/kiln.git").code == 0
+
+
+@pytest.mark.sqlite_is_enough
+def test_a_silent_server_costs_one_time_out_and_not_one_for_each_repository(github, monkeypatch):
+    monkeypatch.setattr(remotes, "SECONDS_TO_ANSWER", 0.3)
+    for name in ("acme/kiln", "acme/wheel"):
+        github.faults[f"/{name}.git/info/refs"] = github.hang
+        SyncedRepository.objects.create(name=name, address=f"{github.enterprise_url}/{name}.git")
+    first, second = (problem["reason"] for problem in command("sync", "--json").json["set_aside"])
+    assert ("took too long" in first, "is not asked until the next sync" in second) == (True, True)

@@ -30,12 +30,17 @@ def wildcard(pony, settings):
     return SyncedList.objects.filter(address=STAR)
 
 
-@pytest.mark.parametrize("change", [{"allow_private": False}, {"is_paused": True}, None])
+@pytest.mark.parametrize("change", [{"allow_private": False}, None])
 def test_the_lists_that_it_found_lose_the_permission_with_it(pony, wildcard, change):
     wildcard.update(**change) if change else wildcard.delete()
     assert (sync(pony).code, pony.cookies, hits("Later")) == (0, {None}, ["Later dev"])
     assert (sync(pony, "--recheck", "--json").json, SetAsideInput.objects.count()) == ({"gone": []}, 0)
     assert sync(pony, PRIVATE).code == 1
+
+
+def test_a_paused_wildcard_allows_nothing_to_a_list_that_is_named(pony, wildcard):
+    wildcard.update(is_paused=True)
+    assert (sync(pony, DEV, PRIVATE).code, pony.cookies, hits("Later")) == (1, {None}, ["Later dev"])
 
 
 def test_a_list_that_was_allowed_by_name_stays_allowed(pony, wildcard):

@@ -36,7 +36,7 @@ class Command(ArchiveCommand):
         if meaning := report["meaning"]:
             vectors = count_of(meaning["vectors"], "vector")
             self.say(f"{'Meaning':<14}{meaning['model']}, {vectors}; {meaning['waiting']:,} waiting")
-        for synced in (*report["lists"], *report["git"]):
+        for synced in (*report["lists"], *report["git"], *report["github"]):
             self.say(f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}")
         self._say_origins(report)
         for problem in report["set_aside"][:_MOST_SHOWN]:

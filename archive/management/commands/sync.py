@@ -7,20 +7,22 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import close_old_connections
 
 from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
-from archive.models import SyncedList, SyncedRepository
+from archive.models import GitHubBackup, SyncedList, SyncedRepository
 from archive.models.operations import LISTS, MONTH
 from archive.moderation.rechecking import recheck
-from archive.operations import git_sync
+from archive.operations import git_sync, github_sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.operations.importer import Summary
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
-from archive.parsers.github_names import REPO
+from archive.parsers.github_names import OWNER_OR_REPO, REPO
+
+
+def _wants_all(options: dict[str, Any]) -> bool:
+    return bool(options["all"]) or not (options["lists"] or options["git"] or options["github"])
 
 
 class Command(ArchiveCommand):
-    help = (
-        "Imports what is new in lists on Pony Mail, or in a git repository. With neither: all that was synced before."
-    )
+    help = "Imports what is new on Pony Mail, in git or on GitHub. With nothing named: all that was synced before."
     gives_way = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -43,11 +45,17 @@ class Command(ArchiveCommand):
             metavar="OWNER/NAME",
             help="its name on GitHub, and your word that it is public",
         )
+        parser.add_argument(
+            "--github",
+            type=matching(OWNER_OR_REPO, "OWNER or OWNER/NAME"),
+            metavar="OWNER[/NAME]",
+            help="its pull requests, issues and discussions, with ARCHIVE_GITHUB_TOKEN; remembered",
+        )
         parser.add_argument("--all", action="store_true", help="also sync all that was synced before")
         parser.add_argument(
             "--allow-private",
             action="store_true",
-            help="fetch private mail too; the whole site then needs a login; remembered",
+            help="show private mail and repositories too; the whole site then needs a login; remembered",
         )
         parser.add_argument(
             "--pause",
@@ -65,14 +73,20 @@ class Command(ArchiveCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["repo"] and not options["git"]:
             raise CommandError("--repo goes with --git.", returncode=WRONG_CALL)
-        if options["recheck"] and options["git"]:
-            raise CommandError("--recheck is for lists, and cannot go with --git.", returncode=WRONG_CALL)
+        if options["recheck"] and (options["git"] or options["github"]):
+            raise CommandError("--recheck is for lists, and cannot go with --git or --github.", returncode=WRONG_CALL)
+        if options["github"] and not options["lists"] and (options["base_url"] or options["since"]):
+            raise CommandError(
+                "--base-url and --since are for lists. For GitHub Enterprise, set ARCHIVE_GITHUB_URL.",
+                returncode=WRONG_CALL,
+            )
         if options["allow_private"]:
             self.tell(f"What only a login can read is admitted as private. {LOGIN_WARNING}")
         if not options["every"]:
-            if not (self._lists(options) or self._repositories(options)):
+            if not (self._lists(options) or self._repositories(options) or self._backups(options)):
                 raise CommandError(
-                    "Nothing has been synced yet. Name a list, such as dev@ant.apache.org, or give --git URL.",
+                    "Nothing has been synced yet, or all of it is paused. "
+                    "Name a list, such as dev@ant.apache.org, or give --git URL or --github OWNER/NAME.",
                     returncode=WRONG_CALL,
                 )
             self._sync(options)
@@ -104,15 +118,18 @@ class Command(ArchiveCommand):
             raise SystemExit(FAILED)
 
     def _lists(self, options: dict[str, Any]) -> list[SyncedList]:
-        if options["git"] and not options["lists"]:
+        if (options["git"] or options["github"]) and not options["lists"]:
             return lists_to_sync() if options["all"] else []
         remembered = {name: options[name] for name in ("since", "base_url", "allow_private")}
         return lists_to_sync(options["lists"], also_known=options["all"], **remembered)
 
     def _repositories(self, options: dict[str, Any]) -> list[SyncedRepository]:
         named = [git_sync.repository_at(options["git"], options["repo"] or "")] if options["git"] else []
-        wants_all = options["all"] or not (named or options["lists"])
-        return named + [one for one in git_sync.repositories_to_sync() if wants_all and one not in named]
+        return named + [one for one in git_sync.repositories_to_sync() if _wants_all(options) and one not in named]
+
+    def _backups(self, options: dict[str, Any]) -> list[GitHubBackup]:
+        named = [github_sync.backup_of(options["github"], options["allow_private"])] if options["github"] else []
+        return named + [one for one in github_sync.backups_to_sync() if _wants_all(options) and one not in named]
 
     def _sync(self, options: dict[str, Any]) -> None:
         lists, repositories = self._lists(options), self._repositories(options)
@@ -120,6 +137,8 @@ class Command(ArchiveCommand):
             self._recheck(lists, options)
             return
         summary = sync(lists, float(options["pause"]), self) if lists else Summary()
+        if backups := self._backups(options):
+            summary += github_sync.sync_backups(backups, self)
         if repositories := repositories + git_sync.add_repositories_of(lists):
             is_private = options["allow_private"] and bool(options["git"])
             permission = Permission.given(private=is_private, named=[options["repo"]])

@@ -9,7 +9,7 @@ from archive.indexing import meaning
 from archive.jobs import tasks, worker
 from archive.management.base import ArchiveCommand, matching
 from archive.models.operations import LISTS
-from archive.operations import sync
+from archive.operations import sync, sync_settings
 from archive.operations.meaning import keep_embedding
 
 
@@ -34,7 +34,8 @@ class Command(ArchiveCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         for address in options["lists"]:
-            sync.follow(address, base_url=options["base_url"] or "")
+            (synced,) = sync.lists_to_sync([address], base_url=options["base_url"])
+            sync_settings.save(synced)
         if options["lists"]:
             tasks.start(tasks.sync_the_lists)
         if options["once"]:

@@ -1,6 +1,5 @@
 """The admin's forms that start something, and belong to no table."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -15,15 +14,13 @@ from django.views.generic import FormView
 
 from archive import limits
 from archive.jobs import tasks
-from archive.models import StoredOriginal, SyncedList
-from archive.models.operations import GITHUB_URL, LISTS, PONY_MAIL_URL
+from archive.models import StoredOriginal
 from archive.moderation import people
-from archive.operations import git_sync, importing, sync
+from archive.operations import git_sync, github_sync, importing, sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.originals import Form
 from archive.parsers.charsets import decode
 from archive.parsers.github_names import REPO
-from archive.parsers.mail.lists import is_private
 from archive.text.display import count_of, inert_line
 from archive.web.admin.base import Messages, changing_in
 
@@ -51,45 +48,6 @@ class Action(PermissionRequiredMixin, FormView):  # type: ignore[type-arg]
         return super().get_context_data(**admin.site.each_context(self.request), title=self.title, **context)
 
 
-class ProjectForm(forms.Form):
-    project = forms.CharField(
-        max_length=254, help_text="Such as maven, for every public list at maven.apache.org. Or a domain, or one list."
-    )
-    since = SyncedList._meta.get_field("since").formfield(validators=SyncedList._meta.get_field("since").validators)
-    server = forms.RegexField(r"\Ahttps?://\S+\Z", max_length=500, initial=PONY_MAIL_URL, help_text="Its Pony Mail.")
-    with_code = forms.BooleanField(
-        required=False,
-        initial=True,
-        label="Import the code of each repository",
-        help_text="For blame, file histories and releases. Each one that the mail tells of is then listed under "
-        "Git repositories, where you can pause or delete it.",
-    )
-    git_server = SyncedList._meta.get_field("git_server").formfield(
-        initial=GITHUB_URL,
-        help_text="Where the repositories are.",
-        validators=SyncedList._meta.get_field("git_server").validators,
-    )
-
-    def clean_project(self) -> str:
-        typed: str = self.cleaned_data["project"].lower()
-        address = typed if "@" in typed else f"*@{typed}" if "." in typed else f"*@{typed}.apache.org"
-        if not re.fullmatch(LISTS, address):
-            raise ValidationError("Expected a name such as maven, a domain, or an address such as dev@ant.apache.org.")
-        if is_private(address):
-            raise ValidationError("That is a private list. Add it under Synced lists, and allow private mail there.")
-        return address
-
-
-class AddProject(Action):
-    title, form_class, permission_required = "Add project", ProjectForm, "archive.add_syncedlist"
-
-    def act(self, values: dict[str, Any]) -> None:
-        git_server = (values["git_server"] or GITHUB_URL) if values["with_code"] else ""
-        sync.follow(values["project"], values["since"], values["server"], git_server)
-        tasks.start(tasks.sync_the_lists)
-        messages.success(self.request, f"Added {values['project']}. Each month is searchable as soon as it arrives.")
-
-
 class SyncNow(Action):
     title, form_class, permission_required = "Sync now", forms.Form, "archive.change_syncedlist"
 
@@ -98,6 +56,8 @@ class SyncNow(Action):
             tasks.start(tasks.sync_the_lists)
         if git_sync.repositories_to_sync():
             tasks.start(tasks.sync_the_repositories)
+        if github_sync.backups_to_sync():
+            tasks.start(tasks.sync_the_github_backups)
 
 
 class Rebuild(Action):

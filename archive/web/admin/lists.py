@@ -1,7 +1,6 @@
 """The lists that are kept in step with Pony Mail, and the projects that they make up."""
 
 from fnmatch import fnmatch
-from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -16,9 +15,9 @@ from archive.models import (
     SyncedList,
     SyncedMonth,
 )
-from archive.operations import sync
 from archive.queries import status
-from archive.web.admin.base import Decision, Log, TabularInline, WritingAdmin, link
+from archive.web.admin.base import Decision, Log, TabularInline, link
+from archive.web.admin.synced import SyncedAdmin
 
 
 class SyncedMonthInline(TabularInline):
@@ -31,28 +30,13 @@ class SyncedMonthInline(TabularInline):
 
 
 @admin.register(SyncedList)
-class SyncedListAdmin(WritingAdmin):
+class SyncedListAdmin(SyncedAdmin):
     list_display = ["address", "since", "last_synced", "last_error", "is_paused"]
     readonly_fields = ["last_synced", "last_error"]
     inlines = [SyncedMonthInline]
     search_fields = ["address"]
     ordering = ["address"]
     actions = ["check_again"]
-
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        if change and {"address", "base_url"} & set(form.changed_data):
-            sync.forget(SyncedList(id=form.instance.id, address=form.initial["address"]))
-        if not form.instance.is_paused:
-            tasks.start(tasks.sync_the_lists)
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Its months are only bookkeeping, and need neither a list nor a permission."""
-        return [f"{synced} (the mail that it brought stays)" for synced in objs], {}, set(), []
-
-    def delete_model(self, request: HttpRequest, obj: SyncedList) -> None:
-        sync.forget(obj)
-        obj.delete()
 
     @admin.action(description="Check again for mail that the server has hidden", permissions=["change"])
     def check_again(self, request: HttpRequest, queryset: QuerySet[SyncedList]) -> HttpResponse:

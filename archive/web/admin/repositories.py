@@ -1,6 +1,4 @@
-"""The git repositories that are kept in step."""
-
-from typing import Any
+"""The git repositories and the backups of GitHub that are kept in step."""
 
 from django.contrib import admin
 from django.core.exceptions import ValidationError
@@ -8,10 +6,9 @@ from django.http import HttpRequest
 
 from archive.git import remotes
 from archive.git.program import GitError
-from archive.jobs import tasks
-from archive.models import SyncedRepository
-from archive.operations import git_sync
-from archive.web.admin.base import ModelForm, WritingAdmin
+from archive.models import GitHubBackup, SyncedRepository
+from archive.web.admin.base import ModelForm
+from archive.web.admin.synced import SyncedAdmin
 
 
 class SyncedRepositoryForm(ModelForm):
@@ -29,7 +26,7 @@ class SyncedRepositoryForm(ModelForm):
 
 
 @admin.register(SyncedRepository)
-class SyncedRepositoryAdmin(WritingAdmin):
+class SyncedRepositoryAdmin(SyncedAdmin):
     form = SyncedRepositoryForm
     list_display = ["name", "address", "branch", "last_synced", "last_error", "is_paused"]
     search_fields = ["name"]
@@ -39,13 +36,12 @@ class SyncedRepositoryAdmin(WritingAdmin):
         """Its commits are stored under its name. An alias renames a repository."""
         return ["name", "branch", "last_synced", "last_error"] if obj else []
 
-    def save_model(self, request: HttpRequest, obj: SyncedRepository, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        if not obj.is_paused:
-            tasks.start(tasks.sync_the_repositories)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        return [f"{synced} and its clone (the commits that it brought stay)" for synced in objs], {}, set(), []
+@admin.register(GitHubBackup)
+class GitHubBackupAdmin(SyncedAdmin):
+    list_display = ["name", "last_synced", "last_error", "is_paused"]
+    search_fields = ["name"]
+    ordering = ["name"]
 
-    def delete_model(self, request: HttpRequest, obj: SyncedRepository) -> None:
-        git_sync.forget(obj)
+    def get_readonly_fields(self, request: HttpRequest, obj: GitHubBackup | None = None) -> list[str]:
+        return ["name", "last_synced", "last_error"] if obj else []

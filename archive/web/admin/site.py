@@ -8,9 +8,9 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
 from archive.jobs import overview
-from archive.jobs.tasks import has_worker
 from archive.models import (
     DisownedMail,
+    GitHubBackup,
     HiddenMail,
     Origin,
     Redaction,
@@ -19,7 +19,9 @@ from archive.models import (
     SyncedList,
     SyncedRepository,
 )
+from archive.operations.sync import lists_to_sync
 from archive.queries import status
+from archive.web.admin import jobs
 
 _FAILING_SHOWN = 10
 # One more than a table shows, which tells that there are others.
@@ -32,10 +34,10 @@ class ArchiveAdminSite(admin.AdminSite):
     index_template = "admin/overview.html"
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        from archive.web.admin import actions  # It needs this site to exist.
+        from archive.web.admin import actions, add_project, projects  # They need this site to exist.
 
         views = {
-            "add-project": actions.AddProject,
+            "add-project": add_project.AddProject,
             "sync-now": actions.SyncNow,
             "upload": actions.Upload,
             "rebuild": actions.Rebuild,
@@ -46,11 +48,19 @@ class ArchiveAdminSite(admin.AdminSite):
             path(f"{route}/", self.admin_view(view.as_view()), name=route.partition("/")[0])
             for route, view in views.items()
         ]
-        return [*own, *super().get_urls()]
+        return [
+            *own,
+            path("projects/<str:name>/", self.admin_view(projects.project), name="project"),
+            path("jobs/<uuid:job_id>/cancel/", self.admin_view(jobs.cancel), name="cancel-job"),
+            *super().get_urls(),
+        ]
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
+        from archive.web.admin.projects import summaries
+
+        index, lists = status.index_status(), SyncedList.objects.filter(id__in=[one.id for one in lists_to_sync()])
         repositories = SyncedRepository.objects.filter(is_paused=False)
+        backups = GitHubBackup.objects.filter(is_paused=False)
         may_see = any(request.user.has_perm(f"archive.{verb}_origin") for verb in ("view", "change"))
         origins = Origin.objects.order_by("-id") if may_see else Origin.objects.none()
         context = {
@@ -58,11 +68,10 @@ class ArchiveAdminSite(admin.AdminSite):
             "private": origins.private().with_counts()[:_ORIGINS_READ],
             "to_review": origins.to_review().with_counts()[:_ORIGINS_READ],
             "is_empty": not StoredOriginal.objects.exists(),
-            "has_worker": has_worker(),
+            "projects": summaries(request),
             "index": index,
             "meaning": status.meaning_status(),
             "advice": status.advice(index),
-            "unfinished": overview.unfinished(),
             "finished": overview.finished(),
             "list_count": lists.count(),
             "last_synced": lists.exclude(last_synced=None)
@@ -72,10 +81,12 @@ class ArchiveAdminSite(admin.AdminSite):
             "failing_lists": lists.exclude(last_error="").order_by("address")[:_FAILING_SHOWN],
             "repository_count": repositories.count(),
             "failing_repositories": repositories.exclude(last_error="").order_by("name")[:_FAILING_SHOWN],
+            "backup_count": backups.count(),
+            "failing_backups": backups.exclude(last_error="").order_by("name")[:_FAILING_SHOWN],
             "set_aside_count": SetAsideInput.objects.count(),
             "gone_count": status.gone_and_still_shown().count(),
             "recheck": HiddenMail.WHO,
             "hidden_count": Redaction.objects.filter(who=HiddenMail.WHO).count(),
             "disowned_count": DisownedMail.objects.filter(who=HiddenMail.WHO).count(),
         }
-        return super().index(request, context | (extra_context or {}))
+        return super().index(request, context | jobs.jobs_context(request) | (extra_context or {}))

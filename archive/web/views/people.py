@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -15,7 +16,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
     reviews = sum(counts.get(kind, 0) for kind in REVIEW_KINDS)
     context = {
         "login": login,
-        "github_url": f"https://github.com/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",
+        "github_url": f"{settings.ARCHIVE_GITHUB_URL}/{'apps/' * login.endswith('[bot]')}{login.removesuffix('[bot]')}",
         "only": only,
         "tabs": zip(activity.PERSON_FILTERS, (counts.get("opened", 0), reviews, counts.get("comment", 0)), strict=True),
     }

@@ -11,7 +11,7 @@ from archive import limits
 from archive.originals import UnreadableError
 from archive.parsers.github.backups.layouts import COMMENT, ON_CODE, REVIEW, Contents, contents_of
 from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread
-from archive.parsers.github_names import place_of
+from archive.parsers.github_names import place_on_any_server
 
 _NAMES_A_THREAD = re.compile(rb'"html_url"\s*:\s*"[^"]{1,300}/(?:pull|issues)\\?/[0-9]')
 # These only say who is told of a thread, or where else it was named. They would make a new piece of a quiet thread.
@@ -39,8 +39,8 @@ def cut(data: bytes) -> File | None:
             raise UnreadableError("GitHub's JSON, but not one thread as a backup tool writes it")
         return None
     thread = contents.thread
-    if not (place := place_of(thread.html_url)):
-        raise UnreadableError(f"{thread.html_url[:200]!r} is not the address of a thread on github.com")
+    if not (place := place_on_any_server(thread.html_url)):
+        raise UnreadableError(f"{thread.html_url[:200]!r} is not the address of a thread on GitHub")
     return File(place.repo, [msgspec.json.encode(piece) for piece in _pieces(contents)])
 
 
@@ -77,7 +77,7 @@ def _pieces(contents: Contents) -> Iterator[Piece]:
 
 def _listed(contents: Contents, comments: list[Comment]) -> dict[str, list[int]]:
     """Whatever such a list lacks was deleted, so it has to be as long as GitHub says. A review only loses its text."""
-    anchors = [link.anchor if (link := place_of(comment.html_url or "")) else None for comment in comments]
+    anchors = [link.anchor if (link := place_on_any_server(comment.html_url or "")) else None for comment in comments]
     if None in anchors:
         return {}
     anchors += (f"{REVIEW}{event.id}" for event in contents.events if event.event == "reviewed" and event.body)

@@ -12,7 +12,7 @@ from archive.parsers.charsets import storable
 from archive.parsers.dates import from_epoch
 from archive.parsers.github.backups.layouts import REVIEW
 from archive.parsers.github.backups.objects import Comment, Commit, Event, Piece, Thread, User
-from archive.parsers.github_names import LOGIN, SHA, Place, is_named, place_of
+from archive.parsers.github_names import LOGIN, SHA, Place, is_named, place_on_any_server, server_of
 from archive.parsers.observations import (
     Account,
     CommentKind,
@@ -51,13 +51,14 @@ def parse(data: bytes) -> list[Observation]:
         piece = _decoder.decode(data)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UnreadableError("a stored piece of a backup is damaged") from error
-    if not (place := place_of(piece.url)):
+    if not (place := place_on_any_server(piece.url)):
         raise UnreadableError("a stored piece of a backup names no thread")
-    heading = ThreadSeen(number=place.number, kind=place.kind)
+    heading = ThreadSeen(number=place.number, kind=place.kind, server=server_of(piece.url))
     found: list[Observation] = [heading]
     if thread := piece.thread:
         heading.title = _line(thread.title) or None
-        heading.public = None if piece.private is None else not piece.private
+        # On a company's own server, a repository that is not private may still be only for its staff.
+        heading.public = None if piece.private is None or (heading.server and not piece.private) else not piece.private
         if thread.labels is not None:
             heading.labels = tuple(sorted({_line(label.name) for label in thread.labels} - {""}))
         found += _of_thread(thread, piece, place.number)
@@ -168,7 +169,7 @@ def _review(review: Event, number: int) -> Iterator[Observation]:
 
 
 def _comment(comment: Comment, thread: Place) -> CommentSeen:
-    link = place_of(comment.html_url or "")
+    link = place_on_any_server(comment.html_url or "")
     anchor = link.anchor if link else None
     is_review = bool(comment.path) or (anchor or "").startswith("discussion_r")
     # Sending a review updates its comments, so without its time an edit cannot be told.
