@@ -72,6 +72,7 @@ class ArchiveAdminSite(admin.AdminSite):
             "index": index,
             "meaning": status.meaning_status(),
             "advice": status.advice(index),
+            **jobs.jobs_context(request),
             "finished": overview.finished(),
             "list_count": lists.count(),
             "last_synced": lists.exclude(last_synced=None)
@@ -89,4 +90,4 @@ class ArchiveAdminSite(admin.AdminSite):
             "hidden_count": Redaction.objects.filter(who=HiddenMail.WHO).count(),
             "disowned_count": DisownedMail.objects.filter(who=HiddenMail.WHO).count(),
         }
-        return super().index(request, context | jobs.jobs_context(request) | (extra_context or {}))
+        return super().index(request, context | (extra_context or {}))
