@@ -15,7 +15,6 @@ from hypothesis import settings as hypothesis_settings
 from archive.demo import backup, story
 from archive.demo import checkout as demo_checkout
 from archive.sources import http
-from archive.sources.github import server as github_client
 from benchmarks.servers import new_database
 from tests.checkouts import Checkout
 from tests.github_server import TOKEN, GitHubServer
@@ -146,7 +145,6 @@ def github(db, settings, monkeypatch, tmp_path):
         for name, value in {"https_proxy": proxy, "no_proxy": "127.0.0.1"}.items():
             monkeypatch.setenv(name, value)
             monkeypatch.setenv(name.upper(), value)
-        monkeypatch.setattr(github_client, "RETRIES", 0)
         settings.ARCHIVE_GITHUB_TOKEN = TOKEN
         yield server
         server.released.set()

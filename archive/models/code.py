@@ -11,12 +11,12 @@ from archive.models.commits import Commit
 from archive.models.fields import unchecked
 from archive.models.items import Repository
 from archive.models.origins import Origin
-from archive.models.synced import Synced
+from archive.models.synced import Synced, SyncedQuerySet
 from archive.models.threads import Thread
 from archive.parsers.github_names import REPO
 
 
-class SyncedRepositoryQuerySet(models.QuerySet["SyncedRepository"]):
+class SyncedRepositoryQuerySet(SyncedQuerySet["SyncedRepository"]):
     def named(self, name: str) -> "SyncedRepositoryQuerySet":
         return self.filter(name__iexact=name)
 

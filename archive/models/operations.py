@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from archive.models.originals import StoredOriginal
-from archive.models.synced import Synced
+from archive.models.synced import Synced, SyncedQuerySet
 from archive.parsers.github_names import GITHUB_URL
 from archive.parsers.mail.headers import LIST_ADDRESS
 
@@ -95,6 +95,8 @@ class SyncedList(Synced):
     found_with_login = models.BooleanField(default=False, editable=False)
     # Of a wildcard: the lists that the admin has removed, and that it must not find again.
     removed = models.JSONField(default=list, editable=False)
+
+    objects = SyncedQuerySet["SyncedList"].as_manager()
 
     def __str__(self) -> str:
         return self.address

@@ -1,7 +1,7 @@
 """What the lists, git repositories and backups of GitHub that are kept in step have in common."""
 
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from django.conf import settings
 from django.core.validators import RegexValidator
@@ -9,6 +9,14 @@ from django.db import models
 
 from archive.models.origins import Origin
 from archive.parsers.github_names import OWNER_OR_REPO, on_server
+
+
+S = TypeVar("S", bound="Synced")
+
+
+class SyncedQuerySet(models.QuerySet[S]):
+    def active(self) -> Self:
+        return self.filter(pk__in=[synced.pk for synced in self.filter(is_paused=False) if synced.is_active()])
 
 
 class Synced(models.Model):
@@ -77,6 +85,8 @@ class GitHubBackup(Synced):
     removed = models.JSONField(default=list, editable=False)
 
     REMOVAL = ", and deletes its backup from the data folder"
+
+    objects = SyncedQuerySet["GitHubBackup"].as_manager()
 
     class Meta:
         verbose_name = "GitHub backup"

@@ -120,6 +120,7 @@ class Admission:
         if self.permission.private and origin.state != PUBLIC:
             self._note(origin, imported_as=PRIVATE)
         self._apply_changes()
+        self._held.update(StoredOriginal.objects.filter(held_by=origin).values_list("id", flat=True))
 
     def finish(self) -> list[Held]:
         """Returns what is still held of this import."""

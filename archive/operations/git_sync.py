@@ -46,7 +46,7 @@ def repository_at(typed: str, repo: str = "") -> SyncedRepository:
 
 
 def repositories_to_sync() -> list[SyncedRepository]:
-    return [synced for synced in SyncedRepository.objects.order_by("name") if synced.is_active()]
+    return list(SyncedRepository.objects.active().order_by("name"))
 
 
 def address_on(server: str, name: str) -> str:

@@ -38,7 +38,7 @@ def backup_of(name: str, allow_private: bool = False) -> GitHubBackup:
 
 
 def backups_to_sync() -> list[GitHubBackup]:
-    return [backup for backup in GitHubBackup.objects.order_by("name") if backup.is_active()]
+    return list(GitHubBackup.objects.active().order_by("name"))
 
 
 def sync_backups(backups: list[GitHubBackup], reporter: Reporter = SILENT) -> Summary:

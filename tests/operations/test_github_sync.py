@@ -98,6 +98,7 @@ def test_a_change_while_its_thread_is_fetched_is_not_lost(github, kiln):
             error(403, f"{TOKEN} lacks single sign-on"),
             "403 for https://api.github.com/repos/acme/kiln: [the token]",
         ),
+        ("/graphql", (200, {}, b'{"errors": [{"type": "RATE_LIMITED"}]}'), "rate limit is reached"),
         ("", error(451), "legal reasons"),
         ("", (200, {}, b'{"hello": 1}'), "not as GitHub writes it"),
         ("/graphql", (200, {}, b'{"errors": [{"message": "Resource not accessible"}]}'), "Resource not accessible"),
@@ -113,6 +114,7 @@ def test_each_failure_says_what_it_is(github, kiln, path, reply, expected):
 @pytest.mark.parametrize("limit", ["TIMEOUT_SECONDS", "LONGEST_SILENCE_SECONDS"])
 def test_a_silent_server_times_out(github, monkeypatch, limit):
     monkeypatch.setattr(server, limit, 0.2)
+    monkeypatch.setattr(server, "RETRIES", 0)
     github.faults[f"/repos/{KILN}"] = github.hang
     assert "timed out" in reason(sync())
 
@@ -151,6 +153,7 @@ def test_a_private_repository_is_held_and_so_is_one_that_becomes_private(github,
     assert (sync().code, hits("door")) == (0, [1])
     kiln.private = True
     assert (sync().json["held"], records()) == ([{"origin": KILN, "count": 2}], [])
+    assert sync().code == 1
     assert (sync("--allow-private").code, Origin.objects.get().state, hits("door")) == (0, "private", [1])
     assert client.get(f"/{KILN}/issues/1").status_code == 302
 

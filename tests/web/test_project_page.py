@@ -73,6 +73,16 @@ def test_adding_a_project_again_corrects_it(admin_client, pony):
 
 
 @light
+def test_a_corrected_git_server_reaches_the_repositories_that_were_added(admin_client, pony, github):
+    SyncedList.objects.create(
+        address=STAR, base_url=pony.url, git_server="https://github.com", repositories_added=[REPO]
+    )
+    SyncedRepository.objects.create(name=REPO, address=f"https://github.com/{REPO}.git")
+    add(admin_client, project="lantern", server=pony.url, with_code="on", git_server=github.enterprise_url)
+    assert {host for host, _, _ in github.requests} == {github.enterprise_url.removeprefix("https://")}
+
+
+@light
 def test_pausing_a_wildcard_pauses_its_lists_and_each_keeps_its_own_pause(admin_client, pony):
     post(pony, "First", USERS)
     add(admin_client, project="lantern", server=pony.url)

@@ -127,6 +127,8 @@ class AddProject(Action):
                 sync_settings.put_in_project(name, project_of(synced))
         for row, changed in added:
             tasks.start(tasks.sync_the_lists if isinstance(row, SyncedList) else tasks.sync_the_github_backups)
+            if "git_server" in (changed or ()) and SyncedRepository.objects.exists():
+                tasks.start(tasks.sync_the_repositories)
             messages.success(self.request, _outcome(row, changed))
         self.success_url = reverse_lazy("admin:project", args=[project_of(added[0][0])])
 

@@ -19,7 +19,6 @@ from archive.models import (
     SyncedList,
     SyncedRepository,
 )
-from archive.operations.sync import lists_to_sync
 from archive.queries import status
 from archive.web.admin import jobs
 
@@ -58,9 +57,9 @@ class ArchiveAdminSite(admin.AdminSite):
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         from archive.web.admin.projects import summaries
 
-        index, lists = status.index_status(), SyncedList.objects.filter(id__in=[one.id for one in lists_to_sync()])
-        repositories = SyncedRepository.objects.filter(is_paused=False)
-        backups = GitHubBackup.objects.filter(is_paused=False)
+        index, lists = status.index_status(), SyncedList.objects.active()
+        repositories = SyncedRepository.objects.active()
+        backups = GitHubBackup.objects.active()
         may_see = any(request.user.has_perm(f"archive.{verb}_origin") for verb in ("view", "change"))
         origins = Origin.objects.order_by("-id") if may_see else Origin.objects.none()
         context = {
