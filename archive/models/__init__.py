@@ -44,6 +44,7 @@ from archive.models.operations import (
 from archive.models.originals import FiledPage, StoredOriginal
 from archive.models.origins import Origin, SourceOrigin
 from archive.models.outcomes import ThreadOutcome
+from archive.models.synced import GitHubBackup
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread, TicketLink
 
 __all__ = [
@@ -61,6 +62,7 @@ __all__ = [
     "FileActivity",
     "FiledPage",
     "FirstRelease",
+    "GitHubBackup",
     "GoneMail",
     "HiddenMail",
     "Identity",

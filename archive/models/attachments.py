@@ -8,7 +8,6 @@ from archive.models.bookkeeping import ItemDetail
 from archive.models.fields import unchecked
 from archive.models.originals import StoredOriginal
 from archive.models.threads import Thread
-from archive.reversing import page_url
 
 
 class Attachment(ItemDetail):
@@ -31,10 +30,7 @@ class Attachment(ItemDetail):
         return unquote(self.name)
 
     def get_absolute_url(self) -> str:
-        thread = self.thread
-        return page_url(
-            "thread-attachment", thread.repository.name, Thread.SEGMENTS[thread.kind], thread.number, self.key
-        )
+        return f"{self.thread.get_absolute_url()}/attachments/{self.key}"
 
     @property
     def is_image(self) -> bool:

@@ -13,6 +13,7 @@ from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
 from archive.models.trackers import Tracker, tracker_of
 from archive.parsers import jira_names
+from archive.parsers.github_names import GITHUB_URL
 from archive.reversing import page_url, url_prefix
 
 # Undated items sort as if they were this old. NULL would sort differently in the two databases.
@@ -53,6 +54,8 @@ class Repository(models.Model):
 
     id = models.BigIntegerField(primary_key=True)
     name = models.TextField()
+    # Where it is, if a backup has said that this is not github.com.
+    server = models.TextField(default=GITHUB_URL)
 
     objects = RepositoryQuerySet.as_manager()
 
@@ -71,7 +74,7 @@ class Repository(models.Model):
 
     @property
     def tracker(self) -> Tracker:
-        return tracker_of(self.name)
+        return tracker_of(self.name, self.server)
 
     @property
     def external_url(self) -> str:

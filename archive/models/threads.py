@@ -11,7 +11,7 @@ from archive.fold import keys
 from archive.models.fields import numbered, unchecked
 from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet, Repository
 from archive.models.outcomes import Outcome, name_in
-from archive.models.trackers import GITHUB, JIRA, Tracker
+from archive.models.trackers import Tracker
 from archive.reversing import page_url
 
 _UNANCHORED = ("description", "comment-")
@@ -129,7 +129,7 @@ class Thread(Dated):
 
     @property
     def tracker(self) -> Tracker:
-        return JIRA if self.kind == self.Kind.TICKET else GITHUB
+        return self.repository.tracker
 
     @property
     def key(self) -> str | None:

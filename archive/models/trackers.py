@@ -1,19 +1,25 @@
 """Where a repository's threads are kept: on GitHub, or in Jira. All that differs between the two is here."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 from django.conf import settings
 
 from archive.parsers import jira_names
+from archive.parsers.github_names import GITHUB_URL
 from archive.reversing import page_url
 
 _SEGMENTS = {"pull": "pull", "issue": "issues", "discussion": "discussions"}
 
 
+@dataclass(frozen=True)
 class Tracker:
-    name = "GitHub"
     # Where the paths of this site are valid too.
-    host = "https://github.com"
+    host: str
+
+    name = "GitHub"
     # The kinds of thread that a repository's pages always offer.
-    kinds: tuple[str, ...] = ("pull", "issue")
+    kinds: ClassVar[tuple[str, ...]] = ("pull", "issue")
     has_code = True
     markup = "markdown"
     # For the threads on the other tracker that one of its own is linked to.
@@ -39,7 +45,6 @@ class Tracker:
 
 class Jira(Tracker):
     name = "Jira"
-    host = "https://issues.apache.org"
     kinds = ("ticket",)
     has_code = False
     markup = "jira"
@@ -60,8 +65,8 @@ class Jira(Tracker):
         return f"{settings.ARCHIVE_JIRA_URL}/browse/{name}"
 
 
-GITHUB, JIRA = Tracker(), Jira()
+JIRA = Jira("https://issues.apache.org")
 
 
-def tracker_of(repo: str | None) -> Tracker:
-    return JIRA if jira_names.is_jira(repo) else GITHUB
+def tracker_of(repo: str | None, server: str = GITHUB_URL) -> Tracker:
+    return JIRA if jira_names.is_jira(repo) else Tracker(server)

@@ -126,6 +126,8 @@ class ThreadSeen(Seen):
     fields: dict[str, str] = field(default_factory=dict)
     # GitHub's mail says so even when it tells of no opening.
     is_open: bool = False
+    # The address of its GitHub Enterprise server. Empty for github.com.
+    server: str = ""
 
 
 @dataclass(kw_only=True)

@@ -68,7 +68,8 @@ def _chain(thread: Thread, first: Outcome, known: dict[tuple[str, int], Thread |
             if (place := (outcome.repo, outcome.number)) not in known:
                 known[place] = Thread.objects.in_bulk_by_number([place]).get(place)
             other = known[place]
-            path = other.get_absolute_url() if other else tracker_of(outcome.repo).url(outcome.repo, outcome.number)
+            tracker = tracker_of(outcome.repo, thread.repository.server)
+            path = other.get_absolute_url() if other else tracker.url(outcome.repo, outcome.number)
         if other and other in (thread, *(step.thread for step in steps)):
             break
         name = name_in(thread.repository.name, outcome.repo, outcome.number)

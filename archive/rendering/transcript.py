@@ -58,7 +58,7 @@ def link_to(path: str, base_url: str) -> str:
     """An archive that has no URL of its own points to GitHub or Jira for the pages that are there too."""
     if not base_url and path.startswith("/jira/browse/"):
         return settings.ARCHIVE_JIRA_URL + path.removeprefix("/jira")
-    return (base_url or ("https://github.com" if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
+    return (base_url or (settings.ARCHIVE_GITHUB_URL if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
 
 
 def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: bool = False) -> Transcript:

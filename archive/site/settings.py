@@ -3,6 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from archive.cancelling import CancelledError
 from archive.site import environment as env
 
 ARCHIVE_DATA_DIR = env.data_dir()
@@ -18,6 +19,8 @@ ARCHIVE_BLAMES_PER_MINUTE = env.number("ARCHIVE_BLAMES_PER_MINUTE", 60 if ARCHIV
 ARCHIVE_SERVER_USER = env.text("ARCHIVE_SERVER_USER")
 ARCHIVE_SERVER_PASSWORD = env.text("ARCHIVE_SERVER_PASSWORD")
 ARCHIVE_PONYMAIL_COOKIE = env.text("ARCHIVE_PONYMAIL_COOKIE")
+ARCHIVE_GITHUB_TOKEN = env.text("ARCHIVE_GITHUB_TOKEN")
+ARCHIVE_GITHUB_URL = env.github_url("ARCHIVE_GITHUB_URL")
 ARCHIVE_SYNC_SECONDS = env.number("ARCHIVE_SYNC_SECONDS", 900)
 ARCHIVE_RECHECK_SECONDS = env.number("ARCHIVE_RECHECK_SECONDS", 86_400)
 ARCHIVE_CACHED_PAGES = env.number("ARCHIVE_CACHED_PAGES", 2000)
@@ -157,10 +160,17 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "filters": {
+        "not_cancelled": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: not (record.exc_info and record.exc_info[0] is CancelledError),
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "django_tasks": {"filters": ["not_cancelled"]},
         "opensearch": {"level": "ERROR"},
         "huggingface_hub": {"level": "ERROR"},
     },

@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, HttpResponseRedirect, JsonResponse
@@ -95,9 +96,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
         return HttpResponseRedirect(new_path)
     found, parts = _IN_REPOSITORY.match(path), route_of(path).kwargs
     repo = parts.get("repo") or (found[1] if found else "")
-    tracker, elsewhere = tracker_of(repo), f"https://github.com{found[0]}" if found and found[2] else None
+    repository = Repository.objects.named(repo) if repo else None
+    tracker = repository.tracker if repository else tracker_of(repo, settings.ARCHIVE_GITHUB_URL)
+    elsewhere = tracker.host + found[0] if found and found[2] else None
     context = {
-        "repository": repo and Repository.objects.named(repo),
+        "repository": repository,
         "tracker": tracker,
         "external_url": elsewhere or (tracker.url(repo, parts["number"]) if "number" in parts else None),
     }

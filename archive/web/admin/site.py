@@ -9,9 +9,9 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
 from archive.jobs import overview
-from archive.jobs.tasks import has_worker
 from archive.models import (
     DisownedMail,
+    GitHubBackup,
     HiddenMail,
     Origin,
     Redaction,
@@ -21,6 +21,7 @@ from archive.models import (
     SyncedRepository,
 )
 from archive.queries import status
+from archive.web.admin import jobs
 
 _FAILING_SHOWN = 10
 # One more than a table shows, which tells that there are others.
@@ -33,10 +34,10 @@ class ArchiveAdminSite(admin.AdminSite):
     index_template = "admin/overview.html"
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        from archive.web.admin import actions  # It needs this site to exist.
+        from archive.web.admin import actions, add_project, projects  # They need this site to exist.
 
         views = {
-            "add-project": actions.AddProject,
+            "add-project": add_project.AddProject,
             "sync-now": actions.SyncNow,
             "upload": actions.Upload,
             "rebuild": actions.Rebuild,
@@ -48,14 +49,22 @@ class ArchiveAdminSite(admin.AdminSite):
             path(f"{route}/", self.admin_view(view.as_view()), name=route.partition("/")[0])
             for route, view in views.items()
         ]
-        return [*own, *super().get_urls()]
+        return [
+            *own,
+            path("projects/<str:name>/", self.admin_view(projects.project), name="project"),
+            path("jobs/<uuid:job_id>/cancel/", self.admin_view(jobs.cancel), name="cancel-job"),
+            *super().get_urls(),
+        ]
 
     def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         return super().logout(request, extra_context) if request.method == "POST" else redirect("logout")
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        index, lists = status.index_status(), SyncedList.objects.filter(is_paused=False)
-        repositories = SyncedRepository.objects.filter(is_paused=False)
+        from archive.web.admin.projects import summaries
+
+        index, lists = status.index_status(), SyncedList.objects.active()
+        repositories = SyncedRepository.objects.active()
+        backups = GitHubBackup.objects.active()
         may_see = any(request.user.has_perm(f"archive.{verb}_origin") for verb in ("view", "change"))
         origins = Origin.objects.order_by("-id") if may_see else Origin.objects.none()
         context = {
@@ -63,11 +72,11 @@ class ArchiveAdminSite(admin.AdminSite):
             "private": origins.private().with_counts()[:_ORIGINS_READ],
             "to_review": origins.to_review().with_counts()[:_ORIGINS_READ],
             "is_empty": not StoredOriginal.objects.exists(),
-            "has_worker": has_worker(),
+            "projects": summaries(request),
             "index": index,
             "meaning": status.meaning_status(),
             "advice": list(status.advice(index)),
-            "unfinished": overview.unfinished(),
+            **jobs.jobs_context(request),
             "finished": overview.finished(),
             "list_count": lists.count(),
             "last_synced": lists.exclude(last_synced=None)
@@ -77,6 +86,8 @@ class ArchiveAdminSite(admin.AdminSite):
             "failing_lists": lists.exclude(last_error="").order_by("address")[:_FAILING_SHOWN],
             "repository_count": repositories.count(),
             "failing_repositories": repositories.exclude(last_error="").order_by("name")[:_FAILING_SHOWN],
+            "backup_count": backups.count(),
+            "failing_backups": backups.exclude(last_error="").order_by("name")[:_FAILING_SHOWN],
             "set_aside_count": SetAsideInput.objects.count(),
             "gone_count": status.gone_and_still_shown().count(),
             "recheck": HiddenMail.WHO,

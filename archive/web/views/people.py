@@ -1,5 +1,6 @@
 import re
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -19,7 +20,7 @@ def person(request: HttpRequest, login: str) -> HttpResponse:
     account = f"apps/{login.removesuffix('[bot]')}" if login.endswith("[bot]") else login
     context = {
         "login": login,
-        "github_url": f"https://github.com/{account}" if re.fullmatch(LOGIN, login) else None,
+        "github_url": f"{settings.ARCHIVE_GITHUB_URL}/{account}" if re.fullmatch(LOGIN, login) else None,
         "only": only,
         "tabs": zip(activity.PERSON_FILTERS, (counts.get("opened", 0), reviews, counts.get("comment", 0)), strict=True),
     }
