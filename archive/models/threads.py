@@ -11,7 +11,7 @@ from archive.fold import keys
 from archive.models.fields import numbered, unchecked
 from archive.models.items import Dated, DatedQuerySet, Item, ItemQuerySet, Repository
 from archive.models.outcomes import Outcome, name_in
-from archive.models.trackers import Tracker
+from archive.models.trackers import Tracker, tracker_of
 from archive.reversing import page_url
 
 _UNANCHORED = ("description", "comment-")
@@ -129,7 +129,7 @@ class Thread(Dated):
 
     @property
     def tracker(self) -> Tracker:
-        return self.repository.tracker
+        return tracker_of(self.repository.name, self.repository.server)
 
     @property
     def key(self) -> str | None:

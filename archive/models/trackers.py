@@ -65,7 +65,7 @@ class Jira(Tracker):
         return f"{settings.ARCHIVE_JIRA_URL}/browse/{name}"
 
 
-JIRA = Jira("https://issues.apache.org")
+GITHUB, JIRA = Tracker(GITHUB_URL), Jira("https://issues.apache.org")
 
 
 def tracker_of(repo: str | None, server: str = GITHUB_URL) -> Tracker:
