@@ -24,6 +24,7 @@ Ask it:
   mcp               Let a coding agent search and read the archive
   report            Say what happened in a repository or project
   export            Write the records, or the original mail
+  export_site       Write the site as plain files, for any static host
 
 Decide what it shows:
   alias             Join a renamed repository to its new name

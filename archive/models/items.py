@@ -5,7 +5,7 @@ from typing import ClassVar, Self, TypeVar
 from urllib.parse import quote
 
 from django.db import models
-from django.utils import timezone
+from django.db.models.functions import Now
 
 from archive.fold import keys
 from archive.models.fields import unchecked
@@ -168,7 +168,7 @@ class DatedQuerySet(models.QuerySet[D]):
 
     def until_now(self) -> Self:
         """A wrong date in the future would otherwise stay at the top of a list for years."""
-        return self.until(timezone.now())
+        return self.filter(at__lte=Now())
 
     def between(self, start: datetime, end: datetime) -> Self:
         """From `start` up to, but not including, `end`. An undated row is in no period."""

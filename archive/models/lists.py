@@ -25,6 +25,9 @@ class MailingList(Counted):
         """How many conversations each month has, the newest month first."""
         return dict(self.entries.order_by("-month").values_list("month").annotate(models.Count("month")))
 
+    def month_names(self) -> list[str]:
+        return list(self.entries.order_by("-month").values_list("month", flat=True).distinct())
+
     def latest_conversation_ids(self, limit: int, since: datetime = UNDATED) -> list[int]:
         """The last active first. A conversation has an entry in each of its months, so entries may repeat it."""
         entries = self.entries.latest_first()

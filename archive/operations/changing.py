@@ -1,9 +1,12 @@
 """What has to follow a decision of the admin's: the page cache, the search index, and after a purge the files."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import Model
 
@@ -60,6 +63,11 @@ def changing(reporter: Reporter = SILENT, then: Callable[[bool, Reporter], None]
     then(has_purged, reporter)
 
 
+def exports_folder() -> Path:
+    """Where `export_site` keeps what spares it work the next time. That includes paths, names and Message-IDs."""
+    return Path(settings.ARCHIVE_DATA_DIR, "exports")
+
+
 def finish_purges(reporter: Reporter = SILENT) -> None:
     """Rewrites the index, the database, the clones and GitHub's files. Raises `UnavailableError` if the text stays."""
     if not (begun := list(UnfinishedPurge.objects.values_list("id", flat=True))):
@@ -72,6 +80,7 @@ def finish_purges(reporter: Reporter = SILENT) -> None:
         git_sync.erase_purged(synced)
     for backup in GitHubBackup.objects.all():
         github_sync.erase_purged(backup)
+    shutil.rmtree(exports_folder(), ignore_errors=True)
     if not is_wiped:
         raise UnavailableError(f"{_NOT_YET} in the database's files, which an export or a backup is reading. {_LATER}")
     if not is_indexed:

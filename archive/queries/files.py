@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 
 from archive.models import Comment, Commit, FileActivity, Repository
 from archive.models.commits import CommitQuerySet
@@ -78,7 +79,7 @@ class FileHistory:
     def exists(self) -> bool:
         return _touches_of(self.repository, self.path).exists()
 
-    def sources(self, until: datetime | None = None, enough: int | None = None) -> QuerySets:
+    def sources(self, until: datetime | Now | None = None, enough: int | None = None) -> QuerySets:
         """The caller needs only `enough` items from before `until`."""
         touches = self.touches().filter(at__lte=until) if until else self.touches()
         is_narrowed = self.lines or self.text

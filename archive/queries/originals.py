@@ -9,6 +9,7 @@ from archive.models import DisownedMail, Item, ItemSource, StoredOriginal, Withh
 from archive.originals import Form, Original
 from archive.parsers.parse import parse
 from archive.parsers.wording import essence, short_digest
+from archive.store.item_sources import parse_sources
 
 
 def refusal_of(source: StoredOriginal) -> str | None:
@@ -55,6 +56,18 @@ def mail_behind(items: Iterable[Item], given_before: set[object] | None = None) 
             given |= {name, source.id}
             found.append((source.arrived or placed[source.id], source.id, original))
     return [original for *_, original in sorted(found, key=lambda row: row[:2])]
+
+
+def message_ids_of(items: Iterable[Item]) -> dict[str, Item]:
+    """The Message-ID of each mail that told of these items, and the first of them that it told of."""
+    by_key: dict[int, Item] = {}
+    for item in items:
+        by_key.setdefault(item.item, item)
+    pairs = set(ItemSource.objects.filter(item__any=by_key, source__form=Form.MAIL).values_list("source_id", "item"))
+    ids = {source: parsed.message_id for source, parsed in parse_sources({source for source, _ in pairs})}
+    places = {key: place for place, key in enumerate(by_key)}
+    last_first = sorted(pairs, key=lambda pair: places[pair[1]], reverse=True)
+    return {message_id: by_key[key] for source, key in last_first if (message_id := ids[source])}
 
 
 def _withheld() -> QuerySet[Withheld]:

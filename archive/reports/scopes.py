@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from archive.models import MailThread, Push, Repository, SyncedRepository, Thread
@@ -17,6 +19,7 @@ from archive.queries import projects
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
 _USUAL_LENGTH = 90 * DAY
 _YEARS = range(1971, 2200)
+_QUARTERS = (("01-01", "03-31"), ("04-01", "06-30"), ("07-01", "09-30"), ("10-01", "12-31"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +34,8 @@ class Scope:
     is_project: bool
 
     @classmethod
-    def of_repository(cls, repository: Repository) -> "Scope":
-        lists = projects.of_repository(repository).addresses
+    def of_repository(cls, repository: Repository, project: projects.Project | None = None) -> "Scope":
+        lists = (project or projects.of_repository(repository)).addresses
         return cls(repository.name, repository.get_absolute_url(), f"repo:{repository}", [repository], lists, False)
 
     @classmethod
@@ -158,9 +161,28 @@ def _after_tag(scope: Scope, name: str) -> datetime:
 
 
 def _last_active(scope: Scope) -> date:
-    now = timezone.now()
+    return max(filter(None, (times.order_by("-at").first() for times in _times(scope))), default=timezone.now()).date()
+
+
+def _times(scope: Scope) -> list[QuerySet[Any, datetime]]:
     tables = (scope.threads(), scope.mail_threads()) if scope.is_project else (scope.threads(),)
-    latest = (
-        rows.filter(at__gt=UNDATED, at__lte=now).order_by("-at").values_list("at", flat=True).first() for rows in tables
-    )
-    return max(filter(None, latest), default=now).date()
+    return [rows.filter(at__gt=UNDATED, at__lte=Now()).values_list("at", flat=True) for rows in tables]
+
+
+def calendar_periods(scope: Scope) -> list[list[tuple[str, str, str]]]:
+    """For each year with any activity, the newest first: the name, first day and last day of it and its quarters."""
+    began = scope.threads().filter(created__gt=UNDATED, created__lte=Now())
+    days = [began.dates("created", "month"), *(times.dates("at", "month") for times in _times(scope))]
+    quarters = {(day.year, (day.month - 1) // 3) for own in days for day in own if day.year in _YEARS}
+    years: dict[int, list[tuple[str, str, str]]] = {}
+    for year, quarter in sorted(quarters):
+        whole = str(year), f"{year}-01-01", f"{year}-12-31"
+        since, until = (f"{year}-{day}" for day in _QUARTERS[quarter])
+        years.setdefault(year, [whole]).append((f"Q{quarter + 1}", since, until))
+    return list(years.values())[::-1]
+
+
+def calendar_name(since: str, until: str) -> str:
+    """`2024` or `2024-q1`."""
+    days = since[5:], until[5:]
+    return f"{since[:4]}-q{_QUARTERS.index(days) + 1}" if days in _QUARTERS else since[:4]

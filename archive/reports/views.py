@@ -9,15 +9,14 @@ from django.views.decorators.http import require_safe
 
 from archive.models import Repository
 from archive.queries import projects
-from archive.queries.counts import Counts
 from archive.rendering.transcript import link_to
 from archive.reports import formats
 from archive.reports.parts import Count
 from archive.reports.report import report_on
-from archive.reports.scopes import Scope, period_of
+from archive.reports.scopes import Scope, calendar_periods, period_of
 from archive.web.context import base_url
 from archive.web.forms import QueryForm
-from archive.web.lookups import in_repository, or_404
+from archive.web.lookups import in_repository, or_404, tab_counts
 from archive.web.views.chart import STEP, Bar, Chart, paths_of
 
 _TAGS_OFFERED = 200
@@ -33,17 +32,17 @@ class PeriodForm(QueryForm):
 @in_repository
 def of_repository(request: HttpRequest, repository: Repository, format: str | None = None) -> HttpResponse:
     scope = Scope.of_repository(repository)
-    return _data(request, scope, format) if format else _page(request, scope, repository)
+    return _data(request, scope, format) if format else page(request, scope)
 
 
 @require_safe
 def of_project(request: HttpRequest, name: str, format: str | None = None) -> HttpResponse:
     scope = Scope.of_project(or_404(projects.named(name)))
-    return _data(request, scope, format) if format else _page(request, scope, None)
+    return _data(request, scope, format) if format else page(request, scope)
 
 
-def _page(request: HttpRequest, scope: Scope, repository: Repository | None) -> HttpResponse:
-    typed = PeriodForm.read(request.GET)
+def page(request: HttpRequest, scope: Scope) -> HttpResponse:
+    typed, repository = PeriodForm.read(request.GET), None if scope.is_project else scope.repositories[0]
     context = {
         "scope": scope,
         "duration": formats.duration,
@@ -53,8 +52,9 @@ def _page(request: HttpRequest, scope: Scope, repository: Repository | None) -> 
         "not_counted": formats.not_counted,
         "typed": typed,
         "tags": scope.tags().values_list("ref", flat=True)[:_TAGS_OFFERED],
+        "periods": partial(calendar_periods, scope),
         "repository": repository,
-        "counts": repository and Counts.of(repository),
+        "counts": repository and tab_counts(repository),
     }
     try:
         report = report_on(scope, period_of(scope, **typed))

@@ -2,9 +2,13 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.encoding import escape_uri_path
 
+from archive.web.exporting import current_export
+
 
 def base_url(request: HttpRequest) -> str:
     """The site's public URL. Behind a proxy the request itself does not tell."""
+    if export := current_export():
+        return export.base_url
     return str(settings.ARCHIVE_BASE_URL or f"{request.scheme}://{request.get_host()}")
 
 

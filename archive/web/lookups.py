@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from archive.models import MailingList, MailThread, Repository, Thread
 from archive.queries import counts
+from archive.web.exporting import is_static
 
 T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
@@ -39,6 +40,13 @@ def in_repository(view: View) -> View:
     return require_safe(wrapper)
 
 
+def tab_counts(repository: Repository) -> counts.Counts:
+    """A static site needs only which tabs there are. With their numbers, one new thread would change every page."""
+    if is_static():
+        return counts.Counts(dict.fromkeys(counts.read("kinds", repository.id).values_list("label", flat=True), 1))
+    return counts.Counts.of(repository)
+
+
 def thread_in(repository: Repository, number: int) -> Thread:
     return or_404(repository.threads.with_number(number))
 
@@ -48,7 +56,7 @@ def mail_thread_at(hex_id: str) -> MailThread:
 
 
 def list_at(address: str) -> MailingList:
-    return get_object_or_404(MailingList, address=address.lower())
+    return get_object_or_404(MailingList.objects.defer("count"), address=address.lower())
 
 
 def counts_of(login: str) -> dict[str, int]:

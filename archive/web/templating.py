@@ -11,6 +11,7 @@ from archive.queries import texts
 from archive.rendering import filters
 from archive.reversing import page_url
 from archive.text import display
+from archive.web.exporting import is_static
 from archive.web.search_links import as_filter
 
 _FILTERS = (
@@ -47,7 +48,12 @@ def environment(**options: Any) -> Environment:
     options["undefined"] = Undefined
     jinja = Environment(keep_trailing_newline=True, **options)
     jinja.globals.update(
-        static=static, url=url, querystring=querystring, is_masking=display.is_masking, as_filter=as_filter
+        static=static,
+        url=url,
+        querystring=querystring,
+        is_masking=display.is_masking,
+        is_static=is_static,
+        as_filter=as_filter,
     )
     jinja.filters.update((function.__name__, function) for function in _FILTERS)
     return jinja

@@ -16,6 +16,8 @@ from django.http import HttpRequest
 from django_ratelimit.core import get_usage
 from python_ipware import IpWare
 
+from archive.web.exporting import is_static
+
 logger = logging.getLogger(__name__)
 
 # As much of a download as takes about as long as a slow search.
@@ -103,7 +105,7 @@ def charge_download(request: HttpRequest, *, rows: int = 0, mails: int = 0, size
     the longer for it. The bucket is apart from the count of searches, so that a large download does not end searching.
     """
     searches = rows / ROWS_PER_SEARCH + mails / MAILS_PER_SEARCH + size / BYTES_PER_SEARCH
-    if searches < 1:  # No more than a page costs.
+    if searches < 1 or is_static():  # No more than a page costs, or no client is asking.
         return
     check_downloads(request)
     with _failing_open():

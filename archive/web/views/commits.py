@@ -8,10 +8,9 @@ from django.views.decorators.http import require_safe
 
 from archive.models import Commit, Repository
 from archive.queries import conversation, releases
-from archive.queries.counts import Counts
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
-from archive.web.lookups import in_repository
+from archive.web.lookups import in_repository, tab_counts
 from archive.web.views.search import jump
 
 # Files are open until this many lines are in view; the rest are folded.
@@ -71,7 +70,7 @@ def _one_of(request: HttpRequest, typed: str, commits: Sequence[Commit]) -> Http
     if repository:
         pull = repository.threads.filter(pull_commits__commit=commit).first()
         context |= {
-            "counts": Counts.of(repository),
+            "counts": tab_counts(repository),
             "tab": "commits",
             "threads": [(n, row) for n, row in conversation.threads_of(commit) if not pull or row != pull],
             "pull": pull,

@@ -1,8 +1,8 @@
 """Which items each feed holds. `archive.web.syndication` writes them."""
 
+from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from archive.models import Repository
@@ -12,6 +12,7 @@ from archive.web.forms import FeedForm, PersonForm, RepositoryFeedForm, SearchFe
 from archive.web.lookups import counts_of, in_repository, list_at, mail_thread_at, or_404, thread_in
 from archive.web.syndication import FEED_LENGTH, Channel, write, write_digest
 from archive.web.views.paths import history_at
+from archive.web.views.people import activity_of
 from search import syntax
 from search.errors import QueryError, SearchError
 
@@ -66,14 +67,14 @@ def path(request: HttpRequest, repository: Repository, path: str, dialect: str) 
         request,
         dialect,
         _channel_of_page(request, f"{repository.name}: {path}"),
-        history.sources(timezone.now(), enough),
+        history.sources(Now(), enough),
     )
 
 
 @require_safe
 def person(request: HttpRequest, login: str, dialect: str) -> HttpResponse:
     counts_of(login)
-    sources = activity.by_person(login, PersonForm.read(request.GET)["only"])
+    sources = activity_of(login, PersonForm.read(request.GET)["only"])
     return _feed(request, dialect, _channel_of_page(request, f"{login}: activity"), sources)
 
 

@@ -4,6 +4,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from archive.queries import activity, counts, paging, projects, repositories
+from archive.web.exporting import is_static, only_project
 from archive.why.example import example
 
 _RECENT = 12
@@ -13,7 +14,9 @@ _MOST_LISTED = 60
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    every = list(projects.every_project().values())
+    only = only_project()
+    every = [one for one in projects.every_project().values() if not only or one.name == only.name]
+    recent = activity.recent_conversations_in(only.repositories, only.lists, _RECENT) if only else None
     is_small = sum(len(one.repositories) + len(one.lists) for one in every) <= _MOST_LISTED
     rows = sorted((row for one in every for row in one.repositories if is_small), key=lambda row: row.name.lower())
     sizes, latest = counts.Counts.of_each(rows), repositories.latest_activity() if rows else {}
@@ -21,8 +24,8 @@ def home(request: HttpRequest) -> HttpResponse:
         "projects": every,
         "repositories": [(row, sizes[row.id], latest.get(row.id)) for row in rows],
         "lists": [row for one in every for row in one.lists if is_small],
-        "recent": paging.newest_first(activity.recent_conversations(), None, _RECENT).rows,
-        "example": example(),
+        "recent": paging.newest_first(recent or activity.recent_conversations(), None, _RECENT).rows,
+        "example": None if is_static() else example(),
         "needs_an_admin": not every and not User.objects.filter(is_staff=True).exists(),
     }
     return render(request, "archive/home.html", context)

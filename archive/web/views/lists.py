@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from archive.queries import activity, conversation, identifiers, thread_pages
 from archive.rendering.bodies import Bodies
+from archive.web.exporting import is_static
 from archive.web.forms import PageForm
 from archive.web.lookups import list_at, mail_thread_at
 from archive.web.views.search import jump
@@ -15,7 +16,8 @@ from archive.web.views.search import jump
 @require_safe
 def mailing_list(request: HttpRequest, address: str, month: str | None = None) -> HttpResponse:
     found = list_at(address)
-    months = found.months()
+    # With their counts, one new mail would change the page of every month of a static site.
+    months = dict.fromkeys(found.month_names(), 0) if is_static() and month else found.months()
     month = month.removeprefix("undated") if month else next(iter(months), "")
     if month not in months:
         raise Http404
@@ -34,6 +36,7 @@ def mailing_list(request: HttpRequest, address: str, month: str | None = None) -
             )
             for year in years
         ],
+        "has_counts": any(months.values()),
         "page": page,
         "conversations": activity.conversations(list(page)),
     }

@@ -6,12 +6,12 @@ from django.shortcuts import redirect, render
 from archive.models import Repository, SyncedRepository, Thread
 from archive.queries import file_changes, files, paging, releases
 from archive.queries.clones import Clone
-from archive.queries.counts import Counts
 from archive.queries.files import FileHistory
 from archive.rendering.filters import history_url
 from archive.web import throttle
+from archive.web.exporting import is_static
 from archive.web.forms import HistoryForm, StreamForm
-from archive.web.lookups import in_repository
+from archive.web.lookups import in_repository, tab_counts
 from archive.web.views.streams import stream
 
 
@@ -34,10 +34,10 @@ def crumbs_of(path: str) -> list[tuple[str, str]]:
 
 @in_repository
 def history(request: HttpRequest, repository: Repository, path: str) -> HttpResponse:
-    found, clone = history_at(request, repository, path), Clone.of(repository)
+    found, clone = history_at(request, repository, path), None if is_static() else Clone.of(repository)
     context: dict[str, object] = {
         "repository": repository,
-        "counts": Counts.of(repository),
+        "counts": tab_counts(repository),
         "path": found.path,
         "history": found,
         "nearby": files.NEARBY,

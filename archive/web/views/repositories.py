@@ -12,7 +12,7 @@ from archive.queries import activity, identifiers, projects, repositories, threa
 from archive.queries.counts import Counts, by_month
 from archive.reversing import url_prefix
 from archive.web.forms import GoForm, ThreadListForm
-from archive.web.lookups import in_repository
+from archive.web.lookups import in_repository, tab_counts
 from archive.web.search_links import SearchLinks
 from archive.web.views.chart import chart_of
 from archive.web.views.streams import page_of, stream
@@ -32,7 +32,7 @@ _FEEDS = (
 
 
 def _render(request: HttpRequest, repository: Repository, tab: str, template: str, **context: Any) -> HttpResponse:
-    context = {"counts": context.pop("counts", None) or Counts.of(repository), **context}
+    context = {"counts": context.pop("counts", None) or tab_counts(repository), **context}
     return render(request, f"archive/{template}.html", {"repository": repository, "tab": tab, **context})
 
 
@@ -43,6 +43,7 @@ def overview(request: HttpRequest, repository: Repository) -> HttpResponse:
         repository,
         "overview",
         "repository",
+        counts=Counts.of(repository),
         chart=chart_of(by_month(repository), url_prefix("month", repository.name, sample="2000-01")),
         overview=repositories.overview_of(repository),
         project=projects.of_repository(repository),

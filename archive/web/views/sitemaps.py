@@ -18,6 +18,7 @@ from django.views.decorators.http import require_safe
 from archive.models import MailingList, Repository, Thread
 from archive.reversing import page_url
 from archive.web.context import base_url
+from archive.web.exporting import only_project
 from archive.web.forms import PageForm
 from archive.web.lookups import in_repository
 
@@ -55,15 +56,15 @@ class ThreadSitemap(PublicSitemap):
 
 @require_safe
 def of_archive(request: HttpRequest) -> HttpResponse:
-    if Thread.objects.all()[SITEMAP_SIZE:].exists():
-        runs = Thread.objects.values_list("repository__name", F("number") / SITEMAP_SIZE + 1).distinct()
+    project = only_project()
+    threads = Thread.objects.filter(repository__in=project.repositories) if project else Thread.objects.all()
+    if threads[SITEMAP_SIZE:].exists():
+        runs = threads.values_list("repository__name", F("number") / SITEMAP_SIZE + 1).distinct()
         return render(request, "archive/sitemap_index.xml", {"runs": sorted(runs)}, "application/xml")
-    paths = [
-        page_url("home"),
-        *(repository.get_absolute_url() for repository in Repository.objects.sorted_by_name()),
-        *(mailing_list.get_absolute_url() for mailing_list in MailingList.objects.order_by("address")),
-    ]
-    return _sitemap(request, paths, Thread.objects.with_repository().order_by("repository_id", "number"))
+    repositories = project.repositories if project else Repository.objects.sorted_by_name()
+    lists = project.lists if project else MailingList.objects.order_by("address")
+    paths = [page_url("home"), *(row.get_absolute_url() for row in (*repositories, *lists))]
+    return _sitemap(request, paths, threads.with_repository().order_by("repository_id", "number"))
 
 
 @in_repository

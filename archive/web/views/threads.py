@@ -8,15 +8,15 @@ from django.utils.safestring import SafeString
 
 from archive.models import Comment, Event, Item, Repository
 from archive.queries import outcomes, releases, thread_pages, tickets, timeline
-from archive.queries.counts import Counts
 from archive.queries.related import related_threads
 from archive.queries.timeline import blocks_of
 from archive.rendering import diffs
 from archive.rendering.bodies import Bodies
 from archive.rendering.budget import Budget
 from archive.text import prose
+from archive.web.exporting import is_static
 from archive.web.forms import ThreadForm
-from archive.web.lookups import in_repository, thread_in
+from archive.web.lookups import in_repository, tab_counts, thread_in
 
 _MOST_EDITS_SHOWN = 20
 
@@ -70,7 +70,7 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
     ]
     context = {
         "repository": repository,
-        "counts": Counts.of(repository),
+        "counts": tab_counts(repository),
         "tab": f"{thread.kind}s",
         "thread": thread,
         "conversation": conversation,
@@ -89,7 +89,8 @@ def thread(request: HttpRequest, repository: Repository, segment: str, number: i
         "outcomes": outcomes.told_of(thread),
         "release": releases.first_release_of(thread),
         "linked": tickets.linked_to(thread),
-        "related": related_threads(thread),
+        # These come from the search index, and shift with every import.
+        "related": [] if is_static() else related_threads(thread),
     }
     return render(request, "archive/thread.html", context)
 
