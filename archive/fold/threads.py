@@ -24,6 +24,11 @@ class Heading(NamedTuple):
     fields: tuple[tuple[str, str, str], ...] = ()
     was_open: bool = False
 
+    def facts(self) -> dict[str, object]:
+        """What it says, by name and without the ranks."""
+        fields = {name: value for name, _, value in self.fields}
+        return {"title": self.title, "labels": self.labels, "was_open": self.was_open, **fields}
+
 
 def heading_of(seen: ThreadSeen) -> Heading:
     known = seen.known_at

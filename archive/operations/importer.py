@@ -54,7 +54,7 @@ class Summary:
     held: list[Held] = field(default_factory=list)
     # Those of the originals that were read.
     forms: set[Form] = field(default_factory=set)
-    # How many of the threads that were there before have another title, labels, milestone, size or draft status.
+    # How many threads that were there before have another title, labels, fields, milestone, size or draft status.
     updated: int = 0
 
     def __add__(self, other: "Summary") -> "Summary":

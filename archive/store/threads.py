@@ -94,10 +94,11 @@ def _note_news(before: Thread | None, after: Thread, copies: list[Copy[ThreadSee
         return
     if _details(before) != _details(after):
         changes.updated_threads.add(after.id)
-    old, new = heading_in(before), heading_in(after)
-    for field in ("title", "labels", "was_open"):
-        if (value := getattr(new, field)) != getattr(old, field):
-            changes.novel.add(min(copy.source for copy in copies if getattr(heading_of(copy.seen), field) == value))
+    old, new = heading_in(before).facts(), heading_in(after).facts()
+    for name, value in new.items():
+        if value != old.get(name, ""):
+            telling = (copy.source for copy in copies if heading_of(copy.seen).facts().get(name) == value)
+            changes.novel.add(min(telling))
 
 
 def heading_in(thread: Thread) -> Heading:
@@ -246,7 +247,8 @@ def _inherited(thread: Thread) -> tuple[object, ...]:
 
 
 def _details(thread: Thread) -> tuple[object, ...]:
-    return thread.title, thread.labels, thread.milestone, thread.draft, thread.additions, thread.deletions
+    size = thread.additions, thread.deletions, thread.changed_files
+    return thread.title, thread.labels, thread.field_values, thread.milestone, thread.draft, size
 
 
 def _opening(thread: Thread) -> tuple[object, ...]:

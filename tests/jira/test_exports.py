@@ -114,3 +114,19 @@ def test_what_is_restricted_stays_held_whatever_the_word():
     command("publish", "LANTERN")
     assert (texts(), len(records("thread"))) == (ALL, 1)
     assert [origin.name for origin in Origin.objects.holding()] == ["jira/lantern/restricted"]
+
+
+@pytest.mark.parametrize("change", [{"assignee": user("Otto Brandt")}, {"fixVersions": [{"name": "2.1"}]}])
+def test_a_changed_field_is_an_update_and_a_later_time_alone_is_not(change):
+    load(*exported(issue()))
+    touched = load(*exported(issue(updated="2024-04-01T00:00:00.000+0000")))
+    changed = load(*exported(issue(updated="2024-05-01T00:00:00.000+0000", **change)))
+    assert [(one.new, one.duplicate, one.updated) for one in (touched, changed)] == [(0, 1, 0), (1, 0, 1)]
+
+
+def test_an_assignee_goes_with_an_export_that_has_none_and_not_with_one_that_omits_the_field():
+    load(*exported(issue(assignee=user("Otto Brandt"))))
+    load(*exported(issue(updated="2024-04-01T00:00:00.000+0000")))
+    assert ticket()["assignee"] == "Otto Brandt"
+    load(*exported(issue(updated="2024-05-01T00:00:00.000+0000", assignee=None)))
+    assert ticket()["assignee"] is None

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from archive.parsers.jira_names import KEY
 
@@ -71,7 +71,8 @@ class Fields(Object):
     summary: str | None = None
     description: str | None = None
     reporter: User | None = None
-    assignee: User | None = None
+    # Unset if the export was not asked for it.
+    assignee: User | UnsetType | None = UNSET
     created: Time | None = None
     updated: Time | None = None
     status: Status | None = None

@@ -71,8 +71,10 @@ def _describe(heading: ThreadSeen, fields: Fields) -> None:
     """An export may have been asked for only some fields. One that it lacks is not thereby empty."""
     heading.title = _line(fields.summary) or None
     heading.labels = None if fields.labels is None else tuple(sorted(set(map(_line, fields.labels)) - {""}))
-    named = {"status": _name(fields.status), "type": _name(fields.issuetype), "assignee": _person(fields.assignee)}
+    named = {"status": _name(fields.status), "type": _name(fields.issuetype)}
     heading.fields = {name: value for name, value in named.items() if value}
+    if fields.assignee is not msgspec.UNSET:
+        heading.fields["assignee"] = _person(fields.assignee) or ""
     if fields.resolution or _state(fields) == "open":
         heading.fields["resolution"] = _name(fields.resolution)
     if fields.fix_versions is not None:
