@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import ClassVar, Self, TypeVar
 from urllib.parse import quote
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -40,6 +41,11 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
         renamed = Alias.objects.filter(models.Q(old__iendswith=plain) | models.Q(old__iendswith=podling))
         named = self.on_github().filter(models.Q(name__iendswith=plain) | models.Q(name__iendswith=podling))
         return [*named.values_list("id", flat=True), *map(keys.repository_id, renamed.values_list("new", flat=True))]
+
+    def server_of(self, name: str) -> str:
+        """For one that the archive lacks, the server that it syncs."""
+        found = self.filter(id=keys.repository_id(name)).first()
+        return found.server if found else settings.ARCHIVE_GITHUB_URL
 
     def on_github(self) -> Self:
         return self.exclude(name__startswith=f"{jira_names.OWNER}/")

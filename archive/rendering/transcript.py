@@ -5,8 +5,9 @@ All that people wrote is in block quotes, so none of it can pose as a heading, a
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -14,7 +15,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from archive.jumps import destinations
-from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Thread
+from archive.models import Comment, Commit, Event, Item, Mail, MailThread, Repository, Thread
 from archive.parsers.github_names import NUMBER, REPO, SHA
 from archive.queries import conversation, outcomes, texts, tickets, timeline
 from archive.queries.texts import text_url
@@ -30,7 +31,7 @@ _END_OF_A_HUNK = 4000
 # One that is never closed is matched too, or each would be read to the end of the text.
 _HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+(-->)?")
 _ALSO_ON_GITHUB = re.compile(
-    rf"/{REPO}/(?:(?:pull|issues|discussions)/{NUMBER}|commit/{SHA}|(?:blob|blame|tree)/.+)(?:#.*)?"
+    rf"/(?P<repo>{REPO})/(?:(?:pull|issues|discussions)/{NUMBER}|commit/{SHA}|(?:blob|blame|tree)/.+)(?:#.*)?"
 )
 _MARKUP = re.compile(r"[\\\[\]<]")
 
@@ -54,11 +55,13 @@ def joined(pages: list[str]) -> str:
     return "\n\n".join([bodies[0], *(body.split("\n\n", 2)[2] for body in bodies[1:])]) + "\n"
 
 
-def link_to(path: str, base_url: str) -> str:
+def link_to(path: str, base_url: str, server_of: Callable[[str], str] = Repository.objects.server_of) -> str:
     """An archive that has no URL of its own points to GitHub or Jira for the pages that are there too."""
     if not base_url and path.startswith("/jira/browse/"):
         return settings.ARCHIVE_JIRA_URL + path.removeprefix("/jira")
-    return (base_url or (settings.ARCHIVE_GITHUB_URL if _ALSO_ON_GITHUB.fullmatch(path) else "")) + path
+    if not base_url and (found := _ALSO_ON_GITHUB.fullmatch(path)):
+        return server_of(found["repo"]) + path
+    return base_url + path
 
 
 def transcript_of(subject: Thread | MailThread | Commit, base_url: str, whole: bool = False) -> Transcript:
@@ -101,7 +104,8 @@ def quoted(text: str) -> str:
 
 class _Writer:
     def __init__(self, base_url: str, whole: bool) -> None:
-        self._base_url, self._whole = base_url, whole
+        self._link_to = partial(link_to, base_url=base_url, server_of=cache(Repository.objects.server_of))
+        self._whole = whole
         self._longest = sys.maxsize if whole else _MOST_TEXT
         self._diffs = Allowance(sys.maxsize if whole else _MOST_DIFFS)
         self._hunks_shown: set[tuple[str, str]] = set()
@@ -144,7 +148,7 @@ class _Writer:
     def _outcomes(self, thread: Thread) -> list[str]:
         lines = [
             f"- {outcomes.as_text(steps)}{f': {label(steps[-1].thread.heading)}' if steps[-1].thread else ''} "
-            + " ".join(f"[evidence]({link_to(step.evidence, self._base_url)})" for step in steps)
+            + " ".join(f"[evidence]({self._link_to(step.evidence)})" for step in steps)
             for steps in outcomes.told_of(thread).lines
         ]
         lines += ["- Closed as not planned"] * (thread.state_reason == "not_planned")
@@ -200,7 +204,7 @@ class _Writer:
         return f"\n\nThat is only the start. {link}" if len(text) > self._longest else ""
 
     def _text_link(self, text: str, item: Item, part: str) -> str:
-        return f"[{text}]({link_to(text_url(item, part), self._base_url)})"
+        return f"[{text}]({self._link_to(text_url(item, part))})"
 
     def _block(self, block: timeline.Block) -> Iterator[str]:
         item = block.item
@@ -242,7 +246,7 @@ class _Writer:
         return f"- {self._link(commit.short_sha, commit)} {label(commit.subject)}".rstrip()
 
     def _link(self, text: str, row: Item | Thread) -> str:
-        return f"[{text}]({link_to(row.get_absolute_url(), self._base_url)})"
+        return f"[{text}]({self._link_to(row.get_absolute_url())})"
 
 
 def label(text: str) -> str:

@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
 
+from django.conf import settings
+
 from archive.rendering.answers import Record, link_of, one_line
 from archive.text.display import count_of, inert_line, shown
 
@@ -89,7 +91,7 @@ def _commit(change: Record) -> str:
 
 
 def _commit_link(found: Record, change: Record) -> str:
-    return link_of({"url": change["url"] or f"/{found['repo']}/commit/{change['commit']}"})
+    return link_of({"url": change["url"] or f"{settings.ARCHIVE_GITHUB_URL}/{found['repo']}/commit/{change['commit']}"})
 
 
 def _reviews(found: Record) -> Iterator[str]:
