@@ -9,7 +9,7 @@ from archive.operations import export
 from archive.operations.rebuild import rebuild
 from archive.parsers import dispatch
 from archive.parsers.parse import parse
-from tests.helpers import command, hits, load, original_of, page, records
+from tests.helpers import command, hits, human, load, original_of, page, records
 from tests.jira.support import COMMENTED, CREATED, DESCRIPTION, KEY, PAGE, RESOLVED, TICKET, exported, issue, texts
 
 pytestmark = pytest.mark.django_db
@@ -76,6 +76,14 @@ def test_links_and_feed_entries_outlive_the_upgrade(as_mail, client):
     for mail in mails:
         assert page(client, mail.url_without_anchor).select_one(f"#{mail.anchor}")
     assert b"by half" in client.get(f"/original/{mail_id(id_of(COMMENTED)):016x}.eml", follow=True).content
+
+
+def test_the_link_of_a_mail_that_someone_answered_leads_on_to_its_ticket(as_mail, client):
+    answered = Mail.objects.get(message_id=id_of(COMMENTED))
+    load(human("2024-03-04T09:00", f"Re: {answered.subject}", "Which half?", In_Reply_To=f"<{answered.message_id}>"))
+    as_mail()
+    notice = page(client, answered.url_without_anchor).select_one(f".elsewhere:has(#{answered.anchor})")
+    assert page(client, notice.select_one("[href]")["href"]).select_one(f".post #{answered.anchor}")
 
 
 @pytest.mark.parametrize("options", [[], ["--purge", "--no-input"]])

@@ -52,6 +52,7 @@ def mail_thread(request: HttpRequest, hex_id: str) -> HttpResponse:
         "mails": [(mail, mail.subject if mail.topic != topic else "", bodies.html(mail)) for mail in page.items],
         "has_mail": any(mail.has_mail for mail in mails),
         "about": conversation.subject_of(thread),
+        "absent_anchor": None if any(mail.id == int(hex_id, 16) for mail in mails) else f"mail-{hex_id}",
     }
     return render(request, "archive/mail_thread.html", context)
 
