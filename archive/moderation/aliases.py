@@ -11,6 +11,7 @@ from archive.moderation import publishing
 from archive.moderation.redaction import sources_of
 from archive.operations.changing import changing
 from archive.parsers.github_names import REPO
+from archive.parsers.jira_names import is_jira
 from archive.store import item_sources
 from archive.store.rederive import refold
 from archive.store.threads import respell_repositories
@@ -33,6 +34,8 @@ def check_alias(old: str, new: str) -> str:
     for name in (old, new):
         if not re.fullmatch(REPO, name):
             raise ValidationError(f"{name!r} is not a repository name such as apache/tvm.")
+        if is_jira(name.lower()):
+            raise ValidationError(f"{name} is a project in Jira. To put it with a repository, correct its project.")
     if new.partition("/")[0] in _OWN_ADDRESSES:
         raise ValidationError(f"{new} would have an address that the site uses for something else.")
     aliases = dict(Alias.objects.values_list("old", "new"))

@@ -57,7 +57,7 @@ def add_repositories_of(lists: Iterable[SyncedList]) -> list[SyncedRepository]:
     """For the lists whose code is wanted too: the repositories that their mail has told of since the last time."""
     added = []
     for synced in SyncedList.objects.filter(id__any=[one.id for one in lists if one.id]).exclude(git_server=""):
-        names = [row.name for row in projects.repositories_mailing(synced.address)]
+        names = [row.name for row in projects.repositories_mailing(synced.address) if row.tracker.has_code]
         with writing():
             for name in (name for name in names if name not in synced.repositories_added):
                 if not SyncedRepository.objects.named(name).exists():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from archive.originals import Form, Original, UnreadableError
 from archive.parsers import dispatch
-from archive.parsers.jira_names import is_jira
+from archive.parsers.jira_names import OWNER, is_jira
 from archive.parsers.mail import mime, ordinary
 from archive.parsers.observations import CommentSeen, MailSeen, Observation
 from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
@@ -57,22 +57,22 @@ def parse(original: Original) -> Parsed:
         if original.form is Form.BACKUP:
             from archive.parsers.github.backups import pieces
 
-            return _with_origins(pieces.parse(original.data))
+            return _of_github(pieces.parse(original.data))
         if original.form is Form.ATTACHMENT:
             from archive.parsers.github.backups import attachments
 
-            return _with_origins(attachments.parse(original.data))
+            return _of_github(attachments.parse(original.data))
         if original.form is Form.GIT:
             from archive.parsers import git
 
-            return _with_origins(git.parse(original.data))
+            return _of_github(git.parse(original.data))
         if original.form is Form.PURGED:
             from archive.parsers import purged_originals
 
             return _with_origins(purged_originals.load(original.data))
         from archive.parsers.pages import detect
 
-        return _with_origins(_number_repeats(detect.parse(original.data, original.hints)))
+        return _of_github(_number_repeats(detect.parse(original.data, original.hints)))
     except UnreadableError as error:
         return Parsed(problem=str(error))
     except Exception as error:
@@ -89,6 +89,12 @@ def _mail(original: Original) -> Parsed:
     if len(observations) > 1 and all(is_jira(seen.repo) for seen in observations):
         parsed.as_mail, observations[1].stands_for = ordinary.parse(mail), mail.message_id
     return parsed
+
+
+def _of_github(observations: list[Observation]) -> Parsed:
+    if any(is_jira((seen.repo or "").lower()) for seen in observations):
+        raise UnreadableError(f"its repository's owner is {OWNER}, and that name is kept for tickets")
+    return _with_origins(observations)
 
 
 def _with_origins(observations: list[Observation]) -> Parsed:

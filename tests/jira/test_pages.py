@@ -2,13 +2,17 @@
 
 import feedparser
 import pytest
+from django.core.management import CommandError
 
+from archive.demo.github import Backup
 from archive.demo.letters import GitBox, push
 from archive.demo.ticket import Jira
+from archive.models import SyncedList
+from archive.operations import git_sync
 from archive.operations.rebuild import rebuild
 from archive.text.allowance import Allowance
 from archive.text.jira_markup import to_markdown
-from tests.helpers import REPO, command, hits, load, page, records, text_of
+from tests.helpers import PULL, REPO, command, found_in, hits, load, page, records, text_of
 from tests.jira.support import COMMENTED, CREATED, KEY, PAGE, RELAY, RESOLVED, TICKET, ticket
 from tests.support import stored_counts
 
@@ -104,3 +108,17 @@ def test_a_tickets_text_stays_text_and_an_address_is_masked(client):
 @pytest.mark.parametrize("text", ["|[a|" * 8000, "* a *b _c -d +e " * 2000, "a" * 40_000])
 def test_markup_that_costs_too_much_is_given_up(text):
     assert to_markdown(text, Allowance(20_000)) is None
+
+
+def test_a_project_in_jira_is_no_repository_to_clone_or_to_join():
+    load(CREATED, PULL.tell("2024-01-01", "gwen", "opened", "Soot"))
+    synced = SyncedList.objects.create(address="*@lantern.apache.org", git_server="https://git.example")
+    assert [one.name for one in git_sync.add_repositories_of([synced])] == [REPO]
+    for names in (("jira/LANTERN", REPO), (REPO, "Jira/lantern")):
+        with pytest.raises(CommandError, match="is a project in Jira"):
+            command("alias", *names)
+
+
+def test_a_repository_on_github_cannot_pose_as_a_project_in_jira():
+    summary = load(*found_in(Backup("jira/LANTERN", 7, "Forged", "mallory", "2024-01-01").file(), "7.json"))
+    assert ("kept for tickets" in summary.set_aside[0].reason, records()) == (True, [])
