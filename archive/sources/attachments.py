@@ -4,6 +4,7 @@ Their manifest does not reliably name the repository, nor ever the comment. So t
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -53,7 +54,7 @@ class Spool:
             self._file.write(chunk)
             if self._file.tell() - start > limits.ATTACHMENT_BYTES:
                 break  # That is enough to have it refused.
-        self._saved[member] = start, self._file.tell() - start
+        self._saved[_composed(member)] = start, self._file.tell() - start
 
     def noting(self, member: str, found: Found) -> Found:
         """Passes on what was found in any other member."""
@@ -66,12 +67,12 @@ class Spool:
 
     def attachments(self, archive: str) -> Found:
         for folder, (hints, start, size) in self._threads.items():
-            if f"{folder}/{_MANIFEST}" in self._saved:
+            if _composed(f"{folder}/{_MANIFEST}") in self._saved:
                 pieces = self._part(start, size).splitlines()
                 yield from _read(f"{archive}/{folder}", hints, pieces, partial(self._content, folder))
 
     def _content(self, folder: str, name: str) -> Chunks:
-        if not (place := self._saved.get(f"{folder}/{name}")):
+        if not (place := self._saved.get(_composed(f"{folder}/{name}"))):
             raise UnreadableError("the manifest lists it, but it is not there")
         yield self._part(*place)
 
@@ -80,10 +81,17 @@ class Spool:
         return self._file.read(size)
 
 
+def _composed(name: str) -> str:
+    """A copy made on macOS may have a letter and its accent apart."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _on_disk(folder: Path, name: str) -> Chunks:
     """A backup may be someone else's. Neither a name nor a link in it may publish another file of this machine."""
     try:
-        if (path := folder / name).resolve().parent != folder:
+        alike = (file for file in folder.iterdir() if _composed(file.name) == _composed(name))
+        path = folder / name if (folder / name).exists() else next(alike, folder / name)
+        if path.resolve().parent != folder:
             raise UnreadableError("it leads out of its folder")
         if not path.is_file():
             raise UnreadableError("the manifest lists it, but it is not there")

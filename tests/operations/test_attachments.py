@@ -218,3 +218,11 @@ def test_a_bad_file_is_set_aside_and_its_thread_is_imported(backup, monkeypatch,
     (problem,) = outcome.json["set_aside"]
     assert (cause in problem["reason"], "attachments/7/" in problem["input"]) == (True, True), problem
     assert (outcome.code, outcome.json["added"]["thread"], is_stored(PNG)) == (1, 1, False)
+
+
+@pytest.mark.parametrize("packed", [lambda folder: folder, tar_backwards])
+def test_a_name_whose_accents_were_taken_apart_is_found(backup, packed):
+    folder = backup(files=[(LOG, "r\u00e9sum\u00e9.log", "text/plain", b"flame out")])
+    (file,) = folder.rglob("*.log")
+    file.rename(file.with_name("re\u0301sume\u0301.log"))
+    assert (command("import_mail", packed(folder)).code, is_stored(b"flame out")) == (0, True)
