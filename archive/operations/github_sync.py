@@ -1,5 +1,6 @@
 """Keeps backups of GitHub current, and imports the threads that have changed."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -21,13 +22,19 @@ from archive.operations.interrupting import unless_changed
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import Input, SetAside, within
 from archive.parsers.charsets import storable
-from archive.parsers.github_names import on_server, server_of
+from archive.parsers.github_names import OWNER_OR_REPO, on_server, server_of
 from archive.parsers.origins import Reason
 from archive.sources.github.folder import Folder
 from archive.sources.github.messages import GitHubError, Progress, Repository, ServerError
 from archive.sources.github.server import GitHub
 
 _LONGEST_DESCRIPTION = 2000
+
+
+def name_in(typed: str) -> str:
+    """An owner or a repository, given by its name or its address. Empty if it is neither."""
+    name = typed.lower().removeprefix(f"{settings.ARCHIVE_GITHUB_URL}/").removesuffix("/").removesuffix(".git")
+    return name if re.fullmatch(OWNER_OR_REPO, name) else ""
 
 
 def backup_of(name: str, allow_private: bool = False) -> GitHubBackup:

@@ -39,7 +39,7 @@ def kiln(github):
     return github.repositories[KILN]
 
 
-def test_it_brings_the_whole_record_and_then_only_what_changed(github, kiln, data_dir):
+def test_it_brings_the_whole_record_and_then_only_what_changed(github, kiln, client):
     github.page_size = 1
     reviewed = {"approvals": {21: "Well glazed."}, "review_comments": {22: "Why so hot?"}}
     kiln.add("pull", 2, "Fire hotter", f"![Before]({UPLOAD})", merged=True, **reviewed)
@@ -50,7 +50,7 @@ def test_it_brings_the_whole_record_and_then_only_what_changed(github, kiln, dat
         (row["kind"], row["author"]) for row in records("event")
     }
     assert [hits(word) for word in ("damp", "glazed", '"so hot"', "stoneware")] == [[1], [2], [2], [3]]
-    assert files_with(PIXEL, data_dir / "github")
+    assert client.get(page(client, f"/{KILN}/pull/2").select_one(".prose img")["src"]).content == PIXEL
     assert [token for host, _, token in github.requests if host == "github.com"] == [None]
 
     github.requests.clear()
@@ -172,7 +172,7 @@ def test_an_owner_gives_its_public_repositories_and_a_refused_token_ends_the_run
 @light
 def test_an_owner_may_be_a_person(github):
     github.add("gwen/wheel").add("issues", 1, "It wobbles")
-    assert (sync(name="gwen").code, hits("wobbles")) == (0, [1])
+    assert (sync(name="https://github.com/gwen/").code, hits("wobbles")) == (0, [1])
 
 
 @light
@@ -217,5 +217,7 @@ def test_an_enterprise_backup_is_read_and_no_word_on_its_namesake_shows_it(db, t
     command("publish", f"git.acme.example/{KILN}")
     command("rebuild")
     assert f"https://git.acme.example/{KILN}/pull/2#issuecomment-5" in client.get(f"/{KILN}/pull/2").text
+    shown = command("show", f"{KILN}#2").out
+    assert (f"https://git.acme.example/{KILN}/pull/2#" in shown, "github.com" in shown) == (True, False)
     command("withdraw", KILN)
     assert records() == []

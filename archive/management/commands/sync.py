@@ -1,8 +1,10 @@
 import time
+from argparse import ArgumentTypeError
 from contextlib import suppress
 from fnmatch import fnmatch
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 from django.db import close_old_connections
 
@@ -14,7 +16,13 @@ from archive.operations import git_sync, github_sync
 from archive.operations.admission import LOGIN_WARNING, Permission
 from archive.operations.importer import Summary
 from archive.operations.sync import PAUSE_SECONDS, lists_to_sync, sync
-from archive.parsers.github_names import OWNER_OR_REPO, REPO
+from archive.parsers.github_names import REPO
+
+
+def _on_github(typed: str) -> str:
+    if name := github_sync.name_in(typed):
+        return name
+    raise ArgumentTypeError(f"expected OWNER or OWNER/NAME, or its address at {settings.ARCHIVE_GITHUB_URL}")
 
 
 def _wants_all(options: dict[str, Any]) -> bool:
@@ -47,7 +55,7 @@ class Command(ArchiveCommand):
         )
         parser.add_argument(
             "--github",
-            type=matching(OWNER_OR_REPO, "OWNER or OWNER/NAME"),
+            type=_on_github,
             metavar="OWNER[/NAME]",
             help="its pull requests, issues and discussions, with ARCHIVE_GITHUB_TOKEN; remembered",
         )

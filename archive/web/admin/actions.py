@@ -88,7 +88,9 @@ class Reindex(Action):
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(help_text="An mbox, a mail, a saved page or a backup of GitHub. It may be compressed.")
+    file = forms.FileField(
+        help_text="An mbox, a mail, a saved page, a backup of GitHub or an export of Jira. It may be compressed."
+    )
     repository = forms.RegexField(
         rf"\A{REPO}\Z",
         strip=True,

@@ -15,8 +15,8 @@ from archive.jobs import tasks
 from archive.models import GitHubBackup, SyncedList, SyncedRepository
 from archive.models.operations import LISTS, PONY_MAIL_URL
 from archive.models.synced import Synced
-from archive.operations import sync_settings
-from archive.parsers.github_names import GITHUB_URL, OWNER_OR_REPO
+from archive.operations import github_sync, sync_settings
+from archive.parsers.github_names import GITHUB_URL
 from archive.parsers.mail.lists import is_private
 from archive.queries.synced import by_project, project_of
 from archive.sources.inputs import public_name
@@ -66,7 +66,7 @@ class ProjectForm(forms.Form):
 
     def clean_project(self) -> str:
         typed: str = self.cleaned_data["project"].lower()
-        if not typed or ("/" in typed and not self.data.get("github") and _github_name(typed)):
+        if not typed or ("/" in typed and not self.data.get("github") and github_sync.name_in(typed)):
             return typed
         address = typed if "@" in typed else f"*@{typed}" if "." in typed else f"*@{typed}.apache.org"
         if not re.fullmatch(LISTS, address):
@@ -76,23 +76,17 @@ class ProjectForm(forms.Form):
         return address
 
     def clean_github(self) -> str:
-        if (typed := self.cleaned_data["github"]) and not _github_name(typed):
+        if (typed := self.cleaned_data["github"]) and not github_sync.name_in(typed):
             raise ValidationError(f"Expected OWNER or OWNER/NAME, or its address at {settings.ARCHIVE_GITHUB_URL}.")
-        return _github_name(typed)
+        return github_sync.name_in(typed)
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if values.get("project") and "@" not in values["project"]:
-            values["project"], values["github"] = "", _github_name(values["project"])
+            values["project"], values["github"] = "", github_sync.name_in(values["project"])
         if not self.errors and not (values["project"] or values["github"]):
             raise ValidationError("Name a project, its repository on GitHub, or both.")
         return values
-
-
-def _github_name(typed: str) -> str:
-    """Empty if it is none."""
-    name = typed.lower().removeprefix(f"{settings.ARCHIVE_GITHUB_URL}/").removesuffix("/").removesuffix(".git")
-    return name if re.fullmatch(OWNER_OR_REPO, name) else ""
 
 
 class AddProject(Action):
