@@ -13,7 +13,10 @@ import pytest
 
 from archive.demo import story
 from archive.demo.letters import GitBox
+from archive.operations.importer import BATCH_SIZE
 from tests.helpers import PULL, REPO, human, mbox_of, wait_until
+
+MAILS = BATCH_SIZE + 400
 
 
 def many(count, start=1):
@@ -38,8 +41,8 @@ def state_of(archive):
 
 @pytest.fixture
 def mailbox(tmp_path):
-    """Large enough for several batches, and so for the helper processes."""
-    (tmp_path / "list.mbox").write_bytes(mbox_of(*many(4500)))
+    """Large enough for a second batch, and so for the helper processes."""
+    (tmp_path / "list.mbox").write_bytes(mbox_of(*many(MAILS)))
     return tmp_path / "list.mbox"
 
 
@@ -81,14 +84,14 @@ def test_ctrl_c_stops_cleanly(install):
 @pytest.mark.sqlite_is_enough
 def test_a_full_disk_gives_one_message_and_a_resumable_state(install, mailbox):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
 
     archive = install(DATABASE_URL="")
     failure = archive.run("import_mail", mailbox, expect=1, preexec_fn=small_disk).err
     assert failure.count("\n") == 1
     assert "run the same command again" in failure
     archive.run("import_mail", mailbox)
-    assert archive.run("status", "--json").json["counts"]["originals"] == 4500
+    assert archive.run("status", "--json").json["counts"]["originals"] == MAILS
 
 
 @pytest.mark.sqlite_is_enough

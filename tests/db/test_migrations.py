@@ -28,12 +28,23 @@ CursorWrapper.execute = watched
 sys.argv[1:] = [sys.argv.pop()]
 main()
 """
+# No migration reads tickets out of mail, so a rebuild can be compared with one only if it does not either.
+WITHOUT_TICKETS = """
+from archive.management.cli import main
+from archive.parsers.jira import mail
+
+mail.of_relay = lambda mail, thread: []
+main()
+"""
 RECORD = 'INSERT INTO "django_migrations"'
 
 
+def through(program, archive):
+    return type(archive)(archive.environment, (archive.program[0], "-c", program))
+
+
 def kill(archive, words, command="status"):
-    killer = type(archive)(archive.environment, (archive.program[0], "-c", KILLED_AT))
-    killer.run(command, words, expect=-signal.SIGKILL)
+    through(KILLED_AT, archive).run(command, words, expect=-signal.SIGKILL)
 
 
 def test_the_first_migration_survives_kills_all_along_the_way(install):
@@ -72,7 +83,7 @@ def test_an_upgrade_survives_kills_and_is_applied_once(install):
         with sqlite3.connect(archive.folder / "archive.sqlite3") as database:
             tables.append(database.execute(counts).fetchall())
     assert tables[0] == tables[1]
-    unbroken.run("rebuild", expect=1)
+    through(WITHOUT_TICKETS, unbroken).run("rebuild", expect=1)
     with sqlite3.connect(unbroken.folder / "archive.sqlite3") as database:
         assert database.execute(counts).fetchall() == tables[0]
 

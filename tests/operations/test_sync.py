@@ -55,6 +55,7 @@ def test_a_month_that_drops_mail_or_stalls_is_fetched_by_day(pony, fault):
         "set_aside": [],
         "held": [],
         "added": None,
+        "updated": 0,
         "dry_run": False,
     }
     assert "2024-01-31" in pony.downloads

@@ -15,7 +15,8 @@ def test_the_chart_counts_what_each_months_page_lists(demo):
         chart = counts.by_month(repository)
         months = {month: datetime.strptime(month, "%Y-%m").replace(tzinfo=UTC) for month in chart}
         listed = {month: sum(map(len, activity.in_month(repository, start))) for month, start in months.items()}
-        assert chart == listed != {}
+        assert chart == listed
+        assert chart or repository.name == "jira/LANTERN"  # Its ticket has only been told of a pull request.
 
 
 def test_a_pull_request_that_a_commit_closed_is_landed_everywhere(db, client):

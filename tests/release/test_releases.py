@@ -3,6 +3,7 @@
 import gzip
 import json
 import tarfile
+from collections import Counter
 
 import feedparser
 import psycopg
@@ -16,6 +17,9 @@ pytestmark = pytest.mark.sqlite_is_enough  # What was stored in PostgreSQL is op
 
 # What a release derived wrongly. This comment had taken another author's words.
 CORRECTED = {"e278189": ["apache/lantern#7/issuecomment-11"]}
+# What no release derived: the ticket to which Jira relayed a pull request.
+LEARNED = ["LANTERN-1", "LANTERN-1/linked-af914b97"]
+LEARNED_COUNTS = Counter(repositories=1, threads=1, events=1)
 
 
 @pytest.fixture(params=sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
@@ -50,8 +54,10 @@ def keys_of(value, path=""):
     return {found for inner in value for found in keys_of(inner, path)} if isinstance(value, list) else set()
 
 
-def check_records(archive, answers, but=()):
-    records = as_much_of([json.loads(line) for line in archive.run("export").out.splitlines()], answers["export"])
+def check_records(archive, answers, but=(), learned=()):
+    exported = [json.loads(line) for line in archive.run("export").out.splitlines()]
+    assert [record["id"] for record in exported if record["id"] in LEARNED] == list(learned)
+    records = as_much_of([record for record in exported if record["id"] not in LEARNED], answers["export"])
     assert [new["id"] for new, old in zip(records, answers["export"], strict=True) if new != old] == list(but)
 
 
@@ -77,7 +83,7 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
     failed = "from django_tasks_db.models import DBTaskResult as Job; print(Job.objects.failed().count())"
     assert archive.run("shell", "--verbosity", "0", "--command", failed).out == "0\n"
     archive.run("rebuild", expect=1)  # One input is set aside.
-    check_records(archive, answers, but=CORRECTED.get(recording.name, ()))
+    check_records(archive, answers, but=CORRECTED.get(recording.name, ()), learned=LEARNED)
     archive.run("import_mail", "-", input=PULL.tell("2024-05-01", "mira", "commented", "Quinquennial", 987))
     assert archive.run("search", "--json", "quinquennial").json["total"] == 1
     archive.run("redact", "/apache/lantern/issues/408#issuecomment-7001", "--undo")
@@ -87,8 +93,8 @@ def test_its_data_opens_whole_and_takes_new_mail(request, install, recording, an
 def test_its_backup_restores_whole(install, recording, answers):
     archive = install(**AS_RECORDED)
     archive.run("restore", recording / "archive.backup")
-    check_records(archive, answers, but=CORRECTED.get(recording.name, ()))
-    assert archive.run("status", "--json").json["counts"] == answers["status"]["counts"]
+    check_records(archive, answers, but=CORRECTED.get(recording.name, ()), learned=LEARNED)
+    assert archive.run("status", "--json").json["counts"] == Counter(answers["status"]["counts"]) + LEARNED_COUNTS
     login = f"from django.contrib.auth import authenticate; assert authenticate(username='ines', password={PASSWORD!r})"
     archive.run("shell", "--command", login)
 
