@@ -4,9 +4,12 @@ import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django_tasks_db import migrations as task_migrations
 
@@ -22,7 +25,7 @@ def ensure_schema() -> None:
     with holding(Lock.SCHEMA):
         applied = MigrationRecorder(connection).applied_migrations()
         stored = {name for app, name in applied if app == "archive"}
-        if stored - ours:
+        if max(stored, default="") > max(ours):
             raise CommandError("This archive was written by a newer version of GitBox Archive. Upgrade to open it.")
         of_tasks -= {name for app, name in applied if app == "django_tasks_database"}
         # Sessions migrate last. Without them, an earlier version was killed while it made the tables.
@@ -30,12 +33,19 @@ def ensure_schema() -> None:
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
-def adopt_unrecorded_tables() -> None:
-    """What `--fake-initial` does for other apps. It would look for the tables of the squashed migration instead."""
+def create_tables() -> None:
+    """For an empty database: straight from the models, with every migration recorded as applied.
+
+    Even a squashed migration takes ten times as long, and would not spare those of Django's own apps.
+    """
     recorder = MigrationRecorder(connection)
-    is_recorded = any(app == "archive" for app, _ in recorder.applied_migrations())
-    if not is_recorded and "archive_source" in connection.introspection.table_names():
-        recorder.record_applied("archive", "0001_initial")
+    with connection.schema_editor() as editor:
+        for model in (recorder.Migration, *apps.get_models()):
+            if not model._meta.proxy:
+                editor.create_model(model)
+    applied = sorted(MigrationLoader(None).disk_migrations)
+    recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in applied)
+    emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
 
 
 def is_current() -> bool:

@@ -36,6 +36,18 @@ from archive.parsers.jira import mail
 mail.of_relay = lambda mail, thread: []
 main()
 """
+# The names that Django gives to constraints depend on a table's history, so they are left out.
+DESCRIBE = """
+from django.db import connection
+cursor, tables = connection.cursor(), connection.introspection
+for table in tables.table_names():
+    columns = sorted(tables.get_table_description(cursor, table))
+    print(table, [column.name for column in columns], [(column.type_code, column.null_ok) for column in columns])
+    constraints = tables.get_constraints(cursor, table).values()
+    print(sorted(str([one[key] for key in ("columns", "index", "unique", "check")]) for one in constraints))
+cursor.execute("SELECT app, name FROM django_migrations UNION SELECT codename, name FROM auth_permission ORDER BY 1, 2")
+print(cursor.fetchall())
+"""
 RECORD = 'INSERT INTO "django_migrations"'
 
 
@@ -47,22 +59,24 @@ def kill(archive, words, command="status"):
     through(KILLED_AT, archive).run(command, words, expect=-signal.SIGKILL)
 
 
-def test_the_first_migration_survives_kills_all_along_the_way(install):
+def test_creating_the_tables_survives_kills_all_along_the_way(install):
     archive = install(migrated=False)
-    for words in (
-        f"{RECORD}...'admin', '0001",
-        'CREATE INDEX "comment_in_thread"',
-        f"{RECORD}...'archive', '0001",
-        f"{RECORD}...'auth', '0008",
-        f"{RECORD}...'sessions'",
-        'INTO "auth_permission"',
-    ):
+    for words in ('CREATE INDEX "comment_in_thread"', RECORD, 'INTO "auth_permission"'):
         kill(archive, words)
-    kill(archive, f"{RECORD}...'archive', '0002", "migrate")
+    kill(archive, RECORD, "migrate")
     archive.run("import_mail", "-", input=PULL.tell("2024-01-01", "mira", "opened", "Hello"))
     archive.run("migrate", "--check")
     ask = "from django.contrib.auth.models import Permission; Permission.objects.get(codename='add_alias')"
     archive.run("shell", "--command", ask)
+
+
+def test_a_new_archive_has_the_tables_that_the_migrations_give(install):
+    new, migrated = install(), install(migrated=False)
+    migrated.run("migrate", "archive")
+    migrated.run("migrate")
+    described = [archive.run("shell", "--verbosity=0", "--command", DESCRIBE).out for archive in (new, migrated)]
+    assert described[0].splitlines() == described[1].splitlines()
+    assert "archive_alias ['id', 'new', 'old', 'through']" in described[0]
 
 
 @pytest.mark.sqlite_is_enough
