@@ -14,7 +14,6 @@ from archive.parsers.github_names import NUMBER, REPO, REPO_NAME, SHA, place_of
 from archive.queries import identifiers, paging
 from archive.queries.files import FileHistory
 from archive.queries.identifiers import Target
-from archive.why.answer import answer
 from archive.why.places import WrongPlaceError
 
 Destination = Target | Repository | Code
@@ -118,8 +117,12 @@ def items_behind(destination: Destination) -> list[Any]:
     if isinstance(destination, FileHistory):
         return paging.newest_first(destination.sources(), None, _MOST_BEHIND_A_FILE).rows
     if isinstance(destination, BlamedLines | LinesOfCode):
+        # These are slow to load, and most searches name no line.
+        from archive.jumps.asking import ask_about
+        from archive.why.answer import answer
+
         try:
-            found = answer(destination.ask().question)
+            found = answer(ask_about(destination).question)
         except (WrongPlaceError, GitError) as error:
             raise ValidationError(str(error)) from error
         latest = [one for one in found.changes if not one.change.is_earlier]

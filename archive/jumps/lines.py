@@ -11,11 +11,7 @@ from archive.queries import files, identifiers
 from archive.queries.clones import Clone
 from archive.queries.files import FileHistory
 from archive.reversing import page_url
-from archive.why import archived
-from archive.why.asking import Asked
-from archive.why.history import Described
-from archive.why.places import FUNCTION, Place
-from archive.why.question import LONGEST_TEXT, MOST_CHANGES, MOST_NAMES, Change, Line, Question, digests_above
+from archive.why.places import FUNCTION, LONGEST_TEXT, Place
 
 _FILE_URL = re.compile(rf"/({REPO})/(blob|blame|tree|commits)/([^#]+)(?:#(.*))?")
 _FILE_AND_LINE = re.compile(
@@ -53,24 +49,6 @@ class BlamedLines:
         named = (pair for line in self.lines for pair in zip(("commit", "path", "text"), line, strict=True))
         return f"{page_url('why', self.repository.name)}?{urlencode(list(named))}"
 
-    def ask(self) -> Asked:
-        paths = [line.path for line in self.lines if line.path]
-        commits = {}
-        for sha, path in list({line.sha: line.path for line in self.lines}.items())[:MOST_CHANGES]:
-            row = next(iter(self.repository.commits.named(sha)), None)
-            commits[sha] = archived.described(row) if row else Described(Change(sha=sha), "", "")
-            commits[sha].change.path = path[:LONGEST_TEXT]
-            paths += row.paths[:10] if row and not path else ()
-        texts = [line.text[:LONGEST_TEXT] for line in self.lines]
-        question = Question(
-            repositories=[self.repository.name],
-            is_sure_of_repository=True,
-            paths=[path[:LONGEST_TEXT] for path in dict.fromkeys(paths)][:MOST_NAMES],
-            lines=[Line(text=text, above=digests_above(texts, at)) for at, text in enumerate(texts) if text],
-            changes=[one.change for one in commits.values()],
-        )
-        return Asked(question, {one.change.sha: one for one in commits.values()}, [])
-
 
 @dataclass(frozen=True, slots=True)
 class LinesOfCode:
@@ -87,9 +65,6 @@ class LinesOfCode:
     def get_absolute_url(self) -> str:
         named = {"path": self.place.file, "line": self.place.within} | ({"ref": self.ref} if self.ref else {})
         return f"{page_url('why', self.repository.name)}?{urlencode(named, safe='/')}"
-
-    def ask(self) -> Asked:
-        return archived.ask_the_archive(self.place, self.repository.name, self.ref)
 
 
 @dataclass(frozen=True, slots=True)

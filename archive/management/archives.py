@@ -1,28 +1,21 @@
 """The archive that `why`, `show` and `mcp` ask: this machine's, or a site's through its API. Both answer alike."""
 
-from pathlib import Path
-from typing import Any, Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import quote
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from archive.git.program import Git
-from archive.jumps.searching import search_or_jump
 from archive.models import Repository
-from archive.queries import files, paging, records
+from archive.queries import files, paging
 from archive.queries.files import FileHistory
-from archive.rendering.transcript import shown_by_name
-from archive.sources.inputs import public_name
-from archive.why import diffs
-from archive.why.answer import answer
-from archive.why.archived import ask_the_archive
-from archive.why.asking import Code, ask_in_checkout, checkout_around
-from archive.why.diff_answer import answer_diff
-from archive.why.places import Place, WrongPlaceError
-from archive.why.question import DiffQuestion, Question
-from archive.why.records import record_of, record_of_diff
+from archive.why.places import Place
 from search.errors import SearchError
+
+if TYPE_CHECKING:
+    from archive.why.question import DiffQuestion, Question
 
 Json = dict[str, Any]
 
@@ -44,55 +37,51 @@ def archive_at(server: str | None) -> Archive:
     return Site(server) if server else LocalArchive()
 
 
-def why_of_lines(archive: Archive, typed: str, repo: str) -> Json:
-    """From the checkout that has the file, or else from the archive's own copy of the code."""
-    place = Place.read(typed)
-    asked = ask_in_checkout(place, repo)
-    return asked.completed(archive.why(asked.question)) if asked else archive.why_in_its_code(place, repo)
-
-
-def why_of_diff(archive: Archive, diff: str, repo: str) -> Json:
-    """In a checkout, that tells the repository and who wrote the lines."""
-    question = diffs.question_about(diff, repo)
-    if (git := checkout_around(Path.cwd())) and git.commits_named(["HEAD"]):
-        question = diffs.with_commits(question, Code.in_checkout(git, repo))
-    return archive.why_diff(question)
-
-
-def why_of_range(archive: Archive, typed: str, repo: str, folder: Path) -> Json:
-    if not (git := Git.around(folder)):
-        raise WrongPlaceError("A range needs a git checkout. Outside one, give the diff itself.")
-    return archive.why_diff(diffs.ask_of_range(git, typed, repo))
-
-
 class LocalArchive:
+    """Each method imports what it needs, since loading code is most of a command's time."""
+
     def search(self, query: str, limit: int) -> Json:
+        from archive.jumps.searching import search_or_jump
+        from archive.queries.records import search_record
+
         try:
             found = search_or_jump(query, limit=limit, close=True)
         except SearchError as error:
             raise ValidationError(str(error)) from error
-        return records.search_record(found, settings.ARCHIVE_BASE_URL)
+        return search_record(found, settings.ARCHIVE_BASE_URL)
 
     def show(self, target: str, page: int | None) -> Json:
+        from archive.rendering.transcript import shown_by_name
+
         return shown_by_name(target, page, settings.ARCHIVE_BASE_URL, whole=True)
 
     def why(self, question: Question) -> Json:
+        from archive.why.answer import answer
+        from archive.why.records import record_of
+
         return record_of(answer(question), settings.ARCHIVE_BASE_URL)
 
     def why_in_its_code(self, place: Place, repo: str) -> Json:
+        from archive.why.archived import ask_the_archive
+
         asked = ask_the_archive(place, repo)
         return asked.completed(self.why(asked.question))
 
     def why_diff(self, question: DiffQuestion) -> Json:
+        from archive.why.diff_answer import answer_diff
+        from archive.why.records import record_of_diff
+
         return record_of_diff(answer_diff(question), settings.ARCHIVE_BASE_URL)
 
     def history(self, repo: str, path: str, line: str, text: str, limit: int) -> Json:
+        from archive.queries.records import public_record
+
         repository = Repository.objects.named(repo)
         found = FileHistory(repository, path, files.lines_in(line), text.strip()) if repository else None
         if not found or not found.exists():
             raise ValidationError(f"The archive has nothing on {path} in {repo}.")
         rows = paging.newest_first(found.sources(), None, limit).rows
-        return {"results": [records.public_record(row, settings.ARCHIVE_BASE_URL) for row in rows]}
+        return {"results": [public_record(row, settings.ARCHIVE_BASE_URL) for row in rows]}
 
 
 class Site:
@@ -119,7 +108,9 @@ class Site:
         return self._ask("results", route, params={"line": line, "text": text, "limit": limit})
 
     def _ask(self, expected_key: str, route: str, **request: Any) -> Json:
-        import httpx  # Loading it would slow the answer from a local archive.
+        import httpx  # Loading these would slow the answer from a local archive.
+
+        from archive.sources.inputs import public_name
 
         name, user = public_name(self._url), settings.ARCHIVE_SERVER_USER
         login = (user, settings.ARCHIVE_SERVER_PASSWORD) if user else None

@@ -21,17 +21,13 @@ from archive.db.schema import ensure_schema
 from archive.git.program import GitError
 from archive.indexing import live
 from archive.models import Origin
-from archive.operations import indexes
-from archive.operations.importer import Summary
 from archive.operations.reporting import Reporter
-from archive.originals import NO_REPOSITORY, Form, SetAside
+from archive.originals import NO_REPOSITORY, SetAside
 from archive.text import display
-from archive.text.display import count_of
 from search.errors import UnavailableError
 
 FAILED, WRONG_CALL = 1, 2
 _MOST_NAMED = 5
-_FILES = {Form.BACKUP, Form.ATTACHMENT}
 _RESUME = "Nothing stored earlier is lost; fix the cause and run the same command again."
 
 
@@ -63,12 +59,6 @@ def user_name() -> str:
 def command_line(command: str, argument: str) -> str:
     """To be pasted into a shell."""
     return f"gitbox-archive {command} {'-- ' * argument.startswith('-')}{shlex.quote(argument)}"
-
-
-def _nouns_for(forms: set[Form]) -> tuple[str, str]:
-    if Form.GIT in forms:
-        return ("commit or tag", "commits and tags") if len(forms) == 1 else ("mail or commit", "mails and commits")
-    return ("mail or file", "mails and files") if forms & _FILES else ("mail or page", "mails and pages")
 
 
 class ArchiveCommand(BaseCommand, Reporter):
@@ -175,45 +165,6 @@ class ArchiveCommand(BaseCommand, Reporter):
     def tell_of_login(self) -> None:
         if private := Origin.objects.private().order_by("name")[:_MOST_NAMED]:
             self.tell(f"The site needs a login, as it shows {', '.join(origin.name for origin in private)}.")
-
-    def update_index(self) -> bool:
-        return indexes.update_index(self)
-
-    def report_import(self, summary: Summary, as_json: bool, dry_run: bool = False) -> None:
-        if as_json:
-            self.say_json(
-                {
-                    "read": summary.read,
-                    "new": summary.new,
-                    "duplicate": summary.duplicate,
-                    "set_aside": [{"input": problem.name, "reason": problem.reason} for problem in summary.set_aside],
-                    "held": [{"origin": held.origin.name, "count": held.count} for held in summary.held],
-                    "added": dict(sorted(summary.new_items.items())),
-                    "updated": summary.updated,
-                    "dry_run": dry_run,
-                }
-            )
-        else:
-            self.say(
-                f"Read {count_of(summary.read, *_nouns_for(summary.forms))}: {summary.new:,} new, "
-                f"{summary.duplicate:,} duplicate, {len(summary.set_aside):,} set aside."
-            )
-            if added := [
-                count_of(n, kind, "pushes" if kind == "push" else "") for kind, n in summary.new_items.items()
-            ]:
-                self.say(f"{'Would add' if dry_run else 'Added'} {', '.join(added)}.")
-            if summary.updated:
-                self.say(f"{'Would update' if dry_run else 'Updated'} {count_of(summary.updated, 'thread')}.")
-        for held in summary.held:
-            origin, verb = held.origin, "Would hold" if dry_run else "Held"
-            self.tell(f"{verb}: {count_of(held.count, 'original')} from {origin}: {origin.reason_for_holding}.")
-            if origin.state == Origin.State.HELD and not dry_run:
-                self.tell(f"  If anyone may read it: {command_line('publish', origin.name)}")
-        if any(held.origin.doubt for held in summary.held):
-            self.tell("To show private mail, with the whole site behind a login, add --private to that command.")
-        self.fail_if_any(summary.set_aside)
-        if summary.held:
-            raise SystemExit(FAILED)
 
     def fail_if_any(self, problems: Sequence[SetAside]) -> None:
         for problem in problems:

@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from archive.git.program import GitError
-from archive.management import archives
+from archive.management import asking_why
 from archive.management.archives import Archive
 from archive.rendering import answers
 from archive.rendering.why_markdown import diff_lines
@@ -73,7 +73,7 @@ def server_for(archive: Archive) -> MCPServer:
         Give repo as OWNER/NAME if no checkout's remotes name it.
         """
         with _as_reader():
-            found = archives.why_of_lines(
+            found = asking_why.why_of_lines(
                 archive, f"{file}:{f'{line}-{last_line or line}' if line else function}", repo
             )
             return _reply([*found["notes"], *why_lines(found)])
@@ -87,8 +87,8 @@ def server_for(archive: Archive) -> MCPServer:
         """
         with _as_reader():
             if range and not diff:
-                return _reply(diff_lines(archives.why_of_range(archive, range, repo, Path(folder))))
-            return _reply(diff_lines(archives.why_of_diff(archive, diff, repo)))
+                return _reply(diff_lines(asking_why.why_of_range(archive, range, repo, Path(folder))))
+            return _reply(diff_lines(asking_why.why_of_diff(archive, diff, repo)))
 
     @tool
     def history(

@@ -17,7 +17,7 @@ from archive.models.bookkeeping import (
 from archive.models.code import FirstRelease, PullCommit, SyncedRepository
 from archive.models.commits import Commit, Push
 from archive.models.counts import StoredCount
-from archive.models.items import Item, Repository
+from archive.models.items import Dated, Item, Repository
 from archive.models.lists import ListEntry, MailingList
 from archive.models.mail import Mail, MailThread
 from archive.models.meaning import Embedding, MeaningState, PendingEmbedding
@@ -47,7 +47,13 @@ from archive.models.outcomes import ThreadOutcome
 from archive.models.synced import GitHubBackup
 from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread, TicketLink
 
+ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
+# No two rows of these share an id: see `archive.store.ids`.
+KEYED_MODELS: tuple[type[Dated], ...] = (Thread, *ITEM_MODELS)
+
 __all__ = [
+    "ITEM_MODELS",
+    "KEYED_MODELS",
     "Alias",
     "Attachment",
     "BotRule",

@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from archive.git import clone
-from archive.models import Attachment, ItemSource, Origin, Redaction, SetAsideInput, StoredOriginal, SyncedRepository
+from archive.models import (
+    ITEM_MODELS,
+    Attachment,
+    ItemSource,
+    Origin,
+    Redaction,
+    SetAsideInput,
+    StoredOriginal,
+    SyncedRepository,
+)
 from archive.moderation.quotations import Quotations, text_of
 from archive.operations import uploads
 from archive.originals import Form, Hints, Original, UnreadableError
@@ -15,7 +24,6 @@ from archive.parsers.parse import parse
 from archive.queries.identifiers import Target
 from archive.sources import inputs
 from archive.store import item_sources
-from archive.store.changes import ITEM_MODELS
 
 _ENCODED = re.compile(rb"base64|quoted-printable|=\?|[\x80-\xff]", re.IGNORECASE)
 

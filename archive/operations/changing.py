@@ -14,6 +14,7 @@ from archive.db import versions
 from archive.db.locks import writing
 from archive.db.vacuum import vacuum
 from archive.models import (
+    KEYED_MODELS,
     Attachment,
     Embedding,
     GitHubBackup,
@@ -25,7 +26,6 @@ from archive.models import (
 from archive.operations import git_sync, github_sync
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
-from archive.store.changes import KEYED_MODELS
 from search.errors import UnavailableError
 
 _MODELS_WITH_TEXT: tuple[type[Model], ...] = (StoredOriginal, *KEYED_MODELS, MailThread, Embedding, Attachment)

@@ -13,6 +13,7 @@ from archive import workers
 from archive.db.locks import Lock, holding, writing
 from archive.indexing.background import BackgroundIndexer
 from archive.models import (
+    ITEM_MODELS,
     Attachment,
     CacheVersion,
     CommentListing,
@@ -38,10 +39,10 @@ from archive.operations.admission import Admission, Permission, arrival_of
 from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from archive.originals import SetAside
+from archive.parsers import PARSER_VERSION
 from archive.parsers.charsets import storable
-from archive.parsers.parse import PARSER_VERSION, Parsed, parse
+from archive.parsers.parse import Parsed, parse
 from archive.store import item_sources, repair
-from archive.store.changes import ITEM_MODELS
 from archive.store.counts import COUNTED_MODELS
 from archive.store.holding import holder_among, origins_of
 from archive.store.rederive import rederive

@@ -12,8 +12,6 @@ from archive.parsers.observations import CommentSeen, MailSeen, Observation
 from archive.parsers.origins import OriginSeen, origins_in, origins_of_mail
 from archive.parsers.wording import essence, short_digest
 
-# Raise this when a change makes stored originals yield something else: `status` then advises `rebuild`.
-PARSER_VERSION = 6
 PARSER_FAULT = "a fault in the parser; please report it"
 
 

@@ -7,13 +7,10 @@ from urllib.parse import unquote
 from django.db.models import Q, QuerySet
 
 from archive.fold import keys
-from archive.fold.copies import copy_of
-from archive.models import Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
+from archive.models import ITEM_MODELS, Alias, Comment, Commit, Event, Item, Mail, ParseRecord, Push, Repository, Thread
 from archive.parsers.github_names import COMMIT_URL, NUMBER, REPO, REPO_NAME, place_of
 from archive.parsers.jira_names import KEY
 from archive.queries import tickets
-from archive.store import item_sources
-from archive.store.changes import ITEM_MODELS
 
 Target = Thread | Item
 
@@ -49,6 +46,10 @@ def resolve(text: str, within: str | None = None) -> list[Target]:
 
 def by_message_id(message_id: str) -> list[Item]:
     """The mails with this ID, or the items that the notification with this ID told of."""
+    # These load every parser, which a search for anything else does not need.
+    from archive.fold.copies import copy_of
+    from archive.store import item_sources
+
     sources = ParseRecord.objects.filter(message=keys.mail_id(message_id)).values_list("source_id", flat=True)
     aliases = dict(Alias.objects.values_list("old", "new"))
     parsed = item_sources.parse_sources(sources[:MOST_CANDIDATES])

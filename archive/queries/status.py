@@ -38,7 +38,7 @@ from archive.models import (
 )
 from archive.models.synced import Synced
 from archive.originals import NO_REPOSITORY
-from archive.parsers.parse import PARSER_VERSION
+from archive.parsers import PARSER_VERSION
 from search.errors import UnavailableError
 
 # Up to this many documents Whoosh answers in good time. docs/performance.md has the measurements.

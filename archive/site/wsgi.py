@@ -1,9 +1,13 @@
 import gc
 import os
+import pkgutil
+from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
+
+from archive.web import views
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "archive.site.settings")
 application = get_wsgi_application()
@@ -13,5 +17,7 @@ dispatcher = import_string("archive.web.dispatcher.Dispatcher")(application)
 # Loads the views now, and not in the first request. All that is loaded lives as long as the process,
 # and a collection that went through it again would hold up a page for longer than the page takes.
 get_resolver().check()
+for module in pkgutil.iter_modules(views.__path__):
+    import_module(f"{views.__name__}.{module.name}")
 gc.freeze()
 gc.set_threshold(20_000)

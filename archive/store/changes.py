@@ -15,12 +15,12 @@ from archive.fold.pulls import picked_from
 from archive.fold.references import references_in
 from archive.fold.statements import commits_reverted, statements_in
 from archive.models import (
+    ITEM_MODELS,
     Attachment,
     Comment,
     Commit,
     CommitName,
     Embedding,
-    Event,
     FileActivity,
     Item,
     Link,
@@ -30,16 +30,11 @@ from archive.models import (
     Outbox,
     PendingEmbedding,
     Push,
-    Thread,
     Withheld,
 )
-from archive.models.items import Dated
 from archive.parsers.jira_names import place_of_key
 from archive.store.counts import CountChanges
 
-ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
-# No two rows of these share an id: see `archive.store.ids`.
-KEYED_MODELS: tuple[type[Dated], ...] = (Thread, *ITEM_MODELS)
 DETAILS: dict[type[Model], tuple[str, ...]] = {
     Link: ("item", "target", "relation", "comment_id", "commit_id", "mail_id"),
     FileActivity: ("item", "repository_id", "path", "old_path", "at", "comment_id", "commit_id"),

@@ -16,6 +16,7 @@ from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
 from archive.models import Comment, Event, Item, ItemSource, Mail, ParseRecord
 from archive.models.threads import ThreadItem
+from archive.parsers import PARSER_VERSION
 from archive.parsers.observations import (
     AttachmentSeen,
     CommentSeen,
@@ -26,7 +27,7 @@ from archive.parsers.observations import (
     PushSeen,
     ThreadSeen,
 )
-from archive.parsers.parse import PARSER_VERSION, Parsed
+from archive.parsers.parse import Parsed
 from archive.store import item_sources, rows
 from archive.store.changes import Changes
 from archive.store.ids import Ids, thread_key

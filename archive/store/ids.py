@@ -11,10 +11,9 @@ from typing import Any
 
 from archive.fold import keys
 from archive.fold.copies import Copy
-from archive.models import Thread
+from archive.models import KEYED_MODELS, Thread
 from archive.models.fields import numbered
 from archive.parsers.observations import AttachmentSeen, CommentSeen, EventSeen, MailSeen, ThreadSeen
-from archive.store.changes import KEYED_MODELS
 
 # A repository's id and a number.
 ThreadKey = tuple[int, int]

@@ -9,6 +9,8 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from archive.db import bulk
 from archive.db.locks import snapshot, writing
 from archive.models import (
+    ITEM_MODELS,
+    KEYED_MODELS,
     Commit,
     ItemSource,
     Label,
@@ -22,7 +24,7 @@ from archive.models import (
     ThreadOutcome,
     TicketLink,
 )
-from archive.store.changes import DETAILS, ITEM_MODELS, KEYED_MODELS
+from archive.store.changes import DETAILS
 from archive.store.counts import CountChanges
 from archive.store.derive import Earlier, derive
 from archive.store.rederive import forget

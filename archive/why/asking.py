@@ -15,8 +15,19 @@ from archive.git.blame import Blamed, Revision
 from archive.git.program import Git, GitError
 from archive.why import history
 from archive.why.history import Described, Origin
-from archive.why.places import Place, WrongPlaceError, function_around
-from archive.why.question import LONGEST_TEXT, MOST_CHANGES, MOST_LINES, MOST_NAMES, Line, Question, bare, digests_above
+from archive.why.places import LONGEST_TEXT, MOST_LINES, Place, WrongPlaceError, functions_in
+from archive.why.question import (
+    LONGEST_FUNCTION,
+    MOST_CHANGES,
+    MOST_NAMES,
+    Function,
+    Line,
+    Question,
+    bare,
+    digest_of,
+    digests_above,
+    is_telling,
+)
 
 _LARGEST_FILE = 20 * limits.MIB
 
@@ -88,7 +99,7 @@ def ask(code: Code, path: str, text: list[str], wanted: range, hidden: Collectio
     with ThreadPoolExecutor() as pool:
         renames = pool.submit(history.earlier_names, revision, path)
         blaming = pool.submit(history.origins, revision, path, wanted, len(text))
-        function = function_around(path, text, wanted)
+        function = _function_around(path, text, wanted)
         origins = [origin for number, origin in blaming.result().items() if number not in hidden]
         commits = _commits_behind(code, _with_a_history(revision.git, origins, notes), pool, notes)
     if not commits:
@@ -152,3 +163,14 @@ def _with_a_history(git: Git, origins: list[Origin], notes: list[str]) -> list[O
     if origins and not known:
         raise GitError(" ".join(notes))
     return known
+
+
+def _function_around(path: str, text: list[str], wanted: range) -> Function | None:
+    """The innermost that has the first of the lines."""
+    around = (one for one in functions_in(path, text) if wanted.start in one.lines)
+    if not (function := min(around, key=lambda one: len(one.lines), default=None)):
+        return None
+    counts = Counter(map(bare, text))
+    own = [text[number - 1] for number in function.lines[:LONGEST_FUNCTION]]
+    digests = [digest_of(line) if is_telling(line) and counts[bare(line)] == 1 else "" for line in own]
+    return Function(name=function.name[:LONGEST_TEXT], first_line=function.lines.start, lines=digests)

@@ -15,7 +15,8 @@ from archive.git.program import PLAIN_DIFF, Git, GitError, path_in
 from archive.parsers.charsets import decode
 from archive.parsers.dates import from_epoch
 from archive.parsers.diffs import files_in
-from archive.why.question import LONGEST_TEXT, MOST_NAMES, Change, Merge, bare, patch_id
+from archive.why.places import LONGEST_TEXT
+from archive.why.question import MOST_NAMES, Change, Merge, bare, patch_id
 
 # Git sees that code has moved only if it is shown enough of it.
 _LINES_AROUND, _LINES_MOVED = 20, 2

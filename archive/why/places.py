@@ -1,13 +1,14 @@
 """`FILE:LINE` and `FILE:FUNCTION`, and the lines that each means."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from archive.parsers.github_names import NUMBER
-from archive.why.question import LONGEST_FUNCTION, LONGEST_TEXT, MOST_LINES, Function, bare, digest_of, is_telling
 
+MOST_LINES = 500
+# Of a line, a path or a subject.
+LONGEST_TEXT = 1000
 FUNCTION = r"[^\W\d][\w$]*(?:(?:::~?|\.)[\w$]+)*"
 # As an editor, a compiler or GitHub writes it.
 _PLACE = re.compile(
@@ -85,14 +86,3 @@ def functions_in(path: str, text: list[str]) -> list[Span]:
         return []
     found = lizard.analyze_file.analyze_source_code(path, code).function_list
     return [Span(one.name, range(one.start_line, min(one.end_line, len(text)) + 1)) for one in found]
-
-
-def function_around(path: str, text: list[str], wanted: range) -> Function | None:
-    """The innermost that has the first of the lines."""
-    around = (one for one in functions_in(path, text) if wanted.start in one.lines)
-    if not (function := min(around, key=lambda one: len(one.lines), default=None)):
-        return None
-    counts = Counter(map(bare, text))
-    own = [text[number - 1] for number in function.lines[:LONGEST_FUNCTION]]
-    digests = [digest_of(line) if is_telling(line) and counts[bare(line)] == 1 else "" for line in own]
-    return Function(name=function.name[:LONGEST_TEXT], first_line=function.lines.start, lines=digests)

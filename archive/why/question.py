@@ -8,12 +8,12 @@ from pydantic import AwareDatetime, BaseModel, Field, StringConstraints, model_v
 
 from archive.parsers.github_names import SHA
 from archive.parsers.wording import short_digest
+from archive.why.places import LONGEST_TEXT, MOST_LINES
 
-MOST_LINES, MOST_CHANGES, MOST_NAMES = 500, 12, 20
+MOST_CHANGES, MOST_NAMES = 12, 20
 LONGEST_FUNCTION = 2000
 # Of a diff.
 MOST_FILES, MOST_LINES_OF_A_DIFF, MOST_COMMITS = 200, 10_000, 300
-LONGEST_TEXT = 1000
 # A line with fewer letters, such as `return 0;`, could be anywhere.
 SHORTEST_TELLING = 12
 LINES_ABOVE = 3

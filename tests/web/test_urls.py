@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 from django.urls import NoReverseMatch, URLResolver, get_resolver
+from django.utils.module_loading import import_string
 
 from archive.models import Mail, Repository
 from archive.originals import Hints
@@ -21,6 +22,12 @@ def routes(resolver, namespace=""):
 
 def test_every_route_has_a_name():
     assert [route for name, route in routes(get_resolver()) if not route.name and not name.startswith("admin:")] == []
+
+
+def test_every_route_names_a_view_that_exists():
+    named = [route.callback for _, route in routes(get_resolver()) if route.callback.__module__ == "archive.web.urls"]
+    assert len(named) > 50
+    assert all(callable(import_string(f"archive.web.views.{view.__qualname__}")) for view in named)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from archive.management.base import ArchiveCommand, matching, user_name
+from archive.management.base import matching, user_name
+from archive.management.importing import ImportingCommand
 from archive.moderation import publishing
 from archive.operations.admission import Held
 from archive.operations.importing import import_mail
@@ -12,7 +13,7 @@ from archive.parsers.mail.headers import LIST_ADDRESS
 from archive.text.display import count_of
 
 
-class Command(ArchiveCommand):
+class Command(ImportingCommand):
     help = (
         "Imports mail, backups of GitHub and saved pages, from files, folders, archives and URLs. It tells each format "
         "from its content, and holds back what is not known to be public. Importing something twice is harmless."

@@ -30,7 +30,7 @@ class Command(ArchiveCommand):
         if options["engine"] or options["meaning"] is None:
             self._reindex(options["engine"])
         else:
-            self.update_index()
+            indexes.update_index(self)
         finish_purges(self)
         if options["meaning"] is False:
             meaning.turn_off()

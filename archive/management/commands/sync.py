@@ -8,7 +8,8 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 from django.db import close_old_connections
 
-from archive.management.base import FAILED, WRONG_CALL, ArchiveCommand, matching
+from archive.management.base import FAILED, WRONG_CALL, matching
+from archive.management.importing import ImportingCommand
 from archive.models import GitHubBackup, SyncedList, SyncedRepository
 from archive.models.operations import LISTS, MONTH
 from archive.moderation.rechecking import recheck
@@ -29,7 +30,7 @@ def _wants_all(options: dict[str, Any]) -> bool:
     return bool(options["all"]) or not (options["lists"] or options["git"] or options["github"])
 
 
-class Command(ArchiveCommand):
+class Command(ImportingCommand):
     help = "Imports what is new on Pony Mail, in git or on GitHub. With nothing named: all that was synced before."
     gives_way = True
 

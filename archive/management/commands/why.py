@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from archive import limits
-from archive.management import archives
+from archive.management import archives, asking_why
 from archive.management.base import WRONG_CALL, ArchiveCommand, add_server_option, matching
 from archive.parsers.charsets import decode
 from archive.parsers.github_names import REPO
@@ -48,7 +48,7 @@ class Command(ArchiveCommand):
     def _ask(self, archive: archives.Archive, options: dict[str, Any]) -> archives.Json:
         repo = options["repo"] or ""
         if options["place"] is not None:
-            return archives.why_of_lines(archive, options["place"], repo)
+            return asking_why.why_of_lines(archive, options["place"], repo)
         if options["diff"] != "-":
-            return archives.why_of_range(archive, options["diff"], repo, Path.cwd())
-        return archives.why_of_diff(archive, decode(sys.stdin.buffer.read(2 * limits.DIFF_BYTES + 4)), repo)
+            return asking_why.why_of_range(archive, options["diff"], repo, Path.cwd())
+        return asking_why.why_of_diff(archive, decode(sys.stdin.buffer.read(2 * limits.DIFF_BYTES + 4)), repo)

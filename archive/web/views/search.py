@@ -6,7 +6,6 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from archive.jumps import destinations, lines
@@ -24,7 +23,6 @@ from search.pipeline import DEEPEST_RESULT, PAGE_SIZE
 from search.syntax import LONGEST_QUERY
 
 
-@csrf_exempt  # It changes nothing. The box posts only because a paste does not fit in a URL.
 @require_http_methods(["GET", "HEAD", "POST"])
 def search(request: HttpRequest) -> HttpResponse:
     asked = SearchForm.read(request.POST if request.method == "POST" else request.GET)

@@ -4,9 +4,9 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from archive.jumps.asking import ask_about
 from archive.jumps.lines import BlamedLine, BlamedLines, LinesOfCode
 from archive.models import Repository
 from archive.queries.clones import Clone
@@ -36,7 +36,8 @@ def lines(request: HttpRequest, repository: Repository) -> HttpResponse:
     try:
         if "commit" in request.GET:
             throttle.count_search(request)
-            asked = BlamedLines(repository, [BlamedLine(*line) for line in BlamedForm.read_each(request.GET)]).ask()
+            blamed = [BlamedLine(*line) for line in BlamedForm.read_each(request.GET)]
+            asked = ask_about(BlamedLines(repository, blamed))
         else:
             values, clone = WhyForm.read(request.GET), Clone.of(repository)
             place = Place.read(f"{values['path']}:{values['line']}")
@@ -44,7 +45,7 @@ def lines(request: HttpRequest, repository: Repository) -> HttpResponse:
                 return redirect(FileHistory(repository, place.file, place.lines))
             throttle.count_blame(request)
             context["ref"] = values["ref"] or clone.default.name
-            asked = LinesOfCode(repository, place, values["ref"]).ask()
+            asked = ask_about(LinesOfCode(repository, place, values["ref"]))
     except WrongPlaceError as error:
         return render(request, "archive/refusal.html", {"message": str(error)}, status=404)
     question, found = asked.question, answer(asked.question)
@@ -62,7 +63,6 @@ def lines(request: HttpRequest, repository: Repository) -> HttpResponse:
     return render(request, "archive/why.html", context)
 
 
-@csrf_exempt  # It changes nothing. The form posts only because a diff does not fit in a URL.
 @require_http_methods(["GET", "HEAD", "POST"])
 def diff(request: HttpRequest) -> HttpResponse:
     values = DiffForm.read(request.POST if request.method == "POST" else request.GET)
