@@ -11,7 +11,7 @@ from django.db import connection
 
 from archive.db import bulk
 from archive.fold.keys import hash_in, id_of
-from archive.models import CacheVersion
+from archive.models import CacheVersion, Commit, Item, RenderedThread
 
 # A removal, an alias or a rebuild may change any page.
 EVERYTHING = 0
@@ -21,6 +21,15 @@ ANYTHING = 1
 
 def of_thread(thread_id: int) -> int:
     return hash_in(thread_id)
+
+
+def of_item(row: Item) -> int:
+    """A text may name a commit by a short hash, so commits whose hashes begin alike share a version."""
+    return of_thread(row.item if isinstance(row, Commit) else row.conversation_id)
+
+
+def of_releases(repository_id: int) -> int:
+    return id_of("releases", repository_id)
 
 
 def of_repository(repository_id: int) -> int:
@@ -41,7 +50,14 @@ def change(scopes: Iterable[int] = ()) -> None:
 
 
 def change_everything() -> None:
+    """Stored pages go in the same transaction, since they may hold what is being purged."""
     change([EVERYTHING])
+    RenderedThread.objects.all().delete()
+
+
+def seconds_of(scopes: Iterable[int]) -> dict[int, int]:
+    """When each last changed, if it ever did."""
+    return {scope: second for some in bulk.batched(scopes, 1000) for scope, second, _ in read(some)}
 
 
 def read(scopes: list[int]) -> list[tuple[int, int, int]]:

@@ -23,6 +23,7 @@ from archive.jobs import tasks
 from archive.models import JobProgress, Outbox, UnfinishedPurge
 from archive.models.synced import Synced
 from archive.operations import git_sync, github_sync, sync, uploads
+from archive.operations.prerendering import Prerenderer
 from search.errors import UnavailableError
 
 logger = logging.getLogger(__name__)
@@ -58,6 +59,7 @@ def work(until_idle: bool) -> None:
     with holding(Lock.WORKER):
         _resume_killed_jobs()
         next_drain = next_retry = 0.0
+        prerenderer = Prerenderer()
         while True:
             if time.monotonic() >= next_retry:
                 _try_again()
@@ -74,6 +76,8 @@ def work(until_idle: bool) -> None:
             if time.monotonic() >= next_drain:
                 _drain_outbox()
                 next_drain = time.monotonic() + _SECONDS_BETWEEN_DRAINS
+            if prerenderer.render_some():
+                continue
             if until_idle:
                 return
             time.sleep(_POLL_SECONDS)

@@ -12,6 +12,7 @@ from archive.models.bookkeeping import (
     MailName,
     Outbox,
     ParseRecord,
+    RenderedThread,
     Withheld,
 )
 from archive.models.code import FirstRelease, PullCommit, SyncedRepository
@@ -97,6 +98,7 @@ __all__ = [
     "Push",
     "RebuildProgress",
     "Redaction",
+    "RenderedThread",
     "Repository",
     "SetAsideInput",
     "SourceOrigin",

@@ -1,6 +1,9 @@
 """Derived rows that are not items: what came from where, links, and the index's to-do list."""
 
+import zlib
+
 from django.db import models
+from django.utils.safestring import SafeString, mark_safe
 
 from archive.models.commits import Commit
 from archive.models.fields import BytewiseField, unchecked
@@ -144,6 +147,22 @@ class CacheVersion(Bookkeeping):
 
     class Meta:
         db_table = "archive_version"
+
+
+class RenderedThread(Bookkeeping):
+    """The first page of a thread, as an anonymous reader sees it. See `archive.operations.prerendering`."""
+
+    id = models.BigIntegerField(primary_key=True)
+    fingerprint = models.TextField()
+    # The second of the archive's last change before it was rendered, and the scopes of all that it shows.
+    as_of = models.BigIntegerField()
+    scopes = models.JSONField()
+    summary = models.TextField()
+    packed_html = models.BinaryField()
+
+    @property
+    def html(self) -> SafeString:
+        return mark_safe(zlib.decompress(self.packed_html).decode())
 
 
 class Outbox(Bookkeeping):

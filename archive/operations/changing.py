@@ -19,6 +19,7 @@ from archive.models import (
     Embedding,
     GitHubBackup,
     MailThread,
+    RenderedThread,
     StoredOriginal,
     SyncedRepository,
     UnfinishedPurge,
@@ -28,7 +29,14 @@ from archive.operations.indexes import update_index
 from archive.operations.reporting import SILENT, Reporter
 from search.errors import UnavailableError
 
-_MODELS_WITH_TEXT: tuple[type[Model], ...] = (StoredOriginal, *KEYED_MODELS, MailThread, Embedding, Attachment)
+_MODELS_WITH_TEXT: tuple[type[Model], ...] = (
+    StoredOriginal,
+    *KEYED_MODELS,
+    MailThread,
+    Embedding,
+    Attachment,
+    RenderedThread,
+)
 _NOT_YET = "The purge is not finished. The text is off the site, but still"
 _LATER = "The worker tries again, and so does the same command."
 

@@ -156,6 +156,8 @@ def _remember(history: History, synced: SyncedRepository, had_clone: bool) -> No
             synced.releases.filter(sha__any=(sha for sha, _, _ in stored - releases)).delete()
             rows = ((synced.id, *release) for release in releases - stored)
             bulk.insert_values(FirstRelease, ("synced_repository_id", "sha", "tag", "created"), rows)
+            if releases != stored:
+                versions.change([versions.of_releases(_repository_id(synced))])
         if has_news:
             repository = _repository_id(synced)
             versions.change([versions.of_repository(repository), versions.of_surroundings(repository)])

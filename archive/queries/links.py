@@ -1,6 +1,6 @@
 """Where references lead: into the archive when it has the target, and else to GitHub or Jira."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,12 +10,14 @@ from archive.fold import keys
 from archive.fold.references import Reference
 from archive.models import Alias, Commit, Repository, Thread
 from archive.parsers.github_names import GITHUB_URL
+from archive.parsers.jira_names import place_of_key
 from archive.queries import counts, tickets
 from archive.reversing import url_prefix
 from archive.text.display import shown_title
 
 # GitHub's own limit. A title is repeated in each link to it.
 _LONGEST_TITLE = 256
+_MOST_TICKETS = 500
 
 
 class Destination(NamedTuple):
@@ -36,6 +38,21 @@ def destinations(references: Iterable[Reference]) -> dict[Reference, Destination
         | _people(by_kind["person"])
         | _tickets(by_kind["ticket"])
     )
+
+
+def ids_named_by(references: Iterable[Reference]) -> Iterator[int]:
+    """Those of threads, tickets and families of commits, whether or not the archive has them."""
+    aliases = dict(Alias.objects.values_list("old", "new"))
+    names = []
+    for reference in references:
+        if reference.kind == "thread":
+            yield keys.thread_id(_repo(reference, aliases), int(reference.name))
+        elif reference.kind == "commit":
+            yield keys.commit_family_id(_repo(reference, aliases), reference.name)
+        elif reference.kind == "ticket":
+            names.append(reference.name)
+            yield keys.thread_id(*place_of_key(reference.name))
+    yield from (page.id for page in tickets.pages_of(names[:_MOST_TICKETS]).values())
 
 
 def _title(text: str) -> str:
@@ -96,7 +113,7 @@ def _people(references: set[Reference]) -> dict[Reference, Destination]:
 def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
     if not references:
         return {}
-    names = [ref.name for ref in references][:500]
+    names = [ref.name for ref in references][:_MOST_TICKETS]
     ours = {
         key: Destination(one.get_absolute_url(), _title(one.heading)) for key, one in tickets.pages_of(names).items()
     }

@@ -40,7 +40,8 @@ class Bodies:
                 if isinstance(item, Comment) and "://" in text:
                     linking.append(item)
         self._attachments = attachments.in_threads_of(linking)
-        self._destinations = links.destinations(chain.from_iterable(self._references.values()))
+        self.references = set(chain.from_iterable(self._references.values()))
+        self._destinations = links.destinations(self.references)
 
     def html(self, item: Item) -> SafeString:
         if item.id not in self._texts:

@@ -6,21 +6,15 @@ from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
-from django.conf import settings
-from django.template import engines
-
-import archive
 from archive.models import Commit, MailThread, Repository, Thread
 from archive.operations.changing import exports_folder
 from archive.queries.projects import Project, every_project
+from archive.rendering.fingerprint import fingerprint
 from archive.reports.scopes import Scope
 from archive.static_site.addresses import Address, address_of
 from archive.static_site.spellings import Spellings
 
 Conversation = Thread | Commit | MailThread
-
-# Those that change what a page says.
-_SETTINGS = ("ARCHIVE_NAME", "ARCHIVE_SHOW_REMOVED", "ARCHIVE_JIRA_URL", "ARCHIVE_GITHUB_URL")
 
 
 def _scopes() -> dict[str, Scope]:
@@ -79,9 +73,4 @@ class Site:
         """Of all that a page depends on, other than its queries."""
         members = [(url, scope.lists, scope.repositories) for url, scope in self.scopes.items()]
         names = sorted(self.spellings.numbers.items()), self.spellings.disputed
-        digest = blake2b(repr((members, names, [getattr(settings, name) for name in _SETTINGS])).encode())
-        for root in (Path(archive.__path__[0]), *map(Path, engines["jinja2"].template_dirs)):
-            for path in sorted(root.rglob("*.*")):
-                if path.suffix != ".pyc" and path.is_file():
-                    digest.update(path.read_bytes())
-        return digest.hexdigest()
+        return blake2b(repr((members, names, fingerprint())).encode()).hexdigest()

@@ -118,7 +118,7 @@ class Changes:
     def count(self, row: Item, step: int) -> None:
         """A row comes or goes: the counts and the search index have to follow."""
         self.counts.count(row, step)
-        self.scopes.add(versions.of_thread(row.conversation_id))
+        self.scopes.add(versions.of_item(row))
         if repository := getattr(row, "repository_id", None):
             self.scopes.add(versions.of_repository(repository))
             if isinstance(row, Commit | Push):

@@ -12,10 +12,14 @@ def base_url(request: HttpRequest) -> str:
     return str(settings.ARCHIVE_BASE_URL or f"{request.scheme}://{request.get_host()}")
 
 
+def may_remove(request: HttpRequest) -> bool:
+    return hasattr(request, "user") and request.user.has_perm("archive.add_redaction")
+
+
 def site(request: HttpRequest) -> dict[str, object]:
     return {
         "site_name": settings.ARCHIVE_NAME,
         "base_url": base_url(request),
-        "may_remove": hasattr(request, "user") and request.user.has_perm("archive.add_redaction"),
+        "may_remove": may_remove(request),
         "here": escape_uri_path(request.path),
     }
