@@ -91,9 +91,10 @@ def _names_for(options: dict[str, str], order: tuple[str, ...]) -> list[str] | N
     for name in order:
         if (value := options.get(name)) and (name, value) not in _DEFAULTS:
             if name == "q":
-                query = syntax.parse(value)
-                if not (isinstance(query, Qualifier) and query.name == "label"):
-                    return None
-                name, value = "label", always_masked(query.value).casefold()
+                match syntax.parse(value).clauses:
+                    case (Qualifier(name="label", value=label),):
+                        name, value = "label", always_masked(label).casefold()
+                    case _:
+                        return None
             names.append(f"{name}-{safe_name(value)}")
     return names

@@ -102,7 +102,7 @@ def test_names_jump(open_tab, site, exported):
     tab.goto("search/?q=<a:3@mail.example>")
     expect(tab.locator("h1")).to_have_text("Candle 3")
     assert len(search(tab, "#412")) == 2
-    assert search(tab, f"{SHA[:7]}ffff") == []
+    assert search(tab, f"{SHA[:7]}ffff") == search(tab, "candlestick") == []
 
 
 def test_an_old_name_leads_on_without_javascript(open_tab, site):

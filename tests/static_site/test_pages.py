@@ -54,7 +54,7 @@ def test_the_demo_has_every_kind_of_page_and_the_live_sites_words(export, client
     folders = ("projects/lantern", REPO, f"{REPO}/pulls/state-merged", f"lists/{DEV}", "users/priya-n", "search", pull)
     others = ("index.html", "sitemap.xml", f"{pull}.md", f"{pull}/feed.rss", f"{REPO}/feed.only-merges.atom")
     assert {*(f"{folder}/index.html" for folder in folders), *others} <= files.keys()
-    for part in ("/commit/", "/history/", "jira/browse/", "/activity/", "-q1/", "mail/"):
+    for part in ("/commit/", "/history/", "jira/browse/", "/activity/", "-q1/", "/label-client/", "mail/"):
         assert any(part in name for name in files), part
 
     def posts(found):
@@ -66,11 +66,11 @@ def test_the_demo_has_every_kind_of_page_and_the_live_sites_words(export, client
     )
     assert [entry.id for entry in ours] == [entry.id for entry in live] != []
     assert f"<loc>{BASE}/{pull}/</loc>".encode() in files["sitemap.xml"]
-    # Only a report's figures lose their links, which are searches.
+    # Only a report's figures lose their links, which are searches. The search page has a result's template.
     unlinked = [
         name for name, data in files.items() if name.endswith(".html") and re.search(rb"<a(?![^>]* href=)[ >]", data)
     ]
-    assert [name for name in unlinked if "/report/" not in name] == []
+    assert [name for name in unlinked if "/report/" not in name] == ["search/index.html"]
 
 
 def test_other_addresses_lead_to_the_page(export):

@@ -1,8 +1,11 @@
 // Ranks a static site's conversations. Pagefind wants every word, and people half remember.
 // So each word is searched for apart, and the scores are added up.
 
-const MOST_WORDS = 16;
-export const tuning = { window: 30, near: 1, rarity: 0.5, parts: 0.5, have: 0 };
+const MOST_WORDS = 16, MOST_CLOSE_MATCHES = 20;
+// These were fitted on the half of `benchmarks.static_site` that is marked for tuning.
+const PRESENCE_WEIGHT = 2, NEARNESS_WEIGHT = 8, NEAR_WORDS = 40;
+// A merge commit repeats its pull request's title, and people are looking for the discussion.
+const COMMIT_FACTOR = 0.8;
 
 export function wordsOf(text, stopwords) {
   const all = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}]+(?:(?:_+|(?<=\d)\.(?=\d))[\p{L}\p{N}]+)*/gu))];
@@ -12,32 +15,37 @@ export function wordsOf(text, stopwords) {
   return words.length > MOST_WORDS ? words.sort((a, b) => b.length - a.length).slice(0, MOST_WORDS) : words;
 }
 
-// Gives the matches, best first. Each has the places in its text of the words that it has.
+const partsOf = (word) => word.split("_").filter((part) => part.length > 1);
+
+// Gives the matches, best first. Each has the words that it has, and their places in its text.
 export async function ranked(pagefind, { words, phrases, filters }, conversations) {
-  const search = async (text) => (await pagefind.search(text, { filters })).results;
+  const search = async (text, within = filters) => (await pagefind.search(text, { filters: within })).results;
+  const idsOf = async (...query) => new Set((await search(...query)).map((result) => result.id));
+  // For a word that it lacks, Pagefind would give whatever has a shorter one that it starts with.
+  const having = async (word) => ((await search(`"${word}"`, {})).length ? search(word) : []);
+  const sought = [...new Set([...words, ...words.flatMap(partsOf)])].slice(0, MOST_WORDS);
   const matches = new Map();
-  const answers = await Promise.all(words.map(search));
-  answers.forEach((results, position) => {
-    const rarity = Math.log(1 + conversations / results.length);
+  const matchOf = (result) => matches.get(result.id) ?? matches.set(result.id, { result, score: 0, words: [], places: [] }).get(result.id);
+  (await Promise.all(sought.map(having))).forEach((results, position) => {
+    const [word, rarity] = [sought[position], Math.log(1 + conversations / results.length)];
     for (const result of results) {
-      if (!matches.has(result.id)) matches.set(result.id, { result, score: 0, words: [], places: [] });
-      const match = matches.get(result.id);
-      match.score += result.score * rarity ** tuning.rarity + tuning.have * rarity;
-      match.words.push(words[position]);
-      for (const place of result.words) match.places.push({ place, word: words[position], rarity });
+      const match = matchOf(result);
+      match.score += result.score + PRESENCE_WEIGHT * rarity;
+      match.words.push(word);
+      for (const place of result.words) match.places.push({ place, word, rarity });
     }
   });
-  let found = [...matches.values()];
-  if (!words.length) found = (await search(null)).map((result) => ({ result, score: 0, words: [], places: [] }));
-  for (const results of await Promise.all(phrases.map((phrase) => search(`"${phrase}"`)))) {
-    const having = new Set(results.map((result) => result.id));
-    found = found.filter((match) => having.has(match.result.id));
-  }
+  if (!words.length) (await search(null)).forEach(matchOf);
+  const [commits, ...withPhrases] = await Promise.all([idsOf(null, { kind: "commit" }), ...phrases.map((phrase) => idsOf(`"${phrase}"`))]);
+  const found = [...matches.values()].filter((match) => withPhrases.every((ids) => ids.has(match.result.id)));
   for (const match of found) {
+    match.lacks = words.filter((word) => !match.words.includes(word));
     match.places.sort((a, b) => a.place - b.place);
-    match.score += tuning.near * densest(match.places).worth;
+    match.score += NEARNESS_WEIGHT * densest(match.places).worth;
+    if (commits.has(match.result.id)) match.score *= COMMIT_FACTOR;
   }
-  return found.sort((a, b) => b.score - a.score);
+  let close = 0;
+  return found.sort((a, b) => b.score - a.score).filter((match) => !match.lacks.length || ++close <= MOST_CLOSE_MATCHES);
 }
 
 // The short run of text with the most of the rarest words: where it starts, and their rarity together.
@@ -52,7 +60,7 @@ export function densest(places) {
   };
   for (const last of places) {
     count(last, +1);
-    while (last.place - places[first].place > tuning.window) count(places[first++], -1);
+    while (last.place - places[first].place > NEAR_WORDS) count(places[first++], -1);
     if (worth > best.worth + 1e-9) best = { start: places[first].place, worth };
   }
   return best;

@@ -80,7 +80,7 @@ function row(url, badge, title, facts) {
   return item;
 }
 
-async function rowOf(match, words) {
+async function rowOf(match) {
   const page = await match.result.data();
   const url = urlOf(page.raw_url.slice(1));
   const item = row(url, (page.filters.state ?? page.filters.kind)[0], page.meta.title, page.meta.label ?? "");
@@ -95,7 +95,7 @@ async function rowOf(match, words) {
     const excerpt = element("span", {}, start > post.from ? "… " : "", ...shown, end < post.to ? "…" : "");
     item.lastChild.append(element("a", { className: "hit", href: `${url}#${post.anchor.id}` }, element("b", {}, post.anchor.text), " ", excerpt));
   }
-  const lacking = words.filter((word) => !match.words.includes(word)).flatMap((word) => [" ", element("s", {}, word)]);
+  const lacking = match.lacks.flatMap((word) => [" ", element("s", {}, word)]);
   if (lacking.length) item.lastChild.append(element("p", { className: "close" }, element("span", { className: "label" }, "Close match"), " Lacks", ...lacking));
   return item;
 }
@@ -110,12 +110,12 @@ async function search({ text, filters }) {
   const matches = isEmpty ? [] : await ranked(pagefind, { words, phrases, filters }, entry.languages.en.page_count);
   const showMore = async () => {
     more.hidden = true;
-    list.append(...(await Promise.all(matches.slice(list.children.length, list.children.length + PAGE_SIZE).map((match) => rowOf(match, words)))));
+    list.append(...(await Promise.all(matches.slice(list.children.length, list.children.length + PAGE_SIZE).map(rowOf))));
     more.hidden = list.children.length === matches.length;
   };
   more.addEventListener("click", showMore);
   await showMore();
-  const full = matches.filter((match) => match.words.length === words.length).length;
+  const full = matches.filter((match) => !match.lacks.length).length;
   const counts = [full && countOf(full, "conversation"), matches.length > full && countOf(matches.length - full, "close match", "close matches")];
   return counts.filter(Boolean).join(" and ") || "No results";
 }
