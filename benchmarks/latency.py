@@ -1,5 +1,6 @@
 """Times pages over HTTP. No request is conditional. A first visit has a parameter that no other request had."""
 
+import random
 import sqlite3
 import statistics
 import time
@@ -101,6 +102,23 @@ def rates_of_repeats(port: int, kinds: Mapping[str, Sequence[str]], rounds: int 
         for name, paths in kinds.items():
             _request(port, islice(cycle(paths), 100), timings[name] if number >= 0 else Timings())
     return {name: 1000 / statistics.mean(one.milliseconds) for name, one in timings.items()}
+
+
+def some_threads(database: Path, count: int) -> list[str]:
+    """Drawn at random."""
+    query = """SELECT '/' || name || '/' || replace(kind, 'issue', 'issues') || '/' || number
+        FROM archive_thread t JOIN archive_repository r ON r.id = repository_id ORDER BY t.id"""
+    with closing(sqlite3.connect(database)) as connection:
+        return random.Random(0).sample([row[0] for row in connection.execute(query)], count)
+
+
+def rate_with_readers(port: int, paths: Sequence[str], readers: int) -> float:
+    """Requests a second. Each path is asked for once."""
+    waiting, started = iter(paths), time.monotonic()
+    with ThreadPoolExecutor(readers) as pool:
+        errors = sum(one.errors for one in pool.map(lambda _: _request(port, waiting, Timings()), range(readers)))
+    assert not errors
+    return len(paths) / (time.monotonic() - started)
 
 
 def time_readers(port: int, repeated: Sequence[str], new: Sequence[str], readers: int, seconds: float) -> Timings:

@@ -6,8 +6,10 @@ python -m benchmarks.speed MBOX [--postgres URL] [--opensearch URL] [--hyperkitt
 import argparse
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import median
@@ -20,8 +22,9 @@ Rows = Iterator[tuple[str, str]]
 
 SMALL, MEDIUM, HYPERKITTY_MAILS = 20_000, 100_000, 4000
 READERS, READING_SECONDS = 32, 60
+FEW_READERS, THREADS = 8, 400
 TURNS = 3
-STAGES = ("small", "medium", "notmuch", "engines", "searches", "large", "readers", "pages", "large_whoosh")
+STAGES = ("small", "threads", "medium", "notmuch", "engines", "searches", "large", "readers", "pages", "large_whoosh")
 
 
 class Run:
@@ -46,6 +49,24 @@ class Run:
             mbox, count = self._first(HYPERKITTY_MAILS)
             theirs = HyperKitty(self.work / "hyperkitty", self.options.hyperkitty).load(mbox)
             yield f"Import {count:,}: HyperKitty on Whoosh", _theirs(count, theirs, rates)
+
+    def threads(self) -> Rows:
+        archive = Archive(self.work / "threads", "tantivy")
+        archive.run("import_mail", self._first(SMALL)[0])
+        paths = latency.some_threads(archive.folder / "archive.sqlite3", THREADS + 100)
+        shares = defaultdict[str, list[float]](list)
+        for when in ("after an import", "after the worker"):
+            if when == "after the worker":
+                archive.run("worker", "--once")
+            for _ in range(TURNS):
+                with archive.served() as server:
+                    rate = partial(latency.rate_with_readers, server.port, readers=FEW_READERS)
+                    rate(paths[THREADS:])  # Each process loads its templates.
+                    first, robots = rate(paths[:THREADS]), rate(["/robots.txt"] * 5 * THREADS)
+                    shares[f"First visits {when}"].append(first / robots)
+                    shares[f"Repeats {when}"].append(rate(paths[:THREADS] * 5) / robots)
+        for name, own in shares.items():
+            yield f"{name}, {FEW_READERS} readers", f"{median(own):.2f}x robots.txt"
 
     def medium(self) -> Rows:
         mbox, count = self._first(MEDIUM)

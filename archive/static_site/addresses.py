@@ -91,7 +91,7 @@ def _names_for(options: dict[str, str], order: tuple[str, ...]) -> list[str] | N
     for name in order:
         if (value := options.get(name)) and (name, value) not in _DEFAULTS:
             if name == "q":
-                match syntax.parse(value).clauses:
+                match syntax.parse(value).clauses if len(value) <= syntax.LONGEST_QUERY else ():
                     case (Qualifier(name="label", value=label),):
                         name, value = "label", always_masked(label).casefold()
                     case _:
