@@ -24,6 +24,8 @@ from archive.demo.letters import GitBox
 from benchmarks import fixes, relevance
 from benchmarks.processes import Archive, free_port, serving, size_of
 
+OLD_PULL = GitBox(relevance.REPOSITORY, 486, "", to="commits@bench.apache.org")
+
 
 class Browser:
     def __init__(self, folder: Path, port: int, tab: Page) -> None:
@@ -75,11 +77,12 @@ def speed(mbox: Path, work: Path) -> None:
         f"{mbox.name}: {files:,} files, {size_of(folder) / 1e6:.0f} MB; {first:.0f} s, and {index:.0f} s for the index"
     )
     print(f"  Peak of memory: {peak / 1e6:.0f} MB", flush=True)
-    pull = GitBox(relevance.REPOSITORY, 486, "", to="commits@bench.apache.org")
-    (work / "new.eml").write_bytes(pull.tell("2026-01-01", "sipa", "commented", "One more thought.", 9_000_000_000))
-    archive.run("import_mail", work / "new.eml")
-    second = export(archive, folder)[0]
-    print(f"  After one new comment: {second:.1f} s, {second / first:.1%} of the first", flush=True)
+    comments = {"a newcomer": "newcomer", "the busiest person, whose pages all shift": "sipa"}
+    for number, (who, login) in enumerate(comments.items(), 9_000_000_000):
+        (work / "new.eml").write_bytes(OLD_PULL.tell("2026-01-01", login, "commented", f"From {login}.", number))
+        archive.run("import_mail", work / "new.eml")
+        second = export(archive, folder)[0]
+        print(f"  After a comment by {who}: {second:.1f} s, {second / first:.1%} of the first", flush=True)
     with browsing(folder) as browser:
         sizes = [browser.bytes_loaded() for case in relevance.written_cases()[::4] if browser.search(case["query"])]
     print(f"  A search loads {statistics.median(sizes) / 1e3:.0f} kB at the median, and at most {max(sizes) / 1e3:.0f}")

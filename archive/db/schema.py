@@ -40,7 +40,8 @@ def create_tables() -> None:
     """
     recorder = MigrationRecorder(connection)
     with connection.schema_editor() as editor:
-        for model in (recorder.Migration, *apps.get_models()):
+        editor.create_model(recorder.Migration)
+        for model in apps.get_models():
             if not model._meta.proxy:
                 editor.create_model(model)
     applied = sorted(MigrationLoader(None).disk_migrations)

@@ -154,19 +154,18 @@ class _Run:
             self.folder.add(dict.fromkeys(earlier[1]))
             return
         shutil.rmtree(scratch := self.site.cache_folder / "search", ignore_errors=True)
-        write = partial(search_index.write_documents, self.site, scratch)
-        jumps, checksums = list[search_index.Jump](), dict[str, int]()
+        index, checksums = search_index.SearchIndex(scratch), dict[str, int]()
         with self.reporter.progress("Building the search index", len(self.ids)) as advance:
-            for found in self._map(write, self.ids, _DOCUMENTS_AT_ONCE):
-                jumps += found
-                advance(_DOCUMENTS_AT_ONCE)
+            for documents in self._map(partial(search_index.documents_of, self.site), self.ids, _DOCUMENTS_AT_ONCE):
+                for document in documents:
+                    index.add(document)
+                advance(len(documents))
             _refuse_if_private()
             if self.pool:
                 self.pool.shutdown()  # Pagefind needs the memory.
-            for files in (search_index.jump_tables(jumps), search_index.index_files(scratch) if self.ids else ()):
-                for batch in batched(files, 100):
-                    self.folder.add(dict(batch))
-                    checksums |= pages.checksums_of(dict(batch))
+            for files in map(dict, batched(index.files(), 100)):
+                self.folder.add({**files})
+                checksums |= pages.checksums_of(files)
         shutil.rmtree(scratch, ignore_errors=True)
         self.cache.set("search", (self.version, checksums))
 

@@ -19,7 +19,9 @@ from archive.static_site.site import Conversation, Site
 from archive.text import prose
 from archive.text.display import shown, start_of
 
-SCRIPT = "search/pagefind/pagefind.js"
+SCRIPT = "search/pagefind-1/pagefind.js"
+# Pagefind holds about 400 bytes of memory for each.
+_WORDS_IN_A_PART = 1_650_000
 # Of one comment or mail. What goes on for longer is a log.
 _LONGEST_TEXT = 10_000
 # Pagefind also writes search boxes of its own, which the site does not use.
@@ -41,9 +43,16 @@ class Jump(NamedTuple):
     title: str
 
 
-def write_documents(site: Site, scratch: Path, ids: list[int]) -> list[Jump]:
+class Document(NamedTuple):
     """Pagefind reads HTML. It gets a page for each conversation, with only what people wrote there themselves."""
-    jumps = []
+
+    file: str
+    html: str
+    jumps: list[Jump]
+
+
+def documents_of(site: Site, ids: list[int]) -> list[Document]:
+    documents = []
     with as_static(site):
         conversations, posts = activity.conversations(ids), _posts_in(ids)
         project_of = {
@@ -57,25 +66,49 @@ def write_documents(site: Site, scratch: Path, ids: list[int]) -> list[Jump]:
             filters |= {("project", project_of[member]) for member in filters & project_of.keys()}
             label = str(row) if not isinstance(row, MailThread) else ", ".join(row.lists)
             context = {"row": row, "label": label, "filters": sorted(filters), "posts": posts[row.id]}
-            (scratch / file).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / file).write_text(render_to_string("archive/static_site/indexed.html", context), "utf-8")
-            jumps += [Jump(name, file.removesuffix("index.html"), label, shown(row.heading)) for name in _names_of(row)]
-    return jumps
+            jumps = [Jump(name, file.removesuffix("index.html"), label, shown(row.heading)) for name in _names_of(row)]
+            documents.append(Document(file, render_to_string("archive/static_site/indexed.html", context), jumps))
+    return documents
 
 
-def index_files(scratch: Path) -> Iterator[tuple[str, bytes]]:
-    """Runs Pagefind on the documents."""
-    output = scratch / "search" / "pagefind"
-    command = [pagefind_bin.get_executable(), "--site", scratch, "--output-path", output, "--silent"]
+class SearchIndex:
+    """A large one is built in parts, which the browser searches together."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._jumps: list[Jump] = []
+        self._conversations = self._parts = self._room = 0
+
+    def add(self, document: Document) -> None:
+        if self._room <= 0:
+            self._parts, self._room = self._parts + 1, _WORDS_IN_A_PART
+        path = self._scratch / str(self._parts) / document.file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(document.html, "utf-8")
+        self._jumps += document.jumps
+        self._conversations += 1
+        self._room -= len(document.html.split())
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        yield "search/index.json", json.dumps({"parts": self._parts, "conversations": self._conversations}).encode()
+        yield from _jump_tables(self._jumps)
+        for part in range(1, self._parts + 1):
+            output = _run_pagefind(self._scratch / str(part))
+            for path in sorted(path for pattern in _USED for path in output.glob(pattern)):
+                yield f"search/pagefind-{part}/{path.relative_to(output).as_posix()}", path.read_bytes()
+
+
+def _run_pagefind(documents: Path) -> Path:
+    output = documents.with_suffix(".pagefind")
+    command = [pagefind_bin.get_executable(), "--site", documents, "--output-path", output, "--silent"]
     # In its own folder, since Pagefind obeys a pagefind.yml wherever it is started.
-    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False)
+    done = subprocess.run(command, cwd=documents, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         raise ValidationError(f"Pagefind could not build the search index: {done.stderr.strip() or done.returncode}")
-    for path in sorted(path for pattern in _USED for path in output.glob(pattern)):
-        yield path.relative_to(scratch).as_posix(), path.read_bytes()
+    return output
 
 
-def jump_tables(jumps: Iterable[Jump]) -> Iterator[tuple[str, bytes]]:
+def _jump_tables(jumps: Iterable[Jump]) -> Iterator[tuple[str, bytes]]:
     """One for each last character of a name, so that a search loads a sixteenth of them."""
     tables: dict[str, list[Jump]] = {digit: [] for digit in "0123456789abcdef"}
     for jump in sorted(jumps):

@@ -17,9 +17,8 @@ from archive.parsers.github_names import SHA
 from archive.text.allowance import fair_share
 from archive.text.display import always_masked
 from archive.why.asking import Code
-from archive.why.places import WrongPlaceError
+from archive.why.places import LONGEST_TEXT, WrongPlaceError
 from archive.why.question import (
-    LONGEST_TEXT,
     MOST_COMMITS,
     MOST_FILES,
     MOST_LINES_OF_A_DIFF,

@@ -13,6 +13,16 @@ from benchmarks.processes import free_port, is_listening
 from tests.helpers import HUNK, REPO, Installation, human, mbox_of, wait_until
 
 SHA = "ab12cd34" * 5
+IN_SMALL_PARTS = """
+import django, os
+os.environ["DJANGO_SETTINGS_MODULE"] = "archive.site.settings"
+django.setup()
+from archive.management.cli import main
+from archive.static_site import search_index
+
+search_index._WORDS_IN_A_PART = 1500
+main()
+"""
 KILN = GitBox("apache/incubator-kiln", 412, "Glaze <b>twice</b>", to="commits@kiln.apache.org")
 
 
@@ -27,7 +37,9 @@ def exported(browser, tmp_path_factory):
     )
     archive.run("import_mail", "-", input=mbox_of(*story.originals(), *ticket.originals(), *mails))
     archive.run("alias", KILN.repo, "apache/kiln")
-    archive.run("export_site", folder := tmp_path_factory.mktemp("host") / "old mail")
+    in_parts = Installation(archive.environment, (sys.executable, "-c", IN_SMALL_PARTS))
+    in_parts.run("export_site", folder := tmp_path_factory.mktemp("host") / "old mail")
+    assert (folder / "search/pagefind-2").is_dir()
     return folder
 
 

@@ -1,33 +1,36 @@
 // Ranks a static site's conversations. Pagefind wants every word, and people half remember.
 // So each word is searched for apart, and the scores are added up.
 
-const MOST_WORDS = 16, MOST_CLOSE_MATCHES = 20;
+const MOST_CLOSE_MATCHES = 20;
 // These were fitted on the half of `benchmarks.static_site` that is marked for tuning.
 const PRESENCE_WEIGHT = 2, NEARNESS_WEIGHT = 8, NEAR_WORDS = 40;
 // A merge commit repeats its pull request's title, and people are looking for the discussion.
 const COMMIT_FACTOR = 0.8;
 
-export function wordsOf(text, stopwords) {
+// Each word costs a download of about 30 kB from each part of the index.
+const mostWords = ({ parts }) => Math.max(6, Math.ceil(16 / parts));
+
+export function wordsOf(text, stopwords, index) {
   const all = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}]+(?:(?:_+|(?<=\d)\.(?=\d))[\p{L}\p{N}]+)*/gu))];
   const telling = all.filter((word) => !stopwords.has(word) && word.length > 1);
   const words = telling.length ? telling : all;
   // Of a long paste, the long words are the rare ones.
-  return words.length > MOST_WORDS ? words.sort((a, b) => b.length - a.length).slice(0, MOST_WORDS) : words;
+  return words.length > mostWords(index) ? words.sort((a, b) => b.length - a.length).slice(0, mostWords(index)) : words;
 }
 
 const partsOf = (word) => word.split("_").filter((part) => part.length > 1);
 
 // Gives the matches, best first. Each has the words that it has, and their places in its text.
-export async function ranked(pagefind, { words, phrases, filters }, conversations) {
+export async function ranked(pagefind, { words, phrases, filters }, index) {
   const search = async (text, within = filters) => (await pagefind.search(text, { filters: within })).results;
   const idsOf = async (...query) => new Set((await search(...query)).map((result) => result.id));
   // For a word that it lacks, Pagefind would give whatever has a shorter one that it starts with.
   const having = async (word) => ((await search(`"${word}"`, {})).length ? search(word) : []);
-  const sought = [...new Set([...words, ...words.flatMap(partsOf)])].slice(0, MOST_WORDS);
+  const sought = [...new Set([...words, ...words.flatMap(partsOf)])].slice(0, mostWords(index));
   const matches = new Map();
   const matchOf = (result) => matches.get(result.id) ?? matches.set(result.id, { result, score: 0, words: [], places: [] }).get(result.id);
   (await Promise.all(sought.map(having))).forEach((results, position) => {
-    const [word, rarity] = [sought[position], Math.log(1 + conversations / results.length)];
+    const [word, rarity] = [sought[position], Math.log(1 + index.conversations / results.length)];
     for (const result of results) {
       const match = matchOf(result);
       match.score += result.score + PRESENCE_WEIGHT * rarity;

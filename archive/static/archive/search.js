@@ -101,13 +101,14 @@ async function rowOf(match) {
 }
 
 async function search({ text, filters }) {
-  if (!repositories.length && !(await fetch(urlOf("search/pagefind/pagefind.js"), { method: "HEAD" })).ok) return "No results";
-  const pagefind = await import(urlOf("search/pagefind/pagefind.js"));
-  const entry = await (await fetch(urlOf("search/pagefind/pagefind-entry.json"))).json();
-  const words = wordsOf(text, new Set(form.dataset.stopwords.split(" ")));
+  const index = await (await fetch(urlOf("search/index.json"))).json();
+  if (!index.parts) return "No results";
+  const pagefind = await import(urlOf("search/pagefind-1/pagefind.js"));
+  for (let part = 2; part <= index.parts; part++) await pagefind.mergeIndex(urlOf(`search/pagefind-${part}/`));
+  const words = wordsOf(text, new Set(form.dataset.stopwords.split(" ")), index);
   const phrases = text.includes("\n") ? [] : [...text.matchAll(/"([^"]*\w[^"]*)"/g)].map((found) => found[1]);
   const isEmpty = !words.length && (text || !Object.keys(filters).length);
-  const matches = isEmpty ? [] : await ranked(pagefind, { words, phrases, filters }, entry.languages.en.page_count);
+  const matches = isEmpty ? [] : await ranked(pagefind, { words, phrases, filters }, index);
   const showMore = async () => {
     more.hidden = true;
     list.append(...(await Promise.all(matches.slice(list.children.length, list.children.length + PAGE_SIZE).map(rowOf))));
