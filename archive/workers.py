@@ -85,6 +85,12 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(700_000, 5, 5)
 
 
+def collect_garbage_as_the_site_does() -> None:
+    """Pages leave cycles behind. But all that is loaded lives as long as the process, and need not be searched."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+
+
 def _supervise(pickled: bytes) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()

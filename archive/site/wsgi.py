@@ -1,4 +1,3 @@
-import gc
 import os
 import pkgutil
 from importlib import import_module
@@ -7,6 +6,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
+from archive import workers
 from archive.web import views
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "archive.site.settings")
@@ -14,10 +14,8 @@ application = get_wsgi_application()
 # For `serve`. Its module can be imported only once Django is set up.
 dispatcher = import_string("archive.web.dispatcher.Dispatcher")(application)
 
-# Loads the views now, and not in the first request. All that is loaded lives as long as the process,
-# and a collection that went through it again would hold up a page for longer than the page takes.
+# Loads the views now, and not in the first request.
 get_resolver().check()
 for module in pkgutil.iter_modules(views.__path__):
     import_module(f"{views.__name__}.{module.name}")
-gc.freeze()
-gc.set_threshold(20_000)
+workers.collect_garbage_as_the_site_does()

@@ -192,4 +192,5 @@ def _export_pages(site: bytes, addresses: list[Address]) -> list[pages.Exported 
 @lru_cache(maxsize=1)
 def _pages_of(site: bytes) -> pages.Pages:
     """One for each process."""
+    workers.collect_garbage_as_the_site_does()
     return pages.Pages(pickle.loads(site))

@@ -5,6 +5,7 @@ kept with a digest of its rows. While all give the same rows again, the page is 
 """
 
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
@@ -17,7 +18,7 @@ from archive.models import CacheVersion
 # The digest of the rows, by the SQL and its pickled parameters.
 Queries = dict[tuple[str, bytes], bytes]
 
-_MOST_REMEMBERED = 20_000
+_MOST_REMEMBERED = 10_000
 
 
 class QueryRecorder:
@@ -32,7 +33,7 @@ class QueryRecorder:
         def record(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
             # Versions change with every import, and only a header shows them.
             if sql.lstrip("( ").upper().startswith(("SELECT", "WITH")) and CacheVersion._meta.db_table not in sql:
-                key = sql, pickle.dumps(params)
+                key = sys.intern(sql), pickle.dumps(params)
                 # Taken first, so that rows which change meanwhile are seen as changed by the next export.
                 if key not in self._digests:
                     execute(sql, params, many, context)
