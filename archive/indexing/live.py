@@ -85,7 +85,7 @@ def is_lost() -> bool:
 
 def _tried(index: Engine, deadline: Deadline) -> int:
     """Its size, after a search: an engine reads some of its files only then."""
-    index.search(Either(tuple(Term(field, "test") for field in TEXT_FIELDS)), Order.RELEVANCE, 1, deadline)
+    index.search([Either(tuple(Term(field, "test") for field in TEXT_FIELDS))], Order.RELEVANCE, 1, deadline)
     return index.size(deadline)
 
 

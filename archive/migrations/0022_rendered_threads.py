@@ -1,3 +1,4 @@
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -11,6 +12,7 @@ class Migration(migrations.Migration):
             name="RenderedThread",
             fields=[
                 ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 ("fingerprint", models.TextField()),
                 ("as_of", models.BigIntegerField()),
                 ("scopes", models.JSONField()),

@@ -3,6 +3,7 @@
 import zlib
 
 from django.db import models
+from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
 from archive.models.commits import Commit
@@ -153,6 +154,7 @@ class RenderedThread(Bookkeeping):
     """The first page of a thread, as an anonymous reader sees it. See `archive.operations.prerendering`."""
 
     id = models.BigIntegerField(primary_key=True)
+    created = models.DateTimeField(default=timezone.now)
     fingerprint = models.TextField()
     # The second of the archive's last change before it was rendered, and the scopes of all that it shows.
     as_of = models.BigIntegerField()

@@ -1,13 +1,13 @@
 """A thread's page, from its title to its side column. The worker renders the newest ahead of their readers."""
 
-import time
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
 from archive.db import versions
@@ -24,8 +24,8 @@ from archive.text.display import is_masking, shown, start_of
 
 _MOST_EDITS_SHOWN = 20
 _LONGEST_SUMMARY = 400
-# New related threads and people's pages have no scope. After this many seconds, any change at all counts.
-_LONGEST_LAG = 24 * 3600
+# For what has no scope: which threads are related, and which people have a page.
+_LONGEST_KEPT = timedelta(days=1)
 
 
 class Options(NamedTuple):
@@ -130,11 +130,10 @@ def stored_content(thread: Thread, options: Options) -> RenderedThread | None:
 
 
 def still_current(rows: list[RenderedThread]) -> list[RenderedThread]:
-    rows = [row for row in rows if row.fingerprint == fingerprint()]
-    long_ago = time.time() - _LONGEST_LAG
-    scopes = {row: row.scopes if row.as_of > long_ago else [versions.ANYTHING] for row in rows}
-    changed = versions.seconds_of(set().union(*scopes.values()))
-    return [row for row in rows if all(changed.get(scope, 0) <= row.as_of for scope in scopes[row])]
+    ours, long_ago = fingerprint(), timezone.now() - _LONGEST_KEPT
+    rows = [row for row in rows if row.fingerprint == ours and row.created > long_ago]
+    changed = versions.seconds_of({scope for row in rows for scope in row.scopes})
+    return [row for row in rows if all(changed.get(scope, 0) <= row.as_of for scope in row.scopes)]
 
 
 def _start_of(description: Comment) -> str:

@@ -11,7 +11,9 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, ValidationError
+from django.template.loader import render_to_string
 from filelock import FileLock, Timeout
 
 from archive import workers
@@ -112,6 +114,9 @@ class _Run:
                 stack.callback(self.pool.shutdown, cancel_futures=True)
             # GitHub Pages would otherwise turn each Markdown file into a page, with the HTML that users typed.
             self.folder.add({".nojekyll": b""})
+            # Without this, some hosts answer every address with the home page.
+            context = {"site_name": settings.ARCHIVE_NAME, "base_url": self.site.base_url}
+            self.folder.add({"404.html": render_to_string("archive/static_site/not_found.html", context).encode()})
             self._write_pages()
             self._write_search_index()
         self.folder.finish()

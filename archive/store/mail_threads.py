@@ -35,7 +35,8 @@ def thread_mail(changes: Changes, notifications: set[int]) -> None:
         taken.add(thread.id)
         for row in rows:
             _place(row, thread.id, row is rows[0], changes)
-    changes.scopes.update(versions.of_thread(thread.about_id) for thread in threads if thread.about_id)
+    was_about = MailThread.objects.filter(id__any=stale).values_list("about_id", flat=True)
+    changes.scopes.update(map(versions.of_thread, filter(None, (*was_about, *(one.about_id for one in threads)))))
     bulk.replace(MailThread, stale | {thread.id for thread in threads}, threads)
 
 

@@ -166,6 +166,7 @@ def add_repositories(names: Iterable[str]) -> set[int]:
     respelled = {key for key, name in stored.items() if spellings[key] < name}
     for key in respelled:
         Repository.objects.filter(id=key).update(name=spellings[key])
+        versions.change_everything()
     return respelled
 
 

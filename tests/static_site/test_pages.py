@@ -52,7 +52,14 @@ def test_the_demo_has_every_kind_of_page_and_the_live_sites_words(export, client
     files = export()
     pull = f"{REPO}/pull/412"
     folders = ("projects/lantern", REPO, f"{REPO}/pulls/state-merged", f"lists/{DEV}", "users/priya-n", "search", pull)
-    others = ("index.html", "sitemap.xml", f"{pull}.md", f"{pull}/feed.rss", f"{REPO}/feed.only-merges.atom")
+    others = (
+        "index.html",
+        "404.html",
+        "sitemap.xml",
+        f"{pull}.md",
+        f"{pull}/feed.rss",
+        f"{REPO}/feed.only-merges.atom",
+    )
     assert {*(f"{folder}/index.html" for folder in folders), *others} <= files.keys()
     for part in ("/commit/", "/history/", "jira/browse/", "/activity/", "-q1/", "/label-client/", "mail/"):
         assert any(part in name for name in files), part

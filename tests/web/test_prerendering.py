@@ -1,10 +1,11 @@
 """A thread that the worker has rendered gives the page that the reader would have got anyway."""
 
 import random
-import time
+from datetime import timedelta
 
 import pytest
 from django.http import HttpRequest
+from django.utils import timezone
 
 from archive.demo import backup, discussion, story, ticket
 from archive.demo.letters import GitBox
@@ -14,7 +15,7 @@ from archive.operations.prerendering import Prerenderer
 from archive.rendering import threads
 from archive.rendering.threads import Options, ThreadContent, stored_content
 from tests.checkouts import AFTER, MERGED, OPENED
-from tests.helpers import JITTER, PULL, REPO, command, load
+from tests.helpers import JITTER, PULL, REPO, command, human, load
 
 SEVEN = f"/{REPO}/pull/7"
 
@@ -81,15 +82,34 @@ def test_a_release_shows_at_once(db, client, checkout):
     assert "first released in v1.0" in client.get(SEVEN).text
 
 
-def test_after_a_day_any_change_renews_a_page(demo, monkeypatch):
+def test_after_a_day_a_page_is_rendered_afresh(demo):
     prerender()
-    tomorrow = time.time() + 25 * 3600
-    monkeypatch.setattr(time, "time", lambda: tomorrow)
-    assert 412 in stored_numbers()
-    load(GitBox("apache/beacon", 1, "Elsewhere").tell("2025-01-01", "gwen", "opened", "Unrelated"))
+    RenderedThread.objects.update(created=timezone.now() - timedelta(hours=25))
     assert not stored_numbers()
     prerender()
     assert 412 in stored_numbers()
+
+
+def test_a_better_spelling_of_the_repository_renews_its_pages(db):
+    load(PULL.tell("2024-01-01", "mira", "opened", "Soot"))
+    prerender()
+    load(GitBox("apache/Lantern", 8, "Sweep").tell("2024-01-02", "ada", "opened", "Dusty"))
+    assert not stored_numbers()
+
+
+def test_replies_that_move_to_another_thread_leave_its_page(db, client):
+    other = GitBox(REPO, 8, "Sweep the soot")
+    load(
+        PULL.tell("2024-01-02", "mira", "opened", "Soot", Message_ID="<seven@mail.example>"),
+        other.tell("2024-01-01", "ada", "opened", "Dusty", Message_ID="<eight@mail.example>"),
+        human(
+            "2024-01-04", "Re: Soot", "Use a brush", In_Reply_To="<seven@mail.example>", Message_ID="<b@mail.example>"
+        ),
+    )
+    prerender()
+    assert "Use a brush" in client.get(SEVEN).text
+    load(human("2024-01-03", "Re: Soot", "Or a rag", References="<b@mail.example> <eight@mail.example>"))
+    assert ["Use a brush" in client.get(url).text for url in (SEVEN, f"/{REPO}/pull/8")] == [False, True]
 
 
 def test_it_holds_no_address_and_is_not_given_to_who_may_see_them(db, client, admin_client):
