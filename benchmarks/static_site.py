@@ -9,12 +9,13 @@ Both need Chromium.
 import argparse
 import re
 import shutil
+import sqlite3
 import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlencode, urlsplit
 
@@ -24,7 +25,8 @@ from archive.demo.letters import GitBox
 from benchmarks import fixes, relevance
 from benchmarks.processes import Archive, free_port, serving, size_of
 
-OLD_PULL = GitBox(relevance.REPOSITORY, 486, "", to="commits@bench.apache.org")
+_NEWEST_PULL = """SELECT name, number, replace(at, ' ', 'T') FROM archive_thread
+JOIN archive_repository r ON r.id = repository_id WHERE kind = 'pull' ORDER BY created DESC LIMIT 1"""
 
 
 class Browser:
@@ -77,12 +79,19 @@ def speed(mbox: Path, work: Path) -> None:
         f"{mbox.name}: {files:,} files, {size_of(folder) / 1e6:.0f} MB; {first:.0f} s, and {index:.0f} s for the index"
     )
     print(f"  Peak of memory: {peak / 1e6:.0f} MB", flush=True)
-    comments = {"a newcomer": "newcomer", "the busiest person, whose pages all shift": "sipa"}
-    for number, (who, login) in enumerate(comments.items(), 9_000_000_000):
-        (work / "new.eml").write_bytes(OLD_PULL.tell("2026-01-01", login, "commented", f"From {login}.", number))
+    with closing(sqlite3.connect(archive.folder / "archive.sqlite3")) as database:
+        repo, number, last = database.execute(_NEWEST_PULL).fetchone()
+    # The second changes the reports of ten years, and adds a month and a quarter to every page that lists those.
+    comments = {
+        "the newest pull request": (repo, number, last),
+        "an old one, in a new quarter": (relevance.REPOSITORY, 486, "2026-12-01"),
+    }
+    for key, (where, (repo, number, when)) in enumerate(comments.items(), 9_000_000_000):
+        pull = GitBox(repo, number, "", to="commits@bench.apache.org")
+        (work / "new.eml").write_bytes(pull.tell(when, "sipa", "commented", f"One more on {where}.", key))
         archive.run("import_mail", work / "new.eml")
         second = export(archive, folder)[0]
-        print(f"  After a comment by {who}: {second:.1f} s, {second / first:.1%} of the first", flush=True)
+        print(f"  After a comment on {where}: {second:.1f} s, {second / first:.1%} of the first", flush=True)
     with browsing(folder) as browser:
         sizes = [browser.bytes_loaded() for case in relevance.written_cases()[::4] if browser.search(case["query"])]
     print(f"  A search loads {statistics.median(sizes) / 1e3:.0f} kB at the median, and at most {max(sizes) / 1e3:.0f}")

@@ -8,13 +8,12 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from search.documents import ASKS
-from search.engines.base import Matches
 from search.groups import KEYS_IN_A_GROUP
 from search.planner import IS_BODY, Plan
 from search.scoring import PAIRS_WEIGHT_IN_AN_ITEM, Candidate, saturated
 from search.session import SearchSession
 from search.terms import QueryTerm, QueryTerms
-from search.tree import Among, Field, Node, Order, Term, only_in
+from search.tree import Among, Field, Order, Term, only_in
 
 # The title says what all the comments are about, so its words hardly tell one from another.
 _TITLE_WORD_WEIGHT = 0.25
@@ -55,16 +54,16 @@ def keys_to_show(
 
 def _read_evidence(session: SearchSession, plan: Plan, terms: QueryTerms, candidates: list[Candidate]) -> _Evidence:
     among = Among(frozenset(candidate.conversation for candidate in candidates))
-
-    def items_with(node: Node) -> Matches:
-        return session.matches(plan.filtered(among, node), Order.RELEVANCE, session.engine.most_rows)
-
-    found = {term for candidate in candidates for term in candidate.best_term_scores}
-    own = {term: items_with(only_in(Field.BODY, term.corrected_node)) for term in found}
-    own_scores = {term: dict(zip(items.keys, items.scores, strict=True)) for term, items in own.items()}
-    if not terms.is_question:
-        return _Evidence(own_scores)
-    return _Evidence(own_scores, set(items_with(Term(Field.TAGS, ASKS)).keys), set(items_with(IS_BODY).keys))
+    found = list({term for candidate in candidates for term in candidate.best_term_scores})
+    nodes = [only_in(Field.BODY, term.corrected_node) for term in found]
+    if terms.is_question:
+        nodes += [Term(Field.TAGS, ASKS), IS_BODY]
+    queries = [plan.filtered(among, node) for node in nodes]
+    by_node = session.matches_of_each(queries, Order.RELEVANCE, session.engine.most_rows)
+    own_scores = {
+        term: dict(zip(items.keys, items.scores, strict=True)) for term, items in zip(found, by_node, strict=False)
+    }
+    return _Evidence(own_scores, *(set(items.keys) for items in by_node[len(found) :]))
 
 
 def _best_first(candidate: Candidate, terms: QueryTerms, evidence: _Evidence) -> list[int]:

@@ -104,6 +104,7 @@ class Retriever:
         self.plan = plan
         self._engine = session.engine
         words = _rarest_first(session, plan.wanted)
+        self._unfiltered = words
         self._rarest_few = plan.filtered(*words[:_FEW_WORDS])
         # A query of filters alone is treated as one word that every item has.
         self._words = [plan.filtered(word) for word in words] or [plan.filtered()]
@@ -113,14 +114,19 @@ class Retriever:
         most_rows = most_rows or self._engine.most_rows
         if len(self._words) == 1:
             return self._collect_one_word(most_rows)
-        rarest_count = self.session.count(self._words[0])
+        # Upper bounds, which are known already. Only if one is too high is the engine asked to count.
+        rarest_count, *_, commonest_count = self.session.estimates(self._unfiltered)
+        if rarest_count > most_rows:
+            rarest_count = self.session.count(self._words[0])
         conversations = self.conversations() if rarest_count <= _LISTING_SPEEDUP * most_rows else None
         if conversations is None:
             return self._sample()
         total = len(conversations)
         # The commonest word's items give a cheap estimate of how many all the words have.
-        estimate = self._read(conversations, self._words[-1], 0).count * (len(self._words) - 1)
-        if estimate <= most_rows and (found := self.with_all_items(conversations, most_rows)):
+        others = len(self._words) - 1
+        if commonest_count * others > most_rows:
+            commonest_count = self._read(conversations, self._words[-1], 0).count
+        if commonest_count * others <= most_rows and (found := self.with_all_items(conversations, most_rows)):
             return replace(found, exact=True, total=total)
         if rarest_count <= most_rows or total <= self._engine.window:
             return replace(self._with_leading_items(conversations), total=total)
@@ -147,7 +153,10 @@ class Retriever:
 
     def with_all_items(self, conversations: Set[int], most_rows: int = MOST_MATCHES) -> MatchSet | None:
         """Read every word's items in conversations that match. Return None if a word has over `most_rows`."""
-        by_word = [self._read(conversations, word, most_rows) for word in self._words]
+        if not conversations:
+            return MatchSet(conversations, [Matches(0) for _ in self._words])
+        nodes = [_within(conversations, word) for word in self._words]
+        by_word = self.session.matches_of_each(nodes, Order.RELEVANCE, most_rows)
         if not all(matches.complete for matches in by_word):
             return None
         return MatchSet(conversations, by_word)

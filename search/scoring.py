@@ -10,12 +10,11 @@ from functools import cached_property
 from itertools import starmap
 
 from search.documents import read_place
-from search.engines.base import Matches
 from search.groups import KEYS_IN_A_GROUP
 from search.planner import Plan
 from search.session import SearchSession
 from search.terms import QueryTerm, QueryTerms
-from search.tree import Among, Node, Order
+from search.tree import Among, Order
 
 _BEST_ITEM_WEIGHT = 10.0
 _ALL_ITEMS_WEIGHT = 4.0
@@ -98,12 +97,12 @@ def read_candidates(
     if not conversations:
         return {}
     among = Among(frozenset(conversations))
-
-    def items_with(*nodes: Node) -> Matches:
-        return session.matches(plan.filtered(among, *nodes), Order.RELEVANCE, session.engine.most_rows)
+    findable = [term for term in terms.all if term.is_findable]
+    nodes = [*(term.corrected_node for term in findable), *filter(None, [terms.word_pairs])]
+    queries = [plan.filtered(among), *(plan.filtered(among, node) for node in nodes)]
+    items, *by_node = session.matches_of_each(queries, Order.RELEVANCE, session.engine.most_rows)
 
     candidates: dict[int, Candidate] = {}
-    items = items_with()
     for conversation, place in items.first_of_each_conversation(items.places).items():
         _, kind, state = read_place(place)
         was_merged = kind == "pr" and state in ("merged", "landed")
@@ -113,17 +112,12 @@ def read_candidates(
     ):
         candidates[conversation].moments[key] = moment
         candidates[conversation].writers[key] = writer
-    if not candidates:
-        return {}
-    for term in terms.all:
-        if not term.is_findable:
-            continue
-        items = items_with(term.corrected_node)
+    for term, items in zip(findable, by_node, strict=False):
         for conversation, key, term_score in zip(items.conversations, items.keys, items.scores, strict=True):
             if conversation in candidates:
                 candidates[conversation].term_scores.setdefault(key, {})[term] = term_score
     if terms.word_pairs:
-        items = items_with(terms.word_pairs)
+        items = by_node[-1]
         for conversation, key, pair_score in zip(items.conversations, items.keys, items.scores, strict=True):
             if conversation in candidates:
                 candidates[conversation].pair_scores[key] = pair_score

@@ -10,7 +10,7 @@ from search.errors import TimeLimitError
 from search.planner import Plan
 from search.thread_filters import NoThreadFilters, ThreadFilters
 from search.tokens import option_token
-from search.tree import Field, Node, Order
+from search.tree import Field, Node, Order, Term
 
 TIME_LIMIT_SECONDS = 10.0
 # No search reads more items than this from the engine, or more threads from the database.
@@ -39,7 +39,7 @@ class SearchSession:
         self.thread_filters = thread_filters or NoThreadFilters()
         self._mask_word = mask_word
         self._mask_person = mask_person
-        self._frequencies: dict[tuple[Field, str], int] = {}
+        self._frequencies: dict[Term, int] = {}
 
     def plan(self, query: str) -> Plan:
         """Parse the query and plan it. Raises `QueryError`."""
@@ -48,7 +48,11 @@ class SearchSession:
         return planner.plan(masked, self._conversations_of, self.thread_filters, self._usage_of)
 
     def matches(self, node: Node, order: Order, limit: int) -> Matches:
-        return self.engine.search(node, order, limit, self.deadline)
+        return self.matches_of_each([node], order, limit)[0]
+
+    def matches_of_each(self, nodes: Sequence[Node], order: Order, limit: int) -> list[Matches]:
+        """Ask for several at once wherever possible, since with OpenSearch each call is a request."""
+        return self.engine.search(nodes, order, limit, self.deadline) if nodes else []
 
     def count(self, node: Node) -> int:
         return self.matches(node, Order.NEWEST, 0).count
@@ -60,23 +64,23 @@ class SearchSession:
 
     def frequencies(self, field: Field, tokens: Sequence[str]) -> list[int]:
         """Return how many items have each token."""
-        if new := [token for token in dict.fromkeys(tokens) if (field, token) not in self._frequencies]:
-            counts = self.engine.frequencies(field, new, self.deadline)
-            self._frequencies.update(zip(((field, token) for token in new), counts, strict=True))
-        return [self._frequencies[field, token] for token in tokens]
+        terms = [Term(field, token) for token in tokens]
+        self._look_up(terms)
+        return [self._frequencies[term] for term in terms]
 
     def estimates(self, nodes: Sequence[Node]) -> list[int]:
         """Return an upper bound on the items that each node matches, from its tokens' frequencies alone."""
-        wanted = list(_tokens_in(nodes))
-        # One call for each field, since with OpenSearch each call is a request.
-        for field in dict.fromkeys(field for field, _ in wanted):
-            self.frequencies(field, [token for where, token in wanted if where is field])
+        self._look_up(_terms_in(nodes))
         return [self._estimate(node) for node in nodes]
 
     def idf(self, frequency: int) -> float:
         """Return BM25's inverse document frequency: the weight of a word that this many items have."""
         frequency = min(frequency, self.size)
         return math.log(1 + (self.size - frequency + 0.5) / (frequency + 0.5))
+
+    def _look_up(self, terms: Iterable[Term]) -> None:
+        if new := [term for term in dict.fromkeys(terms) if term not in self._frequencies]:
+            self._frequencies.update(zip(new, self.engine.frequencies(new, self.deadline), strict=True))
 
     def _conversations_of(self, node: Node) -> frozenset[int]:
         matches = self.matches(node, Order.NEWEST, MOST_MATCHES)
@@ -95,10 +99,10 @@ class SearchSession:
 
     def _estimate(self, node: Node) -> int:
         match node:
-            case tree.Term() if node.field is not Field.TAGS:
-                return self._frequencies[node.field, node.token]
+            case Term() if node.field is not Field.TAGS:
+                return self._frequencies[node]
             case tree.Phrase():
-                return min(self._frequencies[node.field, token] for token in node.tokens)
+                return min(self._frequencies[Term(node.field, token)] for token in node.tokens)
             case tree.All() if node.of:
                 return min(map(self._estimate, node.of))
             case tree.Either() | tree.Best():
@@ -108,14 +112,14 @@ class SearchSession:
         return self.size
 
 
-def _tokens_in(nodes: Iterable[Node]) -> Iterator[tuple[Field, str]]:
+def _terms_in(nodes: Iterable[Node]) -> Iterator[Term]:
     for node in nodes:
         match node:
-            case tree.Term() if node.field is not Field.TAGS:
-                yield node.field, node.token
+            case Term() if node.field is not Field.TAGS:
+                yield node
             case tree.Phrase():
-                yield from ((node.field, token) for token in node.tokens)
+                yield from (Term(node.field, token) for token in node.tokens)
             case tree.All() | tree.Either() | tree.Best():
-                yield from _tokens_in(node.of)
+                yield from _terms_in(node.of)
             case tree.Boost():
-                yield from _tokens_in([node.node])
+                yield from _terms_in([node.node])

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from search.documents import Entry, seconds_of
 from search.errors import TimeLimitError
-from search.tree import Field, Node, Order
+from search.tree import Node, Order, Term
 
 Value = TypeVar("Value")
 
@@ -126,14 +126,17 @@ class Engine(Protocol):
         An entry that may be there already must be in `removed`. Only one process may write at a time.
         """
 
-    def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
-        """Undated entries come last in both date orders. A longer result begins with a shorter one."""
+    def search(self, queries: Sequence[Node], order: Order, limit: int, deadline: Deadline) -> list[Matches]:
+        """Return each query's matches. A cluster gets them all in one request.
+
+        Undated entries come last in both date orders. A longer result begins with a shorter one.
+        """
 
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
         """Return the conversations of all the matches, or None if they are over `limit`. Quicker than `search`."""
 
-    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
-        """Roughly how many entries have each token; removed ones may still count."""
+    def frequencies(self, terms: Sequence[Term], deadline: Deadline) -> list[int]:
+        """Roughly how many entries have each term; removed ones may still count."""
 
     def size(self, deadline: Deadline) -> int:
         """The number of entries. Raises `UnavailableError` if the index cannot be read."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException, helpers
+from opensearchpy import ConnectionTimeout, NotFoundError, OpenSearch, OpenSearchException, TransportError, helpers
+from opensearchpy.exceptions import HTTP_EXCEPTIONS
 
 from search import tree
 from search.documents import COLUMNS, Entry, moment_of
@@ -124,61 +125,75 @@ class OpenSearchEngine:
                 raise UnavailableError(f"The search cluster refused a document: {error.get('reason')}.")
             self._client.indices.refresh(index=self._index, request_timeout=_WRITE_SECONDS)
 
-    def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
-        body: Json = {
-            "query": _compile(query),
+    def search(self, queries: Sequence[Node], order: Order, limit: int, deadline: Deadline) -> list[Matches]:
+        common = {
             "sort": _SORTS[order],
-            "docvalue_fields": list(COLUMNS),
+            "docvalue_fields": COLUMNS,
             "stored_fields": "_none_",
             "track_total_hits": True,
         }
+        bodies = [common | {"query": _compile(query), "size": min(limit, _PAGE_SIZE)} for query in queries]
+        replies = self._search(bodies, deadline)
+        return [self._to_the_limit(body, reply, limit, deadline) for body, reply in zip(bodies, replies, strict=True)]
+
+    def _to_the_limit(self, body: Json, reply: Json, limit: int, deadline: Deadline) -> Matches:
+        """Asks for the further pages, if there are any."""
         rows: list[Row] = []
         while True:
-            hits = self._search(body | {"size": min(limit - len(rows), _PAGE_SIZE)}, deadline)["hits"]
-            page = hits.get("hits", [])
+            page = reply["hits"].get("hits", [])
             rows += [Row(hit.get("_score") or 0.0, *(hit["fields"][name][0] for name in COLUMNS)) for hit in page]
             if len(page) < _PAGE_SIZE or len(rows) >= limit:
-                return Matches.of(rows, max(hits["total"]["value"], len(rows)))
-            body["search_after"] = page[-1]["sort"]
+                return Matches.of(rows, max(reply["hits"]["total"]["value"], len(rows)))
+            following = {"size": min(limit - len(rows), _PAGE_SIZE), "search_after": page[-1]["sort"]}
+            [reply] = self._search([body | following], deadline)
 
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
         terms = {"field": "conversation", "size": limit + 1, "shard_size": limit + 1}
         body = {"size": 0, "query": _unscored(_compile(query)), "aggs": {"each": {"terms": terms}}}
-        buckets = self._search(body, deadline)["aggregations"]["each"]["buckets"]
+        buckets = self._search([body], deadline)[0]["aggregations"]["each"]["buckets"]
         return {bucket["key"] for bucket in buckets} if len(buckets) <= limit else None
 
-    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
-        terms = {str(position): {"term": {field.value: token}} for position, token in enumerate(tokens)}
-        body = {
-            "size": 0,
-            "query": {"terms": {field.value: list(tokens)}},
-            "aggs": {"each": {"filters": {"filters": terms}}},
+    def frequencies(self, terms: Sequence[tree.Term], deadline: Deadline) -> list[int]:
+        by_field = {term.field: [one.token for one in terms if one.field is term.field] for term in terms}
+        bodies = [
+            {
+                "size": 0,
+                "query": {"terms": {field.value: tokens}},
+                "aggs": {"each": {"filters": {"filters": [{"term": {field.value: token}} for token in tokens]}}},
+            }
+            for field, tokens in by_field.items()
+        ]
+        counts = {
+            (field, token): bucket["doc_count"]
+            for (field, tokens), reply in zip(by_field.items(), self._search(bodies, deadline), strict=True)
+            for token, bucket in zip(tokens, reply["aggregations"]["each"]["buckets"], strict=True)
         }
-        counts = self._search(body, deadline)["aggregations"]["each"]["buckets"] if tokens else {}
-        return [counts[position]["doc_count"] for position in terms]
+        return [counts[term.field, term.token] for term in terms]
 
     def size(self, deadline: Deadline) -> int:
-        return self.search(tree.All(), Order.NEWEST, 0, deadline).count
+        return self.search([tree.All()], Order.NEWEST, 0, deadline)[0].count
 
-    def _search(self, body: Json, deadline: Deadline) -> Any:
+    def _search(self, bodies: list[Json], deadline: Deadline) -> list[Any]:
         seconds = deadline.remaining()
+        # Replicas score a little differently. One choice of them keeps the pages in step.
+        header = {"preference": self._alias, "allow_partial_search_results": True}
+        timeout = {"timeout": f"{int(seconds * 1000) + 1}ms"}
+        lines = [line for body in bodies for line in (header, body | timeout)]
         with _faults():
             try:
-                reply = self._client.search(
-                    index=self._index,
-                    body=body | {"timeout": f"{int(seconds * 1000) + 1}ms"},
-                    # Replicas score a little differently. One choice of them keeps the pages in step.
-                    preference=self._alias,
-                    request_timeout=seconds * 1.2,
-                    allow_partial_search_results=True,
-                )
+                replies = self._client.msearch(index=self._index, body=lines, request_timeout=seconds * 1.2)[
+                    "responses"
+                ]
             except ConnectionTimeout as error:
                 raise TimeLimitError from error
-        if reply["timed_out"]:
+            for reply in replies:
+                if "error" in reply:  # The request as a whole has succeeded, so the client has not raised it.
+                    raise HTTP_EXCEPTIONS.get(reply["status"], TransportError)(reply["status"], reply["error"])
+        if any(reply["timed_out"] for reply in replies):
             raise TimeLimitError
-        if reply["_shards"]["failed"]:
+        if any(reply["_shards"]["failed"] for reply in replies):
             raise UnavailableError("Search is unavailable: part of the cluster did not answer.")
-        return reply
+        return list(replies)
 
 
 @contextmanager

@@ -93,19 +93,12 @@ class TantivyEngine:
         writer.commit()
 
     @_faults()
-    def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
-        deadline.remaining()
-        searcher = self._searcher()
-        if order is Order.OLDEST:
-            dated, hits = _top(searcher, tree.All((query, _DATED)), order, limit)
-            undated, more = _top(searcher, tree.All((query,), without=(_DATED,)), order, limit - len(hits))
-            count, hits = dated + undated, hits + more
-        else:
-            count, hits = _top(searcher, query, order, limit)
-        addresses = [address for _, address in hits]
-        scores = [score for score, _ in hits] if order is Order.RELEVANCE else [0.0] * len(hits)
-        columns: list[Any] = [searcher.fast_field_values(column, addresses) for column in COLUMNS]
-        return Matches(count, scores, *columns)
+    def search(self, queries: Sequence[Node], order: Order, limit: int, deadline: Deadline) -> list[Matches]:
+        searcher, found = self._searcher(), []
+        for query in queries:
+            deadline.remaining()
+            found.append(_matches(searcher, query, order, limit))
+        return found
 
     @_faults()
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
@@ -116,9 +109,9 @@ class TantivyEngine:
         return {bucket["key"] for bucket in buckets} if len(buckets) <= limit else None
 
     @_faults()
-    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
+    def frequencies(self, terms: Sequence[tree.Term], deadline: Deadline) -> list[int]:
         searcher = self._searcher()
-        return [searcher.doc_freq(field, token) for token in tokens]
+        return [searcher.doc_freq(term.field, term.token) for term in terms]
 
     @_faults()
     def size(self, deadline: Deadline) -> int:
@@ -146,6 +139,19 @@ def _document(entry: Entry) -> tantivy.Document:
         elif isinstance(value, str) and value:
             document.add_text(name, value)
     return document
+
+
+def _matches(searcher: tantivy.Searcher, query: Node, order: Order, limit: int) -> Matches:
+    if order is Order.OLDEST:
+        dated, hits = _top(searcher, tree.All((query, _DATED)), order, limit)
+        undated, more = _top(searcher, tree.All((query,), without=(_DATED,)), order, limit - len(hits))
+        count, hits = dated + undated, hits + more
+    else:
+        count, hits = _top(searcher, query, order, limit)
+    addresses = [address for _, address in hits]
+    scores = [score for score, _ in hits] if order is Order.RELEVANCE else [0.0] * len(hits)
+    columns: list[Any] = [searcher.fast_field_values(column, addresses) for column in COLUMNS]
+    return Matches(count, scores, *columns)
 
 
 def _top(searcher: tantivy.Searcher, query: Node, order: Order, limit: int) -> tuple[int, list[Any]]:

@@ -153,7 +153,7 @@ def test_a_thread_does_not_wait_for_a_cluster_that_hangs(demo, client):
         finally:
             released.set()
     # Only searches have the page's short time limit.
-    assert set(asked) == {"_search"}
+    assert set(asked) == {"_msearch"}
 
 
 def test_a_cluster_behind_tls_and_a_password(db, settings, opensearch_url, tmp_path):

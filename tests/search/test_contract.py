@@ -358,7 +358,7 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
         node = SearchSession(engine).plan(query).node
         newest = sorted((entry for entry in live.values() if holds(node, entry)), key=lambda entry: -entry.moment)
         oldest = sorted(newest, key=lambda entry: (not seconds_of(entry.moment), entry.moment))
-        found = {order: engine.search(node, order, 1000, Deadline.after(60)) for order in Order}
+        found = {order: engine.search([node], order, 1000, Deadline.after(60))[0] for order in Order}
         assert list(found[Order.NEWEST].keys) == [entry.key for entry in newest], query
         assert list(found[Order.OLDEST].keys) == [entry.key for entry in oldest], query
         assert (found[Order.RELEVANCE].count, set(found[Order.RELEVANCE].keys)) == (
@@ -369,7 +369,7 @@ def test_random_queries_match_what_brute_force_does_over_segments_and_deletions(
         assert engine.conversations(node, 30, Deadline.after(60)) == (
             conversations if len(conversations) <= 30 else None
         )
-    assert engine.frequencies(Field.BODY, ["nothing"], Deadline.after(60)) == [0]
+    assert engine.frequencies([tree.Term(Field.BODY, "nothing")], Deadline.after(60)) == [0]
 
 
 def test_whoosh_merges_its_small_segments_and_leaves_the_large(tmp_path, monkeypatch):

@@ -111,7 +111,7 @@ def our_answers(engine):
         tree.Phrase(Field.BODY, ("the", "the", "wick")),
         tree.Pattern(Field.TITLE, "wic"),
     ]
-    return [engine.search(node, Order.RELEVANCE, 1000, Deadline.after(60)).rows() for node in nodes]
+    return [found.rows() for found in engine.search(nodes, Order.RELEVANCE, 1000, Deadline.after(60))]
 
 
 @pytest.fixture

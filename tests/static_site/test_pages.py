@@ -114,7 +114,7 @@ def test_other_addresses_lead_to_the_page(export):
 def test_pages_of_a_list_and_of_a_thread_are_folders(export, monkeypatch):
     monkeypatch.setattr(thread_pages, "MOST_ON_ONE_PAGE", 40)
     monkeypatch.setattr(thread_pages, "PAGE_SIZE", 40)
-    count = 2 * paging.PAGE_SIZE + 5
+    count = 3 * paging.PAGE_SIZE + 5
     load(
         *(
             PULL.tell(f"2024-01-01T{n // 60:02}:{n % 60:02}", "otto", "commented", f"Try {n}", n + 1)
@@ -129,7 +129,7 @@ def test_pages_of_a_list_and_of_a_thread_are_folders(export, monkeypatch):
     ]
     links = {text_of(link): link["href"].removeprefix("../../../") for link in pages[1].select(".pager a")}
     assert links == {"First": "users/otto/", "← Previous": "users/otto/", "Next →": "users/otto/page-3/"}
-    assert soup(files, f"{REPO}/pull/7/page-2").select(f"article#issuecomment-{count}")
+    assert soup(files, f"{REPO}/pull/7/page-3").select(f"article#issuecomment-{count}")
     assert f"{BASE}/{REPO}/pushes/page-2/#push-".encode() in files[f"{REPO}/feed.rss"]
 
 

@@ -72,6 +72,18 @@ def test_after_new_mail_it_is_what_a_first_export_would_be(site, rendered, data_
     assert files_in(site) == from_scratch(site, data_dir)
 
 
+@pytest.mark.sqlite_is_enough
+def test_a_new_comment_leaves_its_authors_older_pages_alone(site, rendered):
+    load(*(PULL.tell(f"2023-06-01T{n // 60:02}:{n % 60:02}", "ines", "commented", f"No. {n}", n) for n in range(1, 71)))
+    command("export_site", site)
+    load(OTHER.tell("2023-06-02", "ines", "commented", "No. 71", 71))
+    rendered.clear()
+    command("export_site", site)
+    assert [url for url in rendered if url.startswith("/users/") and "before=" in url] == []
+    shown = [(site / "users/ines" / page / "index.html").read_text().count("No. ") for page in ("", "page-2")]
+    assert shown == [41, 30]
+
+
 def test_it_mends_its_own_files_and_leaves_others_alone(site):
     (site / ".git").mkdir(parents=True)
     command("export_site", site)

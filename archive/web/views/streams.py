@@ -23,12 +23,13 @@ def page_of(request: HttpRequest, sources: activity.QuerySets) -> paging.Page:
     return paging.newest_first(sources, cursors["before"], after=cursors["after"])
 
 
-def stream(request: HttpRequest, sources: activity.QuerySets) -> dict[str, Any]:
+def stream(request: HttpRequest, sources: activity.QuerySets, extra_rows: int = 0) -> dict[str, Any]:
     """The context of `parts/stream.html`."""
     asked = StreamForm.read(request.GET)
     if asked["bots"]:
         sources = [rows.without_bots() for rows in sources]
-    page = paging.newest_first([rows.without_texts() for rows in sources], asked["before"], after=asked["after"])
+    size = paging.PAGE_SIZE + extra_rows
+    page = paging.newest_first([rows.without_texts() for rows in sources], asked["before"], size, asked["after"])
     texts.load_excerpts(page.rows, READ_FOR_AN_EXCERPT)
     comments = activity.comments_of_events(page.rows)
     entries = [Entry(row, excerpt_of(comments.get(row.id, row))) for row in page.rows]

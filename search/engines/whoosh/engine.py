@@ -16,7 +16,7 @@ from search.engines.whoosh import writing
 from search.engines.whoosh.matching import PostingsMatcher
 from search.engines.whoosh.reading import Segment
 from search.errors import REINDEX_ADVICE, TimeLimitError, UnavailableError
-from search.tree import Field, Node, Order
+from search.tree import Node, Order, Term
 
 # A segment is inverted in memory, so this bounds what a write needs.
 _SEGMENT_BYTES = 150_000_000
@@ -77,18 +77,19 @@ class WhooshEngine:
                     writer.writelock.release()  # The next commit clears the files away.
                 raise
 
-    def search(self, query: Node, order: Order, limit: int, deadline: Deadline) -> Matches:
+    def search(self, queries: Sequence[Node], order: Order, limit: int, deadline: Deadline) -> list[Matches]:
         with self._reading(deadline) as segments:
-            return PostingsMatcher(segments, deadline).first(query, order, limit)
+            matcher = PostingsMatcher(segments, deadline)
+            return [matcher.first(query, order, limit) for query in queries]
 
     def conversations(self, query: Node, limit: int, deadline: Deadline) -> set[int] | None:
         with self._reading(deadline) as segments:
             found = PostingsMatcher(segments, deadline).conversations(query)
         return found if len(found) <= limit else None
 
-    def frequencies(self, field: Field, tokens: Sequence[str], deadline: Deadline) -> list[int]:
+    def frequencies(self, terms: Sequence[Term], deadline: Deadline) -> list[int]:
         with self._reading(deadline) as segments:
-            return [sum(segment.frequency(field, token) for segment in segments) for token in tokens]
+            return [sum(segment.frequency(term.field, term.token) for segment in segments) for term in terms]
 
     def size(self, deadline: Deadline) -> int:
         with self._reading(deadline) as segments:
