@@ -9,10 +9,8 @@ BACKUP is the folder that github-metadata-backup wrote for that repository. The 
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -74,28 +72,21 @@ def main() -> None:
     repo, chance = pulls[0]["pull"]["base"]["repo"]["full_name"], random.Random(1)
     named: list[bool] = []
     without_git_history: list[bool] = []
-    shown, places = [], []
+    shown = []
     for _, (place, numbers) in zip(range(int(count)), _lines_with_a_pull_request(pulls, chance), strict=False):
         question = ask(place)
         for outcomes in (named, without_git_history):
             outcomes.append(any(pull.thread.number in numbers for pull in answer(question).changes[0].pulls[:1]))
             question.changes[0].merges = []
-        places.append(place)
     for _, (place, anchor) in zip(range(int(count)), reviewed_lines(pulls, chance), strict=False):
         reviews = answer(ask(place)).reviews
         shown.append(any(comment.key == anchor for review in reviews for comment in review.comments))
-    seconds = []
-    for place in places[:30]:
-        start = time.monotonic()
-        subprocess.run(["gitbox-archive", "why", place, "--repo", repo], capture_output=True, check=True)
-        seconds.append(time.monotonic() - start)
     for label, outcomes in (
         ("Named first", named),
         ("The same, without merge commits", without_git_history),
         ("Review shown", shown),
     ):
         print(f"{label}: {sum(outcomes)} of {len(outcomes)}")
-    print(f"Seconds: median {statistics.median(seconds):.2f}, slowest {max(seconds):.2f}")
 
 
 if __name__ == "__main__":

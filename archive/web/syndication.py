@@ -20,7 +20,7 @@ from archive.rendering import filters
 from archive.rendering.bodies import Bodies
 from archive.rendering.diffs import LINES_IN_VIEW
 from archive.text.display import LONGEST_TITLE, count_of, end_of, inert_line, shown, shown_title
-from archive.web.context import base_url
+from archive.web.context import base_url, fully_quoted
 
 FEED_LENGTH = 50
 _MOST_PATHS = 20
@@ -95,12 +95,13 @@ def write_digest(request: HttpRequest, dialect: str, channel: Channel, days: Seq
 
 def _empty_feed(request: HttpRequest, dialect: str, channel: Channel) -> _Steady:
     base = base_url(request)
+    own_url = base + fully_quoted(request.get_full_path())
     return (_Atom if dialect == "atom" else _Rss)(
         title=inert_line(shown(channel.title)),
-        link=base + channel.path,
+        link=base + fully_quoted(channel.path),
         description=f"From {inert_line(settings.ARCHIVE_NAME)}",
-        feed_url=base + request.get_full_path(),
-        feed_guid=base + request.get_full_path(),
+        feed_url=own_url,
+        feed_guid=own_url,
         author_name=inert_line(settings.ARCHIVE_NAME),
     )
 

@@ -135,6 +135,7 @@ def test_pages_of_a_list_and_of_a_thread_are_folders(export, monkeypatch):
 
 def test_names_that_one_disk_would_confuse_or_refuse_each_get_a_folder(export):
     paths = ("README", "readme", "docs/index.html", "docs/a.md", "aux.c", "a:b?", ".git/x", "keys/gwen@people.example")
+    paths += ("O'Dea (old) & co.txt",)
     load(
         push("2024-01-03", REPO, SHA, "Mira Sol", "Add", dict.fromkeys((*paths, "deep/" * 60 + "x.py"), HUNK)),
         PULL.tell("2024-01-01", "Otto", "commented", "One, @OTTO", 1),
