@@ -28,6 +28,7 @@ def crawl(client, skip=lambda address: False):
     return len(seen)
 
 
+@pytest.mark.sqlite_is_enough
 def test_no_link_in_the_demo_is_broken(demo, client):
     assert crawl(client, skip=lambda address: address.count("%3A") > 1) > 150
 

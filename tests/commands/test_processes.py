@@ -46,7 +46,8 @@ def mailbox(tmp_path):
     return tmp_path / "list.mbox"
 
 
-@pytest.mark.parametrize("engine", [pytest.param("whoosh", marks=pytest.mark.sqlite_is_enough), "tantivy"])
+@pytest.mark.sqlite_is_enough
+@pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
 def test_a_command_killed_at_a_random_moment_and_run_again_loses_nothing(install, mailbox, engine):
     unbroken, broken = (install(migrated=False, ARCHIVE_SEARCH=engine) for _ in range(2))
     started = time.monotonic()
@@ -112,6 +113,7 @@ def test_a_lost_database_connection_gives_one_message_and_a_resumable_state(inst
     assert archive.run("import_mail", "--json", "-", input=mails).json["new"] == 500
 
 
+@pytest.mark.sqlite_is_enough
 def test_imports_deliveries_a_reindex_and_a_backup_run_at_once_while_the_site_answers(install, tmp_path):
     mails, letters = many(1500), [human("2024-02-01", f"Delivery {n}", "word3") for n in range(3)]
     inputs = [mbox_of(*mails[:1000]), mbox_of(*mails[:400:-1]), *letters]
@@ -137,6 +139,7 @@ def test_imports_deliveries_a_reindex_and_a_backup_run_at_once_while_the_site_an
     assert restored.run("export").out == alone.run("export").out
 
 
+@pytest.mark.sqlite_is_enough
 def test_the_demo_is_served_and_stays_out_of_the_users_archive(install):
     archive = install()
     with archive.served("--demo") as site:

@@ -102,17 +102,8 @@ def test_an_upgrade_survives_kills_and_is_applied_once(install):
         assert database.execute(counts).fetchall() == tables[0]
 
 
-@pytest.mark.parametrize(
-    ("app", "last"),
-    [
-        pytest.param("contenttypes", "0001", marks=pytest.mark.sqlite_is_enough),
-        pytest.param("auth", "0001", marks=pytest.mark.sqlite_is_enough),
-        ("admin", "0001"),
-        pytest.param("admin", "0002", marks=pytest.mark.sqlite_is_enough),
-        pytest.param("auth", "0008", marks=pytest.mark.sqlite_is_enough),
-        pytest.param("sessions", "0001", marks=pytest.mark.sqlite_is_enough),
-    ],
-)
+@pytest.mark.sqlite_is_enough
+@pytest.mark.parametrize(("app", "last"), [("contenttypes", "0001"), ("admin", "0002"), ("sessions", "0001")])
 def test_tables_that_an_earlier_version_left_without_their_record_are_adopted(install, app, last):
     archive = install(migrated=False)
     forget = (

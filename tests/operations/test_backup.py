@@ -63,6 +63,7 @@ def test_an_archive_moves_to_postgresql_and_back(install, new_postgres, tmp_path
     assert first.run("export").out == postgres.run("export").out == last.run("export").out
 
 
+@pytest.mark.sqlite_is_enough
 def test_an_archive_stored_by_the_first_version_still_opens(install):
     """Never make these files again: they stand for what users have on disk."""
     stored, restored = install(DATABASE_URL="", **AS_RECORDED), install(**AS_RECORDED)

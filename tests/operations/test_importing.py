@@ -17,6 +17,7 @@ EVERYTHING = [original for path in INPUTS for original in found_in(path.read_byt
 )[:22]
 
 
+@pytest.mark.sqlite_is_enough
 def test_any_order_duplicates_and_batches_give_the_same_archive():
     load(*EVERYTHING, index=False)
     expected = records(), stored_counts()

@@ -156,6 +156,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.sqlite_is_enough
 def test_it_mends_tables_that_were_changed_by_hand(damage):
     load(*EVERYTHING, index=False)
     expected = state(), MailThread.objects.count()

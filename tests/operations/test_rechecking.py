@@ -76,6 +76,7 @@ GONE = {
 
 
 @pytest.mark.parametrize("kind", GONE)
+@pytest.mark.sqlite_is_enough
 def test_nothing_of_it_stays_readable_until_it_is_undone(pony, client, kind):
     def is_readable():
         addresses = ["/", f"/{REPO}/feed.atom", f"/lists/{DEV}/feed.atom", "/search.mbox?q=created:>1990"]

@@ -192,6 +192,7 @@ LOOSE_COMMENT = f"Github user otto commented on the issue:\n\n    {PULL.url}\n  
     ],
     ids=["with an id", "without one", "a comment"],
 )
+@pytest.mark.sqlite_is_enough
 def test_a_redaction_holds_when_a_later_parser_reads_the_text_differently(
     client, monkeypatch, tmp_path, secret_mail, then
 ):

@@ -45,6 +45,7 @@ def everything_in(files):
     return b"\n".join([*map(str.encode, files), *contents]).lower()
 
 
+@pytest.mark.sqlite_is_enough
 def test_the_demo_has_every_kind_of_page_and_the_live_sites_words(export, client, tmp_path):
     load(*story.originals(), *ticket.originals())
     (tmp_path / "412.json").write_bytes(backup.pull().file())
@@ -111,6 +112,7 @@ def test_other_addresses_lead_to_the_page(export):
     assert b"gwen@people" not in everything_in(files)
 
 
+@pytest.mark.sqlite_is_enough
 def test_pages_of_a_list_and_of_a_thread_are_folders(export, monkeypatch):
     monkeypatch.setattr(thread_pages, "MOST_ON_ONE_PAGE", 40)
     monkeypatch.setattr(thread_pages, "PAGE_SIZE", 40)
@@ -133,6 +135,7 @@ def test_pages_of_a_list_and_of_a_thread_are_folders(export, monkeypatch):
     assert f"{BASE}/{REPO}/pushes/page-2/#push-".encode() in files[f"{REPO}/feed.rss"]
 
 
+@pytest.mark.sqlite_is_enough
 def test_names_that_one_disk_would_confuse_or_refuse_each_get_a_folder(export):
     paths = ("README", "readme", "docs/index.html", "docs/a.md", "aux.c", "a:b?", ".git/x", "keys/gwen@people.example")
     paths += ("O'Dea (old) & co.txt",)

@@ -84,6 +84,7 @@ def test_a_new_comment_leaves_its_authors_older_pages_alone(site, rendered):
     assert shown == [41, 30]
 
 
+@pytest.mark.sqlite_is_enough
 def test_it_mends_its_own_files_and_leaves_others_alone(site):
     (site / ".git").mkdir(parents=True)
     command("export_site", site)

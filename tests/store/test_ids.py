@@ -85,6 +85,7 @@ def test_each_has_its_own_page_and_keeps_its_id_through_a_rebuild(expected, clie
     assert after == before
 
 
+@pytest.mark.sqlite_is_enough
 def test_redacting_one_leaves_the_other(expected):
     load(*MAILS)
     for target in (f"{PULL.url}#issuecomment-6", "<a@x>", f"/{REPO}/pull/8#description"):

@@ -115,6 +115,7 @@ def reviewed_in_every_way():
         yield pull.comment(f"2024-0{number}-20", "otto", f"See GH-1 and {links}", next(ids))
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_backups_pages_and_feeds_have_each_thing_of_the_input_once(db, client, settings, monkeypatch):
     settings.ARCHIVE_SEARCHES_PER_MINUTE = 0
     monkeypatch.setattr(thread_pages, "MOST_ON_ONE_PAGE", 20)

@@ -1,6 +1,7 @@
 import os
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 
 from archive.management.mcp_server import LONGEST_REPLY
@@ -8,6 +9,7 @@ from tests.checkouts import ADDED, AFTER, FILE, LINE
 from tests.helpers import PULL, REPO, mbox_of
 
 
+@pytest.mark.sqlite_is_enough
 def test_an_agent_searches_reads_and_asks_why_and_sees_no_address(checkout, install):
     archive = install()
     long_ones = (PULL.tell("2024-03-07", "otto", "commented", f"Part {n}. " + "soot " * 2000, n) for n in range(1, 20))

@@ -191,6 +191,7 @@ def test_each_trouble_gets_a_clear_message(checkout, tmp_path, monkeypatch):
     assert "git" in refusal(f"{FILE}:5")[1]
 
 
+@pytest.mark.sqlite_is_enough
 def test_with_a_server_it_needs_no_archive(checkout, install):
     site, laptop = install(), install(DATABASE_URL="")
     site.run("import_mail", "-", input=mbox_of(OPENED, REVIEW, MERGED))
