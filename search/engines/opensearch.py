@@ -1,5 +1,6 @@
 """OpenSearch: one index that any number of web and import processes share."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -151,7 +152,9 @@ class OpenSearchEngine:
         return {bucket["key"] for bucket in buckets} if len(buckets) <= limit else None
 
     def frequencies(self, terms: Sequence[tree.Term], deadline: Deadline) -> list[int]:
-        by_field = {term.field: [one.token for one in terms if one.field is term.field] for term in terms}
+        by_field = defaultdict[Field, list[str]](list)
+        for term in terms:
+            by_field[term.field].append(term.token)
         bodies = [
             {
                 "size": 0,
@@ -178,11 +181,10 @@ class OpenSearchEngine:
         lines = [line for body in bodies for line in (header, body | timeout)]
         with _faults():
             try:
-                replies = self._client.msearch(index=self._index, body=lines, request_timeout=seconds * 1.2)[
-                    "responses"
-                ]
+                together = self._client.msearch(index=self._index, body=lines, request_timeout=seconds * 1.2)
             except ConnectionTimeout as error:
                 raise TimeLimitError from error
+            replies = list(together["responses"])
             for reply in replies:
                 if "error" in reply:  # The request as a whole has succeeded, so the client has not raised it.
                     raise HTTP_EXCEPTIONS.get(reply["status"], TransportError)(reply["status"], reply["error"])
@@ -190,7 +192,7 @@ class OpenSearchEngine:
             raise TimeLimitError
         if any(reply["_shards"]["failed"] for reply in replies):
             raise UnavailableError("Search is unavailable: part of the cluster did not answer.")
-        return list(replies)
+        return replies
 
 
 def _row_of(hit: Json) -> Row:
