@@ -104,7 +104,6 @@ class Retriever:
         self.plan = plan
         self._engine = session.engine
         words = _rarest_first(session, plan.wanted)
-        self._unfiltered = words
         self._rarest_few = plan.filtered(*words[:_FEW_WORDS])
         # A query of filters alone is treated as one word that every item has.
         self._words = [plan.filtered(word) for word in words] or [plan.filtered()]
@@ -115,7 +114,7 @@ class Retriever:
         if len(self._words) == 1:
             return self._collect_one_word(most_rows)
         # Upper bounds, which are known already. Only if one is too high is the engine asked to count.
-        rarest_count, *_, commonest_count = self.session.estimates(self._unfiltered)
+        rarest_count, *_, commonest_count = sorted(self.session.estimates(self.plan.wanted))
         if rarest_count > most_rows:
             rarest_count = self.session.count(self._words[0])
         conversations = self.conversations() if rarest_count <= _LISTING_SPEEDUP * most_rows else None

@@ -43,8 +43,7 @@ def of_surroundings(repository_id: int) -> int:
 
 def change(scopes: Iterable[int] = ()) -> None:
     """Call it while `writing`. Each change gets a later second than the last: `Last-Modified` has no finer unit."""
-    last = max((second for _, second, _ in read([ANYTHING])), default=0)
-    second, salt, changed = max(int(time.time()), last + 1), secrets.randbits(62), {ANYTHING, *scopes}
+    second, salt, changed = max(int(time.time()), last_second() + 1), secrets.randbits(62), {ANYTHING, *scopes}
     bulk.delete(CacheVersion, "id", changed)
     bulk.insert_values(CacheVersion, ("id", "second", "salt"), ((scope, second, salt) for scope in changed))
 
@@ -53,6 +52,11 @@ def change_everything() -> None:
     """Stored pages go in the same transaction, since they may hold what is being purged."""
     change([EVERYTHING])
     RenderedThread.objects.all().delete()
+
+
+def last_second() -> int:
+    """Of the archive's last change, or 0."""
+    return seconds_of([ANYTHING]).get(ANYTHING, 0)
 
 
 def seconds_of(scopes: Iterable[int]) -> dict[int, int]:

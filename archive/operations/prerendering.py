@@ -32,7 +32,7 @@ class Prerenderer:
         # Then an import is under way, which should have the machine. Related threads need the index too.
         if Outbox.objects.exists():
             return False
-        as_of = versions.seconds_of([versions.ANYTHING]).get(versions.ANYTHING, 0)
+        as_of = versions.last_second()
         if self._listed != (now := (as_of, int(time.time()) // 3600)):
             self._listed, self._waiting = now, _out_of_date()
         batch, self._waiting = self._waiting[:_THREADS_AT_ONCE], self._waiting[_THREADS_AT_ONCE:]

@@ -142,7 +142,7 @@ def advice(index: IndexStatus) -> Iterator[Advice]:
 def last_change() -> int:
     """In seconds since 1970. Midnight counts as a change, since a digest then has another day."""
     midnight = int(time.time()) // 86_400 * 86_400
-    return max([midnight, *(second for _, second, _ in versions.read([versions.ANYTHING]))])
+    return max(midnight, versions.last_second())
 
 
 def needs_login() -> bool:

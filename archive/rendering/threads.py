@@ -130,8 +130,8 @@ def stored_content(thread: Thread, options: Options) -> RenderedThread | None:
 
 
 def still_current(rows: list[RenderedThread]) -> list[RenderedThread]:
-    ours, long_ago = fingerprint(), timezone.now() - _LONGEST_KEPT
-    rows = [row for row in rows if row.fingerprint == ours and row.created > long_ago]
+    long_ago = timezone.now() - _LONGEST_KEPT
+    rows = [row for row in rows if row.created > long_ago and row.fingerprint == fingerprint()]
     changed = versions.seconds_of({scope for row in rows for scope in row.scopes})
     return [row for row in rows if all(changed.get(scope, 0) <= row.as_of for scope in row.scopes)]
 
