@@ -54,7 +54,7 @@ def without_tokens(original: Original) -> Original:
     if original.form is Form.ATTACHMENT:  # A file that was altered would pass for the true one.
         return original
     clean = without_reader if original.form is Form.MAIL else mail_without_tokens
-    return replace(original, data=clean(original.data))
+    return original if (data := clean(original.data)) is original.data else replace(original, data=data)
 
 
 def _without_secrets(page: Original) -> Original:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 HEADERS = ("authentication-results", "arc-authentication-results", "received-spf")
@@ -69,7 +70,8 @@ def _is_failing(results: list[Result], domain: str) -> bool:
     return "dmarc" in failed or (bool(failed) and not any(result.vouches_for(domain) for result in results))
 
 
-def names_another(from_headers: Sequence[str], sender: str) -> bool:
+@lru_cache(maxsize=16)
+def names_another(from_headers: tuple[str, ...], sender: str) -> bool:
     """As in `eve@example.org (<git@apache.org>)`, where a server checks one address and a reader sees the other."""
     unquoted = _QUOTED.sub("", " ".join(from_headers)[:_LONGEST_VALUE].lower())
     return len(from_headers) > 1 or any(address != sender.lower() for address in _ADDRESS.findall(unquoted))

@@ -1,7 +1,6 @@
 """Which lists a mail was on, and what a list's name says about who may read it."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from archive.parsers.mail.headers import LIST_ADDRESS, list_from_id
@@ -49,7 +48,8 @@ def is_private(address: str) -> bool:
     )
 
 
-def lists_of(headers: Sequence[tuple[str, str]]) -> set[str]:
+@lru_cache(maxsize=16)
+def lists_of(headers: tuple[tuple[str, str], ...]) -> frozenset[str]:
     """The list that delivered a mail, or else the Apache lists that it was addressed to.
 
     A private list counts in any header of a list server, and as a recipient of a mail that no list delivered.
@@ -62,14 +62,14 @@ def lists_of(headers: Sequence[tuple[str, str]]) -> set[str]:
     # `List-Post` spells an address best, but may give another list's. Where that matters, `List-Id` decides.
     if has_public_name(first.get("list-id", own)) != has_public_name(own):
         own = first["list-id"]
-    return {own, *(address for _, address in named if is_private(address))}
+    return frozenset((own, *(address for _, address in named if is_private(address))))
 
 
-def _lists_among(recipients: str) -> set[str]:
+def _lists_among(recipients: str) -> frozenset[str]:
     """A list's address in a name or a comment sends nothing there. `getaddresses` gives up on old, malformed lines."""
     recipients = _NAME_OR_COMMENT.sub(" ", recipients[:_LONGEST_RECIPIENTS].lower())
     addresses = (one for part in re.split("[,;]", recipients) for one in _RECIPIENT.findall(part.rpartition("<")[2]))
-    return {one for one in addresses if _APACHE_LIST.fullmatch(one) or is_private(one)}
+    return frozenset(one for one in addresses if _APACHE_LIST.fullmatch(one) or is_private(one))
 
 
 @lru_cache(maxsize=1000)

@@ -73,6 +73,8 @@ class Part(Message):
         # Whether the mail had more lines than were read.
         self.is_truncated = False
         self.is_inside_signature = False
+        # Plain text that needed no parser, and so is no payload.
+        self.plain_text: bytes | None = None
 
     def attach(self, payload: Any) -> None:
         payload.depth, payload.all_parts = self.depth + 1, self.all_parts
@@ -97,7 +99,8 @@ class Part(Message):
     @cached_property
     def info(self) -> ContentInfo:
         content_type = self.headers.get("content-type", self.get_default_type())
-        return _content_info(content_type, self.headers.get("content-disposition", ""))
+        disposition = self.headers.get("content-disposition", "")
+        return _content_info(content_type[:_LONGEST_CONTENT_HEADER], disposition[:_LONGEST_CONTENT_HEADER])
 
     @cached_property
     def signed(self) -> "Part | None":
@@ -162,13 +165,10 @@ def _split_plain_text(data: bytes) -> Part | None:
     if len(fields) < unindented_lines:
         return None
     message = Part()
-    for name, value in fields:
-        message.set_raw(name, value)
-    encoding = message.headers.get("content-transfer-encoding", "7bit").lower()
-    if message.info.type != "text/plain" or encoding not in ("7bit", "8bit"):
-        return None
-    message.set_payload(body)
-    return message
+    message._headers, message.plain_text = fields, body  # type: ignore[attr-defined]
+    message.headers = {name.lower(): value for name, value in reversed(fields)}
+    encoding = message.headers.get("content-transfer-encoding", "7bit").rstrip().lower()
+    return message if message.info.type == "text/plain" and encoding in ("7bit", "8bit") else None
 
 
 def _parse_parts(data: bytes) -> Part:
@@ -201,8 +201,8 @@ def read_mail(data: bytes, hints: Hints) -> ParsedMail:
     # The oldest stamp comes last. It is nearest to the sending, and the same in every archive's copy.
     stamps = [*reversed(stamps), fields.get("archived-at", "")]
     sent = sending_time(fields.get("date", ""), stamps, hints.arrived)
-    own_lists = lists.lists_of(addressing)
-    body, files = body_of(message), split_parts(message)[1]
+    own_lists = lists.lists_of(tuple(addressing))
+    body = body_of(message)
     mail = ParsedMail(
         body=without_tokens(body.encode(), data).decode(),
         headers=fields,
@@ -213,13 +213,15 @@ def read_mail(data: bytes, hints: Hints) -> ParsedMail:
         message_id=next(iter(headers.message_ids(fields.get("message-id", ""))), None),
         lists=tuple(sorted(own_lists | {hints.mailing_list} - {""})),
         names_a_list=bool(own_lists),
-        attachments=tuple(describe(part, position) for position, part in enumerate(files, 1)),
-        attached_texts=tuple(without_tokens(one.encode(), data).decode() for one in _attached_texts(files, body)),
         snippet=message.is_truncated,
-        failed_authentication=authentication.names_another(froms, sender_address)
+        failed_authentication=authentication.names_another(tuple(froms), sender_address)
         or authentication.has_failed(reports, sender_address),
         written_by=headers.writer_behind_list(sender_name, sender_address, own_lists, fields),
     )
+    if not _is_text(message):
+        files = split_parts(message)[1]
+        mail.attachments = tuple(describe(part, position) for position, part in enumerate(files, 1))
+        mail.attached_texts = tuple(without_tokens(one.encode(), data).decode() for one in _attached_texts(files, body))
     if message.info.type != "text/plain" and (senders.claims_github(mail) or senders.may_speak_for_github(mail)):
         mail.html = _html_of(message)
     return mail
@@ -260,7 +262,7 @@ def body_of(message: Part) -> str:
 
 
 def _is_rewritten_by_list(message: Part) -> bool:
-    own_lists = lists.lists_of([(name.lower(), value) for name, value in message.raw_items()])
+    own_lists = lists.lists_of(tuple((name.lower(), value) for name, value in message.raw_items()))
     name, address = headers.split_sender(headers.text_of(message.headers.get("from", "")))
     return bool(headers.writer_behind_list(name, address, own_lists, message.headers))
 
@@ -296,6 +298,8 @@ def describe(part: Part, position: int) -> Attachment:
 
 
 def content_of(part: Part) -> bytes:
+    if part.plain_text is not None:
+        return part.plain_text
     if part.is_multipart():
         return b"\n".join(map(_flattened, _children(part)))
     payload = part.get_payload(decode=True)
