@@ -1,6 +1,5 @@
 """Bulk writes through `executemany` and `COPY`, three to four times as fast as `bulk_create`."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
@@ -8,18 +7,26 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import connection, models
 from django.db.models import Q
+from django.db.models.base import ModelState
 
 T = TypeVar("T")
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+M = TypeVar("M", bound=models.Model)
 
 
 def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
     things = iter(things)
     while batch := list(islice(things, size)):
         yield batch
+
+
+def instance(model: type[M], **values: Any) -> M:
+    """As `model(**values)` with a value for every column, in a tenth of the time. It is how `pickle` makes one."""
+    row = model.__new__(model)
+    row.__dict__, row._state = values, ModelState()
+    return row
 
 
 def insert(rows: Sequence[models.Model]) -> None:
@@ -50,7 +57,7 @@ def insert_values(model: type[models.Model], names: tuple[str, ...], rows: Itera
 
 
 def delete(model: type[models.Model], column: str, values: Iterable[int]) -> None:
-    if values := list(values):
+    if values := set(values):
         model._default_manager.filter(Q((f"{column}__any", values))).delete()
 
 
@@ -76,7 +83,7 @@ def _plan(
 
 
 def _json(value: Any) -> str:
-    return _encode(value) if value != [] else "[]"
+    return msgspec.json.encode(value).decode()
 
 
 def _sqlite_time(value: datetime | None) -> str | None:

@@ -50,17 +50,17 @@ class Ids:
 
     def free(self, hashes: Sequence[int]) -> list[int]:
         """An id for each hash. Of two that are the same, the earlier keeps it."""
-        self._given |= _in_use(hashes)
+        self._given |= _in_use(set(hashes))
         chosen = []
         for wanted in hashes:
             if wanted in self._given:
                 nearby = (wanted ^ step for step in count(1))
-                wanted = next(other for other in nearby if other not in self._given and not _in_use([other]))
+                wanted = next(other for other in nearby if other not in self._given and not _in_use({other}))
             self._given.add(wanted)
             chosen.append(wanted)
         return chosen
 
 
-def _in_use(wanted: Sequence[int]) -> set[int]:
+def _in_use(wanted: set[int]) -> set[int]:
     tables = (model._default_manager.filter(id__any=wanted) for model in KEYED_MODELS)
     return {key for table in tables for key in table.values_list("id", flat=True)} if wanted else set()

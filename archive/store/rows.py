@@ -4,6 +4,7 @@ from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
+from archive.db import bulk
 from archive.fold import keys
 from archive.fold.comments import FoldedComment
 from archive.fold.commits import FoldedCommit
@@ -58,7 +59,8 @@ def _address_in(copies: list[Copy[Any]]) -> str | None:
 def comment(folded: FoldedComment, rules: Rules) -> Comment:
     lead, best = folded.copies[0], folded.best
     repo, number = best.repo, best.seen.number
-    return Comment(
+    return bulk.instance(
+        Comment,
         id=lead.item if folded.key == lead.key else keys.comment_id(repo, number, folded.key),
         repository_id=keys.repository_id(repo),
         thread_id=keys.thread_id(repo, number),
@@ -101,7 +103,8 @@ def attachment(copies: list[Copy[AttachmentSeen]], thread_id: int) -> Attachment
 def event(folded: FoldedEvent, rules: Rules) -> Event:
     best = max(folded.copies, key=lambda copy: (copy.seen.fidelity, -copy.source))
     repo, number = best.repo, best.seen.number
-    return Event(
+    return bulk.instance(
+        Event,
         id=keys.id_near(best.item, best.item, folded.key),
         repository_id=keys.repository_id(repo),
         thread_id=keys.thread_id(repo, number),
