@@ -7,12 +7,13 @@ from types import TracebackType
 from django.db import connection
 
 from archive import workers
-from archive.indexing import updating
+from archive.indexing import live, updating
 from archive.models import Outbox
 from search.errors import UnavailableError
 
 _WORTH_A_PROCESS = 1500
-# Each write ends a segment, and the fewer there are, the less is merged later.
+# Each write ends a segment, and the fewer there are, the less is merged later. But what waits at the end is indexed
+# with the other cores idle, so no more than a tenth of the import may wait.
 _WORTH_A_WRITE = 5000
 
 
@@ -22,16 +23,20 @@ class BackgroundIndexer:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
         self._running: Future[list[int]] | None = None
+        self._indexed = 0
         # Another process cannot see an open transaction.
         self._enabled = workers.spare_cores() > 0 and not connection.in_atomic_block
 
     def __enter__(self) -> "BackgroundIndexer":
+        if self._enabled and live.state() is None:  # Built later, it would keep the import's own process busy.
+            with suppress(UnavailableError):
+                updating.ensure_index()
         return self
 
     def __call__(self) -> None:
         if self._running is None or self._running.done():
             self._collect()
-            self._index(waiting=_WORTH_A_WRITE if self._pool else _WORTH_A_PROCESS)
+            self._index(waiting=max(_WORTH_A_PROCESS, min(self._indexed // 10, _WORTH_A_WRITE)))
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         if not self._pool:
@@ -60,6 +65,7 @@ class BackgroundIndexer:
     def _collect(self) -> None:
         running, self._running = self._running, None
         try:
-            updating.strike_off(running.result() if running else [])
+            updating.strike_off(done := running.result() if running else [])
+            self._indexed += len(done)
         except UnavailableError:
             self._enabled = False  # The final update will meet the same trouble, and report it.
