@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from archive.models import IndexState
+from archive.models.compiled import compiled
 from search.documents import SCHEMA_VERSION
 from search.engines import registry
 from search.engines.base import Deadline, Engine
@@ -17,10 +18,11 @@ from search.tree import TEXT_FIELDS, Either, Order, Term
 DEFAULT_ENGINE = "whoosh"
 _SIZE_SECONDS = 5
 _REINDEX = "It is built when the site starts, by the next import, or by a reindex."
+_states = compiled(IndexState.objects.all)
 
 
 def state() -> IndexState | None:
-    return next(iter(IndexState.objects.all()), None)
+    return next(iter(_states()), None)
 
 
 def wanted_engine(current: IndexState | None) -> str:

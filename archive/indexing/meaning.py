@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from archive.models import MeaningState
+from archive.models.compiled import compiled
 from search.errors import UnavailableError
 from search.meaning.base import Meaning, Near
 
@@ -21,10 +22,11 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 logger = logging.getLogger(__name__)
 _loading = threading.Lock()
+_states = compiled(MeaningState.objects.all)
 
 
 def state() -> MeaningState | None:
-    return next(iter(MeaningState.objects.all()), None)
+    return next(iter(_states()), None)
 
 
 @cache

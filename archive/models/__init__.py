@@ -16,6 +16,7 @@ from archive.models.bookkeeping import (
     Withheld,
 )
 from archive.models.code import FirstRelease, PullCommit, SyncedRepository
+from archive.models.comments import Comment, Event
 from archive.models.commits import Commit, Push
 from archive.models.counts import StoredCount
 from archive.models.items import Dated, Item, Repository
@@ -46,7 +47,7 @@ from archive.models.originals import FiledPage, StoredOriginal
 from archive.models.origins import Origin, SourceOrigin
 from archive.models.outcomes import ThreadOutcome
 from archive.models.synced import GitHubBackup
-from archive.models.threads import Comment, Event, Issue, Label, PullRequest, Thread, TicketLink
+from archive.models.threads import Issue, Label, PullRequest, Thread, TicketLink
 
 ITEM_MODELS: tuple[type[Item], ...] = (Comment, Event, Commit, Push, Mail)
 # No two rows of these share an id: see `archive.store.ids`.

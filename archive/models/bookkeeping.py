@@ -6,12 +6,12 @@ from django.db import models
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
+from archive.models.comments import Comment
 from archive.models.commits import Commit
 from archive.models.fields import BytewiseField, unchecked
 from archive.models.items import Repository
 from archive.models.mail import Mail
 from archive.models.originals import StoredOriginal
-from archive.models.threads import Comment
 
 
 class Bookkeeping(models.Model):

@@ -1,5 +1,6 @@
 """The git repositories that are kept in step, and what joins their commits to pull requests and releases."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from django.conf import settings
@@ -26,9 +27,12 @@ class SyncedRepositoryQuerySet(SyncedQuerySet["SyncedRepository"]):
         return self.alias(origin=Lower("name")).filter(origin__in=admitted).exclude(head="")
 
     def of(self, repository: Repository) -> "SyncedRepositoryQuerySet":
-        """Under any of its names, and first the one that was synced last."""
-        names = models.Q(*(("name__iexact", name) for name in repository.all_names()), _connector=models.Q.OR)
-        return self.filter(names).order_by(models.F("last_synced").desc(nulls_last=True))
+        return self.under_any_of(map(str.lower, repository.all_names()))
+
+    def under_any_of(self, names: Iterable[str]) -> "SyncedRepositoryQuerySet":
+        """The names are in lower case. The one that was synced last comes first."""
+        found = self.alias(lower_name=Lower("name")).filter(lower_name__any=names)
+        return found.order_by(models.F("last_synced").desc(nulls_last=True))
 
 
 class SyncedRepository(Synced):

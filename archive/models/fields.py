@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import EmptyResultSet
-from django.db import models
+from django.db import connection, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.functions import Lower
 from django.db.models.lookups import Exact, In
@@ -44,7 +44,7 @@ class AnyOf(_Lookup):
     lookup_name = "any"
 
     def get_prep_lookup(self) -> Any:
-        return self.rhs if isinstance(self.rhs, Query) else list(self.rhs)
+        return self.rhs if isinstance(self.rhs, Query | models.Expression) else list(self.rhs)
 
     def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
         if isinstance(self.rhs, Query):
@@ -52,10 +52,17 @@ class AnyOf(_Lookup):
         if not self.rhs:
             raise EmptyResultSet
         column, params = self.process_lhs(compiler, connection)
+        array = compiler.compile(self.rhs)[1] if isinstance(self.rhs, models.Expression) else [as_array(self.rhs)]
         if connection.vendor == "postgresql":
             kind = self.lhs.output_field.cast_db_type(connection)
-            return f"{column} = ANY(%s::{kind}[])", (*params, "{" + ",".join(map(str, self.rhs)) + "}")
-        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, json.dumps(self.rhs))
+            return f"{column} = ANY(%s::{kind}[])", (*params, *array)
+        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, *array)
+
+
+def as_array(values: Iterable[object]) -> str:
+    """Numbers or texts, as the parameter of an `any` lookup."""
+    array = json.dumps(list(values), ensure_ascii=False)
+    return f"{{{array[1:-1]}}}" if connection.vendor == "postgresql" else array
 
 
 def unchecked(indexed: bool = False) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What the derived items have in common."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import ClassVar, Self, TypeVar
 from urllib.parse import quote
@@ -9,6 +10,7 @@ from django.db import models
 from django.db.models.functions import Now
 
 from archive.fold import keys
+from archive.models.compiled import compiled
 from archive.models.fields import unchecked
 from archive.models.moderation import Alias
 from archive.models.originals import StoredOriginal
@@ -30,8 +32,8 @@ def stamp_of(at: datetime | None, only_day: bool) -> str | None:
 class RepositoryQuerySet(models.QuerySet["Repository"]):
     def named(self, name: str) -> "Repository | None":
         """By its current name or an earlier one, in any case."""
-        found = self.filter(id=keys.repository_id(name)).first()
-        return found or self.filter(id=keys.repository_id(Alias.objects.current_name(name))).first()
+        found = _with_id(keys.repository_id(name)) or _with_id(keys.repository_id(Alias.objects.current_name(name)))
+        return next(iter(found), None)
 
     def ids_matching(self, name: str) -> list[int]:
         """As `repo:` does in a query, `tvm` also finds `incubator-tvm` and what that was renamed to."""
@@ -95,6 +97,11 @@ class Repository(models.Model):
 
     def all_names(self) -> list[str]:
         return [self.name, *self.earlier_names()]
+
+
+@compiled
+def _with_id(key: int) -> Iterable[Repository]:
+    return Repository.objects.filter(id=key)
 
 
 class Dated(models.Model):

@@ -54,9 +54,9 @@ class MailThread(Dated):
 
 
 class MailQuerySet(ItemQuerySet["Mail"]):
-    def replying_to(self, thread: Thread) -> Self:
+    def replying_to(self, thread_id: int) -> Self:
         """What people wrote on a list in answer to its notifications."""
-        return self.filter(thread__about=thread)
+        return self.filter(thread__about=thread_id)
 
     def stored_as_mail(self) -> Self:
         """Their original is a mail and not a saved page, so it may have attachments."""

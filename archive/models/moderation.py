@@ -1,9 +1,13 @@
 """The admin's decisions, which cannot be derived."""
 
+from collections.abc import Iterable
+
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 
+from archive.models.compiled import compiled
 from archive.parsers.github_names import OWNER_OR_REPO, REPO
 from archive.parsers.mail.headers import LIST_ADDRESS
 
@@ -20,7 +24,7 @@ class AliasQuerySet(models.QuerySet["Alias"]):
         return self.filter(old=repo.lower()).values_list("new", flat=True).first() or repo
 
     def earlier_names(self, repo: str) -> list[str]:
-        return list(self.filter(new__iexact=repo).values_list("old", flat=True))
+        return _earlier_names(repo.lower())
 
     def earlier_names_of_each(self) -> dict[str, list[str]]:
         """For each renamed repository, by its current name in lower case."""
@@ -49,6 +53,11 @@ class Alias(models.Model):
     @property
     def joined_to(self) -> str:
         return self.through or self.new
+
+
+@compiled
+def _earlier_names(repo: str) -> Iterable[str]:
+    return Alias.objects.alias(name=Lower("new")).filter(name=repo).values_list("old", flat=True)
 
 
 class BotRule(models.Model):

@@ -65,7 +65,7 @@ def in_month(repository: Repository, start: datetime) -> QuerySets:
 
 
 def in_thread(thread: Thread) -> QuerySets:
-    return [thread.comments.activity(), thread.events.activity(), Mail.objects.replying_to(thread)]
+    return [thread.comments.activity(), thread.events.activity(), Mail.objects.replying_to(thread.id)]
 
 
 def in_project(repositories: list[Repository], lists: list[MailingList], limit: int) -> QuerySets:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from archive.models import Attachment, Comment, Thread
+from archive.models.compiled import compiled
 
 
 def in_threads_of(comments: Iterable[Comment]) -> dict[int, dict[str, Attachment]]:
     """By the thread's id, and then by the attachment's key."""
     threads = {comment.thread_id: comment.thread for comment in comments}
     found: dict[int, dict[str, Attachment]] = defaultdict(dict)
-    for attachment in Attachment.objects.filter(thread_id__any=threads):
+    for attachment in _attachments_in(threads) if threads else ():
         attachment.thread = threads[attachment.thread_id]
         found[attachment.thread_id][attachment.key] = attachment
     return found
@@ -22,3 +23,8 @@ def shown_in(thread: Thread, key: str) -> Attachment | None:
         return None
     linking = thread.comments.filter(body__contains=attachment.url).without_texts()
     return attachment if any(not comment.is_withheld for comment in linking) else None
+
+
+@compiled
+def _attachments_in(thread_ids: Iterable[int]) -> Iterable[Attachment]:
+    return Attachment.objects.filter(thread_id__any=thread_ids)

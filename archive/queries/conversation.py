@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-from django.db.models import Model, QuerySet
+from typing import Any
 
 from archive.fold import keys
 from archive.fold.references import Reference, references_in
 from archive.models import Comment, Commit, Event, Item, Link, Mail, MailThread, Thread
+from archive.models.compiled import compiled
 from archive.models.trackers import GITHUB, Tracker
 from archive.queries.timeline import in_order
-
-M = TypeVar("M", bound=Model)
 
 _MOST_MENTIONS = 50
 
@@ -125,16 +122,15 @@ def gather(
     thread: Thread, comments: Iterable[Comment] | None = None, replies: list[Mail] | None = None
 ) -> ThreadContents:
     """Loads a thread's timeline. `comments` and `replies` default to all of them."""
-    own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *thread.events.all()]
+    own: list[Comment | Event] = [*(thread.comments.all() if comments is None else comments), *_events_in(thread.id)]
+    for item in own:
+        item.thread = thread
     targets = [keys.thread_id(name, thread.number) for name in thread.repository.all_names()]
-    links = Link.objects.filter(target__any=targets).filter(relation__in=(Link.Relation.CLOSES, Link.Relation.PROPOSED))
-    commits = sorted(
-        _rows(Commit.objects.without_diffs(), links.values_list("commit_id", flat=True)), key=lambda c: (c.at, c.sha)
-    )
+    commits = sorted(_commits_for(targets), key=lambda commit: (commit.at, commit.sha))
     commits = [commit for commit in commits if commit.repository_id == thread.repository_id]
     landed = [commit for commit in commits if thread.number in commit.closes]
     if replies is None:
-        replies = _rows(Mail.objects.select_related("thread"), thread.replies.values_list("mails", flat=True))
+        replies = list(Mail.objects.replying_to(thread.id).select_related("thread"))
     mentions = [item for item in mentions_of(targets, thread.id) if item not in commits and item not in replies]
     naming = [item for item in mentions if isinstance(item, Commit) and thread.key and _has_key(item, thread.key)]
     return ThreadContents(
@@ -158,7 +154,7 @@ def outline_of(thread: Thread) -> ThreadContents:
 
 def replies_to(thread: Thread) -> list[Mail]:
     """Without their texts."""
-    return list(Mail.objects.replying_to(thread).select_related("thread").with_sizes())
+    return _replies_to(thread.id)
 
 
 def subject_of(thread: MailThread) -> Thread | None:
@@ -181,22 +177,46 @@ def mentions_of_commit(commit: Commit) -> list[Item]:
 
 def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     """The first mention in each other conversation, whichever was imported first."""
-    links = Link.objects.filter(target__any=targets, relation=Link.Relation.MENTIONS)
-    tables: dict[str, Any] = {
-        "comment_id": Comment.objects.select_related("thread__repository").defer("body", "hunk", "earlier"),
-        "commit_id": Commit.objects.without_diffs(),
-        "mail_id": Mail.objects.without_texts(),
-    }
-    owners = list(links.values_list(*tables)[: 10 * _MOST_MENTIONS])
-    found = [
-        row for table, ids in zip(tables.values(), zip(*owners, strict=True), strict=False) for row in _rows(table, ids)
-    ]
+    columns = zip(*_mentioning(targets), strict=True)
+    loaders = zip((_comments, _commits, _mails), columns, strict=False)
+    found: list[Item] = [row for load, ids in loaders if any(ids) for row in load(filter(None, ids))]
     first = {row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)}
     first.pop(own_conversation, None)
     return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]
 
 
-def _rows(table: QuerySet[M], ids: Iterable[int | None]) -> list[M]:
-    """Most threads have none, and building the query for whole rows takes longer than finding that out."""
-    wanted = list(filter(None, ids))
-    return list(table.filter(id__any=wanted)) if wanted else []
+@compiled
+def _events_in(thread_id: int) -> Iterable[Event]:
+    return Event.objects.filter(thread_id=thread_id)
+
+
+@compiled
+def _replies_to(thread_id: int) -> Iterable[Mail]:
+    return Mail.objects.replying_to(thread_id).select_related("thread").with_sizes()
+
+
+@compiled
+def _commits_for(targets: Iterable[int]) -> Iterable[Commit]:
+    links = Link.objects.filter(target__any=targets, relation__in=(Link.Relation.CLOSES, Link.Relation.PROPOSED))
+    return Commit.objects.without_diffs().filter(id__in=links.values("commit_id"))
+
+
+@compiled
+def _mentioning(targets: Iterable[int]) -> Iterable[tuple[int | None, ...]]:
+    links = Link.objects.filter(target__any=targets, relation=Link.Relation.MENTIONS)
+    return links.values_list("comment_id", "commit_id", "mail_id")[: 10 * _MOST_MENTIONS]
+
+
+@compiled
+def _comments(ids: Iterable[int]) -> Iterable[Item]:
+    return Comment.objects.filter(id__any=ids).select_related("thread__repository").without_texts()
+
+
+@compiled
+def _commits(ids: Iterable[int]) -> Iterable[Item]:
+    return Commit.objects.filter(id__any=ids).without_diffs()
+
+
+@compiled
+def _mails(ids: Iterable[int]) -> Iterable[Item]:
+    return Mail.objects.filter(id__any=ids).without_texts()

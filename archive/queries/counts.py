@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from archive.models import Repository, StoredCount, Thread
+from archive.models.compiled import compiled
 from archive.models.fields import written_by
 from archive.queries import people
 from archive.store.counts import scope_id
@@ -29,9 +30,7 @@ class Counts:
     @classmethod
     def of_each(cls, repositories: Sequence[Repository]) -> dict[int, "Counts"]:
         by_scope = {scope_id("kinds", row.id): cls({}) for row in repositories}
-        for scope, label, count in StoredCount.objects.filter(scope__any=by_scope).values_list(
-            "scope", "label", "count"
-        ):
+        for scope, label, count in _counts_in(by_scope):
             by_scope[scope].by_label[label] = count
         return {row.id: by_scope[scope_id("kinds", row.id)] for row in repositories}
 
@@ -56,5 +55,10 @@ def of_person(login: str) -> dict[str, int] | None:
 def active_among(logins: Iterable[str]) -> set[str]:
     """Those who have commented on a thread, or done anything else to one."""
     scopes = {login: scope_id("person", login.lower()) for login in logins}
-    known = set(StoredCount.objects.filter(scope__any=scopes.values()).values_list("scope", flat=True))
+    known = {scope for scope, _, _ in _counts_in(scopes.values())} if scopes else set()
     return {login for login, scope in scopes.items() if scope in known}
+
+
+@compiled
+def _counts_in(scopes: Iterable[int]) -> Iterable[tuple[int, str, int]]:
+    return StoredCount.objects.filter(scope__any=scopes).values_list("scope", "label", "count")

@@ -12,9 +12,9 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from archive.models import Comment, Commit, FileActivity, Repository
+from archive.models.comments import CommentQuerySet
 from archive.models.commits import CommitQuerySet
 from archive.models.fields import starting_with
-from archive.models.threads import CommentQuerySet
 from archive.queries import renames
 from archive.queries.activity import QuerySets
 from archive.queries.renames import Rename

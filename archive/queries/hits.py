@@ -3,12 +3,13 @@
 The index gives only keys and holds no text, so one that lags behind shows nothing that has been hidden since.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
 from archive.models import Comment, Commit, Item, Mail, Thread
+from archive.models.compiled import compiled
 from archive.text import prose
 from archive.text.allowance import Allowance
 from archive.text.display import shown, start_of
@@ -56,20 +57,38 @@ def rows_of(keys: set[int]) -> dict[int, Any]:
 
     A mail thread has the same id as its first mail, so it is reached through that mail.
     """
-    comments = {comment.id: comment for comment in Comment.objects.filter(id__any=keys)}
+    comments = {comment.id: comment for comment in _comments(keys)}
     # One query loads both the threads that were found and those of the comments, so each is built only once.
     thread_ids = (keys - comments.keys()) | {comment.thread_id for comment in comments.values()}
-    threads = Thread.objects.filter(id__any=thread_ids).select_related("repository")
-    rows: dict[int, Any] = {thread.id: thread for thread in threads}
+    rows: dict[int, Any] = {thread.id: thread for thread in _threads(thread_ids)}
     for comment in comments.values():
         if comment.thread_id in rows and not comment.is_withheld:
             comment.thread = rows[comment.thread_id]
             rows[comment.id] = comment
-    others: tuple[Any, ...] = (Commit.objects.select_related("repository"), Mail.objects.select_related("thread"))
-    for queryset in others:
+    for load in (_commits, _mails):
         if missing := keys - rows.keys() - comments.keys():
-            rows.update((row.id, row) for row in queryset.filter(id__any=missing))
+            rows.update((row.id, row) for row in load(missing))
     return rows
+
+
+@compiled
+def _comments(ids: Iterable[int]) -> Iterable[Comment]:
+    return Comment.objects.filter(id__any=ids)
+
+
+@compiled
+def _threads(ids: Iterable[int]) -> Iterable[Thread]:
+    return Thread.objects.filter(id__any=ids).with_repository()
+
+
+@compiled
+def _commits(ids: Iterable[int]) -> Iterable[Item]:
+    return Commit.objects.filter(id__any=ids).select_related("repository")
+
+
+@compiled
+def _mails(ids: Iterable[int]) -> Iterable[Item]:
+    return Mail.objects.filter(id__any=ids).select_related("thread")
 
 
 def conversation_of(row: Item | Thread) -> Any:

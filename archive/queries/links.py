@@ -9,6 +9,7 @@ from django.conf import settings
 from archive.fold import keys
 from archive.fold.references import Reference
 from archive.models import Alias, Commit, Repository, Thread
+from archive.models.compiled import compiled
 from archive.parsers.github_names import GITHUB_URL
 from archive.parsers.jira_names import place_of_key
 from archive.queries import counts, tickets
@@ -30,7 +31,7 @@ def destinations(references: Iterable[Reference]) -> dict[Reference, Destination
     by_kind: dict[str, set[Reference]] = {"thread": set(), "commit": set(), "person": set(), "ticket": set()}
     for reference in references:
         by_kind[reference.kind].add(reference)
-    aliases = dict(Alias.objects.values_list("old", "new")) if by_kind["thread"] or by_kind["commit"] else {}
+    aliases = dict(_aliases()) if by_kind["thread"] or by_kind["commit"] else {}
     on_github = _on_github(aliases)
     return (
         _threads(by_kind["thread"], aliases, on_github)
@@ -42,7 +43,7 @@ def destinations(references: Iterable[Reference]) -> dict[Reference, Destination
 
 def ids_named_by(references: Iterable[Reference]) -> Iterator[int]:
     """Those of threads, tickets and families of commits, whether or not the archive has them."""
-    aliases = dict(Alias.objects.values_list("old", "new"))
+    aliases = dict(_aliases())
     names = []
     for reference in references:
         if reference.kind == "thread":
@@ -65,7 +66,7 @@ def _repo(reference: Reference, aliases: dict[str, str]) -> str:
 
 def _on_github(aliases: dict[str, str]) -> Callable[[Reference], str]:
     """Gives the address of a reference's repository, with one query at most."""
-    elsewhere = cache(lambda: dict(Repository.objects.exclude(server=GITHUB_URL).values_list("id", "server")))
+    elsewhere = cache(lambda: dict(_other_servers()))
     return lambda ref: f"{elsewhere().get(keys.repository_id(_repo(ref, aliases)), GITHUB_URL)}/{ref.repo}"
 
 
@@ -90,9 +91,8 @@ def _commits(
     families = {ref: keys.commit_family_id(_repo(ref, aliases), ref.name) for ref in references if ref.repo}
     if not families:
         return {}
-    rows = Commit.objects.filter(item__any=families.values()).select_related("repository")
     commits: dict[int, list[Commit]] = {}
-    for commit in rows.only("item", "sha", "subject", "repository"):
+    for commit in _commits_in(families.values()):
         commits.setdefault(commit.item, []).append(commit)
     found = {}
     for ref, family in families.items():
@@ -120,3 +120,19 @@ def _tickets(references: set[Reference]) -> dict[Reference, Destination]:
     return {
         ref: ours.get(ref.name) or Destination(f"{settings.ARCHIVE_JIRA_URL}/browse/{ref.name}") for ref in references
     }
+
+
+@compiled
+def _aliases() -> Iterable[tuple[str, str]]:
+    return Alias.objects.values_list("old", "new")
+
+
+@compiled
+def _other_servers() -> Iterable[tuple[int, str]]:
+    return Repository.objects.exclude(server=GITHUB_URL).values_list("id", "server")
+
+
+@compiled
+def _commits_in(families: Iterable[int]) -> Iterable[Commit]:
+    commits = Commit.objects.filter(item__any=families).select_related("repository")
+    return commits.only("item", "sha", "subject", "repository")

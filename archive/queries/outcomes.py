@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from archive.fold import keys
 from archive.models import Thread, ThreadOutcome
+from archive.models.compiled import compiled
 from archive.models.outcomes import Outcome, name_in
 from archive.models.trackers import tracker_of
 
@@ -48,8 +49,7 @@ def told_of_each(threads: Iterable[Thread]) -> dict[int, Told]:
     known: dict[tuple[str, int], Thread | None] = {}
     for thread in by_id.values():
         told[thread.id].chains = [_chain(thread, outcome, known) for outcome in thread.shown_outcomes]
-    leading_here = ThreadOutcome.objects.filter(other__any=by_id).values_list("thread_id", flat=True)
-    ids = list(leading_here[: _MOST_FROM_OTHERS * len(by_id)]) if by_id else []
+    ids = _leading_to(by_id)[: _MOST_FROM_OTHERS * len(by_id)] if by_id else []
     for other in Thread.objects.filter(id__any=ids).with_repository().order_by("created", "number") if ids else ():
         for outcome in other.shown_outcomes:
             if thread_here := by_id.get(keys.thread_id(outcome.repo or "", outcome.number or 0)):
@@ -57,6 +57,11 @@ def told_of_each(threads: Iterable[Thread]) -> dict[int, Told]:
                 step = Step(outcome.wording_from_other, name, other, outcome.evidence, other.get_absolute_url())
                 told[thread_here.id].from_others.append(step)
     return told
+
+
+@compiled
+def _leading_to(ids: Iterable[int]) -> Iterable[int]:
+    return ThreadOutcome.objects.filter(other__any=ids).values_list("thread_id", flat=True)
 
 
 def _chain(thread: Thread, first: Outcome, known: dict[tuple[str, int], Thread | None]) -> list[Step]:

@@ -1,7 +1,10 @@
 """The threads that are like a given one."""
 
+from collections.abc import Iterable
+
 from archive.indexing import live, meaning
 from archive.models import Thread
+from archive.models.compiled import compiled
 from search.errors import SearchError
 from search.related import related_by_title
 from search.session import SearchSession
@@ -19,8 +22,13 @@ def related_threads(thread: Thread) -> list[Thread]:
         item.key for item in near if item.key == item.conversation != thread.id and item.similarity >= _LEAST_SIMILARITY
     ]
     keys = list(dict.fromkeys([*keys, *_by_words(thread)]))
-    found = thread.repository.threads.in_bulk(keys) if keys else {}
+    found = {other.id: other for other in _threads(keys) if other.repository_id == thread.repository_id}
     return [found[key] for key in keys if key in found][:_MOST]
+
+
+@compiled
+def _threads(ids: Iterable[int]) -> Iterable[Thread]:
+    return Thread.objects.filter(id__any=ids).with_repository()
 
 
 def _by_words(thread: Thread) -> list[int]:

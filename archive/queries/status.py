@@ -1,7 +1,7 @@
 """The state of the archive, for `status` and `/healthz`."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -36,6 +36,7 @@ from archive.models import (
     Thread,
     UnfinishedPurge,
 )
+from archive.models.compiled import compiled
 from archive.models.synced import Synced
 from archive.originals import NO_REPOSITORY
 from archive.parsers import PARSER_VERSION
@@ -146,7 +147,12 @@ def last_change() -> int:
 
 
 def needs_login() -> bool:
-    return settings.ARCHIVE_REQUIRE_LOGIN or Origin.objects.private().exists()
+    return settings.ARCHIVE_REQUIRE_LOGIN or bool(_a_private_origin())
+
+
+@compiled
+def _a_private_origin() -> Iterable[int]:
+    return Origin.objects.private().values_list("id", flat=True)[:1]
 
 
 def counts() -> dict[str, int]:

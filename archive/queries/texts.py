@@ -3,8 +3,9 @@
 A page loads its rows `without_texts()`, and then as much of each text as it shows. The rest is read in parts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
 from typing import Any
 from urllib.parse import urlencode
@@ -12,6 +13,7 @@ from urllib.parse import urlencode
 from django.db.models.functions import Left, Right
 
 from archive.models import Comment, Commit, Item, Mail
+from archive.models.compiled import compiled
 from archive.reversing import page_url
 from archive.text.display import break_before
 
@@ -38,9 +40,13 @@ def _load(items: Iterable[Item], parts: dict[str, Any], but: str = "") -> None:
         if wanted := {item.id: item for item in items if isinstance(item, model) and names[0] not in vars(item)}:
             for item in wanted.values():  # It may have been removed since.
                 vars(item).update((name, model._meta.get_field(name).get_default()) for name in fields)
-            rows = model.objects.filter(id__any=wanted)
-            for key, *texts in rows.values_list("id", *(parts.get(name, name) for name in names)):
+            for key, *texts in _query(model, *(parts.get(name, name) for name in names))(wanted):
                 vars(wanted[key]).update(zip(names, texts, strict=True))
+
+
+@lru_cache(maxsize=100)
+def _query(model: Any, *columns: Any) -> Callable[[Iterable[int]], list[tuple[Any, ...]]]:
+    return compiled(lambda ids: model.objects.filter(id__any=ids).values_list("id", *columns))
 
 
 @dataclass(frozen=True, slots=True)

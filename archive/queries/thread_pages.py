@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from archive.models import Comment, Event, Item, Mail, MailThread, Thread
+from archive.models.compiled import compiled
 from archive.queries import texts
 from archive.queries.conversation import ThreadContents, gather, replies_to
 
@@ -29,16 +30,13 @@ class Page:
 
 def page_of(thread: Thread, number: int) -> tuple[ThreadContents, Page]:
     """A number past the end gives the last page."""
-    outline = list(thread.comments.with_sizes().values_list(*_OUTLINE, named=True))
+    outline = _outline(thread.id)
     replies = replies_to(thread)
     rows = sorted([*outline, *replies], key=lambda row: (row.key != "description", row.at, len(row.key), row.key))
     pages, starts = _pages_of(rows)
     page = Page([], min(number, len(starts) + 1), len(starts) + 1)
     own = [row.id for row in outline if pages[row.key] == page.number]
-    comments = list(Comment.objects.filter(id__any=own).without_texts())
-    for comment in comments:
-        comment.thread = thread
-    conversation = gather(thread, comments, replies)
+    conversation = gather(thread, _comments(own), replies)
     if starts:
         conversation.outline = outline
     elsewhere = defaultdict[int, list[str]](list)
@@ -74,6 +72,16 @@ def page_of_mail(thread: MailThread, number: int | None, mail_id: int) -> tuple[
             page.elsewhere.setdefault(pages[mail.key], []).append(mail.anchor)
     texts.load_texts(page.items, MOST_TEXT_ON_A_PAGE)
     return mails, page
+
+
+@compiled
+def _outline(thread_id: int) -> Iterable[Any]:
+    return Comment.objects.filter(thread_id=thread_id).with_sizes().values_list(*_OUTLINE, named=True)
+
+
+@compiled
+def _comments(ids: Iterable[int]) -> Iterable[Comment]:
+    return Comment.objects.filter(id__any=ids).without_texts()
 
 
 def _pages_of(rows: Sequence[Any]) -> tuple[dict[str, int], list[datetime]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from archive.fold import keys
 from archive.models import Alias, Event, MailThread, Thread, TicketLink
+from archive.models.compiled import compiled
 from archive.parsers.jira_names import is_key, place_of_key
 
 _MOST_LINKED = 100
@@ -29,11 +30,20 @@ def pages_of(wanted: list[str]) -> dict[str, Thread | MailThread]:
 def linked_to(thread: Thread) -> list[Thread]:
     """A pull request's tickets, or a ticket's pull requests."""
     names = [keys.thread_id(name, thread.number) for name in thread.repository.all_names()]
-    ids = set(TicketLink.objects.filter(other__any=names).values_list("thread_id", flat=True)[:_MOST_LINKED])
-    ids.update(TicketLink.objects.filter(thread=thread).values_list("other", flat=True)[:_MOST_LINKED])
+    ids = {*_linking_to(names), *_linked_from(thread.id)}
     found = set(Thread.objects.filter(id__any=ids).with_repository()) if ids else set()
     if len(found) < len(ids) and thread.kind == Thread.Kind.TICKET:  # A repository may have been renamed since.
         named = (name.partition("#") for name in thread.events.filter(kind="linked").values_list("detail", flat=True))
         places = [(Alias.objects.current_name(repo), int(number)) for repo, _, number in named][:_MOST_LINKED]
         found.update(Thread.objects.in_bulk_by_number(places).values())
     return sorted(found, key=lambda one: (one.repository.name, one.number))
+
+
+@compiled
+def _linking_to(ids: Iterable[int]) -> Iterable[int]:
+    return TicketLink.objects.filter(other__any=ids).values_list("thread_id", flat=True)[:_MOST_LINKED]
+
+
+@compiled
+def _linked_from(thread_id: int) -> Iterable[int]:
+    return TicketLink.objects.filter(thread_id=thread_id).values_list("other", flat=True)[:_MOST_LINKED]

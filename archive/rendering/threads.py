@@ -1,5 +1,6 @@
 """A thread's page, from its title to its side column. The worker renders the newest ahead of their readers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -13,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from archive.db import versions
 from archive.fold import keys
 from archive.models import Comment, Event, Item, RenderedThread, Thread
+from archive.models.compiled import compiled
 from archive.queries import links, outcomes, releases, thread_pages, tickets, timeline
 from archive.queries.related import related_threads
 from archive.rendering import diffs
@@ -126,7 +128,12 @@ def stored_content(thread: Thread, options: Options) -> RenderedThread | None:
     """What the worker has rendered, if that is what this reader would get now."""
     if options != Options() or not is_masking():
         return None
-    return next(iter(still_current(list(RenderedThread.objects.filter(id=thread.id)))), None)
+    return next(iter(still_current(_stored(thread.id))), None)
+
+
+@compiled
+def _stored(thread_id: int) -> Iterable[RenderedThread]:
+    return RenderedThread.objects.filter(id=thread_id)
 
 
 def still_current(rows: list[RenderedThread]) -> list[RenderedThread]:

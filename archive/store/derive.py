@@ -15,7 +15,7 @@ from archive.fold.events import History, fold_history
 from archive.fold.mails import fold_mails
 from archive.fold.pushes import fold_pushes
 from archive.models import Comment, Event, Item, ItemSource, Mail, ParseRecord
-from archive.models.threads import ThreadItem
+from archive.models.comments import ThreadItem
 from archive.parsers import PARSER_VERSION
 from archive.parsers.observations import (
     AttachmentSeen,

@@ -48,7 +48,8 @@ def tab_counts(repository: Repository) -> counts.Counts:
 
 
 def thread_in(repository: Repository, number: int) -> Thread:
-    return or_404(repository.threads.with_number(number))
+    place = repository.name, number
+    return or_404(Thread.objects.in_bulk_by_number([place]).get(place))
 
 
 def mail_thread_at(hex_id: str) -> MailThread:

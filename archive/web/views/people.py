@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from archive.models.threads import REVIEW_KINDS
+from archive.models.comments import REVIEW_KINDS
 from archive.parsers.github_names import LOGIN
 from archive.queries import activity, paging
 from archive.web.exporting import is_static, only_project
