@@ -272,3 +272,11 @@ def _release() -> Iterator[bytes]:
             DEV,
             In_Reply_To=root,
         )
+    yield mail(
+        "2024-03-21T11:00",
+        "Ines Ortega <ines@people.example>",
+        f"[RESULT]{subject}",
+        "The vote passes. Thank you all for testing.",
+        DEV,
+        In_Reply_To=root,
+    )
