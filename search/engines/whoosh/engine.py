@@ -37,7 +37,7 @@ class WhooshEngine:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
-        self._generation = -1
+        self._generation: set[Path] | None = None
         self._segments: dict[str, Segment] = {}
 
     def create(self) -> None:
@@ -51,7 +51,7 @@ class WhooshEngine:
         remove_other_builds(self._path)
 
     def destroy(self) -> None:
-        self._generation, self._segments = -1, {}
+        self._generation, self._segments = None, {}
         shutil.rmtree(self._path, ignore_errors=True)
 
     def write(self, entries: Iterable[Entry], removed: Collection[int]) -> None:
@@ -112,10 +112,11 @@ class WhooshEngine:
             self._lock.release()
 
     def _catch_up(self) -> None:
-        opened = writing.open_index(str(self._path))
-        if (generation := opened.latest_generation()) == self._generation:
+        # Each commit writes a table of contents under a new name.
+        generation = {file for file in self._path.iterdir() if file.suffix == ".toc"}
+        if generation == self._generation:
             return
-        segments = {}
+        opened, segments = writing.open_index(str(self._path)), {}
         for stored in writing.stored_segments(opened):
             name = stored.segment_id()
             segments[name] = self._segments.get(name) or writing.open_segment(opened, stored)

@@ -50,6 +50,7 @@ class Segment:
         self.deleted: Set[int] = frozenset()
         # One search asks for the same tokens several times.
         self.counts = lru_cache(maxsize=_REMEMBERED_TOKENS)(self._counts)
+        self._info = lru_cache(maxsize=_REMEMBERED_TOKENS)(self._look_up)
 
     @cached_property
     def columns(self) -> dict[str, Sequence[int]]:
@@ -76,18 +77,22 @@ class Segment:
         return [number for number, key in enumerate(own) if key in keys and number not in self.deleted]
 
     def frequency(self, field: Field, token: str) -> int:
-        return int(self._reader.doc_frequency(str(field), token.encode()))
+        info = self._info(field, token.encode())
+        return int(info.doc_frequency()) if info else 0
 
     def tokens(self, field: Field, prefix: bytes = b"") -> Iterator[bytes]:
         if str(field) in self._reader.indexed_field_names():
             yield from self._reader.expand_prefix(str(field), prefix)
 
     def occurrences(self, field: Field, token: bytes) -> Occurrences:
+        info = self._info(field, token)
+        return Occurrences(*read_term(self._postings_file, info)) if info else Occurrences()
+
+    def _look_up(self, field: Field, token: bytes) -> Any:
         try:
-            info = self._reader.term_info(str(field), token)
+            return self._reader.term_info(str(field), token)
         except TermNotFound:
-            return Occurrences()
-        return Occurrences(*read_term(self._postings_file, info))
+            return None
 
     def _counts(self, field: Field, token: str) -> tuple[Sequence[int], Sequence[int]]:
         """The documents that have the token, and how often each has it."""
