@@ -87,14 +87,19 @@ class Run:
 
     def notmuch(self) -> Rows:
         """We take turns with it, as the machine's speed drifts."""
-        for mbox, count in map(self._first, (SMALL, MEDIUM) if shutil.which("notmuch") else ()):
-            ours, theirs = [], []
+        sizes = {SMALL: ("Tantivy", "Whoosh"), MEDIUM: ("Tantivy",)} if shutil.which("notmuch") else {}
+        for size, engines in sizes.items():
+            (mbox, count), ours, theirs = self._first(size), defaultdict[str, list[float]](list), []
             for _ in range(TURNS):
                 with tempfile.TemporaryDirectory(dir=self.work) as folder:
-                    ours.append(count / Archive(Path(folder, "ours"), "tantivy").run("import_mail", mbox).seconds)
+                    for name in engines:
+                        cost = Archive(Path(folder, name), name.lower()).run("import_mail", mbox)
+                        ours[name].append(count / cost.seconds)
                     theirs.append(count / Notmuch(Path(folder, "notmuch")).load(mbox).seconds)
-            yield f"Import {count:,}: Tantivy, SQLite", _median_rate(ours)
-            yield f"Import {count:,}: notmuch", f"{_median_rate(theirs)}; we are {median(ours) / median(theirs):.1f}x"
+            yield f"Import {count:,}: notmuch", _median_rate(theirs)
+            for name, rates in ours.items():
+                times = median(rates) / median(theirs)
+                yield f"Import {count:,}: {name}", f"{_median_rate(rates)}; {times:.1f}x notmuch"
 
     def engines(self) -> Rows:
         mbox, count = self._first(MEDIUM)
