@@ -12,7 +12,8 @@ from threading import Lock
 from jira2markdown.elements import MarkupElements
 from jira2markdown.markup.advanced import Code, Noformat
 from jira2markdown.markup.base import AbstractMarkup
-from pyparsing import Forward, ParserElement, ParseResults, Regex
+from jira2markdown.markup.text_effects import BlockQuote, Monospaced
+from pyparsing import Forward, ParserElement, ParseResults, QuotedString, Regex
 
 from archive.text.allowance import Allowance
 
@@ -42,6 +43,20 @@ class _Code(AbstractMarkup):  # type: ignore[misc]
         return f"\n{fence}{found.language or ''}\n{text}\n{fence}\n"
 
 
+class _Monospaced(Monospaced):  # type: ignore[misc]
+    r"""The library's rules for this and for a quotation read the `\t` of `C:\temp` as a tab. To Jira it is text."""
+
+    @property
+    def expr(self) -> ParserElement:
+        return QuotedString("{{", end_quote_char="}}", convert_whitespace_escapes=False).set_parse_action(self.action)
+
+
+class _BlockQuote(BlockQuote):  # type: ignore[misc]
+    @property
+    def expr(self) -> ParserElement:
+        return QuotedString("{quote}", multiline=True, convert_whitespace_escapes=False).set_parse_action(self.action)
+
+
 class _Words(AbstractMarkup):  # type: ignore[misc]
     """A character at which no other rule applied, and all that follows it up to where one may."""
 
@@ -57,6 +72,8 @@ class _Converter:
     def __init__(self) -> None:
         self._lock, self._tries, self._cost = Lock(), Allowance(0), 1
         elements = MarkupElements([_Code, *(one for one in MarkupElements() if one not in (Code, Noformat)), _Words])
+        elements.replace(Monospaced, _Monospaced)
+        elements.replace(BlockQuote, _BlockQuote)
         inline, self._markup = Forward(), Forward()
         inline <<= elements.expr(inline, self._markup, {}, [one for one in elements if one.is_inline_element])
         self._markup <<= elements.expr(inline, self._markup, {}, elements)
@@ -86,10 +103,10 @@ def _rules_under(root: ParserElement) -> Iterable[ParserElement]:
 
 
 def to_markdown(text: str, tries: Allowance) -> str | None:
-    """None if it is too long, or takes more `tries` than are left."""
+    """None if it is too long, takes more `tries` than are left, or makes the library fail."""
     try:
         return _converter().convert(text, tries) if len(text) <= _LONGEST else None
-    except (_TooCostlyError, RecursionError, IndexError):
+    except Exception:  # Anyone may write on a ticket, and no text must cost it its page.
         return None
 
 

@@ -105,6 +105,20 @@ def test_a_tickets_text_stays_text_and_an_address_is_masked(client):
         assert b"gwen" not in client.get(address).content.replace(b"gw...", b""), address
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"{{C:\temp\new \0 \ud800}}", r"C:\temp\new \0 \ud800"),
+        (r"{quote}C:\temp\new \0 \ud800{quote}", r"C:\temp\new \0 \ud800"),
+        (colour := f"{{color:rgba({'1' * 5000},1,1,1)}}a{{color}}", colour),
+    ],
+    ids=["monospaced", "quotation", "colour"],
+)
+def test_backslashes_and_what_the_converter_fails_on_are_shown_as_typed(client, text, expected):
+    load(CREATED, TICKET.commented(WHEN, "Ines Ortega", text, 9))
+    assert text_of(page(client, PAGE).select_one("#comment-9 .prose")) == expected
+
+
 @pytest.mark.parametrize("text", ["|[a|" * 8000, "* a *b _c -d +e " * 2000, "a" * 40_000])
 def test_markup_that_costs_too_much_is_given_up(text):
     assert to_markdown(text, Allowance(20_000)) is None
