@@ -47,6 +47,11 @@ def test_an_issue_that_cannot_be_read_costs_no_other():
     assert "version 2" in problem.reason
 
 
+def test_half_a_surrogate_pair_costs_only_its_character():
+    load(*exported([issue(comments=[], description="\ude00 \U0001f600 \\ud83d \ud83d")]))
+    assert texts() == [("Mira Holm", "\ufffd \U0001f600 \\ud83d \ufffd")]
+
+
 def test_it_folds_with_the_mail_in_any_order():
     results = []
     for order in permutations([exported(issue()), [CREATED, COMMENTED], [RESOLVED]]):

@@ -1,5 +1,6 @@
 """Cuts Jira's JSON into the pieces that are stored: a search's reply, a list of issues, or one issue."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -13,6 +14,8 @@ from archive.parsers.jira_names import APACHE_URL
 
 # A history also has the old text of each description, and of each comment that was deleted.
 _CHANGES_KEPT = {"status", "resolution", "assignee", "summary", "key", "fix version", "priority", "attachment"}
+# Java may cut a text between the halves of a surrogate pair. msgspec would refuse the whole file for the half left.
+_ESCAPES = re.compile(rb"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>ud[89a-f]\w\w))", re.I)
 
 
 class _Reply(msgspec.Struct):
@@ -23,6 +26,7 @@ def issues_in(data: bytes) -> list[msgspec.Raw]:
     """Each is read by itself, so that one which is damaged costs no other."""
     if data.count(b"{") > limits.JSON_OBJECTS:
         raise UnreadableError(f"it has more JSON objects than the limit of {limits.JSON_OBJECTS:,}")
+    data = _ESCAPES.sub(lambda found: rb"\ufffd" if found["half"] else found[0], data)
     try:
         if data.lstrip().startswith(b"["):
             return msgspec.json.decode(data, type=list[msgspec.Raw])
