@@ -100,7 +100,8 @@ class Folder:
             path.unlink()
             self.deleted += 1
         with suppress(OSError):  # Up to the first folder that is not empty, which is at most the one with the list.
-            os.removedirs(path.parent)
+            # An export that was killed here may have removed the innermost.
+            os.removedirs(next(parent for parent in path.parents if parent.exists()))
 
 
 def _is_inside(name: str) -> bool:

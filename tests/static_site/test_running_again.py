@@ -157,6 +157,14 @@ def test_after_a_stop_the_same_command_finishes_the_job(site, data_dir, monkeypa
     assert files_in(site) == from_scratch(site, data_dir)
 
 
+def test_a_stop_while_deleting_leaves_no_empty_folder_with_a_removed_name(tmp_path):
+    site = tmp_path / "site"
+    folder.Folder(site).add({"acme/kiln/pull/7/index.html": b"Secret"})
+    shutil.rmtree(site / "acme/kiln/pull/7")
+    folder.Folder(site).finish()
+    assert [path.name for path in site.iterdir()] == [folder.LIST]
+
+
 @pytest.mark.sqlite_is_enough
 def test_what_is_removed_during_an_export_is_not_left_in_it(site, monkeypatch):
     finish, removals = folder.Folder.finish, [OTHER.url]
