@@ -140,9 +140,13 @@ def _history(count: int) -> Iterator[str]:
             yield f"reset refs/tags/v{mark // 1000}\nfrom :{mark}\n"
 
 
-def _generated(count: int, work: Path) -> None:
-    git("init", "--quiet", "--bare", "--initial-branch=main", folder := str(work / f"{count}.git"))
+def make_repository(folder: Path, count: int) -> None:
+    git("init", "--quiet", "--bare", "--initial-branch=main", str(folder))
     subprocess.run(["git", "-C", folder, "fast-import", "--quiet"], input="".join(_history(count)).encode(), check=True)
+
+
+def _generated(count: int, work: Path) -> None:
+    make_repository(folder := work / f"{count}.git", count)
     archive = Archive(work / str(count), os.environ.get("ARCHIVE_SEARCH", "whoosh"))
     archive.run("status")
     cost = archive.run("sync", "--git", folder, "--repo", "apache/lantern")
