@@ -29,8 +29,10 @@ class BackgroundIndexer:
 
     def __enter__(self) -> "BackgroundIndexer":
         if self._enabled and live.state() is None:  # Built later, it would keep the import's own process busy.
-            with suppress(UnavailableError):
+            try:
                 updating.ensure_index()
+            except (UnavailableError, OSError):  # The mail is stored all the same, and the final update reports it.
+                self._enabled = False
         return self
 
     def __call__(self) -> None:

@@ -14,37 +14,26 @@ from copy import copy
 from functools import cache, wraps
 from typing import Any, TypeVar, TypeVarTuple
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections
 
-from archive.models.fields import as_array
+from archive.models.fields import Parameter, as_array
 
 Arguments = TypeVarTuple("Arguments")
 Row = TypeVar("Row")
 
 
-class _Parameter(models.Expression):
-    """Stands for an argument while the SQL is compiled."""
-
-    def __init__(self, position: int) -> None:
-        super().__init__(models.BigIntegerField())
-        self.position = position
-
-    def as_sql(self, compiler: Any, connection: Any) -> Any:
-        return "%s", [self]
-
-
 def compiled(build: Callable[[*Arguments], Iterable[Row]]) -> Callable[[*Arguments], list[Row]]:
-    """`build` is called only once, and has to pass each argument on to a lookup as it is.
+    """`build` is called only once, and has to pass each argument on to a lookup as it is. `iexact` does not.
 
     An argument is a number or a text, or for the `any` lookup several of them.
     """
 
     @cache
     def compile_for(count: int) -> tuple[Any, Any, str, list[Any]]:
-        queryset: Any = build(*map(_Parameter, range(count)))  # type: ignore[arg-type]
+        queryset: Any = build(*map(Parameter, range(count)))  # type: ignore[arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
-        if len({one.position for one in params if isinstance(one, _Parameter)}) < count:
+        if len({one.position for one in params if isinstance(one, Parameter)}) < count:
             raise TypeError(f"{build.__qualname__} does not pass each of its arguments to the database as it is.")
         return queryset, compiler, sql, params
 
@@ -52,7 +41,7 @@ def compiled(build: Callable[[*Arguments], Iterable[Row]]) -> Callable[[*Argumen
     def run(*arguments: *Arguments) -> list[Row]:
         queryset, shared_compiler, sql, params = compile_for(len(arguments))
         values = [as_array(one) if isinstance(one, Iterable) and not isinstance(one, str) else one for one in arguments]
-        bound = tuple(values[one.position] if isinstance(one, _Parameter) else one for one in params)
+        bound = tuple(values[one.position] if isinstance(one, Parameter) else one for one in params)
         # Copies, since each thread has its own connection and its own arguments.
         rows, compiler = queryset.all(), copy(shared_compiler)
         compiler.connection, compiler.as_sql = connections[DEFAULT_DB_ALIAS], lambda: (sql, bound)

@@ -20,6 +20,17 @@ else:
     _Lookup = models.Lookup
 
 
+class Parameter(models.Expression):
+    """Stands for an argument while `archive.models.compiled` makes a query's SQL."""
+
+    def __init__(self, position: int) -> None:
+        super().__init__(models.BigIntegerField())
+        self.position = position
+
+    def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
+        return "%s", [self]
+
+
 class BytewiseField(_TextField):
     """Text ordered by its bytes, so that a range finds all the values with a prefix, through an index."""
 
@@ -44,7 +55,7 @@ class AnyOf(_Lookup):
     lookup_name = "any"
 
     def get_prep_lookup(self) -> Any:
-        return self.rhs if isinstance(self.rhs, Query | models.Expression) else list(self.rhs)
+        return self.rhs if isinstance(self.rhs, Query | Parameter) else list(self.rhs)
 
     def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> Any:
         if isinstance(self.rhs, Query):
@@ -52,15 +63,15 @@ class AnyOf(_Lookup):
         if not self.rhs:
             raise EmptyResultSet
         column, params = self.process_lhs(compiler, connection)
-        array = compiler.compile(self.rhs)[1] if isinstance(self.rhs, models.Expression) else [as_array(self.rhs)]
+        array = self.rhs if isinstance(self.rhs, Parameter) else as_array(self.rhs)
         if connection.vendor == "postgresql":
             kind = self.lhs.output_field.cast_db_type(connection)
-            return f"{column} = ANY(%s::{kind}[])", (*params, *array)
-        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, *array)
+            return f"{column} = ANY(%s::{kind}[])", (*params, array)
+        return f"{column} IN (SELECT value FROM json_each(%s))", (*params, array)
 
 
 def as_array(values: Iterable[object]) -> str:
-    """Numbers or texts, as the parameter of an `any` lookup."""
+    """Numbers, hashes or names, as the parameter of an `any` lookup."""
     array = json.dumps(list(values), ensure_ascii=False)
     return f"{{{array[1:-1]}}}" if connection.vendor == "postgresql" else array
 

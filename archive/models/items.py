@@ -30,7 +30,8 @@ def stamp_of(at: datetime | None, only_day: bool) -> str | None:
 
 
 class RepositoryQuerySet(models.QuerySet["Repository"]):
-    def named(self, name: str) -> "Repository | None":
+    @staticmethod
+    def named(name: str) -> "Repository | None":
         """By its current name or an earlier one, in any case."""
         found = _with_id(keys.repository_id(name)) or _with_id(keys.repository_id(Alias.objects.current_name(name)))
         return next(iter(found), None)

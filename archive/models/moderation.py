@@ -23,7 +23,8 @@ class AliasQuerySet(models.QuerySet["Alias"]):
     def current_name(self, repo: str) -> str:
         return self.filter(old=repo.lower()).values_list("new", flat=True).first() or repo
 
-    def earlier_names(self, repo: str) -> list[str]:
+    @staticmethod
+    def earlier_names(repo: str) -> list[str]:
         return _earlier_names(repo.lower())
 
     def earlier_names_of_each(self) -> dict[str, list[str]]:

@@ -41,7 +41,8 @@ class ThreadQuerySet(DatedQuerySet["Thread"]):
         """For one repository's threads, as in `repository.threads.with_number(7)`."""
         return next(iter(self.filter(number=number)), None)
 
-    def in_bulk_by_number(self, wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], "Thread"]:
+    @staticmethod
+    def in_bulk_by_number(wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], "Thread"]:
         """Those that the archive has, by a repository's current name and a number."""
         places = {(repo, number): (keys.repository_id(repo), number) for repo, number in wanted}
         numbers: dict[int, set[int]] = {}

@@ -177,9 +177,11 @@ def mentions_of_commit(commit: Commit) -> list[Item]:
 
 def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     """The first mention in each other conversation, whichever was imported first."""
-    columns = zip(*_mentioning(targets), strict=True)
-    loaders = zip((_comments, _commits, _mails), columns, strict=False)
-    found: list[Item] = [row for load, ids in loaders if any(ids) for row in load(filter(None, ids))]
+    links = _mentioning(targets)
+    found: list[Item] = []
+    for column, load in (("comment_id", _comments), ("commit_id", _commits), ("mail_id", _mails)):
+        if ids := [key for link in links if (key := getattr(link, column))]:
+            found += load(ids)
     first = {row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)}
     first.pop(own_conversation, None)
     return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]
@@ -202,9 +204,9 @@ def _commits_for(targets: Iterable[int]) -> Iterable[Commit]:
 
 
 @compiled
-def _mentioning(targets: Iterable[int]) -> Iterable[tuple[int | None, ...]]:
+def _mentioning(targets: Iterable[int]) -> Iterable[Any]:
     links = Link.objects.filter(target__any=targets, relation=Link.Relation.MENTIONS)
-    return links.values_list("comment_id", "commit_id", "mail_id")[: 10 * _MOST_MENTIONS]
+    return links.values_list("comment_id", "commit_id", "mail_id", named=True)[: 10 * _MOST_MENTIONS]
 
 
 @compiled

@@ -10,7 +10,7 @@ from archive.models.compiled import compiled
 from archive.models.outcomes import Outcome, name_in
 from archive.models.trackers import tracker_of
 
-_LONGEST_CHAIN, _MOST_FROM_OTHERS = 10, 10
+_LONGEST_CHAIN, _MOST_FROM_OTHERS, _MOST_READ = 10, 10, 1000
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ def told_of_each(threads: Iterable[Thread]) -> dict[int, Told]:
 
 @compiled
 def _leading_to(ids: Iterable[int]) -> Iterable[int]:
-    return ThreadOutcome.objects.filter(other__any=ids).values_list("thread_id", flat=True)
+    return ThreadOutcome.objects.filter(other__any=ids).values_list("thread_id", flat=True)[:_MOST_READ]
 
 
 def _chain(thread: Thread, first: Outcome, known: dict[tuple[str, int], Thread | None]) -> list[Step]:

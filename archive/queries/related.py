@@ -22,7 +22,8 @@ def related_threads(thread: Thread) -> list[Thread]:
         item.key for item in near if item.key == item.conversation != thread.id and item.similarity >= _LEAST_SIMILARITY
     ]
     keys = list(dict.fromkeys([*keys, *_by_words(thread)]))
-    found = {other.id: other for other in _threads(keys) if other.repository_id == thread.repository_id}
+    rows = _threads(keys) if keys else []
+    found = {other.id: other for other in rows if other.repository_id == thread.repository_id}
     return [found[key] for key in keys if key in found][:_MOST]
 
 

@@ -21,10 +21,10 @@ def first_releases(repository: Repository, threads: Iterable[Thread]) -> dict[in
 
 
 def _oldest(repository: Repository, hashes: list[tuple[int, str]]) -> dict[int, str]:
-    if not hashes:
+    if not hashes or not (synced := _synced_as(map(str.lower, repository.all_names()))):
         return {}
-    releases = _releases(map(str.lower, repository.all_names()), {sha for _, sha in hashes})
-    tags = {sha: (created, tag) for sha, created, tag in releases}
+    # Given the repository too, SQLite would read all that repository's rows.
+    tags = {sha: (created, tag) for key, sha, created, tag in _releases(sha for _, sha in hashes) if key in synced}
     newest_first = sorted(((tags[sha], key) for key, sha in hashes if sha in tags), reverse=True)
     return {key: tag for (_, tag), key in newest_first}
 
@@ -35,7 +35,10 @@ def _hashes_in(pull_ids: Iterable[int]) -> Iterable[tuple[int, str]]:
 
 
 @compiled
-def _releases(names: Iterable[str], hashes: Iterable[str]) -> Iterable[tuple[str, int, str]]:
-    synced = SyncedRepository.objects.under_any_of(names).shown()[:1]
-    releases = FirstRelease.objects.filter(synced_repository__in=synced, sha__any=hashes)
-    return releases.values_list("sha", "created", "tag")
+def _synced_as(names: Iterable[str]) -> Iterable[int]:
+    return SyncedRepository.objects.under_any_of(names).shown().values_list("id", flat=True)[:1]
+
+
+@compiled
+def _releases(hashes: Iterable[str]) -> Iterable[tuple[int, str, int, str]]:
+    return FirstRelease.objects.filter(sha__any=hashes).values_list("synced_repository", "sha", "created", "tag")

@@ -4,6 +4,7 @@ That library tries each of its rules at every character, which takes half a seco
 passes over plain words in a single step, and the rules that are tried are counted.
 """
 
+import logging
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -106,7 +107,10 @@ def to_markdown(text: str, tries: Allowance) -> str | None:
     """None if it is too long, takes more `tries` than are left, or makes the library fail."""
     try:
         return _converter().convert(text, tries) if len(text) <= _LONGEST else None
-    except Exception:  # Anyone may write on a ticket, and no text must cost it its page.
+    except (_TooCostlyError, RecursionError, IndexError):
+        return None
+    except Exception as error:  # Anyone may write on a ticket, and no text must cost it its page.
+        logging.getLogger(__name__).warning("Jira's markup could not be converted: %s", type(error).__name__)
         return None
 
 

@@ -153,7 +153,7 @@ def parse_message(data: bytes) -> Part:
 
 
 def _split_plain_text(data: bytes) -> Part | None:
-    """The `Part` that the parser would give for unencoded plain text under well-formed headers, as in a notification.
+    """Unencoded plain text under well-formed headers, as in a notification. Only `content_of` gives its body.
 
     The parser goes through a mail a line at a time, which takes as long as all the rest of reading a notification.
     """
@@ -262,7 +262,8 @@ def body_of(message: Part) -> str:
 
 
 def _is_rewritten_by_list(message: Part) -> bool:
-    own_lists = lists.lists_of(tuple((name.lower(), value) for name, value in message.raw_items()))
+    fields = ((name.lower(), value) for name, value in message.raw_items())
+    own_lists = lists.lists_of(tuple((name, value) for name, value in fields if name in lists.HEADERS))
     name, address = headers.split_sender(headers.text_of(message.headers.get("from", "")))
     return bool(headers.writer_behind_list(name, address, own_lists, message.headers))
 
