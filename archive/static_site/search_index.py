@@ -1,6 +1,7 @@
 """What the browser searches: Pagefind's index of every conversation, and the tables of the names that jump."""
 
 import json
+import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,8 @@ _WORDS_IN_A_PART = 1_650_000
 _LONGEST_TEXT = 10_000
 # Pagefind also writes search boxes of its own, which the site does not use.
 _USED = ("pagefind.js", "pagefind-worker.js", "pagefind-entry.json", "wasm.en.*", "*.pf_meta", "*/*.pf_*")
+# Pagefind ends a word only at a space, and so would not find `trim_wick` in `trim_wick(lamp)`. As in search.js.
+_SIGNS_IN_A_WORD = re.compile(r"(?<=\w)(?!(?<=\d)\.\d)[^\w\s]+(?=\w)", re.ASCII)
 
 
 class Post(NamedTuple):
@@ -159,4 +162,5 @@ def _posts_in(ids: list[int]) -> dict[int, list[Post]]:
 
 
 def _cut(text: str) -> str:
-    return " ".join(shown(start_of(text, _LONGEST_TEXT)).split())
+    words = shown(start_of(text, _LONGEST_TEXT)).split()
+    return " ".join(_SIGNS_IN_A_WORD.sub(r"\g<0> ", word) if "_" in word else word for word in words)

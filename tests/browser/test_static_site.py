@@ -30,7 +30,7 @@ KILN = GitBox("apache/incubator-kiln", 412, "Glaze <b>twice</b>", to="commits@ki
 def exported(browser, tmp_path_factory):
     archive = Installation({"ARCHIVE_DATA_DIR": str(tmp_path_factory.mktemp("data")), "DATABASE_URL": ""})
     mails = (
-        KILN.tell("2024-01-01", "potter", "opened", "It cracks."),
+        KILN.tell("2024-01-01", "potter", "opened", "It cracks in `kiln.fire_twice(cone_six,door)`."),
         KILN.tell("2024-01-02", "otto", "commented", "Celadon `<img src=x onerror=alert(1)>` crazes when cooled", 5),
         push("2024-01-03", REPO, SHA, "Mira Sol", "Trim", {"wick.py": HUNK}),
         *(human("2024-01-04", f"Candle {n}", "Tallow", Message_ID=f"<a:{n}@mail.example>") for n in range(12)),
@@ -97,6 +97,13 @@ def test_filters_phrases_and_more_results(open_tab):
     tab.select_option("[name=kind]", "pr")
     expect(tab.locator("#results .title")).to_have_text(["Glaze <b>twice</b>"])
     expect(tab.locator("[name=kind]")).to_have_value("pr")
+
+
+def test_a_name_is_found_wherever_code_has_it(open_tab):
+    tab = open_tab()
+    for query in ("fire_twice", "cone_six", '"kiln.fire_twice(cone_six"'):
+        assert search(tab, query)[0] == "Glaze <b>twice</b>"
+        expect(tab.locator("#summary")).to_contain_text("1 conversation")
 
 
 def test_names_jump(open_tab, site, exported):

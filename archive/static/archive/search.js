@@ -19,6 +19,9 @@ function element(tag, properties, ...children) {
 const urlOf = (folder) => new URL(folder.split("/").map(encodeURIComponent).join("/"), root).href;
 const countOf = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
+// As in search_index.py.
+const spaced = (text) => text.replace(/\S+/g, (word) => (word.includes("_") ? word.replace(/(?<=\w)(?!(?<=\d)\.\d)[^\w\s]+(?=\w)/g, "$& ") : word));
+
 function tell(text) {
   Object.assign(notice, { textContent: text, hidden: false });
 }
@@ -106,7 +109,7 @@ async function search({ text, filters }) {
   const pagefind = await import(urlOf("search/pagefind-1/pagefind.js"));
   for (let part = 2; part <= index.parts; part++) await pagefind.mergeIndex(urlOf(`search/pagefind-${part}/`));
   const words = wordsOf(text, new Set(form.dataset.stopwords.split(" ")), index);
-  const phrases = text.includes("\n") ? [] : [...text.matchAll(/"([^"]*\w[^"]*)"/g)].map((found) => found[1]);
+  const phrases = text.includes("\n") ? [] : [...text.matchAll(/"([^"]*\w[^"]*)"/g)].map((found) => spaced(found[1]));
   const isEmpty = !words.length && (text || !Object.keys(filters).length);
   const matches = isEmpty ? [] : await ranked(pagefind, { words, phrases, filters }, index);
   const showMore = async () => {
