@@ -24,6 +24,7 @@ from archive.models import JobProgress, Outbox, UnfinishedPurge
 from archive.models.synced import Synced
 from archive.operations import git_sync, github_sync, sync, uploads
 from archive.operations.prerendering import Prerenderer
+from archive.text.display import inert_line
 from search.errors import UnavailableError
 
 logger = logging.getLogger(__name__)
@@ -55,7 +56,16 @@ def work_for_ever() -> None:
             time.sleep(_SECONDS_AFTER_A_FAILURE)
 
 
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """django-tasks logs a traceback for every job that fails. A cause that the admin can mend takes one line."""
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, tasks.JobError):
+        logger.warning("A job failed. %s", inert_line(str(error)))
+    return not isinstance(error, tasks.JobError | cancelling.CancelledError)
+
+
 def work(until_idle: bool) -> None:
+    logging.getLogger("django_tasks").addFilter(_is_a_fault)
     with holding(Lock.WORKER):
         _resume_killed_jobs()
         next_drain = next_retry = 0.0

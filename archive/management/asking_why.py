@@ -18,6 +18,8 @@ def why_of_lines(archive: Archive, typed: str, repo: str) -> Json:
 
 def why_of_diff(archive: Archive, diff: str, repo: str) -> Json:
     """In a checkout, that tells the repository and who wrote the lines."""
+    if not diff.strip():
+        raise WrongPlaceError("The diff is empty.")
     question = diffs.question_about(diff, repo)
     if (git := checkout_around(Path.cwd())) and git.commits_named(["HEAD"]):
         question = diffs.with_commits(question, Code.in_checkout(git, repo))

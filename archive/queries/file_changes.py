@@ -21,7 +21,7 @@ _CONVERSATION = Coalesce(
 
 @dataclass(slots=True)
 class FileChange:
-    """What one pull request did to the path and said of it. A commit that came in none stands alone."""
+    """What one pull request did to the path and said of it. A commit with no known pull request stands alone."""
 
     conversation: Thread | Commit
     latest: datetime

@@ -3,7 +3,6 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from archive.cancelling import CancelledError
 from archive.site import environment as env
 
 ARCHIVE_DATA_DIR = env.data_dir()
@@ -161,17 +160,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "filters": {
-        "not_cancelled": {
-            "()": "django.utils.log.CallbackFilter",
-            "callback": lambda record: not (record.exc_info and record.exc_info[0] is CancelledError),
-        }
-    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django_tasks": {"filters": ["not_cancelled"]},
         "opensearch": {"level": "ERROR"},
         "huggingface_hub": {"level": "ERROR"},
     },

@@ -234,6 +234,13 @@ def test_add_project_brings_the_code_and_the_worker_keeps_it_current(
     assert (SyncedRepository.objects.exists(), synced.folder.exists(), len(subjects())) == (False, False, 2)
 
 
+def test_a_failed_sync_is_one_line_in_the_log_and_in_the_status(tmp_path, caplog):
+    SyncedRepository.objects.create(name=REPO, address=str(tmp_path / "missing"))
+    work(until_idle=True)
+    assert [(record.message[:13], record.exc_info) for record in caplog.records] == [("A job failed.", None)]
+    assert "never synced\n              Failed: " in command("status").out
+
+
 def test_without_its_clone_the_rest_works_and_a_sync_brings_it_back(checkout, client, data_dir):
     load(OPENED, MERGED)
     checkout.commit("Trim the wick (#7)", AFTER)

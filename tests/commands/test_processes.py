@@ -98,6 +98,7 @@ def test_a_full_disk_gives_one_message_and_a_resumable_state(install, mailbox):
 @pytest.mark.sqlite_is_enough
 def test_a_first_import_stores_its_mail_even_if_no_index_can_be_made(install):
     archive = install(DATABASE_URL="")
+    archive.folder.mkdir(exist_ok=True)
     (archive.folder / "index").touch()
     assert "Not a directory" in archive.run("import_mail", "-", input=mbox_of(*many(3)), expect=1).err
     assert archive.run("status", "--json").json["counts"]["originals"] == 3

@@ -130,7 +130,7 @@ def test_what_is_missing_here_is_named_before_any_request(github, settings, monk
     settings.ARCHIVE_GITHUB_TOKEN = ""
     assert "needs an access token in ARCHIVE_GITHUB_TOKEN" in reason(sync())
     monkeypatch.setattr(server, "find_spec", lambda name: None)
-    assert ("gitbox-archive[github]" in reason(sync()), github.requests) == (True, [])
+    assert ("[github] extra" in reason(sync()), github.requests) == (True, [])
 
 
 @light

@@ -24,7 +24,7 @@ def test_every_kind_of_page_has_a_feed(demo, client, dialect):
         f"{JITTER}/feed.%s": "ines-ortega merged lantern#412",
         f"/{REPO}/history/tests/feed.%s": "Commit ",
         "/users/haruki-m/feed.%s": "haruki-m opened lantern#431",
-        f"/lists/{DEV}/feed.%s": "Re: [VOTE]",
+        f"/lists/{DEV}/feed.%s": "[RESULT][VOTE]",
         "/search.%s?q=thundering": "ines-ortega commented on lantern#408",
     }
     for address, title in newest.items():

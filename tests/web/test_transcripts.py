@@ -76,7 +76,7 @@ def test_a_timeline_is_paged_and_takes_since(client):
 def test_lists_lead_to_their_mail(client):
     assert DEV in [row["address"] for row in every(client, "/api/lists")]
     vote = next(row for row in every(client, f"/api/lists/{DEV}/threads") if "[VOTE]" in str(row))
-    assert len(every(client, "/api/mail/" + vote["url"].rpartition("/")[2])) == 3
+    assert len(every(client, "/api/mail/" + vote["url"].rpartition("/")[2])) == 4
 
 
 def test_every_matching_item_and_a_files_history(client):

@@ -123,6 +123,12 @@ def test_a_wrong_range_is_named(checkout, typed, message):
         command("why", f"--diff={typed}")
 
 
+def test_an_empty_diff_is_named(checkout, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"")))
+    with pytest.raises(CommandError, match="The diff is empty"):
+        command("why", "--diff=-")
+
+
 def test_the_site_says_what_is_wrong_with_a_paste(client):
     assert "That is no diff" in client.post("/why", {"diff": "Hello"}).text
     assert "Name it above" in client.post("/why", {"diff": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b"}).text

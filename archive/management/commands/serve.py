@@ -1,7 +1,9 @@
 import logging
 import os
+import shlex
 import shutil
 import socket
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -124,4 +126,5 @@ class Command(ArchiveCommand):
             return
         checkout.write(folder := settings.ARCHIVE_DATA_DIR / "lantern")
         git_sync.sync_repositories([git_sync.repository_at(str(folder))])
-        self.tell(f"To try `why`: gitbox-archive why {checkout.PLACE} --server {site}")
+        program = Path(sys.executable).with_name("gitbox-archive")  # It may not be on the user's PATH.
+        self.tell(f"To try `why`: {shlex.quote(str(program))} why {checkout.PLACE} --server {site}")

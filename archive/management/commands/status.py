@@ -37,7 +37,10 @@ class Command(ArchiveCommand):
             vectors = count_of(meaning["vectors"], "vector")
             self.say(f"{'Meaning':<14}{meaning['model']}, {vectors}; {meaning['waiting']:,} waiting")
         for synced in (*report["lists"], *report["git"], *report["github"]):
-            self.say(f"{'Synced':<14}{synced['address']}, {synced['last_synced'] or 'never'} {synced['error'] or ''}")
+            when = f"last synced {synced['last_synced']}" if synced["last_synced"] else "never synced"
+            self.say(f"{'Source':<14}{synced['address']}, {when}")
+            if synced["error"]:
+                self.say(f"{'':<14}Failed: {synced['error']}")
         self._say_origins(report)
         for problem in report["set_aside"][:_MOST_SHOWN]:
             self.say(f"{'Set aside':<14}{problem['input']}: {problem['reason']}")

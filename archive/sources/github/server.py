@@ -23,7 +23,7 @@ LONGEST_SILENCE_SECONDS = 600.0
 class GitHub:
     def __init__(self, url: str, token: str) -> None:
         if not find_spec("github_backup"):
-            raise ServerError("Syncing GitHub needs an extra: pip install 'gitbox-archive[github]'")
+            raise ServerError("Syncing GitHub needs the product's [github] extra, which is not installed.")
         if not token:
             raise ServerError("Syncing GitHub needs an access token in ARCHIVE_GITHUB_TOKEN.")
         if not re.fullmatch(r"[\w.-]+", token, re.ASCII):
