@@ -86,9 +86,10 @@ def _is_modest(lines: list[str]) -> bool:
 
 
 def _colour(lexer: Lexer, lines: list[str], deadline: float) -> list[str]:
-    pieces = []
+    # The thread's own clock is slow to read, and runs no faster than the wall's.
+    pieces, soonest = [], time.monotonic() + deadline - time.thread_time()
     for _, kind, text in lexer.get_tokens_unprocessed("\n".join([*lines, ""])):
-        if time.thread_time() > deadline:
+        if time.monotonic() > soonest and time.thread_time() > deadline:
             return []
         text = escape(text, quote=False)
         if name := _class_of(kind):

@@ -67,7 +67,8 @@ class Part(Message):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.depth = 0
-        self.all_parts = [self]
+        # All those below the mail's top. With the top among them, only the garbage collector could free a mail.
+        self.all_parts: list[Part] = []
         # The first value of each header, by its name in lower case.
         self.headers: dict[str, str] = {}
         # Whether the mail had more lines than were read.
@@ -109,7 +110,7 @@ class Part(Message):
         if not is_wrapper or self.is_inside_signature or not (data := _signed_data(content_of(self))):
             return None
         inner = parse_message(data)
-        for part in inner.all_parts:
+        for part in (inner, *inner.all_parts):
             part.is_inside_signature = True
             self._count(part)
         return inner
@@ -121,7 +122,7 @@ class Part(Message):
 
     def _count(self, part: "Part") -> None:
         self.all_parts.append(part)
-        if len(self.all_parts) > limits.MIME_PARTS:
+        if len(self.all_parts) >= limits.MIME_PARTS:
             raise UnreadableError(f"it has more MIME parts than the limit of {limits.MIME_PARTS}")
 
 
