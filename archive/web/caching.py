@@ -97,11 +97,15 @@ class PageCache:
         return versions.read(_scopes_of(route, self._old_names))
 
 
+def is_page(route: Route) -> bool:
+    """One that only shows the archive, or a feed of it."""
+    return bool(route.name) and not (route.name in NEVER_CACHED or route.is_api or route.is_admin)
+
+
 def _may_be_cached(request: HttpRequest, route: Route) -> bool:
     is_anonymous = settings.SESSION_COOKIE_NAME not in request.COOKIES and "HTTP_AUTHORIZATION" not in request.META
     is_open = settings.ARCHIVE_CACHED_PAGES and not (settings.ARCHIVE_REQUIRE_LOGIN or settings.DEBUG)
-    is_page = route.name and not (route.name in NEVER_CACHED or route.is_api or route.is_admin)
-    return bool(is_anonymous and is_open and is_page and request.method in ("GET", "HEAD"))
+    return bool(is_anonymous and is_open and is_page(route) and request.method in ("GET", "HEAD"))
 
 
 def _scopes_of(route: Route, old_names: dict[str, list[str]]) -> list[int]:

@@ -20,6 +20,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import LimitedStream, WSGIRequest, get_path_info
 
 from archive.web import errors
+from archive.web.caching import is_page
 from archive.web.routing import Route, route_of
 
 T = TypeVar("T")
@@ -65,7 +66,10 @@ class Dispatcher:
 
     def __init__(self, django: Callable[[WSGIEnvironment, StartResponse], Any]) -> None:
         self._django = django
-        self._pages = Pool(4)
+        # A page keeps the interpreter busy. Four threads would spend a fifth of their time handing it over.
+        self._pages = Pool(2)
+        # These may wait: for a search cluster, a password's hash or the lock on writing.
+        self._others = Pool(4)
         # More threads would finish no sooner, and would take the interpreter's lock from the pages more often.
         self._search_downloads = Pool(1, SEARCH_DOWNLOADS_AT_ONCE, "downloads of search results")
         self._large_responses = Pool(1, LARGE_RESPONSES_AT_ONCE, "whole threads and files")
@@ -86,7 +90,9 @@ class Dispatcher:
             return self._search_downloads
         if route.name in ASKING_GIT:
             return self._asking_git
-        return self._large_responses if route.name in LARGE_RESPONSES else self._pages
+        if route.name in LARGE_RESPONSES:
+            return self._large_responses
+        return self._pages if is_page(route) else self._others
 
     def _respond(self, pool: Pool, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         response = self._django(environ, start_response)
