@@ -14,6 +14,8 @@ from archive.models.outcomes import Outcome, name_in
 from archive.models.trackers import Tracker, tracker_of
 from archive.reversing import page_url
 
+# What the column holds. PostgreSQL refuses even to look for a larger one.
+_NUMBERS = range(2**31)
 _FIELD_LABELS = {
     "type": "Type",
     "status": "Status",
@@ -44,7 +46,7 @@ class ThreadQuerySet(DatedQuerySet["Thread"]):
     @staticmethod
     def in_bulk_by_number(wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], "Thread"]:
         """Those that the archive has, by a repository's current name and a number."""
-        places = {(repo, number): (keys.repository_id(repo), number) for repo, number in wanted}
+        places = {(repo, number): (keys.repository_id(repo), number) for repo, number in wanted if number in _NUMBERS}
         numbers: dict[int, set[int]] = {}
         for repository, number in places.values():
             numbers.setdefault(repository, set()).add(number)
