@@ -23,7 +23,7 @@ def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def instance(model: type[M], **values: Any) -> M:
-    """As `model(**values)` with a value for every column, in a tenth of the time. It is how `pickle` makes one."""
+    """As `model(**values)` with a value for every column, but quicker. It is how `pickle` makes one."""
     row = model.__new__(model)
     row.__dict__, row._state = values, ModelState()
     return row

@@ -13,7 +13,7 @@ from search.errors import UnavailableError
 
 _WORTH_A_PROCESS = 1500
 # Each write ends a segment, and the fewer there are, the less is merged later. But what waits at the end is indexed
-# with the other cores idle, so no more than a tenth of the import may wait.
+# with the other cores idle, so early in an import the writes are smaller.
 _WORTH_A_WRITE = 5000
 
 

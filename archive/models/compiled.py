@@ -1,4 +1,4 @@
-"""Queries whose SQL is compiled once. Building a QuerySet and its SQL takes ten times as long as running it.
+"""Queries whose SQL is compiled once. Building a QuerySet and its SQL often takes longer than running it.
 
     @compiled
     def _events_in(thread_id: int) -> Iterable[Event]:

@@ -57,6 +57,11 @@ class ThreadQuerySet(DatedQuerySet["Thread"]):
 
 
 @compiled
+def threads_with_ids(ids: Iterable[int]) -> Iterable["Thread"]:
+    return Thread.objects.filter(id__any=ids).with_repository()
+
+
+@compiled
 def _repositories_among(ids: Iterable[int]) -> Iterable[int]:
     return Repository.objects.filter(id__any=ids).values_list("id", flat=True)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from archive.models import Comment, Commit, Item, Mail, Thread
 from archive.models.compiled import compiled
+from archive.models.threads import threads_with_ids
 from archive.text import prose
 from archive.text.allowance import Allowance
 from archive.text.display import shown, start_of
@@ -60,7 +61,7 @@ def rows_of(keys: set[int]) -> dict[int, Any]:
     comments = {comment.id: comment for comment in _comments(keys)}
     # One query loads both the threads that were found and those of the comments, so each is built only once.
     thread_ids = (keys - comments.keys()) | {comment.thread_id for comment in comments.values()}
-    rows: dict[int, Any] = {thread.id: thread for thread in _threads(thread_ids)}
+    rows: dict[int, Any] = {thread.id: thread for thread in threads_with_ids(thread_ids)}
     for comment in comments.values():
         if comment.thread_id in rows and not comment.is_withheld:
             comment.thread = rows[comment.thread_id]
@@ -74,11 +75,6 @@ def rows_of(keys: set[int]) -> dict[int, Any]:
 @compiled
 def _comments(ids: Iterable[int]) -> Iterable[Comment]:
     return Comment.objects.filter(id__any=ids)
-
-
-@compiled
-def _threads(ids: Iterable[int]) -> Iterable[Thread]:
-    return Thread.objects.filter(id__any=ids).with_repository()
 
 
 @compiled

@@ -1,10 +1,8 @@
 """The threads that are like a given one."""
 
-from collections.abc import Iterable
-
 from archive.indexing import live, meaning
 from archive.models import Thread
-from archive.models.compiled import compiled
+from archive.models.threads import threads_with_ids
 from search.errors import SearchError
 from search.related import related_by_title
 from search.session import SearchSession
@@ -22,14 +20,9 @@ def related_threads(thread: Thread) -> list[Thread]:
         item.key for item in near if item.key == item.conversation != thread.id and item.similarity >= _LEAST_SIMILARITY
     ]
     keys = list(dict.fromkeys([*keys, *_by_words(thread)]))
-    rows = _threads(keys) if keys else []
+    rows = threads_with_ids(keys) if keys else []
     found = {other.id: other for other in rows if other.repository_id == thread.repository_id}
     return [found[key] for key in keys if key in found][:_MOST]
-
-
-@compiled
-def _threads(ids: Iterable[int]) -> Iterable[Thread]:
-    return Thread.objects.filter(id__any=ids).with_repository()
 
 
 def _by_words(thread: Thread) -> list[int]:
