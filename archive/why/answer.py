@@ -15,7 +15,8 @@ from archive.queries import conversation, releases, renames, tickets
 from archive.queries.outcomes import Told, told_of_each
 from archive.store.pulls import Pull
 from archive.text import prose
-from archive.text.display import start_of
+from archive.text.allowance import Allowance
+from archive.text.display import masked, start_of
 from archive.why.matching import LineFinder
 from archive.why.pulls import pulls_of, repositories_with
 from archive.why.question import MOST_CHANGES, Change, InRepository, Question
@@ -25,6 +26,7 @@ _MOST_PULLS, _MOST_REFERENCES = 3, 10
 _MOST_THREADS, _MOST_IN_THE_FUNCTION, _MOST_COMMENTS = 20, 5, 200
 # How much of a description is read, and how much of it is shown.
 _LONGEST_DESCRIPTION, _START_OF_A_DESCRIPTION = 20_000, 600
+_TRIES_FOR_JIRA_MARKUP = 50_000
 
 
 @dataclass(slots=True)
@@ -100,7 +102,7 @@ def answer(question: Question) -> Answer:
     reviews, is_cut = with_texts(reviews, _MOST_COMMENTS)
     shown = list(dict.fromkeys(references))[:_MOST_REFERENCES]
     found = Answer(repository, changes, about, reviews, shown, of_file.is_partial or is_cut)
-    about.descriptions |= _descriptions_of(found.tickets)
+    about.descriptions |= _as_markdown(_descriptions_of(found.tickets))
     return found
 
 
@@ -108,6 +110,16 @@ def _descriptions_of(threads: list[Thread]) -> dict[int, str]:
     rows = Comment.objects.describing(threads).filter(thread_id__any=(thread.id for thread in threads))
     shown = rows if settings.ARCHIVE_SHOW_REMOVED else rows.filter(deleted=False)
     return dict(shown.values_list("thread_id", Left("body", _LONGEST_DESCRIPTION)))
+
+
+def _as_markdown(descriptions: dict[int, str]) -> dict[int, str]:
+    """Those of tickets. One that costs too much to convert stays as it was typed."""
+    if not descriptions:
+        return {}
+    from archive.text import jira_markup  # It is slow to load, and most answers have no ticket.
+
+    tries = Allowance(_TRIES_FOR_JIRA_MARKUP)
+    return {key: jira_markup.to_markdown(masked(text), tries) or text for key, text in descriptions.items()}
 
 
 def repository_of(question: InRepository, changes: list[Change], paths: Iterable[str] = ()) -> Repository:

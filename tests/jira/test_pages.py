@@ -66,10 +66,11 @@ def test_pull_requests_and_commits_are_linked_both_ways(client, step):
 
 
 def test_why_gives_the_tickets_reason(demo_with_code):
-    load(Jira("LANTERN-231", "Clients reconnect in step", "Gwen Abara", "They all wait alike.").created(WHEN))
+    reason = "They all {{wait}} alike, says [the log|https://logs.example/7].{noformat}sleep(2){noformat}"
+    load(Jira("LANTERN-231", "Clients reconnect in step", "Gwen Abara", reason).created(WHEN))
     said = command("why", "lantern/client/retry.py:46", "--repo", REPO).out
     assert "Ticket LANTERN-231\n  Clients reconnect in step (open)" in said
-    assert "They all wait alike." in said
+    assert "> They all wait alike, says the log.\n    > sleep(2)\n" in said
 
 
 @pytest.mark.parametrize("step", [1, -1])
