@@ -97,6 +97,8 @@ class ListSync:
                 return []
             self._remember()
             months = {month: total for month, total in on_server.items() if month >= synced.since}
+            if not months:
+                self._reporter.tell(f"{synced}: no mail since {synced.since}. Its last is of {max(on_server)}.")
             done = {record.month: record for record in synced.months.all()}
             self._due = {
                 month: total

@@ -37,6 +37,11 @@ def test_older_months_asked_for_later_are_fetched(pony):
     assert pony.downloads == ["2024-03", "2024-01"]
 
 
+def test_a_first_month_after_the_lists_last_mail_says_so(pony):
+    outcome = sync(pony, DEV, "--since", "2025-01")
+    assert (outcome.code, f"{DEV}: no mail since 2025-01. Its last is of 2024-04." in outcome.err) == (0, True)
+
+
 def test_an_unknown_list_is_an_error_though_the_server_says_200(pony):
     outcome = sync(pony, "dve@lantern.apache.org")
     assert outcome.code == 1
