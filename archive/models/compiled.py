@@ -25,7 +25,8 @@ Row = TypeVar("Row")
 def compiled(build: Callable[[*Arguments], Iterable[Row]]) -> Callable[[*Arguments], list[Row]]:
     """`build` is called only once, and has to pass each argument on to a lookup as it is. `iexact` does not.
 
-    An argument is a number or a text, or for the `any` lookup several of them.
+    An argument is a number or a text, or for the `any` lookup several of them. If those are none, the database is not
+    asked and there are no rows. So that lookup must not be negated, or be one of several alternatives.
     """
 
     @cache
@@ -40,7 +41,10 @@ def compiled(build: Callable[[*Arguments], Iterable[Row]]) -> Callable[[*Argumen
     @wraps(build)
     def run(*arguments: *Arguments) -> list[Row]:
         queryset, shared_compiler, sql, params = compile_for(len(arguments))
-        values = [as_array(one) if isinstance(one, Iterable) and not isinstance(one, str) else one for one in arguments]
+        given = [list(one) if isinstance(one, Iterable) and not isinstance(one, str) else one for one in arguments]
+        if [] in given:
+            return []
+        values = [as_array(one) if isinstance(one, list) else one for one in given]
         bound = tuple(values[one.position] if isinstance(one, Parameter) else one for one in params)
         # Copies, since each thread has its own connection and its own arguments.
         rows, compiler = queryset.all(), copy(shared_compiler)

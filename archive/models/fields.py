@@ -85,9 +85,14 @@ def unchecked(indexed: bool = False) -> dict[str, Any]:
     return {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": indexed}
 
 
-def numbered(threads: Iterable[tuple[int, int]], repository: str = "repository_id") -> Iterator[models.Q]:
-    """For pairs of a repository's id and a thread's number: one condition for each repository."""
+def by_repository(threads: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
+    """For pairs of a repository's id and a thread's number: the numbers in each repository."""
     numbers: dict[int, set[int]] = {}
     for key, number in threads:
         numbers.setdefault(key, set()).add(number)
-    return (models.Q(number__any=own, **{repository: key}) for key, own in numbers.items())
+    return numbers
+
+
+def numbered(threads: Iterable[tuple[int, int]], repository: str = "repository_id") -> Iterator[models.Q]:
+    """For the same pairs: one condition for each repository."""
+    return (models.Q(number__any=own, **{repository: key}) for key, own in by_repository(threads).items())

@@ -8,7 +8,7 @@ from django.db.models.functions import Lower
 
 from archive.fold import keys
 from archive.models.compiled import compiled
-from archive.models.fields import unchecked
+from archive.models.fields import by_repository, unchecked
 from archive.models.items import Dated, DatedQuerySet, Repository
 from archive.models.outcomes import Outcome, name_in
 from archive.models.trackers import Tracker, tracker_of
@@ -39,17 +39,11 @@ class ThreadQuerySet(DatedQuerySet["Thread"]):
         """A thread's URL and name need it."""
         return self.select_related("repository")
 
-    def with_number(self, number: int) -> "Thread | None":
-        """For one repository's threads, as in `repository.threads.with_number(7)`."""
-        return next(iter(self.filter(number=number)), None)
-
     @staticmethod
     def in_bulk_by_number(wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], "Thread"]:
         """Those that the archive has, by a repository's current name and a number."""
         places = {(repo, number): (keys.repository_id(repo), number) for repo, number in wanted if number in _NUMBERS}
-        numbers: dict[int, set[int]] = {}
-        for repository, number in places.values():
-            numbers.setdefault(repository, set()).add(number)
+        numbers = by_repository(places.values())
         # A text may name thousands of repositories that the archive lacks.
         known = _repositories_among(numbers) if len(numbers) > 1 else numbers
         found = {(key, row.number): row for key in known for row in _numbered(key, numbers[key])}

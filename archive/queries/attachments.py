@@ -11,7 +11,7 @@ def in_threads_of(comments: Iterable[Comment]) -> dict[int, dict[str, Attachment
     """By the thread's id, and then by the attachment's key."""
     threads = {comment.thread_id: comment.thread for comment in comments}
     found: dict[int, dict[str, Attachment]] = defaultdict(dict)
-    for attachment in _attachments_in(threads) if threads else ():
+    for attachment in _attachments_in(threads):
         attachment.thread = threads[attachment.thread_id]
         found[attachment.thread_id][attachment.key] = attachment
     return found

@@ -180,8 +180,7 @@ def mentions_of(targets: list[int], own_conversation: int) -> list[Item]:
     links = _mentioning(targets)
     found: list[Item] = []
     for column, load in (("comment_id", _comments), ("commit_id", _commits), ("mail_id", _mails)):
-        if ids := [key for link in links if (key := getattr(link, column))]:
-            found += load(ids)
+        found += load(key for link in links if (key := getattr(link, column)))
     first = {row.conversation_id: row for row in sorted(found, key=lambda row: (row.at, row.id), reverse=True)}
     first.pop(own_conversation, None)
     return sorted(first.values(), key=lambda row: (row.at, row.id))[:_MOST_MENTIONS]

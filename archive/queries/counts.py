@@ -55,7 +55,7 @@ def of_person(login: str) -> dict[str, int] | None:
 def active_among(logins: Iterable[str]) -> set[str]:
     """Those who have commented on a thread, or done anything else to one."""
     scopes = {login: scope_id("person", login.lower()) for login in logins}
-    known = {scope for scope, _, _ in _counts_in(scopes.values())} if scopes else set()
+    known = {scope for scope, _, _ in _counts_in(scopes.values())}
     return {login for login, scope in scopes.items() if scope in known}
 
 

@@ -67,8 +67,7 @@ def rows_of(keys: set[int]) -> dict[int, Any]:
             comment.thread = rows[comment.thread_id]
             rows[comment.id] = comment
     for load in (_commits, _mails):
-        if missing := keys - rows.keys() - comments.keys():
-            rows.update((row.id, row) for row in load(missing))
+        rows.update((row.id, row) for row in load(keys - rows.keys() - comments.keys()))
     return rows
 
 

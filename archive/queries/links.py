@@ -89,8 +89,6 @@ def _commits(
     references: set[Reference], aliases: dict[str, str], on_github: Callable[[Reference], str]
 ) -> dict[Reference, Destination]:
     families = {ref: keys.commit_family_id(_repo(ref, aliases), ref.name) for ref in references if ref.repo}
-    if not families:
-        return {}
     commits: dict[int, list[Commit]] = {}
     for commit in _commits_in(families.values()):
         commits.setdefault(commit.item, []).append(commit)

@@ -49,7 +49,7 @@ def told_of_each(threads: Iterable[Thread]) -> dict[int, Told]:
     known: dict[tuple[str, int], Thread | None] = {}
     for thread in by_id.values():
         told[thread.id].chains = [_chain(thread, outcome, known) for outcome in thread.shown_outcomes]
-    ids = _leading_to(by_id)[: _MOST_FROM_OTHERS * len(by_id)] if by_id else []
+    ids = _leading_to(by_id)[: _MOST_FROM_OTHERS * len(by_id)]
     for other in Thread.objects.filter(id__any=ids).with_repository().order_by("created", "number") if ids else ():
         for outcome in other.shown_outcomes:
             if thread_here := by_id.get(keys.thread_id(outcome.repo or "", outcome.number or 0)):

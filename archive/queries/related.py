@@ -20,8 +20,7 @@ def related_threads(thread: Thread) -> list[Thread]:
         item.key for item in near if item.key == item.conversation != thread.id and item.similarity >= _LEAST_SIMILARITY
     ]
     keys = list(dict.fromkeys([*keys, *_by_words(thread)]))
-    rows = threads_with_ids(keys) if keys else []
-    found = {other.id: other for other in rows if other.repository_id == thread.repository_id}
+    found = {other.id: other for other in threads_with_ids(keys) if other.repository_id == thread.repository_id}
     return [found[key] for key in keys if key in found][:_MOST]
 
 

@@ -17,7 +17,7 @@ def first_release_of(row: Thread | Commit) -> str | None:
 def first_releases(repository: Repository, threads: Iterable[Thread]) -> dict[int, str]:
     """By the thread's id. A backport may have been released before the commit that it was picked from."""
     pulls = [thread.id for thread in threads if thread.kind == "pull"]
-    return _oldest(repository, _hashes_in(pulls)) if pulls else {}
+    return _oldest(repository, _hashes_in(pulls))
 
 
 def _oldest(repository: Repository, hashes: list[tuple[int, str]]) -> dict[int, str]:

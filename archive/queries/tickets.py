@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from archive.fold import keys
 from archive.models import Alias, Event, MailThread, Thread, TicketLink
 from archive.models.compiled import compiled
+from archive.models.threads import threads_with_ids
 from archive.parsers.jira_names import is_key, place_of_key
 
 _MOST_LINKED = 100
@@ -31,7 +32,7 @@ def linked_to(thread: Thread) -> list[Thread]:
     """A pull request's tickets, or a ticket's pull requests."""
     names = [keys.thread_id(name, thread.number) for name in thread.repository.all_names()]
     ids = {*_linking_to(names), *_linked_from(thread.id)}
-    found = set(Thread.objects.filter(id__any=ids).with_repository()) if ids else set()
+    found = set(threads_with_ids(ids))
     if len(found) < len(ids) and thread.kind == Thread.Kind.TICKET:  # A repository may have been renamed since.
         named = (name.partition("#") for name in thread.events.filter(kind="linked").values_list("detail", flat=True))
         places = [(Alias.objects.current_name(repo), int(number)) for repo, _, number in named][:_MOST_LINKED]

@@ -26,6 +26,11 @@ def test_each_call_has_its_own_arguments_and_sees_the_rows_of_that_moment(db):
     )
 
 
+def test_an_empty_list_asks_nothing(db, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        assert named(iter([]), 0) == []
+
+
 @pytest.mark.django_db(transaction=True)
 def test_threads_share_neither_arguments_nor_a_connection():
     rows = add_repositories()

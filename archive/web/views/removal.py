@@ -84,5 +84,5 @@ def _removed(request: HttpRequest, redactions: list[Redaction]) -> HttpResponse:
 def _place_of(hidden: Redaction) -> Thread | Repository | None:
     """The nearest page that is left."""
     repository = Repository.objects.named(hidden.repo)
-    thread = repository.threads.with_number(hidden.number) if repository and hidden.number else None
+    thread = repository.threads.filter(number=hidden.number).first() if repository and hidden.number else None
     return thread or repository
