@@ -42,7 +42,7 @@ def keys_to_show(
     session: SearchSession, plan: Plan, terms: QueryTerms, candidates: Sequence[Candidate]
 ) -> dict[int, list[int]]:
     """Return the best few items of each conversation."""
-    keys = {candidate.conversation: candidate.best_keys() for candidate in candidates}
+    keys = {one.conversation: one.best_keys() for one in candidates if len(one.term_scores) <= 1}
     if with_a_choice := [candidate for candidate in candidates if len(candidate.term_scores) > 1]:
         evidence = _read_evidence(session, plan, terms, with_a_choice)
         for candidate in with_a_choice:
