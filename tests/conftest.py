@@ -32,6 +32,12 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a browser, so one worker for each core would leave the cores idle."""
+    return os.cpu_count() + 1
+
+
 def pytest_itemcollected(item):
     if item.get_closest_marker("django_db") or {"db", "transactional_db", "install"} & set(item.fixturenames):
         item.add_marker("database")
