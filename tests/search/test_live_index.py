@@ -47,12 +47,14 @@ def test_without_a_usable_index_search_says_so_and_the_rest_works(demo, client, 
 
 
 @pytest.mark.parametrize("engine", ["whoosh", "tantivy"])
-def test_a_damaged_index_is_reported_and_the_next_import_builds_it_anew(db, client, settings, engine):
+@pytest.mark.parametrize("content", [b"damaged" * 50, b""], ids=["overwritten", "emptied"])
+@pytest.mark.parametrize("is_open", [False, True], ids=["closed", "open"])
+def test_a_damaged_index_is_reported_and_the_next_import_builds_it_anew(db, client, settings, engine, content, is_open):
     settings.ARCHIVE_SEARCH = engine
     load(PULL.tell("2020-01-01", "mira", "opened"))
-    live.open_index.cache_clear()
+    live.size() if is_open else live.open_index.cache_clear()
     for file in live.folder().glob("*/*"):
-        file.write_bytes(b"damaged" * 50)
+        file.write_bytes(content)
     assert "cannot be used" in text_of(page(client, "/search?q=wick").select_one(".notice"))
     load(PULL.tell("2020-01-02", "mira", "merged"))
     assert hits("wick is:merged") == [7]

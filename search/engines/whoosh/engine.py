@@ -37,7 +37,7 @@ class WhooshEngine:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
-        self._generation: set[Path] | None = None
+        self._generation: dict[Path, int] | None = None
         self._segments: dict[str, Segment] = {}
 
     def create(self) -> None:
@@ -112,8 +112,8 @@ class WhooshEngine:
             self._lock.release()
 
     def _catch_up(self) -> None:
-        # Each commit writes a table of contents under a new name.
-        generation = {file for file in self._path.iterdir() if file.suffix == ".toc"}
+        # Each commit writes a table of contents under a new name. Only damage changes one that is there.
+        generation = {file: file.stat().st_mtime_ns for file in self._path.iterdir() if file.suffix == ".toc"}
         if generation == self._generation:
             return
         opened, segments = writing.open_index(str(self._path)), {}

@@ -45,8 +45,11 @@ def create(path: str) -> None:
 
 
 def open_index(path: str) -> Any:
-    # Whoosh copies all of a mapped file into memory.
-    return FileStorage(path, supports_mmap=False).open_index()
+    try:
+        # Whoosh copies all of a mapped file into memory.
+        return FileStorage(path, supports_mmap=False).open_index()
+    except TypeError as error:
+        raise FAULT("its table of contents is cut short") from error
 
 
 def stored_segments(opened: Any) -> list[Any]:
