@@ -28,7 +28,7 @@ _LONGEST_TEXT = 10_000
 # Pagefind also writes search boxes of its own, which the site does not use.
 _USED = ("pagefind.js", "pagefind-worker.js", "pagefind-entry.json", "wasm.en.*", "*.pf_meta", "*/*.pf_*")
 # Pagefind ends a word only at a space, and so would not find `trim_wick` in `trim_wick(lamp)`. As in search.js.
-_SIGNS_IN_A_WORD = re.compile(r"(?<=\w)(?!(?<=\d)\.\d)[^\w\s]+(?=\w)", re.ASCII)
+_SIGNS_IN_A_WORD = re.compile(r"(?<=\w)(?!(?<=[0-9])\.[0-9])[!-/:-@\[-^`{-~]+(?=\w)")
 
 
 class Post(NamedTuple):

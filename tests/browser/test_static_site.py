@@ -30,7 +30,7 @@ KILN = GitBox("apache/incubator-kiln", 412, "Glaze <b>twice</b>", to="commits@ki
 def exported(browser, tmp_path_factory):
     archive = Installation({"ARCHIVE_DATA_DIR": str(tmp_path_factory.mktemp("data")), "DATABASE_URL": ""})
     mails = (
-        KILN.tell("2024-01-01", "potter", "opened", "It cracks in `kiln.fire_twice(cone_six,door)`."),
+        KILN.tell("2024-01-01", "potter", "opened", "It cracks in `kiln.fire_twice(cone_six,größe_max)`."),
         KILN.tell("2024-01-02", "otto", "commented", "Celadon `<img src=x onerror=alert(1)>` crazes when cooled", 5),
         push("2024-01-03", REPO, SHA, "Mira Sol", "Trim", {"wick.py": HUNK}),
         *(human("2024-01-04", f"Candle {n}", "Tallow", Message_ID=f"<a:{n}@mail.example>") for n in range(12)),
@@ -101,9 +101,10 @@ def test_filters_phrases_and_more_results(open_tab):
 
 def test_a_name_is_found_wherever_code_has_it(open_tab):
     tab = open_tab()
-    for query in ("fire_twice", "cone_six", '"kiln.fire_twice(cone_six"'):
+    for query in ("fire_twice", "cone_six", "größe_max", '"kiln.fire_twice(cone_six,größe_max"'):
         assert search(tab, query)[0] == "Glaze <b>twice</b>"
         expect(tab.locator("#summary")).to_contain_text("1 conversation")
+        expect(tab.locator(".hit")).to_contain_text("größe_max")
 
 
 def test_names_jump(open_tab, site, exported):

@@ -20,7 +20,8 @@ const urlOf = (folder) => new URL(folder.split("/").map(encodeURIComponent).join
 const countOf = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 // As in search_index.py.
-const spaced = (text) => text.replace(/\S+/g, (word) => (word.includes("_") ? word.replace(/(?<=\w)(?!(?<=\d)\.\d)[^\w\s]+(?=\w)/g, "$& ") : word));
+const SIGNS_IN_A_WORD = /(?<=[\p{L}\p{N}_])(?!(?<=\d)\.\d)[!-/:-@[-^`{-~]+(?=[\p{L}\p{N}_])/gu;
+const spaced = (text) => text.replace(/\S+/g, (word) => (word.includes("_") ? word.replace(SIGNS_IN_A_WORD, "$& ") : word));
 
 function tell(text) {
   Object.assign(notice, { textContent: text, hidden: false });
