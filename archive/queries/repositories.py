@@ -35,12 +35,12 @@ def overview_of(repository: Repository) -> Overview:
     recent = list(repository.threads.order_by("-at")[:_RECENT])
     most_discussed = list(repository.threads.filter(comment_count__gt=1).order_by("-comment_count")[:_TOP])
     theirs = Comment.objects.filter(Exact(Lower("author"), Lower(OuterRef("label")))).order_by("-at")
-    busiest = counts.read("reviewers", repository.id).order_by("-count").values("id")[: 5 * _TOP]
+    busiest = counts.read("reviewers", repository.id).order_by("-count", "label").values("id")[: 5 * _TOP]
     reviewers = StoredCount.objects.filter(id__in=busiest).alias(bot=Subquery(theirs.values("bot")[:1]))
     return Overview(
         recent=recent,
         most_discussed=most_discussed,
-        files=list(counts.read("files", repository.id).order_by("-count")[:_TOP]),
+        files=list(counts.read("files", repository.id).order_by("-count", "label")[:_TOP]),
         reviewers=list(reviewers.filter(bot=False).order_by("-count", "label")[:_TOP]),
         earlier_names=repository.earlier_names(),
         sources=Provenance.named(

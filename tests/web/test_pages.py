@@ -8,7 +8,7 @@ from archive.demo import story
 from archive.demo.letters import GitBox
 from archive.models import Mail
 from archive.web.views import sitemaps
-from tests.helpers import DEV, JITTER, PULL, REPO, ROOT, found_in, human, load, page, text_of
+from tests.helpers import DEV, HUNK, JITTER, PULL, REPO, ROOT, found_in, human, load, page, text_of
 
 pytestmark = pytest.mark.django_db
 
@@ -32,6 +32,12 @@ def test_the_repository_page_has_counts_a_chart_and_leaders(demo, client):
         page(client, overview.select(".chart a")[-1]["href"])
     )
     assert client.get(f"/{REPO}/go?to=%23408")["Location"] == f"/{REPO}/issues/408"
+
+
+def test_files_that_were_discussed_as_much_are_in_order_of_their_names(client):
+    load(*(PULL.review("2024-01-01", "otto", n, (f"{name}.py", HUNK, "Why?")) for n, name in enumerate("dacbe", 1)))
+    links = page(client, f"/{REPO}").select('a[href*="/history/"]')
+    assert [text_of(link) for link in links] == ["a.py", "b.py", "c.py", "d.py", "e.py"]
 
 
 def test_lists_are_filtered_by_state_and_paged_without_gaps(client):
