@@ -38,6 +38,7 @@ def history(request: HttpRequest, repository: Repository, path: str) -> HttpResp
     context: dict[str, object] = {
         "repository": repository,
         "counts": tab_counts(repository),
+        "tab": "code",
         "path": found.path,
         "history": found,
         "nearby": files.NEARBY,
